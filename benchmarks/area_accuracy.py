@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from area_calibration import measure, random_networks
 
+from codonmesh.floorplan.cost.technology import built_in
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.technology import built_in
 from codonmesh.flow.area import price, technology
 from codonmesh.flow.console import print_table
 from codonmesh.flow.train import train

@@ -12,17 +12,17 @@ from dataclasses import asdict, astuple, replace
 import numpy as np
 from scipy.optimize import least_squares, nnls
 
-from codonmesh.floorplan.chip import Chip
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.direct_logic import direct_terms
-from codonmesh.floorplan.logic import CALIBRATION_FILE, mesh_blocks, mix_area
-from codonmesh.floorplan.sketch import recall_by
-from codonmesh.floorplan.technology import GATES, load_technology
+from codonmesh.floorplan.cost.direct_logic import direct_terms
+from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, mesh_blocks, mix_area
+from codonmesh.floorplan.cost.technology import GATES, load_technology
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.sketch import recall_by
 from codonmesh.flow.area import subject_of
 from codonmesh.flow.console import print_table
 from codonmesh.flow.results import Kept
 from codonmesh.flow.train import train
-from codonmesh.hdl import synthesis
+from codonmesh.hdl.tools import synthesis
 from codonmesh.hdl.verilog import generate, mesh_rtl
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Level, Network

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.wires import network_wires
+from codonmesh.floorplan.cost.wires import network_wires
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.flow.area import price
 from codonmesh.flow.console import print_table
 from codonmesh.hdl.verilog import generate

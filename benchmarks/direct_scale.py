@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 from measure import measure
 
-from codonmesh.floorplan.direct import DirectDesign
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.flow.console import print_table
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.memory import shape_network, shape_patterns

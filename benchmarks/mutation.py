@@ -15,13 +15,13 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from codonmesh.flow.executors import executor
-from codonmesh.hdl.names import module_name
-from codonmesh.hdl.tools import run_tool, workspace
+from codonmesh.hdl.common.names import module_name
+from codonmesh.hdl.common.words import Words
+from codonmesh.hdl.tools.programs import run_tool, workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import mesh_rtl
-from codonmesh.hdl.words import Words
-from codonmesh.hdl.yosys import run_yosys
-from codonmesh.sim.seam import Simulator
 from codonmesh.sim.simulators import build_simulator
+from codonmesh.sim.simulators.interface import Simulator
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import mesh_checks

@@ -72,7 +72,9 @@ class CocotbVerilator:
 
     def run(self, job):
         (self.folder / "job").write_bytes(pickle.dumps(job))
-        self.runner.test("codonmesh.sim.cocotb_host", self.top, log_file=self.folder / "run.log")
+        self.runner.test(
+            "codonmesh.sim.simulators.cocotb_host", self.top, log_file=self.folder / "run.log"
+        )
         return pickle.loads((self.folder / "reply").read_bytes())
 
 

@@ -14,7 +14,7 @@ from measure import codonmesh, measure
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.hdl import mesh
+from codonmesh.hdl.mesh import top as mesh
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.floorplan.chip import Chip
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
+from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement
 from codonmesh.model import limits

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codonmesh.floorplan.chip import Chip
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.layout import Layout, lay_out
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.layout import Layout, lay_out
+from codonmesh.floorplan.mesh.program import Step, programs
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
-from codonmesh.floorplan.program import Step, programs
 from codonmesh.model.network import Network, signed_bits
 
 

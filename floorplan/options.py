@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from codonmesh.floorplan.chip import LANES, MESH_SIDE, Chip, default_mesh
+from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip, default_mesh
 from codonmesh.model.errors import InputError
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codonmesh.floorplan.placing.seats import Seats, plan_seats
-from codonmesh.floorplan.placing.sites import Sites
-from codonmesh.floorplan.placing.tour import tour_of
+from codonmesh.floorplan.mesh.placing.seats import Seats, plan_seats
+from codonmesh.floorplan.mesh.placing.sites import Sites
+from codonmesh.floorplan.mesh.placing.tour import tour_of
 from codonmesh.model import progress
 from codonmesh.model.network import Network
 
@@ -57,8 +57,8 @@ def place(
     filling = np.arange(len(sites))
     if len(tour.pns) > 1:
         # These load scipy and METIS, which a chip that is only priced never needs.
-        from codonmesh.floorplan.placing.graph import tap_graph
-        from codonmesh.floorplan.placing.search import Search
+        from codonmesh.floorplan.mesh.placing.graph import tap_graph
+        from codonmesh.floorplan.mesh.placing.search import Search
 
         with progress.task("Placing the CNs"):
             graph = tap_graph(network, [plan.unit for plan in seats])

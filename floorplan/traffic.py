@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.floorplan.chip import SIDES
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.floorplan.layout import HOST, Layout
-from codonmesh.floorplan.program import Send
+from codonmesh.floorplan.mesh.chip import SIDES
+from codonmesh.floorplan.mesh.layout import HOST, Layout
+from codonmesh.floorplan.mesh.program import Send
 from codonmesh.model.evaluate import as_bits, updates
 
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from codonmesh.floorplan.chip import default_mesh
-from codonmesh.floorplan.clocks import Workload, workload
-from codonmesh.floorplan.crossover import Family, shape_like
-from codonmesh.floorplan.defects import DEFAULT_DEFECTS, Yield, check_defects, die_yield
+from codonmesh.floorplan.cost.crossover import Family, shape_like
+from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield, check_defects, die_yield
+from codonmesh.floorplan.cost.estimate import Estimate, estimate_design, estimate_shape
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology, load_technology
+from codonmesh.floorplan.cost.wires import Wires, network_wires, shape_wires
 from codonmesh.floorplan.design import Design, MeshDesign, fit
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.estimate import Estimate, estimate_design, estimate_shape
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import default_mesh
+from codonmesh.floorplan.mesh.clocks import Workload, workload
+from codonmesh.floorplan.mesh.sketch import check_shape
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.sketch import check_shape
-from codonmesh.floorplan.technology import DEFAULT_TECHNOLOGY, Technology, load_technology
-from codonmesh.floorplan.wires import Wires, network_wires, shape_wires
 from codonmesh.flow.sources import Source, network_of
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
@@ -182,7 +182,7 @@ def technology(tech: Tech = DEFAULT_TECHNOLOGY, liberty: PathLike | None = None)
     """A technology by name or from a TOML file, with the cells of any Liberty file given."""
     if liberty is None:
         return load_technology(tech)
-    from codonmesh.hdl.synthesis import with_liberty
+    from codonmesh.hdl.tools.synthesis import with_liberty
 
     return with_liberty(load_technology(tech), liberty)
 
@@ -227,7 +227,7 @@ def price(
 
 def measure_logic(design: Design, estimate: Estimate) -> float:
     """The mm² of standard cells that Yosys makes of a design's exported Verilog."""
-    from codonmesh.hdl.synthesis import synthesize
+    from codonmesh.hdl.tools.synthesis import synthesize
     from codonmesh.hdl.verilog import generate
 
     die = estimate.die

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from codonmesh.floorplan.crossover import RULES, Family
-from codonmesh.floorplan.die import PARTS, Die
-from codonmesh.floorplan.estimate import Estimate
+from codonmesh.floorplan.cost.crossover import RULES, Family
+from codonmesh.floorplan.cost.die import PARTS, Die
+from codonmesh.floorplan.cost.estimate import Estimate
 from codonmesh.flow import wording
 from codonmesh.flow.area import Area
 from codonmesh.flow.figures import COLOURS, figure

@@ -18,8 +18,8 @@ from codonmesh.model.shape import Shape
 from codonmesh.sim.export import read_export
 from codonmesh.sim.simulate import MOST_PARTS, Simulation, simulate_design
 from codonmesh.sim.simulators import check_simulator, cycle_seconds
+from codonmesh.sim.simulators.waves import check_waves_path
 from codonmesh.sim.stimulus import VECTORS, default_vectors
-from codonmesh.sim.waves import check_waves_path
 
 LEAST_VECTORS = 4
 # What the vectors may cost to simulate, when neither they nor their number is given.

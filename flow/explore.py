@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from codonmesh.floorplan import direct
-from codonmesh.floorplan.chip import LANES, MESH_SIDE
-from codonmesh.floorplan.crossover import Family
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.estimate import Estimate
+from codonmesh.floorplan.cost.crossover import Family
+from codonmesh.floorplan.cost.estimate import Estimate
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
+from codonmesh.floorplan.direct import stages as direct
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE
+from codonmesh.floorplan.mesh.sketch import direct_sketch
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.sketch import direct_sketch
-from codonmesh.floorplan.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.flow.area import Subject, Tech, family_of, subject_of, technology
 from codonmesh.flow.data import Data
 from codonmesh.flow.sources import Source

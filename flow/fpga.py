@@ -6,7 +6,7 @@ from typing import Any
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.sources import Source, design_to_build
-from codonmesh.hdl.fpga import (
+from codonmesh.hdl.tools.ecp5 import (
     BLOCK_RAM_BITS,
     SPEED_GRADES,
     candidates,

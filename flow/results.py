@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from codonmesh.model.files import atomic
-from codonmesh.sim.cache import cache_folder
+from codonmesh.sim.simulators.cache import cache_folder
 
 
 class Kept:

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, load_technology
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.technology import DEFAULT_TECHNOLOGY, load_technology
 from codonmesh.flow.area import Area, Tech, price
 from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
-from codonmesh.hdl.names import DEFAULT_TOP, check_top
+from codonmesh.hdl.common.names import DEFAULT_TOP, check_top
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import check_folder, write_folder

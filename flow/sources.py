@@ -1,7 +1,7 @@
 """Where a network comes from: a file, the paper's shape, or Python."""
 
 from codonmesh.floorplan.design import Design, fit
-from codonmesh.floorplan.direct import TAPS
+from codonmesh.floorplan.direct.stages import TAPS
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import load_network

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.technology import Technology
 from codonmesh.flow.area import Subject, measure_logic, subject_of
 from codonmesh.flow.executors import executor
 from codonmesh.flow.explore import Exploration, Point

@@ -7,7 +7,7 @@ from typing import Any
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.sources import Source, design_to_build
-from codonmesh.hdl.names import DEFAULT_TOP, check_top
+from codonmesh.hdl.common.names import DEFAULT_TOP, check_top
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import check_folder, write_folder

@@ -2,8 +2,8 @@
 
 import math
 
-from codonmesh.floorplan.crossover import LARGEST_FAN_IN, RULES
-from codonmesh.floorplan.defects import Yield
+from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
+from codonmesh.floorplan.cost.defects import Yield
 
 
 def figure(value: float) -> str:

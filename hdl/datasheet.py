@@ -7,14 +7,14 @@ import jinja2
 from amaranth.lib import data
 
 from codonmesh.floorplan.design import Design, MeshDesign
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.program import Compute
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.program import Compute
+from codonmesh.hdl.common.words import pack
 from codonmesh.hdl.direct.datasheet import describe
 from codonmesh.hdl.direct.layout import direct_words
 from codonmesh.hdl.image import addressed, command
-from codonmesh.hdl.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
+from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.hdl.words import pack
 from codonmesh.model.encoding_guide import describe_encoding
 
 _CODES = {

@@ -5,13 +5,21 @@ from dataclasses import asdict
 
 import numpy as np
 
-from codonmesh.floorplan.chip import WORD, Chip
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.floorplan.layout import HOST, Node, Share
-from codonmesh.floorplan.program import Step
-from codonmesh.hdl.checksum import checksum
-from codonmesh.hdl.protocol import ADDRESSED, COMMAND, Layouts, Opcode, StepKind, Target, signature
-from codonmesh.hdl.words import Words, chunks, pack
+from codonmesh.floorplan.mesh.chip import WORD, Chip
+from codonmesh.floorplan.mesh.layout import HOST, Node, Share
+from codonmesh.floorplan.mesh.program import Step
+from codonmesh.hdl.common.words import Words, chunks, pack
+from codonmesh.hdl.mesh.checksum import checksum
+from codonmesh.hdl.mesh.protocol import (
+    ADDRESSED,
+    COMMAND,
+    Layouts,
+    Opcode,
+    StepKind,
+    Target,
+    signature,
+)
 from codonmesh.model import progress
 from codonmesh.model.network import Level
 

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from amaranth.back import rtlil
 from amaranth.lib import wiring
 
-from codonmesh.floorplan.chip import Chip
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.hdl.axis import Ports
-from codonmesh.hdl.collector import collector_paused
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.garbage_collection import collector_paused
+from codonmesh.hdl.common.names import DEFAULT_TOP, SEPARATOR, check_top, module_name, rename
+from codonmesh.hdl.common.ram import RAM_VERILOG, REGISTER_FILE_VERILOG
 from codonmesh.hdl.direct.layout import direct_ports
 from codonmesh.hdl.direct.top import direct_parts
-from codonmesh.hdl.mesh import Mesh, Row, mesh_ports
-from codonmesh.hdl.names import DEFAULT_TOP, SEPARATOR, check_top, module_name, rename
-from codonmesh.hdl.ram import RAM_VERILOG, REGISTER_FILE_VERILOG
-from codonmesh.hdl.tile import Tile
-from codonmesh.hdl.tools import workspace
-from codonmesh.hdl.yosys import run_yosys
+from codonmesh.hdl.mesh.tile import Tile
+from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
+from codonmesh.hdl.tools.programs import workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.model import progress
 
 MEMORY_FILES = {

@@ -3,9 +3,9 @@
 import json
 import re
 
-from codonmesh.hdl.tools import workspace
+from codonmesh.hdl.tools.programs import workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.hdl.yosys import run_yosys
 from codonmesh.model import progress
 from codonmesh.model.errors import ToolError
 

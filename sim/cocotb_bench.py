@@ -8,13 +8,13 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.design import Design
-from codonmesh.hdl.words import Words
+from codonmesh.hdl.common.words import Words
 from codonmesh.model.evaluate import Result, as_bits, evaluate
 from codonmesh.model.network import Network
-from codonmesh.sim.cocotb_host import exchange, reset
 from codonmesh.sim.compare import first_difference, load_fault
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host
+from codonmesh.sim.simulators.cocotb_host import exchange, reset
 
 
 class ChipDriver:

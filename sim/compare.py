@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codonmesh.hdl.protocol import STATUS, Code
-from codonmesh.hdl.words import Words, unpack
+from codonmesh.hdl.common.words import Words, unpack
+from codonmesh.hdl.mesh.protocol import STATUS, Code
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.driver import Driver
-from codonmesh.sim.seam import Reply
+from codonmesh.sim.simulators.interface import Reply
 
 _BAD_FRAMING = "the results agree, but a status or the framing of the answer does not"
 

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codonmesh.floorplan.chip import WORD
 from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.hdl.common.words import Words, unpack_bits
 from codonmesh.hdl.image import addressed, command
-from codonmesh.hdl.protocol import Opcode, Target
-from codonmesh.hdl.words import Words, unpack_bits
+from codonmesh.hdl.mesh.protocol import Opcode, Target
 from codonmesh.model import progress
 from codonmesh.model.evaluate import Result, evaluate, updates
 from codonmesh.sim.compare import Comparison, compare
 from codonmesh.sim.jobs import Host
-from codonmesh.sim.seam import Simulator
+from codonmesh.sim.simulators.interface import Simulator
 
 # A vector with more updates than this is searched in rounds.
 _STOPS_PER_JOB = 32

@@ -4,16 +4,16 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from codonmesh.floorplan.clocks import longest_cycle
 from codonmesh.floorplan.design import Design, MeshDesign
-from codonmesh.floorplan.direct import DirectDesign
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.clocks import longest_cycle
+from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack, unpack_bits
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
 from codonmesh.hdl.image import addressed, command, empty_sum, load_image
-from codonmesh.hdl.protocol import STATUS, Code, Opcode, Target
-from codonmesh.hdl.words import Words, pack, pack_bits, unpack, unpack_bits
+from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode, Target
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
-from codonmesh.sim.seam import LINGER_CLOCKS
+from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 
 
 class Driver(ABC):

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.hdl.common.names import check_top
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet, word_layout
-from codonmesh.hdl.names import check_top
 from codonmesh.hdl.verilog import Rtl, design_ports
-from codonmesh.hdl.words import Words
 from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits, evaluate

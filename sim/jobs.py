@@ -9,13 +9,13 @@ from functools import partial
 import numpy as np
 
 from codonmesh.floorplan.design import Design, DirectDesign
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.hdl.words import Words
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.sim.driver import Driver
-from codonmesh.sim.seam import Job, Reply
 from codonmesh.sim.simulators import build_simulator, cycle_seconds, load_seconds
+from codonmesh.sim.simulators.interface import Job, Reply
 
 _LEAST_PART_SECONDS = 0.5
 # So many pauses in a row, in units of their mean length, never happen.

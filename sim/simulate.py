@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.floorplan.chip import SIDES
 from codonmesh.floorplan.design import Design, MeshDesign, fit
+from codonmesh.floorplan.mesh.chip import SIDES
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import Traffic, predict_traffic
-from codonmesh.hdl.protocol import ACTIVITY, PHASES
+from codonmesh.hdl.common.words import Words
+from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES
 from codonmesh.hdl.verilog import Rtl, generate
-from codonmesh.hdl.words import Words
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result, as_bits, evaluate
 from codonmesh.model.files import PathLike
@@ -26,12 +26,12 @@ from codonmesh.sim.coverage import Coverage, table_coverage
 from codonmesh.sim.diagnosis import Mismatch, diagnose
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host, run_spread, split
-from codonmesh.sim.seam import BrokenRtlError, Reply
 from codonmesh.sim.simulators import (
     build_simulator,
     check_simulator,
 )
-from codonmesh.sim.waves import check_waves_path
+from codonmesh.sim.simulators.interface import BrokenRtlError, Reply
+from codonmesh.sim.simulators.waves import check_waves_path
 
 MOST_PARTS = 256
 

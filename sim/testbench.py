@@ -5,13 +5,13 @@ from importlib.resources import files
 import jinja2
 import numpy as np
 
-from codonmesh.floorplan.chip import WORD
-from codonmesh.hdl.names import module_name
+from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.hdl.common.names import module_name
+from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.hdl.words import Words, chunks
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.driver import Driver
-from codonmesh.sim.seam import LINGER_CLOCKS, RESET_CLOCKS
+from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
 FILES = {
     "load": "load.hex",

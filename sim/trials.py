@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
 
-from codonmesh.floorplan.chip import WORD, Chip
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
+from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.hdl.verilog import generate

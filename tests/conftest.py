@@ -27,7 +27,7 @@ class Outcome:
 @pytest.fixture
 def cli(capsys):
     """Runs the command line in this process and checks its exit status."""
-    from codonmesh.flow import cli
+    from codonmesh.flow.cli import main as cli
 
     def run(*arguments, status=0):
         capsys.readouterr()

@@ -9,14 +9,15 @@ from functools import cache, partial
 
 import numpy as np
 
-from codonmesh.floorplan.chip import WORD, Chip
 from codonmesh.floorplan.design import fit, fit_placed
+from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement
 from codonmesh.floorplan.traffic import predict_traffic
-from codonmesh.hdl.checksum import checksum
+from codonmesh.hdl.common.words import Words, pack
 from codonmesh.hdl.image import command
-from codonmesh.hdl.protocol import (
+from codonmesh.hdl.mesh.checksum import checksum
+from codonmesh.hdl.mesh.protocol import (
     ACTIVITY,
     ADDRESSED,
     COMMAND,
@@ -26,7 +27,6 @@ from codonmesh.hdl.protocol import (
     Target,
     signature,
 )
-from codonmesh.hdl.words import Words, pack
 from codonmesh.model import limits
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network

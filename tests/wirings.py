@@ -4,8 +4,8 @@ from dataclasses import astuple
 
 import numpy as np
 
-from codonmesh.floorplan.chip import Chip
 from codonmesh.floorplan.design import fit
+from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.model.fields import deal_taps, grid_positions, nearest_fields
 from codonmesh.model.network import Level, Network
 

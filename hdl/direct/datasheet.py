@@ -1,6 +1,6 @@
 """The direct style's part of an export's data sheet."""
 
-from codonmesh.floorplan.direct import DirectDesign
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.direct.layout import direct_words
 
 _MEANINGS = {

@@ -5,8 +5,8 @@ from typing import Any
 from amaranth.hdl import signed
 from amaranth.lib import data
 
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.hdl.axis import Ports
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.hdl.common.axis import Ports
 
 
 def result_layout(design: DirectDesign) -> data.StructLayout:

@@ -7,12 +7,12 @@ import numpy as np
 from amaranth.hdl import Cat, Const, Shape, Signal
 from amaranth.lib import wiring
 
-from codonmesh.floorplan.direct import LevelPlan
+from codonmesh.floorplan.direct.stages import LevelPlan
+from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.direct.adder import Adder
 from codonmesh.hdl.direct.stages import Stages
 from codonmesh.hdl.direct.table import look_up
 from codonmesh.hdl.direct.winners import Pool
-from codonmesh.hdl.names import module_name
 
 
 class LevelLogic:

@@ -5,14 +5,14 @@ from typing import Any
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import wiring
 
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.direct_sums import GROUP
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.direct.sums import GROUP
+from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.direct.datapath import Datapath, initial_words, word_sizes
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
 from codonmesh.hdl.direct.level import LevelLogic
 from codonmesh.hdl.direct.stages import Stages
-from codonmesh.hdl.names import DEFAULT_TOP
-from codonmesh.hdl.queue import Queue
 
 
 def direct_parts(design: DirectDesign) -> dict[str, wiring.Component]:

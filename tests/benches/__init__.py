@@ -8,10 +8,10 @@ from cocotb.triggers import ClockCycles
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.hdl.tools import workspace
+from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.verilog import MEMORY_FILES, convert
 from codonmesh.model.network import Level, Network
-from codonmesh.sim.icarus import compile_verilog, run_cocotb
+from codonmesh.sim.simulators.icarus import compile_verilog, run_cocotb
 
 PAUSES = [(0.0, 0.0), (0.5, 0.0), (0.0, 0.6), (0.3, 0.3)]
 

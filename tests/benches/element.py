@@ -7,12 +7,12 @@ import numpy as np
 from cocotb.triggers import ClockCycles, RisingEdge
 
 from benches import mixed_design, number, start
-from codonmesh.floorplan.chip import LANE_LATENCY
-from codonmesh.hdl.element import LOOKUP, lane_targets
+from codonmesh.floorplan.mesh.chip import LANE_LATENCY
+from codonmesh.hdl.common.words import pack_bits
 from codonmesh.hdl.image import memory_contents
-from codonmesh.hdl.loader import row_layout
-from codonmesh.hdl.protocol import Layouts
-from codonmesh.hdl.words import pack_bits
+from codonmesh.hdl.mesh.element import LOOKUP, lane_targets
+from codonmesh.hdl.mesh.loader import row_layout
+from codonmesh.hdl.mesh.protocol import Layouts
 from codonmesh.model.evaluate import updates
 
 DESIGN = mixed_design(lanes=1)

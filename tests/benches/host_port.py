@@ -13,9 +13,9 @@ from cocotbext.axi import AxiStreamBus, AxiStreamSink, AxiStreamSource
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.image import command
-from codonmesh.hdl.protocol import Code, Opcode
-from codonmesh.hdl.words import Words
+from codonmesh.hdl.mesh.protocol import Code, Opcode
 from codonmesh.model.network import Network
 from codonmesh.sim.driver import driver_for
 

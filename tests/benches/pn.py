@@ -8,9 +8,9 @@ import numpy as np
 from cocotb.triggers import RisingEdge
 
 from benches import PAUSES, mixed_design, start
+from codonmesh.hdl.common.words import pack_bits, unpack_bits
 from codonmesh.hdl.image import addressed, memory_contents
-from codonmesh.hdl.protocol import Kind, Layouts, Opcode, Order, Target
-from codonmesh.hdl.words import pack_bits, unpack_bits
+from codonmesh.hdl.mesh.protocol import Kind, Layouts, Opcode, Order, Target
 from codonmesh.model.evaluate import evaluate
 
 DESIGN = mixed_design(lanes=3)

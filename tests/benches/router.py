@@ -8,8 +8,8 @@ import cocotb
 from cocotb.triggers import RisingEdge
 
 from benches import PAUSES, mixed_design, start
-from codonmesh.floorplan.chip import SIDES
-from codonmesh.hdl.protocol import Layouts
+from codonmesh.floorplan.mesh.chip import SIDES
+from codonmesh.hdl.mesh.protocol import Layouts
 
 CHIP = replace(mixed_design(lanes=1).chip, width=5, height=5)
 LAYOUTS = Layouts(CHIP)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from wirings import random_network
 
-from codonmesh.floorplan.crossover import Family
-from codonmesh.floorplan.defects import die_yield
-from codonmesh.floorplan.direct_logic import table_logic
-from codonmesh.floorplan.estimate import estimate_shape
+from codonmesh.floorplan.cost.crossover import Family
+from codonmesh.floorplan.cost.defects import die_yield
+from codonmesh.floorplan.cost.direct_logic import table_logic
+from codonmesh.floorplan.cost.estimate import estimate_shape
+from codonmesh.floorplan.cost.technology import load_technology
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.technology import load_technology
 from codonmesh.flow.area import price
 from codonmesh.model.shape import Shape
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from wirings import random_network
 
-from codonmesh.floorplan.layout import HOST, lay_out
+from codonmesh.floorplan.mesh.layout import HOST, lay_out
 from codonmesh.floorplan.placement import Placement
 
 

@@ -4,10 +4,10 @@ from threadpoolctl import threadpool_limits
 from wirings import grid_fields, random_level, random_network, recurrent, shuffled
 
 from codonmesh.floorplan.design import fit
-from codonmesh.floorplan.layout import lay_out
+from codonmesh.floorplan.mesh.layout import lay_out
+from codonmesh.floorplan.mesh.placing.tour import tour_of
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
-from codonmesh.floorplan.placing.tour import tour_of
 from codonmesh.model.network import Network
 
 MESHES = [(1, 1), (2, 1), (1, 5), (3, 2), (4, 4), (7, 3), (12, 12)]
@@ -90,7 +90,7 @@ def test_a_few_long_taps_do_not_hide_the_grid():
 
 
 def test_a_network_whose_taps_are_only_sampled_is_placed_as_well(monkeypatch):
-    monkeypatch.setattr("codonmesh.floorplan.placing.graph._MOST_TAPS", 16 * 1024)
+    monkeypatch.setattr("codonmesh.floorplan.mesh.placing.graph._MOST_TAPS", 16 * 1024)
     fields = grid_fields(32, 32, 64)
     network = recurrent(shuffled(fields))
     best = natural(32, 32, (4, 4)).mean_hops(recurrent(fields))

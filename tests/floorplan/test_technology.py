@@ -1,7 +1,7 @@
 import pytest
 
-from codonmesh.floorplan.chip import Memory
-from codonmesh.floorplan.technology import GATES, built_in, load_technology
+from codonmesh.floorplan.cost.technology import GATES, built_in, load_technology
+from codonmesh.floorplan.mesh.chip import Memory
 from codonmesh.model.errors import InputError
 
 LEAST = "[cells]\ndff = 10\nnand2 = 3\n[ram]\nbit = 2\n[metal]\npitches = [0.5, 0.25]\n"

@@ -5,9 +5,9 @@ import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from codonmesh.floorplan import wires
-from codonmesh.floorplan.technology import load_technology
-from codonmesh.floorplan.wires import network_wires, shape_wires, tree_lengths
+from codonmesh.floorplan.cost import wires
+from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.cost.wires import network_wires, shape_wires, tree_lengths
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape

@@ -15,7 +15,7 @@ from codonmesh.flow import verify_front
 from codonmesh.flow.explore import explore
 from codonmesh.model.netfile import save_network
 from codonmesh.model.shape import Shape
-from codonmesh.sim.cache import cache_folder
+from codonmesh.sim.simulators.cache import cache_folder
 
 TINY = ("--cns", 6, "--fan-in", 4, "--order", 2, "--mesh", "1x1", "--lanes", "1,2")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from codonmesh.hdl import fpga
+from codonmesh.hdl.tools import ecp5 as fpga
 
 TINY = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
 

@@ -13,8 +13,8 @@ from wirings import random_level
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
-from codonmesh.flow.drawings import floorplan, heat_map
 from codonmesh.flow.report import render_report
+from codonmesh.flow.report.drawings import floorplan, heat_map
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulate import simulate_design

@@ -10,7 +10,7 @@ import pytest
 
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.verilog import export_verilog
-from codonmesh.hdl.yosys import run_yosys
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network
 from codonmesh.model.shape import Shape

@@ -6,12 +6,12 @@ import subprocess
 import numpy as np
 import pytest
 
-from codonmesh.floorplan.direct import DirectDesign
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.direct.datasheet import describe
-from codonmesh.hdl.tools import workspace
+from codonmesh.hdl.tools.programs import workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_luts, luts_in
-from codonmesh.hdl.yosys import run_yosys
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.network import Level, Network
 

@@ -1,9 +1,9 @@
 import pytest
 from benches import element, pn, router, run_bench
 
-from codonmesh.hdl.element import Element
-from codonmesh.hdl.pn import PN
-from codonmesh.hdl.router import Router
+from codonmesh.hdl.mesh.element import Element
+from codonmesh.hdl.mesh.pn import PN
+from codonmesh.hdl.mesh.router import Router
 
 PARTS = {
     "element": (lambda: Element(element.DESIGN.chip), 2, (" + ", " - ")),

@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from codonmesh.floorplan.chip import Chip, Memory
-from codonmesh.floorplan.die import mesh_die
-from codonmesh.floorplan.direct import DirectDesign
-from codonmesh.floorplan.logic import calibration
+from codonmesh.floorplan.cost.die import mesh_die
+from codonmesh.floorplan.cost.logic import calibration
+from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import Chip, Memory
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.technology import load_technology
 from codonmesh.flow.area import price
-from codonmesh.hdl.axis import Ports
-from codonmesh.hdl.ram import REGISTER_FILE_VERILOG
-from codonmesh.hdl.synthesis import area_liberty, synthesize, with_liberty
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.ram import REGISTER_FILE_VERILOG
+from codonmesh.hdl.tools.synthesis import area_liberty, synthesize, with_liberty
 from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.memory import shape_network

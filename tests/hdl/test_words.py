@@ -5,9 +5,9 @@ from amaranth.lib import data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codonmesh.floorplan.chip import Chip
-from codonmesh.hdl.protocol import OWN_WORD, Layouts
-from codonmesh.hdl.words import Words, pack, pack_bits, unpack_bits
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack_bits
+from codonmesh.hdl.mesh.protocol import OWN_WORD, Layouts
 
 
 @given(st.lists(st.integers(1, 32), min_size=1, max_size=8), st.randoms())

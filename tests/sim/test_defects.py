@@ -9,7 +9,7 @@ from wirings import chip_for_all, grid_fields, recurrent
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.hdl.names import module_name
+from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.model.evaluate import evaluate
 from codonmesh.sim.simulate import simulate_design

@@ -10,9 +10,9 @@ from mesh_checks import on_chip, vectors
 
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.image import load_image
 from codonmesh.hdl.verilog import generate, mesh_rtl
-from codonmesh.hdl.words import Words
 from codonmesh.model.evaluate import updates
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.simulate import simulate_design

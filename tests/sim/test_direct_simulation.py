@@ -5,17 +5,17 @@ import pytest
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.direct.layout import direct_words
 from codonmesh.hdl.verilog import generate
-from codonmesh.hdl.words import Words
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
 from codonmesh.model.samples import random_network
 from codonmesh.sim.driver import driver_for
-from codonmesh.sim.seam import Job
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator
+from codonmesh.sim.simulators.interface import Job
 
 DIRECT = ChipOptions(direct=True)
 LOW, HIGH = -(2**31), 2**31 - 1

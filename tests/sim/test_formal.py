@@ -14,12 +14,13 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.chip import SIDES, Chip
-from codonmesh.hdl import queue, router
-from codonmesh.hdl.protocol import Layouts
-from codonmesh.hdl.tools import run_tool, workspace
+from codonmesh.floorplan.mesh.chip import SIDES, Chip
+from codonmesh.hdl.common import queue
+from codonmesh.hdl.mesh import router
+from codonmesh.hdl.mesh.protocol import Layouts
+from codonmesh.hdl.tools.programs import run_tool, workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import convert
-from codonmesh.hdl.yosys import run_yosys
 
 PORTS = (*SIDES, "local")
 # Only the widths of a flit's fields matter to a router.

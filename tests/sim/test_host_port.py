@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 import pytest
 from benches.host_port import design
 
-from codonmesh.hdl.tools import workspace
+from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.verilog import generate
-from codonmesh.sim.icarus import compile_verilog, run_cocotb
+from codonmesh.sim.simulators.icarus import compile_verilog, run_cocotb
 
 
 @pytest.mark.parametrize(

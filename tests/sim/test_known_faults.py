@@ -9,11 +9,11 @@ from mesh_checks import on_chip, vectors
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.hdl.protocol import STATUS, Code
-from codonmesh.hdl.tools import workspace
+from codonmesh.hdl.common.words import unpack
+from codonmesh.hdl.mesh.protocol import STATUS, Code
+from codonmesh.hdl.tools.programs import workspace
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import generate, mesh_rtl
-from codonmesh.hdl.words import unpack
-from codonmesh.hdl.yosys import run_yosys
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host

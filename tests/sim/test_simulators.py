@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 from benches.host_port import design
 
-from codonmesh.hdl.axis import Ports
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.hdl.words import Words
 from codonmesh.model.errors import ToolError
-from codonmesh.sim.cache import cached_program
-from codonmesh.sim.seam import BrokenRtlError, Job
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator
+from codonmesh.sim.simulators.cache import cached_program
+from codonmesh.sim.simulators.interface import BrokenRtlError, Job
 
 GENERAL = ("cxxrtl", "verilator", "icarus")
 WORDS = Words.packet(np.arange(1, 9) * 0x01010101)

@@ -1,0 +1,1 @@
+"""What hardware costs: technologies, logic, wires, the die and its yield."""

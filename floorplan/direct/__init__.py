@@ -1,0 +1,1 @@
+"""The direct style in plain numbers: its stages, adders and winners."""

@@ -1,0 +1,1 @@
+"""The mesh in plain numbers: capacities, placement's steps, layout, programs and clocks."""

@@ -1,0 +1,90 @@
+"""How many CNs of each level each PN holds, and which CNs must sit side by side.
+
+Only the network's shapes decide this, never its taps or tables. So a retrained network needs the
+same rows and tables on every PN.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from codonmesh.floorplan.mesh.chip import tree_stages
+from codonmesh.floorplan.mesh.placing.tour import Tour
+from codonmesh.model.network import Level, Network
+
+_GOLDEN = (math.sqrt(5) - 1) / 2
+# Clocks that the selector adds to each pass over a pool, and passes beyond log2(pool).
+_PASS_CLOCKS = 5
+_MORE_PASSES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Seats:
+    """One level's seats: `stops` gives the stop on the tour of each, (N,), in rising order.
+
+    Each run of `unit` CNs is moved as one. The larger `blocks` of CNs (pools, or groups that share
+    taps) pass one PN's load; each is gathered on neighbouring seats at the end.
+    """
+
+    stops: np.ndarray
+    unit: int
+    blocks: tuple[int, ...]
+
+
+def plan_seats(network: Network, tour: Tour, lanes: int) -> list[Seats]:
+    """Deal every level evenly. What is left over goes to the PNs with the fewest tables."""
+    entries = np.zeros(len(tour.pns), np.int64)
+    seats = []
+    for level in network.levels:
+        counts = _deal(level.cns, entries)
+        if level.winners:
+            whole = level.pool * _deal(level.cns // level.pool, entries)
+            counts = min(counts, whole, key=lambda counts: _clocks(level, counts, tour, lanes))
+        entries += -(-counts // lanes) * level.tables[0].size
+        unit, blocks = _grain(level, int(counts.max()), lanes)
+        seats.append(Seats(np.repeat(np.arange(len(counts)), counts), unit, blocks))
+    return seats
+
+
+def _deal(count: int, entries: np.ndarray) -> np.ndarray:
+    stops = np.arange(len(entries))
+    # A few CNs stay together, near the middle. Many are spread out, like the levels they tap.
+    from_middle = (stops - (len(stops) - count) // 2) % len(stops)
+    preference = from_middle if 4 * count <= len(stops) else stops * _GOLDEN % 1
+    counts = np.full(len(stops), count // len(stops))
+    counts[np.lexsort((preference, entries))[: count % len(stops)]] += 1
+    return counts
+
+
+def _clocks(level: Level, counts: np.ndarray, tour: Tour, lanes: int) -> int:
+    """About how long a level of winners takes, if its pools fill these seats one after another."""
+    ends = np.cumsum(counts)
+    cuts = np.union1d(ends, np.arange(0, level.cns, level.pool))
+    stops, pools = np.searchsorted(ends, cuts[:-1], "right"), cuts[:-1] // level.pool
+    rows = -(-np.diff(cuts) // lanes)
+    shared = np.bincount(pools) > 1
+    passes = level.pool.bit_length() + _MORE_PASSES
+    # A PN searches its own pools while its lanes go on, and then all PNs search each shared one.
+    computing = np.bincount(stops, rows * level.codons)
+    searching = np.bincount(stops, ~shared[pools] * passes * (rows + _PASS_CLOCKS))
+    overlap = np.minimum(computing, searching) * (1 - 1 / np.bincount(stops).clip(1))
+    longest = np.maximum.reduceat(rows, np.flatnonzero(np.diff(pools, prepend=-1)))
+    round_trip = 2 * sum(map(tree_stages, tour.mesh)) + 3
+    turns = passes * (longest[shared] + _PASS_CLOCKS + round_trip).sum()
+    return int((computing + searching - overlap).max() + turns)
+
+
+def _grain(level: Level, load: int, lanes: int) -> tuple[int, tuple[int, ...]]:
+    """The `unit` and the `blocks` of a level that puts at most `load` CNs on a PN."""
+    sizes = sorted([level.sharing, level.pool])
+    if not level.winners or level.pool == level.cns:
+        sizes = [level.sharing]
+    elif sizes[1] % sizes[0]:
+        # Pools and groups that overlap can only both stay together in their own order.
+        return math.lcm(*sizes), ()
+    elif level.pool > max(load, level.sharing) and lanes == 1:
+        # These pools span PNs anyway, and with one lane they can mingle and leave no seat empty.
+        sizes = [level.sharing]
+    unit = max(size for size in (1, *sizes) if size <= load)
+    return unit, tuple(size for size in sizes if size > load)

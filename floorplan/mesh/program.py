@@ -1,0 +1,144 @@
+"""The steps that each PN takes for one vector. All PNs meet the same barriers in the same order."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from codonmesh.floorplan.mesh.layout import HOST, Layout, Node
+from codonmesh.model.network import Network, signed_bits
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Start the lanes on the next `rows` rows, or on the first with `rewind`, and go on at once."""
+
+    rows: int
+    codons: int
+    order: int
+    rewind: bool
+
+
+@dataclass(frozen=True)
+class Select:
+    """Turn the sums of the next `rows` rows into bits, as the lanes finish them.
+
+    With `winners`, search for the key that so many CNs reach, among sums whose sign is bit `top`;
+    a `shared` pool adds up its counts over the tree. `flush` ends the PN's part of the level.
+    `from_zero` says that the level starts each vector at 0, not preloaded.
+    """
+
+    rows: int
+    winners: int
+    top: int
+    shared: bool
+    flush: bool
+    from_zero: bool
+
+
+@dataclass(frozen=True)
+class Send:
+    """Walk the send list from `first` to `stop`, and send the words that changed.
+
+    `always` sends the others too, and `at_first` does so in the first cycle. `zeros` sends zeros.
+    """
+
+    first: int
+    stop: int
+    always: bool = False
+    at_first: bool = False
+    zeros: bool = False
+
+
+@dataclass(frozen=True)
+class Barrier:
+    """Wait for every PN and every flit. The flags say what has ended: an update, a cycle, the run.
+
+    After a cycle the program goes back to step `again` if the network has not settled.
+    """
+
+    update: bool = False
+    cycle: bool = False
+    done: bool = False
+    again: int = 0
+
+
+Step = Compute | Select | Send | Barrier
+
+
+@dataclass(frozen=True)
+class _Traits:
+    top: int
+    taps_itself: bool
+    fed_back: bool
+
+
+def programs(layout: Layout) -> dict[int, list[Step]]:
+    """The program of each PN that holds CNs."""
+    traits = _traits(layout.network)
+    return {pn: _program(layout, node, traits) for pn, node in layout.nodes.items()}
+
+
+def _traits(network: Network) -> list[_Traits]:
+    """What the programs need to know of each level."""
+    read_later = np.zeros(network.state_bits, bool)
+    traits = []
+    for level, start in zip(network.levels, network.starts, strict=False):
+        own = slice(start, start + level.cns)
+        tapped = np.zeros(network.state_bits, bool)
+        tapped[level.taps] = True
+        read_later |= tapped
+        low, high = level.sum_range
+        top = signed_bits(low.min(), high.max()) - 1
+        traits.append(_Traits(top, bool(tapped[own].any()), bool(read_later[own].any())))
+    return traits
+
+
+def _program(layout: Layout, node: Node, traits: list[_Traits]) -> list[Step]:
+    network = layout.network
+    internal = int(np.count_nonzero(node.sends["pn"] != HOST))
+    bounds = np.searchsorted(node.sends["word"][:internal], layout.word_starts).tolist()
+    spans = list(pairwise(bounds))
+    # Only changes travel, so the copies of the levels that feedback reads start from scratch.
+    steps: list[Step] = [
+        Send(*span, always=True, zeros=not level.preload)
+        for level, trait, span in zip(network.levels, traits, spans, strict=True)
+        if trait.fed_back
+    ]
+    steps = _not_empty(steps) + [Barrier()] * any(trait.fed_back for trait in traits)
+    again = len(steps)
+    for number, (trait, span) in enumerate(zip(traits, spans, strict=True)):
+        steps += _update(layout, node, number, trait)
+        steps += [Send(*span, at_first=not trait.fed_back), Barrier(update=True)]
+    output = Send(internal, len(node.sends), always=True)
+    if network.cycles == 1:
+        steps[-1:] = [output, Barrier(update=True, done=True)]
+    else:
+        steps[-1:] = [Barrier(update=True, cycle=True, again=again), output, Barrier(done=True)]
+    return _not_empty(steps)
+
+
+def _update(layout: Layout, node: Node, number: int, trait: _Traits) -> list[Step]:
+    """The steps that make a level's new bits, up to the moment when they may be sent."""
+    level, share = layout.network.levels[number], node.shares.get(number)
+    shared = layout.shared_pools[number].tolist()
+    spanning = set(shared)
+    steps: list[Step] = []
+    pools = share.pools if share else {}
+    if share:
+        steps.append(Compute(len(share.cns), level.codons, level.order, number == min(node.shares)))
+    own = [pool for pool in pools if pool not in spanning]
+    last = next(reversed(pools), None)
+    for turn, pool in enumerate(own + shared):
+        rows, is_shared = pools.get(pool, 0), turn >= len(own)
+        steps.append(
+            Select(rows, level.winners, trait.top, is_shared, pool == last, not level.preload)
+        )
+    # No word may be overwritten while a lane reads it. A shared pool has already waited for all.
+    if trait.taps_itself and not shared:
+        steps.append(Barrier())
+    return steps
+
+
+def _not_empty(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if not (isinstance(step, Send) and step.first == step.stop)]

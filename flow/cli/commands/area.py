@@ -1,0 +1,116 @@
+"""`codonmesh area`: die area by part, clocks and yield."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from codonmesh.flow.cli.options.area import Csv, Inputs, Liberty, Plot, Tech, take_priced_source
+from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net, take_hardware
+from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.training import CSV_OPTIONS
+from codonmesh.flow.console import Json, print_facts, print_json, print_table
+
+if TYPE_CHECKING:
+    from codonmesh.flow.area import Area
+
+
+@with_options(SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
+def command(
+    net: Net = None,
+    tech: Tech = None,
+    liberty: Liberty = None,
+    synth: Annotated[bool, Option("--synth", help="Also measure the logic with Yosys.")] = False,
+    inputs: Inputs = None,
+    defects: Annotated[
+        float | None, Option(metavar="X", help="Defects per cm², for the yield. Default: 0.5.")
+    ] = None,
+    spares: Annotated[
+        int | None, Option(metavar="N", help="Spare PNs. Default: as many as waste least silicon.")
+    ] = None,
+    plot: Plot = None,
+    csv: Csv = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the report, one HTML page. Builds a shape.")
+    ] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Estimate die area by part, clocks per cycle and yield, beside direct wiring's metal.
+
+    A shape is priced in closed form, at any size. Without --tech, the paper's 1988 process is
+    shown beside sky130.
+    """
+    source, hardware = take_priced_source(net, options), take_hardware(options)
+    from codonmesh.floorplan.cost.technology import PAPER_TECHNOLOGY
+    from codonmesh.flow.area import price
+    from codonmesh.flow.area_files import AREA_MARK, check_outputs, save_area
+
+    check_outputs(plot, csv, AREA_MARK)
+    if report:
+        from codonmesh.flow.report import check_report_path, save_report
+
+        check_report_path(report)
+    given = {"build": bool(report), "tech": tech, "defects": defects}
+    options |= {name: value for name, value in given.items() if value is not None}
+    area = price(
+        source, hardware, liberty=liberty, synth=synth, inputs=inputs, spares=spares, **options
+    )
+    areas = [area] if tech or liberty else [area, area.in_technology(PAPER_TECHNOLOGY)]
+    save_area(areas, plot, csv)
+    if report:
+        save_report(area, report, name=net and net.name)
+    if json:
+        print_json(area.summary())
+    else:
+        _show(areas)
+
+
+def _show(areas: list["Area"]) -> None:
+    from codonmesh.floorplan.cost.die import PARTS
+    from codonmesh.flow.wording import crossover_words, figure, percent, yield_words
+
+    area, subject = areas[0], areas[0].subject
+    die = area.estimate.die
+    how = "" if subject.network else ", in closed form"
+    vectors = "noisy patterns" if subject.shape else "random inputs"
+    facts = {
+        "Network": f"{subject.cns:,} CNs, {subject.connections:,} connections{how}",
+        "Hardware": f"{area.estimate.summary}, in {area.tech.name}",
+        "Die": f"{figure(die.total_mm2)} mm², {figure(die.total_mm2**0.5)} mm on a side",
+        "Logic": f"{figure(die.logic_mm2)} mm² of standard cells",
+        "Time": f"{figure(area.estimate.clocks_per_cycle)} clocks per cycle, "
+        f"for {'the given inputs' if subject.has_own_inputs else vectors}",
+        "Yield": yield_words(area.die_yield),
+        "Mesh is smaller": crossover_words(area.family.crossovers()),
+    }
+    if measured := area.synthesized_logic_mm2:
+        error = die.logic_mm2 / measured - 1
+        facts["Logic"] += f"; Yosys measures {figure(measured)} mm² (estimate {error:+.1%})"
+    print_facts(facts)
+
+    def row(name: str, values: list[float], share: str = "") -> list[str]:
+        return [name, *map(figure, values), share]
+
+    dice = [each.estimate.die for each in areas]
+    rows = [
+        row(PARTS[part], [each.parts_mm2[part] for each in dice], percent(mm2 / die.total_mm2))
+        for part, mm2 in die.parts_mm2.items()
+    ]
+    rows += [row("Die", [each.total_mm2 for each in dice]), [""] * (len(areas) + 2)]
+    if area.estimate.chip:
+        rows += [row("Metal of the mesh's links", [each.wires_mm2 for each in dice])]
+    rows += [
+        row("Direct metal, a wire per connection", [each.direct_metal_mm2 for each in areas]),
+        row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),
+    ]
+    print_table(["mm²", *(each.tech.name for each in areas), "Share"], rows)
+    print("\nEstimates, without pads, clock tree and power grid.", end="")
+    for each in areas:
+        sources = each.tech.sources
+        if modelled := [name for name in ("cells", "ram", "metal") if sources[name].model]:
+            print(
+                f" Modelled in {each.tech.name}: {', '.join(modelled).replace('ram', 'RAM')}.",
+                end="",
+            )
+    print()

@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.training import CSV_OPTIONS
+from codonmesh.flow.console import Json, print_facts, print_json, print_table
+
+_MATRIX_CLASSES = 26
+_WORST_MISTAKES = 10
+
+
+@with_options(CSV_OPTIONS)
+def command(
+    network: Annotated[Path, typer.Argument(metavar="NET", help="A network file.")],
+    inputs: Annotated[
+        str,
+        typer.Argument(
+            metavar="INPUTS",
+            help="`digits`, a CSV, an .npz with x, a folder of IDX files, or a .npy of bits.",
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write predictions to a .csv, or bits, sums and cycles to an .npz.",
+        ),
+    ] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Run a network in the model. With labels, show its accuracy and a confusion matrix."""
+    from codonmesh.flow.predict import predict
+
+    summary = predict(network, inputs, output, **options).summary()
+    if json:
+        print_json(summary)
+        return
+    facts = {"Vectors": f"{summary['vectors']:,}"}
+    if "held_out_accuracy" in summary:
+        facts["Accuracy"] = f"{summary['accuracy']:.2%}, but that includes the rows trained on"
+        facts["Held out"] = (
+            f"{summary['held_out_accuracy']:.2%} on the {summary['held_out_vectors']:,} others"
+        )
+    elif "accuracy" in summary:
+        facts["Accuracy"] = f"{summary['accuracy']:.2%}"
+    if summary["mean_cycles"] > 1:
+        facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
+    for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
+        if summary.get(key):
+            facts[key.replace("_", " ").capitalize()] = f"{summary[key]:,}"
+    if output:
+        facts["Wrote"] = str(output)
+    elif "accuracy" not in summary:
+        facts["Results"] = "there are no labels to score; give -o FILE to keep the answers"
+    print_facts(facts)
+    if "confusion" in summary:
+        _print_confusion(summary)
+
+
+def _print_confusion(summary: dict[str, Any]) -> None:
+    labels, classes = (
+        [name if name.isprintable() else repr(name) for name in summary[key]]
+        for key in ("labels", "classes")
+    )
+    rows = list(zip(labels, summary["confusion"], strict=True))
+    if len(classes) <= _MATRIX_CLASSES:
+        lines = ([label, *(str(count or "·") for count in counts)] for label, counts in rows)
+        print_table(["", *classes], lines, "Labels (down) against predictions (across)")
+        return
+    mistakes = [
+        (count, label, name)
+        for label, counts in rows
+        for name, count in zip(classes, counts, strict=True)
+        if count and name != label
+    ]
+    worst = sorted(mistakes, key=lambda mistake: -mistake[0])[:_WORST_MISTAKES]
+    lines = ([label, name, str(count)] for count, label, name in worst)
+    print_table(["Label", "Predicted", "Rows"], lines, "Commonest mistakes (--json has them all)")

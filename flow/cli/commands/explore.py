@@ -1,0 +1,182 @@
+"""`codonmesh explore`: the area-time front, from one processor to direct wiring."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from codonmesh.flow.cli.options.area import Csv, Inputs, Liberty, Plot, Tech, take_priced_source
+from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net
+from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.training import CSV_OPTIONS
+from codonmesh.flow.console import Json, print_facts, print_json, print_table
+from codonmesh.model.errors import InputError
+
+if TYPE_CHECKING:
+    from codonmesh.flow.explore import Exploration, Point
+
+
+def _list(meaning: str, metavar: str = "N,N") -> Any:
+    return Option(metavar=metavar, help=meaning)
+
+
+@with_options(SHAPE_OPTIONS, CSV_OPTIONS)
+def command(
+    net: Net = None,
+    max_area: Annotated[
+        float | None, Option(metavar="MM2", help="Find the fastest die within this area.")
+    ] = None,
+    max_clocks: Annotated[
+        float | None, Option(metavar="N", help="Find the smallest within this many per cycle.")
+    ] = None,
+    min_capacity: Annotated[
+        float | None,
+        Option(metavar="N", help="Without NET: choose among all shapes that hold so many vectors."),
+    ] = None,
+    mesh: Annotated[str | None, _list("Meshes to try. Default: 1x1 upward.", "WxH,WxH")] = None,
+    lanes: Annotated[
+        str | None, _list("Lanes to try: 1,2,4 or 1-32. Default: powers of 2.")
+    ] = None,
+    fan_ins: Annotated[
+        str | None, _list("Without NET: fan-ins to try. Default: 1/4 to 4 times --fan-in.")
+    ] = None,
+    orders: Annotated[str | None, _list("Without NET: orders to try. Default: 2,4,6.")] = None,
+    redundancies: Annotated[
+        str | None, _list("Without NET: redundancies to try. Default: 1,2,3.")
+    ] = None,
+    tech: Tech = None,
+    liberty: Liberty = None,
+    inputs: Inputs = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Simulate and synthesise the front. Resumes if interrupted.")
+    ] = False,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="With --verify: processes. Default: one per core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="With --verify: use this Dask cluster.")
+    ] = None,
+    plot: Plot = None,
+    csv: Csv = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Sweep meshes, lanes and direct wiring, and name the best reloadable and hard-wired point.
+
+    The goal is the least area × time, unless --max-area or --max-clocks is given. A shape is also
+    swept over fan-in, order and redundancy, against the vectors that it holds.
+    """
+    source = take_priced_source(net, options)
+    for name, value in {"--jobs": jobs, "--scheduler": scheduler}.items():
+        if value is not None and not verify:
+            raise InputError(f"{name} applies only to --verify")
+    lists = {"lanes": lanes, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    options |= {name: _numbers(name, text) for name, text in lists.items() if text is not None}
+    if mesh is not None:
+        options["meshes"] = CHIP_OPTIONS["mesh"].parse("mesh", mesh.split(","))
+    if tech is not None:
+        options["tech"] = tech
+    from codonmesh.flow.area_files import POINTS_MARK, check_outputs, save_exploration
+    from codonmesh.flow.explore import Goal, explore
+
+    check_outputs(plot, csv, POINTS_MARK)
+    goal = Goal(max_area, max_clocks, min_capacity)
+    found = explore(source, goal, liberty=liberty, inputs=inputs, **options)
+    if verify:
+        from codonmesh.flow.verify_front import verify_front
+
+        found = verify_front(found, jobs=jobs, scheduler=scheduler)
+    save_exploration(found, plot, csv)
+    if json:
+        print_json(found.summary())
+    else:
+        _show(found)
+    if found.mismatches:
+        raise Exit(1)
+
+
+def _numbers(name: str, text: str) -> list[int]:
+    numbers: list[int] = []
+    for part in text.split(","):
+        first, dash, last = (word.strip() for word in part.partition("-"))
+        ends = (first, last if dash else first)
+        if not all(end.isdecimal() and len(end) < 14 for end in ends) or not (
+            0 <= int(ends[1]) - int(first) < 1000 and int(first) > 0
+        ):
+            raise InputError(f"--{name.replace('_', '-')} must be like 1,2,4 or 1-8, not {text!r}")
+        numbers += range(int(first), int(ends[1]) + 1)
+    return numbers
+
+
+def _show(found: "Exploration") -> None:
+    from codonmesh.flow.wording import crossover_words, figure
+
+    def shape_of(point: "Point") -> list[str]:
+        shape = point.subject.like
+        numbers = (shape.fan_in, shape.order, shape.redundancy, round(point.capacity or 0))
+        return [f"{number:,}" for number in numbers]
+
+    def costs(point: "Point") -> list[str]:
+        return list(map(figure, (point.area, point.clocks, point.estimate.area_time)))
+
+    subject, varied = found.subject, bool(found.goal.min_capacity)
+    facts = {
+        "Network": f"{subject.cns:,} CNs, {subject.connections:,} connections",
+        "Goal": f"{found.goal.words}, in {found.tech.name}; {len(found.points):,} points priced",
+    }
+    for style, point in found.best.items():
+        name = f"Best {style.replace('_', '-')}"
+        facts[name] = "none meets the goal"
+        if point:
+            area, clocks, _ = costs(point)
+            build = found.command(point)
+            if point.obstacle:
+                build += f"  (too large to generate: {point.obstacle})"
+            facts[name] = f"{point.estimate.summary}: {area} mm², {clocks} clocks per cycle"
+            facts[f"  to build the {'mesh' if point.estimate.chip else 'array'}"] = build
+    facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
+    facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
+    facts["  for meshes with"] = (
+        f"{found.family.cns_per_pn:,.0f} CNs to a PN and --lanes {found.family.lanes}"
+    )
+    print_facts(facts)
+
+    shape_header = ["Fan-in", "Order", "Redundancy", "Vectors"]
+    cost_header = ["mm²", "Clocks", "Area × time"]
+    checked = ["RTL clocks", "Logic mm²", "Yosys mm²", "Mismatches"] * bool(found.checks)
+    print_table(
+        ["Hardware", *shape_header * varied, *cost_header, *checked, ""],
+        [
+            [
+                point.estimate.summary,
+                *shape_of(point) * varied,
+                *costs(point),
+                *_checks(found, point),
+                "best" * (point in found.best.values()),
+            ]
+            for point in found.front
+        ],
+        "The front",
+    )
+    for point, check in found.checks.items():
+        if "skipped" in check:
+            print(f"Not fully checked: {point.estimate.summary}: {check['skipped']}")
+    if reused := sum(check.get("reused", False) for check in found.checks.values()):
+        print(f"{reused} of {len(found.checks)} points were measured in an earlier run.")
+    if found.by_capacity:
+        print_table(
+            ["Best mesh", *shape_header, *cost_header],
+            [[p.estimate.summary, *shape_of(p), *costs(p)] for p in found.by_capacity],
+            "Against capacity (vectors that a CN holds under the HC rule at noise 0.1, estimated)",
+        )
+
+
+def _checks(found: "Exploration", point: "Point") -> list[str]:
+    from codonmesh.flow.wording import figure
+
+    if not found.checks:
+        return []
+    check = found.checks[point] | {"logic_mm2": point.estimate.die.logic_mm2}
+    keys = ("simulated_clocks_per_cycle", "logic_mm2", "synthesized_logic_mm2")
+    return [figure(check[key]) if key in check else "-" for key in keys] + [
+        str(check.get("mismatches", "-"))
+    ]

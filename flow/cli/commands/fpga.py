@@ -1,0 +1,45 @@
+from typing import Annotated, Any
+
+import typer
+
+from codonmesh.flow.cli.options.chip import (
+    CHIP_OPTIONS,
+    SHAPE_OPTIONS,
+    Net,
+    take_hardware,
+    take_source,
+)
+from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.console import Json, print_facts, print_json
+
+
+@with_options(SHAPE_OPTIONS, CHIP_OPTIONS)
+def command(
+    net: Net = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="25k|45k|85k", help="Default: the smallest that will do.")
+    ] = None,
+    speed_grade: Annotated[int, typer.Option(metavar="6|7|8", help="6 is the slowest.")] = 6,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Place and route for a Lattice ECP5, and print LUTs, block RAMs and clock rate.
+
+    It needs the extra `fpga`. The design is built as a block of a larger one, with no pins.
+    """
+    source, hardware = take_source(net, options), take_hardware(options)
+    from codonmesh.flow.fpga import build_for_fpga
+
+    built = build_for_fpga(source, hardware, device=device, speed_grade=speed_grade, **options)
+    if json:
+        print_json(built)
+        return
+    lines = {
+        "Hardware": "{design}, on an ECP5 {device} of speed grade {speed_grade}",
+        "LUTs": "{luts:,}",
+        "Flip-flops": "{flip_flops:,}",
+        "Block RAMs": "{block_rams}"
+        + ", {table_block_rams} of them tables" * (not hardware.direct),
+        "Clock rate": "{fmax_mhz:.1f} MHz",
+    }
+    print_facts({name: line.format(**built) for name, line in lines.items()})

@@ -1,0 +1,66 @@
+"""`codonmesh run`: the whole flow."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from codonmesh.flow.cli.commands.sim import simulation_facts
+from codonmesh.flow.cli.commands.train import training_facts
+from codonmesh.flow.cli.options.area import Tech
+from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, take_hardware
+from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.training import CSV_OPTIONS, TRAINING_OPTIONS
+from codonmesh.flow.console import Json, print_facts, print_json
+
+
+@with_options(CHIP_OPTIONS, CSV_OPTIONS, TRAINING_OPTIONS)
+def command(
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="[DATA]",
+            help="`digits`, a CSV, an .npz with x and y, or a folder of IDX files.",
+        ),
+    ] = "digits",
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="The folder to write. Default: out/run."
+        ),
+    ] = None,
+    name: Annotated[str | None, typer.Option(metavar="TOP", help="The top module's name.")] = None,
+    tech: Tech = None,
+    simulator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="cxxrtl (default), verilator or icarus.")
+    ] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Train, write Verilog, check it against the model, price the die, and write report.html.
+
+    Every test vector goes through the RTL. The built-in digits get 256 hidden CNs by default.
+    """
+    hardware = take_hardware(options)
+    from codonmesh.flow.run import run_flow
+    from codonmesh.flow.wording import figure
+
+    own = {"folder": folder, "name": name, "tech": tech, "simulator": simulator}
+    options |= {key: value for key, value in own.items() if value is not None}
+    summary = run_flow(data, hardware=hardware, **options).summary()
+    if json:
+        print_json(summary)
+    else:
+        results = {
+            "Die area": f"{figure(summary['total_mm2'])} mm² in {summary['tech']}, estimated",
+            "Verilog": str(summary["folder"] / "rtl"),
+            "Report": str(summary["report"]),
+        }
+        if summary["weak"]:
+            results["To check more"] = shlex.join(
+                ["codonmesh", "sim", "--rtl", str(summary["folder"])]
+            )
+        print_facts(training_facts(summary) | simulation_facts(summary) | results)
+    if summary["mismatches"]:
+        raise typer.Exit(1)

@@ -1,0 +1,118 @@
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from codonmesh.flow.cli.options.chip import (
+    CHIP_OPTIONS,
+    SHAPE_OPTIONS,
+    Net,
+    take_hardware,
+    take_source,
+)
+from codonmesh.flow.cli.options.groups import option, with_options
+from codonmesh.flow.cli.options.training import CSV_OPTIONS
+from codonmesh.flow.console import Json, print_facts, print_json
+from codonmesh.model.errors import InputError
+
+SIM_OPTIONS = {
+    "inputs": option(
+        str,
+        "A .npy of bits, or data as for `eval`. Default: vectors that cover the tables.",
+        "INPUTS",
+    ),
+    "vectors": option(
+        int, "Without --inputs: how many. Default: about 2 seconds' worth, at least 4.", "N"
+    ),
+    "only": option(str, "Run only this vector, or this run of them, counted from 0.", "N|N-M"),
+    "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
+    "rtl": option(Path, "Check an earlier export as it is on disk.", "DIR"),
+    "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
+    "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
+    "pauses": option(float, "The share of clocks in which the host idles or stalls.", "SHARE"),
+    "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
+    "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
+}
+_NOT_REPLAYED = ("only", "output", "vcd", "jobs", "scheduler")
+
+
+@with_options(SIM_OPTIONS, SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
+def command(net: Net = None, json: Json = False, **options: Any) -> None:
+    """Run the Verilog and compare its bits, sums and cycles with the model.
+
+    A mismatch is traced to its first cycle, level, CN and PN, and the exit status is 1.
+    """
+    given = dict(options)
+    named = net is not None or options.keys() & SHAPE_OPTIONS.keys() - {"seed"}
+    source, hardware = take_source(net, options), take_hardware(options)
+    if "only" in options:
+        options["only"] = _run_of_vectors(options["only"])
+    from codonmesh.flow.check import check_rtl
+
+    exported = "rtl" in options and not named
+    summary = check_rtl(None if exported else source, hardware, **options).summary()
+    summary["replay"] = _replay(net, given, summary) if summary["mismatches"] else None
+    if json:
+        print_json(summary)
+    else:
+        print_facts(simulation_facts(summary) | _details(summary))
+    if summary["mismatches"]:
+        raise typer.Exit(1)
+
+
+def _run_of_vectors(text: str) -> range:
+    found = re.fullmatch(r"\s*(\d{1,12})\s*(?:-\s*(\d{1,12})\s*)?", text)
+    if not found:
+        raise InputError(f"--only must be like 7 or 4-7, not {text!r}")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+def _replay(net: Path | None, given: dict[str, Any], summary: dict[str, Any]) -> str:
+    """The command that shows the first fault again, on as few vectors as will do."""
+    mismatch = summary["first_mismatch"] or {"replay_from": 0, "vector": 0}
+    only = "-".join(map(str, sorted({mismatch["replay_from"], mismatch["vector"]})))
+    kept = {name: value for name, value in given.items() if name not in _NOT_REPLAYED}
+    words = ["codonmesh", "sim"]
+    if net is not None:
+        words.append(f"./{net}" if str(net).startswith("-") else str(net))
+    for name, values in (kept | {"only": only}).items():
+        flag = name.replace("_", "-")
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, bool):
+                words.append(f"--{flag}" if value else f"--no-{flag}")
+            else:
+                words += [f"--{flag}", str(value)]
+    return shlex.join(words)
+
+
+def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
+    """The main lines to print for `Simulation.summary()`."""
+    check = "{vectors:,} vectors, {mismatches:,} mismatches, under {simulator}".format(**summary)
+    facts = {"Hardware": summary["design"], "RTL check": check}
+    if summary["fault"]:
+        return facts | {"First fault": summary["fault"]}
+    # Rounded down, so that 100% means every entry.
+    share = summary["entries_read"] * 1000 // summary["entries"] / 1000
+    coverage = f"{share:.1%} of {summary['entries']:,} table entries read"
+    if summary["weak"]:
+        coverage += "; a WEAK check, which says nothing of the others"
+    clocks = "{clocks_per_vector:,.0f} per vector, lanes {utilisation:.1%} busy".format(**summary)
+    return facts | {"Coverage": coverage, "Clocks": clocks}
+
+
+def _details(summary: dict[str, Any]) -> dict[str, str]:
+    if summary["replay"]:
+        return {"Replay": summary["replay"]}
+    facts = {}
+    if phases := summary["phases"]:
+        facts["Spent on"] = ", ".join(f"{name} {share:.1%}" for name, share in phases.items())
+    if traffic := summary["traffic"]:
+        verdict = "as predicted" if traffic["as_predicted"] else "NOT as predicted"
+        facts["Traffic"] = (
+            f"{traffic['word_hops']:,} word hops, {verdict}; "
+            f"sending only changes saves {traffic['saving']:.1%}"
+        )
+    facts["Time"] = "{build_seconds:.1f} s to build, {run_seconds:.1f} s to run".format(**summary)
+    return facts

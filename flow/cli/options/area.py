@@ -1,0 +1,40 @@
+"""The options that `area` and `explore` share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from codonmesh.flow.cli.options.chip import take_source
+from codonmesh.model.errors import InputError
+from codonmesh.model.shape import Shape
+
+Tech = Annotated[
+    str | None,
+    Option(
+        metavar="NAME|FILE",
+        help="sky130 (default), sg13g2, nangate45, asap7, 1988 (the paper's), or a TOML file.",
+    ),
+]
+Liberty = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Take the cells from a Liberty file. RAM and metal follow --tech."),
+]
+Inputs = Annotated[
+    str | None,
+    Option(
+        "--inputs",
+        metavar="INPUTS",
+        help="Predict clocks for these. Default: random bits, or noisy patterns for a shape.",
+    ),
+]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")]
+Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write the figures as CSV.")]
+
+
+def take_priced_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
+    """As `take_source`, for commands in which nothing but a shape has a seed."""
+    source = take_source(net, options)
+    if options.pop("seed", None) is not None and net is not None:
+        raise InputError("--seed describes a network, so it cannot go with NET")
+    return source

@@ -1,0 +1,85 @@
+"""The options that name a network and its hardware, declared once for every command.
+
+@with_options(SHAPE_OPTIONS, CHIP_OPTIONS)
+def command(net: Net = None, **options: Any) -> None:
+    source, hardware = take_source(net, options), take_hardware(options)
+"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.cli.options.groups import numbers, option
+from codonmesh.model.errors import InputError
+from codonmesh.model.shape import Shape
+
+Net = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[NET]",
+        help="A network file. Without it, --cns, --fan-in and so on describe the paper's network: "
+        "a recurrent memory on a grid, each CN tapping its nearest CNs.",
+    ),
+]
+
+SHAPE_OPTIONS = {
+    "cns": option(int, "Without NET: CNs. Default: 4 times the fan-in, and at least 256.", "N"),
+    "fan_in": option(int, f"Without NET: bits that each CN taps. Default: {Shape.fan_in}.", "N"),
+    "order": option(int, f"Without NET: taps per codon. Default: {Shape.order}.", "N"),
+    "redundancy": option(int, f"Without NET: taps on each bit. Default: {Shape.redundancy}.", "N"),
+    "bits": option(int, f"Without NET: bits per table entry. Default: {Shape.bits}.", "N"),
+    "patterns": option(int, f"Without NET: vectors held. Default: {Shape.patterns}.", "N"),
+    "seed": option(int, "The same seed gives the same bytes. Default: 0.", "N"),
+}
+
+CHIP_OPTIONS = {
+    "mesh": numbers(
+        "Columns and rows of PNs. Default: to suit the network.", "WxH", "[x×]", "4x4", count=2
+    ),
+    "lanes": option(int, "Table lookups per clock in each PN. Default: 1.", "N"),
+    "direct": option(bool, "One hard-wired element per CN, in place of a mesh.", None, "--direct"),
+    "dead": numbers(
+        "Leave out a PN that failed, counted from 0. May be repeated.",
+        "X,Y",
+        ",",
+        "2,0",
+        count=2,
+        repeated=True,
+    ),
+    "chip": option(Path, "Fit the network to the mesh in an earlier export's chip.json.", "FILE"),
+}
+
+
+def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
+    """Remove the shape's options, and give NET or the shape. `seed` stays, as vectors need it."""
+    given = {
+        name: options.pop(name) for name in SHAPE_OPTIONS if name in options and name != "seed"
+    }
+    seed = options.get("seed", 0)
+    if seed < 0:
+        raise InputError(f"--seed must be at least 0, not {seed}")
+    if net is None:
+        if given.get("cns") == 0:
+            raise InputError("--cns must be at least 2, not 0")
+        given.setdefault("order", max(1, min(Shape.order, given.get("fan_in", Shape.fan_in))))
+        return Shape(**given, seed=seed)
+    for name in given:
+        raise InputError(
+            f"--{name.replace('_', '-')} describes a network, so it cannot go with NET"
+        )
+    return net
+
+
+def take_hardware(options: dict[str, Any]) -> ChipOptions:
+    """Remove the chip's options, and give what they describe."""
+    given = {name: options.pop(name) for name in CHIP_OPTIONS if name in options}
+    if path := given.pop("chip", None):
+        from codonmesh.floorplan.chipfile import load_chip_file
+
+        built = load_chip_file(path).options
+        if built.direct:
+            raise InputError(f"{path} is a direct design, which holds no other network")
+        given |= {"chip": built.chip, "dead": [*given.get("dead", ()), *built.dead]}
+    return ChipOptions(**given)

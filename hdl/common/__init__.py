@@ -1,0 +1,1 @@
+"""What both styles use: streams, memories, ports and names."""

@@ -1,0 +1,104 @@
+"""Words on a stream, and packing numpy arrays into them by the RTL's own field layouts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from amaranth.lib import data
+from numpy.typing import ArrayLike
+
+from codonmesh.floorplan.mesh.chip import WORD
+
+_HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Beats of a stream: `data` (beats, chunks) of uint32, low chunk first, and `last` (beats,)."""
+
+    data: np.ndarray
+    last: np.ndarray
+
+    @staticmethod
+    def packet(*parts: ArrayLike) -> "Words":
+        """One packet of 32-bit words."""
+        words = np.concatenate([np.asarray(part, np.uint32).ravel() for part in parts])
+        return Words(words[:, None], np.arange(len(words)) == len(words) - 1)
+
+    @staticmethod
+    def join(parts: Sequence["Words"]) -> "Words":
+        return Words(
+            np.concatenate([part.data for part in parts]),
+            np.concatenate([part.last for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.last)
+
+    def __getitem__(self, beats: slice) -> "Words":
+        return Words(self.data[beats], self.last[beats])
+
+    @property
+    def packets(self) -> int:
+        return int(np.count_nonzero(self.last))
+
+    def to_hex(self) -> bytes:
+        """Text for `$readmemh`: a line for each beat, one digit of TLAST and then the data."""
+        octets = self.data[:, ::-1].astype(">u4", order="C").view(np.uint8)
+        text = np.empty((len(self), 2 * octets.shape[1] + 2), np.uint8)
+        text[:, 0], text[:, -1] = _HEX_DIGITS[self.last.view(np.uint8)], ord("\n")
+        text[:, 1:-1:2], text[:, 2:-1:2] = _HEX_DIGITS[octets >> 4], _HEX_DIGITS[octets & 15]
+        return text.tobytes()
+
+    @staticmethod
+    def from_hex(text: bytes, chunks: int = 1) -> "Words":
+        """Read what `to_hex` wrote. Raises ValueError for anything else."""
+        lines = np.array(text.split(), np.bytes_)
+        if (np.strings.str_len(lines) != 1 + 8 * chunks).any():
+            raise ValueError("a line has the wrong length")
+        octets = (
+            bytes.fromhex(np.strings.add(b"0", lines).tobytes().decode()) if len(lines) else b""
+        )
+        rows = np.frombuffer(octets, np.uint8).reshape(-1, 1 + 4 * chunks)
+        if (rows[:, 0] > 1).any():
+            raise ValueError("TLAST must be 0 or 1")
+        return Words(rows[:, 1:].copy().view(">u4")[:, ::-1].astype(np.uint32), rows[:, 0] != 0)
+
+
+def chunks(bits: int) -> int:
+    """How many 32-bit words hold this many bits."""
+    return -(-bits // WORD)
+
+
+def pack(layout: data.Layout, values: Mapping[Any, ArrayLike]) -> np.ndarray:
+    """Rows (..., chunks) of `layout`, from arrays for its fields, which broadcast. Others are 0."""
+    arrays = {key: np.asarray(value) for key, value in values.items()}
+    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    rows = np.zeros((*shape, chunks(layout.size)), np.uint32)
+    for key, array in arrays.items():
+        field = layout[key]
+        chunk, shift = divmod(field.offset, WORD)
+        bits = array.astype(np.uint32) & np.uint32((1 << field.width) - 1)
+        rows[..., chunk] |= bits << np.uint32(shift)
+        if shift + field.width > WORD:
+            rows[..., chunk + 1] |= bits >> np.uint32(WORD - shift)
+    return rows
+
+
+def unpack(layout: data.Layout, key: str, words: np.ndarray) -> np.ndarray:
+    """One field of a layout that fits a word."""
+    return words >> layout[key].offset & (1 << layout[key].width) - 1
+
+
+def pack_bits(bits: np.ndarray) -> np.ndarray:
+    """Bits (..., n) as words (..., chunks), the first bit lowest."""
+    octets = np.zeros((*bits.shape[:-1], 4 * chunks(bits.shape[-1])), np.uint8)
+    packed = np.packbits(bits, axis=-1, bitorder="little")
+    octets[..., : packed.shape[-1]] = packed
+    return octets.view("<u4")
+
+
+def unpack_bits(words: np.ndarray) -> np.ndarray:
+    """The inverse of `pack_bits`: (..., chunks) gives (..., 32 × chunks)."""
+    return np.unpackbits(words.astype("<u4", order="C").view(np.uint8), axis=-1, bitorder="little")

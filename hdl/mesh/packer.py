@@ -1,0 +1,91 @@
+"""A PN's own state words: packing new bits into them, and noticing what changed."""
+
+from typing import Any
+
+from amaranth.hdl import Const, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
+from codonmesh.hdl.common.pipeline import always_taken, delay
+from codonmesh.hdl.common.ram import RegisterFile
+from codonmesh.hdl.mesh.protocol import OWN_WORD
+from codonmesh.hdl.mesh.selector import fired_layout
+
+
+class Packer(wiring.Component):
+    """Stores each word a clock after its last row, with whether it differs from the old one.
+
+    Members
+    -------
+    rewind : In
+        Go back to word 0.
+    i : In(stream)
+        Rows of bits.
+    from_zero : In
+        The old words count as 0, whatever the memory holds.
+    preload : In(stream)
+        A word from the host, before the first cycle.
+    changed : Out
+        The word stored in this clock differs from the old one.
+    words : Out
+        How many words have been stored since ``rewind``.
+    read, address, word : In, In, Out
+        Reads a stored word while no rows come in. It comes a clock later.
+    """
+
+    def __init__(self, chip: Chip) -> None:
+        self._chip = chip
+        word = data.StructLayout({"data": WORD, "slot": address_bits(chip.own_words)})
+        super().__init__(
+            {
+                "rewind": In(1),
+                "i": In(always_taken(fired_layout(chip))),
+                "from_zero": In(1),
+                "preload": In(always_taken(word)),
+                "changed": Out(1),
+                "words": Out(chip.own_words.bit_length()),
+                "read": In(1),
+                "address": In(address_bits(chip.own_words)),
+                "word": Out(OWN_WORD),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        lanes, row = self._chip.lanes, self.i.payload
+        rows = WORD // lanes
+        m.submodules.store = store = RegisterFile(self._chip.pn_memories["words"], OWN_WORD)
+        bits = Signal(rows * lanes, reset_less=True)
+        seat = Signal(address_bits(rows), reset_less=True)
+        words = Signal.like(self.words, name="count", reset_less=True)
+        full = Signal()
+        m.d.comb += full.eq(self.i.valid & (row.flush | (seat == rows - 1)))
+        with m.If(self.i.valid):
+            m.d.sync += seat.eq(seat + 1)
+            with m.If(seat == 0):
+                m.d.sync += bits.eq(row.bits)
+            with m.Else():
+                # Every seat is offered the same bits, so only the choice of seat needs gates.
+                chosen = Const((1 << lanes) - 1) << seat * lanes
+                m.d.sync += bits.eq(bits | row.bits.replicate(rows) & chosen)
+        with m.If(full):
+            m.d.sync += [seat.eq(0), words.eq(words + 1)]
+        with m.If(self.rewind):
+            m.d.sync += [seat.eq(0), words.eq(0)]
+
+        storing = delay(m, full, 1, "storing", reset=True)[1]
+        differs = bits != Mux(delay(m, self.from_zero, 1, "from_zero")[1], 0, store.data[0].bits)
+        preload = self.preload.payload
+        m.d.comb += [
+            store.read.eq(full | self.read),
+            store.addresses[0].eq(Mux(full, words, self.address)),
+            store.write.eq(storing | self.preload.valid),
+            store.write_address.eq(Mux(storing, words - 1, preload.slot)),
+            store.write_data.bits.eq(Mux(storing, bits, preload.data)),
+            store.write_data.changed.eq(self.changed),
+            self.changed.eq(storing & differs),
+            self.words.eq(words),
+            self.word.eq(store.data[0]),
+        ]
+        return m

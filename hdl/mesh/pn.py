@@ -1,0 +1,167 @@
+"""The physical node: a processor that emulates many CNs."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.hdl.common.pipeline import always_taken
+from codonmesh.hdl.common.ram import RegisterFile
+from codonmesh.hdl.mesh.element import lane_targets
+from codonmesh.hdl.mesh.lanes import Lanes
+from codonmesh.hdl.mesh.loader import Loader
+from codonmesh.hdl.mesh.packer import Packer
+from codonmesh.hdl.mesh.protocol import (
+    ADDRESSED,
+    PHASES,
+    Kind,
+    Layouts,
+    Opcode,
+    Order,
+    StepKind,
+    Target,
+)
+from codonmesh.hdl.mesh.reader import Reader
+from codonmesh.hdl.mesh.selector import Selector
+from codonmesh.hdl.mesh.sender import Sender
+from codonmesh.hdl.mesh.sequencer import Sequencer
+
+
+class PN(wiring.Component):
+    """Lanes write keys, the selector makes bits of them, the packer words, the sender flits.
+
+    Members
+    -------
+    i : In(stream)
+        Flits: state words, preloads, and the host's WRITE and READ. All are taken at once.
+    o : Out(stream)
+        Flits: state words, and answers to READ.
+    order : In
+        From the tree.
+    report : Out
+        To the tree.
+    phase : Out
+        What the PN is spending this clock on. It waits if no bit is set.
+    """
+
+    def __init__(self, chip: Chip) -> None:
+        self._chip, self._layouts = chip, Layouts(chip)
+        super().__init__(
+            {
+                "i": In(always_taken(self._layouts.flit)),
+                "o": Out(stream.Signature(self._layouts.flit)),
+                "order": In(self._layouts.order),
+                "report": Out(self._layouts.report),
+                "phase": Out(data.StructLayout(dict.fromkeys(PHASES, 1))),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        chip, memories = self._chip, self._chip.pn_memories
+        targets = {Target.SENDS: memories["sends"], Target.PROGRAM: memories["program"]}
+        m.submodules.loader = loader = Loader(targets | lane_targets(chip), chip.lanes)
+        m.submodules.sequencer = sequencer = Sequencer(chip, loader.row.shape())
+        m.submodules.lanes = lanes = Lanes(chip)
+        m.submodules.keys = keys = RegisterFile(memories["keys"], lanes.o.payload.shape())
+        m.submodules.selector = selector = Selector(chip)
+        m.submodules.packer = packer = Packer(chip)
+        m.submodules.sender = sender = Sender(chip, loader.row.shape())
+        m.submodules.reader = reader = Reader(chip)
+
+        # Flits in.
+        flit, command = self.i.payload, ADDRESSED(self.i.payload.data)
+        arrives = {kind: self.i.valid & (flit.kind == kind) for kind in Kind}
+        for port, kind in ((lanes.state, Kind.STATE), (packer.preload, Kind.PRELOAD)):
+            m.d.comb += port.valid.eq(arrives[kind])
+            m.d.comb += [port.payload.slot.eq(flit.slot), port.payload.data.eq(flit.data)]
+        m.d.comb += [
+            loader.word.eq(flit.data),
+            loader.begin.eq(arrives[Kind.COMMAND]),
+            loader.payload.eq(arrives[Kind.PAYLOAD]),
+            reader.start.eq(arrives[Kind.COMMAND] & (command.opcode == Opcode.READ)),
+            reader.wants_sums.eq(command.target == Target.SUMS),
+            [lanes.load[name].eq(loader.row[name]) for name in lanes.load.shape().members],
+            lanes.lane.eq(loader.lane),
+            sender.load.eq(loader.row),
+            sequencer.load.eq(loader.row),
+        ]
+
+        # The program's steps.
+        step = sequencer.step
+        units: dict[StepKind, Lanes | Selector | Sender] = {
+            StepKind.COMPUTE: lanes,
+            StepKind.SELECT: selector,
+            StepKind.SEND: sender,
+        }
+        for step_kind, unit in units.items():
+            m.d.comb += unit.start.eq(sequencer.issue & (step.kind == step_kind))
+            m.d.comb += unit.step.eq(step.operands[step_kind.name.lower()])
+        m.d.comb += [
+            sequencer.order.eq(self.order.what),
+            sequencer.done.eq(selector.done | sender.done),
+            selector.restart.eq(lanes.start),
+            selector.go.eq(self.order.what == Order.GO),
+            selector.total.eq(self.order.total),
+            packer.rewind.eq(lanes.start & lanes.step.rewind),
+            packer.from_zero.eq(selector.step.from_zero & sequencer.first_cycle),
+            sender.first_cycle.eq(sequencer.first_cycle),
+        ]
+
+        # From keys to words. The reader borrows both read ports while the PN waits.
+        rows = Signal.like(selector.rows_ready, name="rows")
+        with m.If(lanes.start):
+            m.d.sync += rows.eq(0)
+        with m.Elif(lanes.o.valid):
+            m.d.sync += rows.eq(rows + 1)
+        wiring.connect(m, selector.o, packer.i)
+        m.d.comb += [
+            keys.write.eq(lanes.o.valid),
+            keys.write_address.eq(rows),
+            keys.write_data.eq(lanes.o.payload),
+            keys.read.eq(selector.read | reader.read),
+            keys.addresses[0].eq(Mux(reader.busy, reader.address, selector.address)),
+            selector.rows_ready.eq(rows),
+            selector.keys.eq(keys.data[0]),
+            packer.read.eq(sender.read | reader.read),
+            packer.address.eq(Mux(reader.busy, reader.address, sender.address)),
+            sender.word.eq(packer.word),
+            reader.rows.eq(rows),
+            reader.keys.eq(keys.data[0]),
+            reader.words.eq(packer.words),
+            reader.word.eq(packer.word.bits),
+        ]
+
+        # Flits out. The host port is at (0, 0).
+        m.d.comb += [
+            self.o.valid.eq(sender.o.valid | reader.o.valid),
+            sender.o.ready.eq(self.o.ready),
+            reader.o.ready.eq(self.o.ready),
+        ]
+        with m.If(reader.busy):
+            m.d.comb += [
+                self.o.payload.kind.eq(Kind.PAYLOAD),
+                self.o.payload.data.eq(reader.o.payload),
+            ]
+        with m.Else():
+            m.d.comb += self.o.payload.eq(sender.o.payload)
+
+        changed = Signal()
+        with m.If((self.order.what == Order.START) | (self.order.what == Order.AGAIN)):
+            m.d.sync += changed.eq(0)
+        with m.Elif(packer.changed):
+            m.d.sync += changed.eq(1)
+        at_barrier = sequencer.waiting | selector.waiting
+        on_step = sequencer.working & ~selector.waiting
+        m.d.comb += [
+            self.report.busy.eq(~at_barrier | reader.busy | self.i.valid),
+            self.report.changed.eq(changed),
+            self.report.marks.eq(sequencer.marks),
+            self.report.count.eq(Mux(selector.waiting, selector.count, 0)),
+            self.phase.computing.eq(lanes.busy),
+            self.phase.selecting.eq(on_step & ~lanes.busy & (step.kind == StepKind.SELECT)),
+            self.phase.sending.eq(on_step & (step.kind == StepKind.SEND)),
+        ]
+        return m

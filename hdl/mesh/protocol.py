@@ -1,0 +1,142 @@
+"""Every opcode and field layout of the mesh, for the RTL, the load image and the driver alike."""
+
+import zlib
+from dataclasses import astuple
+from enum import IntEnum
+
+from amaranth.hdl import signed
+from amaranth.lib import data
+
+from codonmesh.floorplan.mesh.chip import SIDES, WORD, Chip, address_bits
+from codonmesh.model import limits
+
+# Part of every chip's signature. Raise it when an old image would no longer run on new RTL.
+REVISION = 1
+
+
+class Opcode(IntEnum):
+    """The top four bits of a command's first word."""
+
+    BEGIN = 1
+    WRITE = 2
+    COMMIT = 3
+    RUN = 4
+    READ = 5
+
+
+class Code(IntEnum):
+    """How a command ended."""
+
+    OK = 1
+    STOPPED = 2
+    UNKNOWN_COMMAND = 3
+    WRONG_LENGTH = 4
+    WRONG_CHIP = 5
+    NOT_LOADING = 6
+    BAD_CHECKSUM = 7
+    NOT_LOADED = 8
+    NOT_RUN = 9
+    BAD_ADDRESS = 10
+
+
+class Target(IntEnum):
+    """The memory that WRITE fills, or that READ returns (SUMS and BITS)."""
+
+    TABLES = 0
+    TAPS = 1
+    BIASES = 2
+    SHARES = 3
+    SENDS = 4
+    PROGRAM = 5
+    FEEDS = 6
+    SETTINGS = 7
+    SUMS = 8
+    BITS = 9
+
+
+class Kind(IntEnum):
+    """What a flit's data is: a word for a copy, a PN's own word, a command, or its payload."""
+
+    STATE = 0
+    PRELOAD = 1
+    COMMAND = 2
+    PAYLOAD = 3
+
+
+class Order(IntEnum):
+    """What the root tells all PNs: start a vector, pass a barrier, run a new cycle, switch off."""
+
+    NONE = 0
+    START = 1
+    GO = 2
+    AGAIN = 3
+    CLEAR = 4
+
+
+class StepKind(IntEnum):
+    COMPUTE = 0
+    SELECT = 1
+    SEND = 2
+    BARRIER = 3
+
+
+CYCLE_BITS = limits.CYCLES.most.bit_length()
+COMMAND = data.StructLayout({"argument": 28, "opcode": 4})
+ADDRESSED = data.StructLayout({"x": 8, "y": 8, "lane": 8, "target": 4, "opcode": 4})
+STATUS = data.StructLayout({"cycles": CYCLE_BITS, "spare": 8, "code": 4, "opcode": 4})
+BEAT = data.StructLayout({"data": WORD, "last": 1})
+OWN_WORD = data.StructLayout({"bits": WORD, "changed": 1})
+MARKS = data.StructLayout({"update": 1, "cycle": 1, "done": 1})
+
+PHASES = ("computing", "selecting", "sending")
+ACTIVITY = data.StructLayout(dict.fromkeys(SIDES + PHASES, 1))
+
+
+class Layouts:
+    """The layouts whose widths follow from a chip's capacities."""
+
+    def __init__(self, chip: Chip) -> None:
+        place = {"x": chip.x_bits, "y": chip.y_bits}
+        slot = {"slot": chip.slot_bits}
+        rows, sends = chip.level_rows.bit_length(), chip.sends.bit_length()
+        self.flit = data.StructLayout({"data": WORD, **slot, "kind": 2, **place})
+        # One side of a tile: a flit that goes out, and whether there is room for one to come in.
+        self.link = data.StructLayout({"flit": self.flit, "valid": 1, "ready": 1})
+        self.report = data.StructLayout(
+            {"busy": 1, "changed": 1, "marks": MARKS, "count": chip.rank_bits}
+        )
+        self.order = data.StructLayout({"what": 3, "total": chip.rank_bits})
+        self.key = data.StructLayout({"rank": chip.rank_bits, "sum": signed(chip.sum_bits)})
+        self.tap = data.StructLayout(
+            {"bit": address_bits(WORD), "slot": address_bits(chip.state_words)}
+        )
+        self.taps = data.ArrayLayout(self.tap, chip.order)
+        self.entries = data.ArrayLayout(chip.entry_bits, chip.entries_per_row)
+        self.send = data.StructLayout({"word": address_bits(chip.own_words), **slot, **place})
+        self.feed = data.StructLayout({**slot, **place, "preload": 1, "next": 1, "end": 1})
+        self.settings = data.StructLayout(
+            {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length()}
+        )
+        operands = {
+            "compute": {
+                "rows": rows,
+                "codons": chip.codons.bit_length(),
+                "order": chip.order.bit_length(),
+                "rewind": 1,
+            },
+            "select": {
+                "rows": rows,
+                "winners": chip.rank_bits,
+                "top": address_bits(chip.sum_bits),
+                **dict.fromkeys(("shared", "flush", "from_zero"), 1),
+            },
+            "send": {"first": sends, "stop": sends, "always": 1, "at_first": 1, "zeros": 1},
+            "barrier": {**MARKS.members, "again": address_bits(chip.steps)},
+        }
+        self.operands = {name: data.StructLayout(members) for name, members in operands.items()}
+        self.step = data.StructLayout({"kind": 2, "operands": data.UnionLayout(self.operands)})
+
+
+def signature(chip: Chip) -> int:
+    """What BEGIN must carry, so that a chip refuses an image that was made for another."""
+    return zlib.crc32(repr((REVISION, *astuple(chip))).encode()) % (1 << COMMAND["argument"].width)

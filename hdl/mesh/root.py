@@ -1,0 +1,93 @@
+"""The root of the tree: releases barriers, counts cycles, and tests for settling."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.hdl.mesh.protocol import COMMAND, CYCLE_BITS, Layouts, Order
+
+
+class Root(wiring.Component):
+    """Runs one vector. It knows nothing of levels: the PNs' barriers say what has ended.
+
+    Members
+    -------
+    report, order : In, Out
+        The tree.
+    disturb : In
+        A flit enters the mesh.
+    quiet : Out
+        Every PN waits and no flit is left, the last order or flit included.
+    clear : In
+        Switch all PNs off.
+    start : In
+        Start a vector, which has been fed. The mesh must be quiet.
+    most_cycles : In
+    set_stop, stop_after : In
+        Stop the next vector after this many updates of a level, or never if 0.
+    running, stopped, cycles : Out
+        Whether the vector is under way, whether it was stopped, and the cycles it has begun.
+    """
+
+    def __init__(self, chip: Chip) -> None:
+        self._round_trip, layouts = chip.round_trip, Layouts(chip)
+        super().__init__(
+            {
+                "report": In(layouts.report),
+                "order": Out(layouts.order),
+                "disturb": In(1),
+                "quiet": Out(1),
+                "clear": In(1),
+                "start": In(1),
+                "most_cycles": In(CYCLE_BITS),
+                "set_stop": In(1),
+                "stop_after": In(COMMAND["argument"].width),
+                "running": Out(1),
+                "stopped": Out(1),
+                "cycles": Out(CYCLE_BITS),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        marks = self.report.marks
+        order = Signal.like(self.order.what, name="next_order")
+        timer = Signal(range(self._round_trip))
+        updates_left = Signal.like(self.stop_after, name="updates_left", reset_less=True)
+        # Both change at most once in a round trip, so a clock late is early enough.
+        last_update, last_cycle = Signal(reset_less=True), Signal(reset_less=True)
+        m.d.sync += [
+            last_update.eq(updates_left == 1),
+            last_cycle.eq(self.cycles == self.most_cycles),
+            self.order.what.eq(order),
+            self.order.total.eq(self.report.count),
+        ]
+        m.d.comb += self.quiet.eq((timer == 0) & ~self.report.busy)
+        with m.If(self.disturb | (order != Order.NONE)):
+            m.d.sync += timer.eq(self._round_trip - 1)
+        with m.Elif(timer != 0):
+            m.d.sync += timer.eq(timer - 1)
+
+        with m.If(self.set_stop):
+            m.d.sync += updates_left.eq(self.stop_after)
+        with m.If(self.clear):
+            m.d.comb += order.eq(Order.CLEAR)
+        with m.Elif(self.start):
+            m.d.comb += order.eq(Order.START)
+            m.d.sync += [self.running.eq(1), self.stopped.eq(0), self.cycles.eq(1)]
+        with m.Elif(self.running & self.quiet):
+            with m.If(marks.update):
+                m.d.sync += updates_left.eq(Mux(updates_left == 0, 0, updates_left - 1))
+            with m.If(marks.update & last_update):
+                m.d.sync += [self.running.eq(0), self.stopped.eq(1)]
+            with m.Elif(marks.done):
+                m.d.sync += self.running.eq(0)
+            with m.Elif(marks.cycle & self.report.changed & ~last_cycle):
+                m.d.comb += order.eq(Order.AGAIN)
+                m.d.sync += self.cycles.eq(self.cycles + 1)
+            with m.Else():
+                m.d.comb += order.eq(Order.GO)
+        return m

@@ -1,0 +1,81 @@
+"""A PN with its router. Every tile of a mesh is this one module."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Mux, ResetInserter, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from codonmesh.floorplan.mesh.chip import SIDES, Chip
+from codonmesh.hdl.common.pipeline import delay
+from codonmesh.hdl.mesh.pn import PN
+from codonmesh.hdl.mesh.protocol import ACTIVITY, ADDRESSED, PHASES, Kind, Layouts, Opcode, Order
+from codonmesh.hdl.mesh.router import Router, side_members
+
+
+class Tile(wiring.Component):
+    """Its PN is held in reset and cut off until the host writes to it, so a dead one does no harm.
+
+    No output depends on an input of the same clock, except on the constant ``x`` and ``y``.
+
+    Members
+    -------
+    x, y : In
+        Where the tile is.
+    north_in, north_out, east_in, ... : In(link), Out(link)
+    order : In
+    report : Out
+        To and from the tree.
+    activity : Out
+        A clock late: the sides by which a state word left, and what the PN did.
+    """
+
+    def __init__(self, chip: Chip) -> None:
+        self._chip = chip
+        super().__init__(self.members(chip))
+
+    @staticmethod
+    def members(chip: Chip) -> dict[str, wiring.Member]:
+        layouts = Layouts(chip)
+        return {
+            "x": In(chip.x_bits),
+            "y": In(chip.y_bits),
+            **side_members(chip),
+            "order": In(layouts.order),
+            "report": Out(layouts.report),
+            "activity": Out(ACTIVITY),
+        }
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        enabled = Signal()
+        pn = PN(self._chip)
+        m.submodules.pn = ResetInserter(~enabled)(pn)
+        m.submodules.router = router = Router(self._chip)
+        m.d.comb += [router.x.eq(self.x), router.y.eq(self.y), pn.order.eq(self.order)]
+
+        flit = router.o.payload
+        is_write = (flit.kind == Kind.COMMAND) & (ADDRESSED(flit.data).opcode == Opcode.WRITE)
+        with m.If(self.order.what == Order.CLEAR):
+            m.d.sync += enabled.eq(0)
+        with m.Elif(router.o.valid & is_write):
+            m.d.sync += enabled.eq(1)
+        m.d.comb += [
+            pn.i.valid.eq(delay(m, router.o.valid, 1, "arrived", reset=True)[1]),
+            pn.i.payload.eq(delay(m, flit, 1, "flit")[1]),
+            router.i.valid.eq(pn.o.valid & enabled),
+            router.i.payload.eq(pn.o.payload),
+            pn.o.ready.eq(router.i.ready),
+        ]
+        m.d.sync += [
+            self.report.eq(Mux(enabled, pn.report, 0)),
+            self.report.busy.eq(router.busy | pn.report.busy & enabled),
+            [self.activity[phase].eq(pn.phase[phase] & enabled) for phase in PHASES],
+        ]
+        for side in SIDES:
+            incoming, outgoing = getattr(self, f"{side}_in"), getattr(router, f"{side}_out")
+            m.d.comb += getattr(router, f"{side}_in").eq(incoming)
+            m.d.comb += getattr(self, f"{side}_out").eq(outgoing)
+            is_state = (outgoing.flit.kind == Kind.STATE) | (outgoing.flit.kind == Kind.PRELOAD)
+            m.d.sync += self.activity[side].eq(outgoing.valid & incoming.ready & is_state)
+        return m

@@ -1,0 +1,1 @@
+"""The outside programs that read the Verilog: Yosys and nextpnr."""

@@ -1,0 +1,88 @@
+"""The host's side of the AXI4-Stream ports in cocotb, and the test that Icarus runs for a job."""
+
+import pickle
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cocotb
+import numpy as np
+from cocotb.clock import Clock
+from cocotb.triggers import ClockCycles, RisingEdge
+
+from codonmesh.hdl.common.words import Words, chunks
+from codonmesh.sim.simulators.interface import (
+    LINGER_CLOCKS,
+    RESET_CLOCKS,
+    Job,
+    Reply,
+    watchdog_fault,
+)
+
+
+async def reset(dut: Any) -> None:
+    """Hold reset for a few clocks of a running clock, with both streams idle."""
+    dut.rst.value = 1
+    dut.s_axis_tvalid.value = dut.m_axis_tready.value = 0
+    await ClockCycles(dut.clk, RESET_CLOCKS)
+    dut.rst.value = 0
+
+
+def _random_words(state: int) -> Iterator[int]:
+    """As in `clock_loop.cc`, so that a job takes the same clocks under every simulator."""
+    while True:
+        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+        yield state >> 32
+
+
+async def exchange(dut: Any, job: Job) -> Reply:
+    """Send a job's words and collect the answers. An X or Z at a port is a fault."""
+    chance, (idle, stall) = _random_words(job.seed), job.chances
+    edge, monitored = RisingEdge(dut.clk), hasattr(dut, "activity")
+    answers: list[tuple[int, int, int]] = []
+    seen: Counter[int] = Counter()
+    offering, offered, clock, silent, lingered, fault = False, 0, 0, 0, 0, None
+    while lingered < LINGER_CLOCKS and not fault:
+        if not offering and offered < len(job.words) and next(chance) >= idle:
+            dut.s_axis_tdata.value = int.from_bytes(job.words.data[offered].tobytes(), "little")
+            dut.s_axis_tlast.value = bool(job.words.last[offered])
+            offering, offered = True, offered + 1
+        ready = next(chance) >= stall
+        dut.s_axis_tvalid.value, dut.m_axis_tready.value = offering, ready
+        await edge
+        clock, silent = clock + 1, silent + 1
+        try:
+            if dut.s_axis_tready.value and offering:
+                offering, silent = False, 0
+            if dut.m_axis_tvalid.value and ready:
+                answers.append((int(dut.m_axis_tdata.value), int(dut.m_axis_tlast.value), clock))
+                silent = 0
+            if monitored:
+                seen[int(dut.activity.value)] += 1
+        except ValueError:
+            fault = f"the RTL drives X or Z at a port in clock {clock:,}"
+        if len(answers) >= job.answers:
+            lingered += 1
+        elif silent >= job.patience:
+            fault = watchdog_fault(job)
+    dut.s_axis_tvalid.value = 0
+
+    width = chunks(len(dut.m_axis_tdata))
+    octets = b"".join(word.to_bytes(4 * width, "little") for word, _, _ in answers)
+    last, clocks = np.array([answer[1:] for answer in answers], np.int64).reshape(-1, 2).T
+    activity = [
+        sum(count for bits, count in seen.items() if bits >> bit & 1)
+        for bit in range(len(dut.activity) if monitored else 0)
+    ]
+    words = Words(np.frombuffer(octets, "<u4").reshape(-1, width), last != 0)
+    return Reply(words, clocks, np.array(activity, np.int64), fault)
+
+
+@cocotb.test()
+async def run_job(dut: Any) -> None:
+    """Both files are in a private scratch folder, and only pass between our own two processes."""
+    Clock(dut.clk, 10).start(start_high=False)
+    await reset(dut)
+    reply = await exchange(dut, pickle.loads(Path("job").read_bytes()))
+    Path("reply").write_bytes(pickle.dumps(reply))

@@ -1,0 +1,70 @@
+"""cocotb with Icarus Verilog: slow, but four-valued, so it shows any reliance on power-up state."""
+
+import os
+import pickle
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import find_libpython
+from cocotb_tools import config
+
+from codonmesh.hdl.common.names import module_name
+from codonmesh.hdl.tools.programs import run_tool, workspace
+from codonmesh.hdl.verilog import Rtl
+from codonmesh.model import progress
+from codonmesh.model.errors import ToolError
+from codonmesh.sim.simulators.interface import Job, Reply, building
+from codonmesh.sim.simulators.tools import icarus
+from codonmesh.sim.simulators.waves import WAVES, keep_waves
+
+
+def compile_verilog(files: Mapping[str, str], *tops: str) -> str:
+    """The text that `vvp` runs."""
+    with workspace(files) as folder:
+        command = [icarus()[0], "-g2005", *(f"-s{top}" for top in tops), "-o", "design.vvp", *files]
+        with building():
+            run_tool("Icarus", command, folder)
+        return (folder / "design.vvp").read_text(encoding="utf-8")
+
+
+def run_cocotb(folder: Path, top: str, module: str) -> str:
+    """Run the cocotb tests of `module` on `design.vvp` in `folder`, and give the log."""
+    environment = {
+        "COCOTB_TOPLEVEL": top,
+        "COCOTB_TEST_MODULES": module,
+        # By default cocotb recompiles every module that is imported, for the sake of its asserts.
+        "COCOTB_REWRITE_ASSERTION_FILES": f"{module.rpartition('.')[2]}.py",
+        "PYGPI_PYTHON_BIN": sys.executable,
+        "GPI_USERS": f"{find_libpython.find_libpython()};{config.pygpi_entry_point()}",
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    command = [icarus()[1], "-n", "-m", config.lib_entry("vpi", "icarus"), "design.vvp"]
+    return run_tool("Icarus", command, folder, environment=environment)
+
+
+@dataclass(frozen=True)
+class IcarusSimulator:
+    compiled: str
+    top: str
+
+    def run(self, job: Job) -> Reply:
+        with workspace({"design.vvp": self.compiled}) as folder, progress.task("Running the RTL"):
+            (folder / "job").write_bytes(pickle.dumps(job))
+            log = run_cocotb(folder, self.top, "codonmesh.sim.simulators.cocotb_host")
+            if not (folder / "reply").exists():
+                raise ToolError(f"cocotb did not finish its test:\n{log[-1000:]}")
+            keep_waves(folder, job.vcd)
+            return pickle.loads((folder / "reply").read_bytes())
+
+
+def build(rtl: Rtl, waves: bool = False) -> IcarusSimulator:
+    files, tops = rtl.numbered_files, [rtl.top]
+    if waves:
+        tops.append(module_name("waves", rtl.top))
+        dump = f'initial begin $dumpfile("{WAVES}"); $dumpvars(0, {rtl.top}); end'
+        files["waves.v"] = f"module {tops[-1]}; {dump} endmodule\n"
+    # cocotb's clocks need a unit of time, which the exported Verilog leaves to its user.
+    files = {"timescale.v": "`timescale 1ns/1ns\n"} | files
+    return IcarusSimulator(compile_verilog(files, *tops), rtl.top)

@@ -1,0 +1,75 @@
+"""What every simulator does: words in, words out, and the clock of each."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from codonmesh.hdl.common.words import Words
+from codonmesh.model.errors import ToolError
+
+RESET_CLOCKS = 4
+# Clocks to go on after the last expected word, so that a word too many is seen.
+LINGER_CLOCKS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Send `words` after a reset and take `answers` words back.
+
+    The watchdog trips after `patience` clocks in which no word moves. The host leaves the share
+    `idle` of its chances to send unused, and holds the output back in the share `stall` of clocks.
+    `seed` decides which, and the noise at power-up. `vcd` needs a simulator built for waves.
+    """
+
+    words: Words
+    answers: int
+    patience: int
+    idle: float = 0.0
+    stall: float = 0.0
+    seed: int = 0
+    vcd: Path | None = None
+
+    @property
+    def chances(self) -> tuple[int, int]:
+        """The host idles, or stalls, when a random 32-bit word is below these."""
+        return int(self.idle * 2**32), int(self.stall * 2**32)
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    """The `words` that came out, the `clocks` since reset at which each did, and any `fault`.
+
+    `activity` counts, for each bit of that port, the clocks in which it was set.
+    """
+
+    words: Words
+    clocks: np.ndarray
+    activity: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    fault: str | None = None
+
+
+class Simulator(Protocol):
+    """Some Verilog, built and ready to run any number of jobs."""
+
+    def run(self, job: Job) -> Reply: ...
+
+
+class BrokenRtlError(Exception):
+    """The Verilog does not build. That counts as RTL that differs from the model."""
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Around a tool that reads the Verilog, so that its failure is laid to the Verilog."""
+    try:
+        yield
+    except ToolError as error:
+        raise BrokenRtlError(str(error)) from None
+
+
+def watchdog_fault(job: Job) -> str:
+    return f"the RTL hangs: no word moved for {job.patience:,} clocks"
