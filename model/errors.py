@@ -5,7 +5,10 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """A file, array or option is wrong. The message names the cause and the value."""
+    """A file, array or option is wrong. The message names the cause and the value.
+
+    It names an option as Python's keyword in backticks, which the command line spells as a flag.
+    """
 
 
 class ToolError(RuntimeError):

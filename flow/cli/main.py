@@ -10,6 +10,7 @@ from types import FrameType
 
 import typer
 
+from codonmesh.flow.cli.flags import with_flags
 from codonmesh.flow.console import progress_bars
 from codonmesh.model.errors import InputError, ToolError
 
@@ -54,7 +55,7 @@ def run(arguments: list[str] | None = None) -> None:
         with progress_bars():
             app(arguments, prog_name="codonmesh")
     except (InputError, ToolError) as error:
-        message = str(error)
+        message = with_flags(str(error), app, sys.argv[1:] if arguments is None else arguments)
     except OSError as error:
         cause = error.strerror or str(error)
         message = f"{error.filename}: {cause}" if error.filename else cause

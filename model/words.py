@@ -1,0 +1,16 @@
+"""Counts and lists in words, for messages and for what commands print."""
+
+from collections.abc import Sequence
+
+_LONGEST_NAME = 40
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as "1 CN" or "1,024 CNs". `plural` is for a noun that does not just take an s."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """The first of some names from a user's file, each in quotes, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(str(name)[:_LONGEST_NAME]) for name in names[:most]) + more
