@@ -12,8 +12,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from codonmesh.floorplan.direct.stages import DirectDesign, LevelPlan
-from codonmesh.floorplan.direct.sums import COUNTER_BITS, AdderPlan, PoolPlan
+from codonmesh.floorplan.direct.adders import COUNTER_BITS, AdderPlan
+from codonmesh.floorplan.direct.stages import DirectDesign, LevelPipeline
+from codonmesh.floorplan.direct.winners import PoolPlan
 
 # Tables are looked at up to this many bits, which then stand for the rest.
 SAMPLED_BITS = 1 << 20
@@ -120,7 +121,7 @@ def _live_bits(design: DirectDesign) -> np.ndarray:
     return live & varies
 
 
-def _varies(plan: LevelPlan) -> np.ndarray:
+def _varies(plan: LevelPipeline) -> np.ndarray:
     """Synthesis sees that a single table never fires, but not that a pipelined sum never does."""
     low, high = plan.level.sum_range
     return plan.has_sums | (plan.is_lut & (low < 0) & (high >= 0))

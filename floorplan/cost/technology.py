@@ -51,7 +51,7 @@ _SHARES = ("density", "usable")
 
 
 @dataclass(frozen=True)
-class Source:
+class Citation:
     """Where some figures come from. A `model` is derived or assumed, not read off real layouts."""
 
     text: str
@@ -59,7 +59,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Ram:
+class RamFormula:
     """A macro takes `bit` per bit, `column` per bit of its width, and `macro` once.
 
     A second port multiplies that by `two_port`. No macro holds more than `largest` bits.
@@ -97,9 +97,9 @@ class Technology:
     description: str
     cells: Mapping[str, float]
     density: float
-    ram: Ram
+    ram: RamFormula
     metal: Metal
-    sources: Mapping[str, Source]
+    sources: Mapping[str, Citation]
     liberty: bytes | None = field(default=None, repr=False)
 
     def memory_area(self, memory: Memory) -> tuple[float, bool]:
@@ -148,7 +148,7 @@ def _parse(document: dict[str, Any], path: Path) -> Technology:
             raise InputError(f"the table [{name}] is missing")
         _refuse_unknown(given, [*defaults, "source", "model"], f"[{name}]")
         text = str(given.pop("source", path.name))
-        sources[name] = Source(text, _checked(f"{name}.model", given.pop("model", False)))
+        sources[name] = Citation(text, _checked(f"{name}.model", given.pop("model", False)))
         for key in defaults:
             if defaults[key] is None and key not in given:
                 raise InputError(f"{name}.{key} is missing")
@@ -160,7 +160,7 @@ def _parse(document: dict[str, Any], path: Path) -> Technology:
         if scaled:
             assumed.append(f"{', '.join(scaled)} in their usual ratios to nand2")
         if assumed:
-            sources[f"{name}, assumed"] = Source("; ".join(assumed), True)
+            sources[f"{name}, assumed"] = Citation("; ".join(assumed), True)
     cells = tables["cells"]
     areas = {name: cells[name] or gate.size * cells["nand2"] for name, gate in GATES.items()}
     return Technology(
@@ -168,7 +168,7 @@ def _parse(document: dict[str, Any], path: Path) -> Technology:
         description=str(document.get("description", path.name)),
         cells=areas | {"dff": cells["dff"]},
         density=cells["density"],
-        ram=Ram(**tables["ram"]),
+        ram=RamFormula(**tables["ram"]),
         metal=Metal(**tables["metal"]),
         sources=sources,
     )

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from codonmesh.floorplan.direct.sums import AdderPlan, PoolPlan, join_stages
+from codonmesh.floorplan.direct.adders import AdderPlan
+from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
 
@@ -17,10 +18,17 @@ TABLE_BITS = Limit("the number of table bits", 1 << 24)
 REGISTER_BITS = Limit("the number of flip-flops", 1 << 22)
 # Verilog promises no wider vector.
 VECTOR_BITS = Limit("the width in bits", 1 << 16)
+# Two levels of 6-input LUTs join this many bits in a clock. It is also the width of a register.
+GROUP = 32
+
+
+def join_stages(bits: int) -> int:
+    """The clocks that it takes to find whether any of this many bits is set."""
+    return 1 if bits <= GROUP else 1 + join_stages(-(-bits // GROUP))
 
 
 @dataclass(frozen=True, eq=False)
-class LevelPlan:
+class LevelPipeline:
     """The elements of one level, which reads its taps at time `start`.
 
     Each table's least entry moves into its CN's constant, so only the bits that vary are added.
@@ -144,13 +152,13 @@ class DirectDesign:
         return np.searchsorted(self.network.starts, self.network.levels[number].taps, "right")
 
     @cached_property
-    def levels(self) -> tuple[LevelPlan, ...]:
+    def levels(self) -> tuple[LevelPipeline, ...]:
         """A level starts as soon as the earlier levels that it taps are ready."""
-        plans: list[LevelPlan] = []
+        plans: list[LevelPipeline] = []
         for number, level in enumerate(self.network.levels):
             tapped = np.flatnonzero(np.bincount(self.sources(number).ravel())[1 : number + 1])
             start = max((plans[source].ready for source in tapped), default=0)
-            plans.append(LevelPlan(level, number == len(self.network.levels) - 1, start))
+            plans.append(LevelPipeline(level, number == len(self.network.levels) - 1, start))
         return tuple(plans)
 
     @property

@@ -16,7 +16,9 @@ from codonmesh.floorplan.cost.direct_logic import (
     table_logic,
 )
 from codonmesh.floorplan.cost.logic import calibration
-from codonmesh.floorplan.direct.sums import AdderPlan, PoolPlan, join_stages
+from codonmesh.floorplan.direct.adders import AdderPlan
+from codonmesh.floorplan.direct.stages import join_stages
+from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.model.limits import Limit
@@ -41,7 +43,7 @@ class SketchedChip(Chip):
 
 
 @dataclass(frozen=True)
-class Recall:
+class TypicalRecall:
     """What recalling a noisy pattern takes: `cycles`, and `tries` of the search in each."""
 
     cycles: float
@@ -55,12 +57,12 @@ def check_shape(shape: Shape) -> None:
 
 
 @lru_cache(256)
-def typical_recall(shape: Shape) -> Recall:
+def typical_recall(shape: Shape) -> TypicalRecall:
     """For probes with a tenth of their bits flipped, by a curve that was fitted to the model."""
     return recall_by(calibration()["recall"], shape)
 
 
-def recall_by(weights: Sequence[float], shape: Shape) -> Recall:
+def recall_by(weights: Sequence[float], shape: Shape) -> TypicalRecall:
     """A recall that gets every CN right at once takes one try, and a second cycle to confirm it.
 
     It takes more as the number of CNs that are wrong at first grows.
@@ -76,7 +78,7 @@ def recall_by(weights: Sequence[float], shape: Shape) -> Recall:
     )
     surprise = math.prod(size**slope for size, slope in zip(sizes, slopes, strict=True))
     trouble = math.log1p(shape.cns * math.exp(-surprise))
-    return Recall(
+    return TypicalRecall(
         cycles=2 - more_cycles * math.expm1(-cycles_onset * trouble),
         tries=1 - per_bit * (_sum_bits(shape) + 2) * math.expm1(-tries_onset * trouble),
     )

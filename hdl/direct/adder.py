@@ -6,7 +6,7 @@ from amaranth.hdl import Cat, Const, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.direct.sums import COUNTER_BITS, AdderPlan
+from codonmesh.floorplan.direct.adders import COUNTER_BITS, AdderPlan
 from codonmesh.hdl.direct.stages import Stages
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from amaranth.hdl import Cat, Const, Signal, signed
 
-from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.direct.sums import GROUP, join_stages
+from codonmesh.floorplan.direct.stages import GROUP, DirectDesign, join_stages
 from codonmesh.hdl.direct.level import LevelLogic
 from codonmesh.hdl.direct.stages import Stages
 

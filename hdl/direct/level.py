@@ -7,7 +7,7 @@ import numpy as np
 from amaranth.hdl import Cat, Const, Shape, Signal
 from amaranth.lib import wiring
 
-from codonmesh.floorplan.direct.stages import LevelPlan
+from codonmesh.floorplan.direct.stages import LevelPipeline
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.direct.adder import Adder
 from codonmesh.hdl.direct.stages import Stages
@@ -18,7 +18,7 @@ from codonmesh.hdl.direct.winners import Pool
 class LevelLogic:
     """Adds a level to a pipeline. Its CNs differ only in their tables, taps and constants."""
 
-    def __init__(self, plan: LevelPlan, number: int) -> None:
+    def __init__(self, plan: LevelPipeline, number: int) -> None:
         self._plan, self._name = plan, f"level{number}"
 
     def _module(self, part: str) -> str:

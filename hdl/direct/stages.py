@@ -5,7 +5,7 @@ from typing import Any
 
 from amaranth.hdl import Cat, ClockSignal, EnableInserter, Instance, Module, ResetSignal, Signal
 
-from codonmesh.floorplan.direct.sums import GROUP
+from codonmesh.floorplan.direct.stages import GROUP
 
 # With a reset at these taps, the first ten clocks of a delay line stay flip-flops.
 _RESET_TAPS = (2, 5, 8)

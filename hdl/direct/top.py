@@ -5,8 +5,7 @@ from typing import Any
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import wiring
 
-from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.direct.sums import GROUP
+from codonmesh.floorplan.direct.stages import GROUP, DirectDesign
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.direct.datapath import Datapath, initial_words, word_sizes

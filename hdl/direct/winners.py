@@ -8,7 +8,7 @@ from amaranth.hdl import Cat, Const, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.direct.sums import PoolPlan
+from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.hdl.direct.stages import Stages
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from codonmesh.floorplan.cost.technology import GATES, Source, Technology
+from codonmesh.floorplan.cost.technology import GATES, Citation, Technology
 from codonmesh.hdl.common.names import SEPARATOR
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
@@ -121,8 +121,8 @@ def with_liberty(tech: Technology, path: PathLike) -> Technology:
         cells=cells,
         liberty=text,
         sources={
-            "cells": Source(path.name, model=False),
-            "cells, assumed": Source(f"density = {tech.density}", model=True),
+            "cells": Citation(path.name, model=False),
+            "cells, assumed": Citation(f"density = {tech.density}", model=True),
             **sources,
         },
     )
