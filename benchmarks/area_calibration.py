@@ -20,7 +20,7 @@ from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.sketch import recall_by
 from codonmesh.flow.area import subject_of
 from codonmesh.flow.console import print_table
-from codonmesh.flow.results import Kept
+from codonmesh.flow.results import CachedResult
 from codonmesh.flow.train import train
 from codonmesh.hdl.tools import synthesis
 from codonmesh.hdl.verilog import generate, mesh_rtl
@@ -53,7 +53,7 @@ CLASSIFIERS = [
 
 
 def measure(rtl, tech=TECH):
-    kept = Kept(json.dumps(dict(rtl.files)), repr(tech), inspect.getsource(synthesis))
+    kept = CachedResult(json.dumps(dict(rtl.files)), repr(tech), inspect.getsource(synthesis))
     if (result := kept.load()) is None:
         kept.save(result := asdict(synthesis.synthesize(rtl, tech)))
     return result

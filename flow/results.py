@@ -8,7 +8,7 @@ from codonmesh.model.files import atomic
 from codonmesh.sim.simulators.cache import cache_folder
 
 
-class Kept:
+class CachedResult:
     """The result that follows from these `causes`, which must name all that it depends on."""
 
     def __init__(self, *causes: str | bytes) -> None:

@@ -15,7 +15,7 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import Subject, measure_logic, subject_of
 from codonmesh.flow.executors import executor
 from codonmesh.flow.explore import Exploration, Point
-from codonmesh.flow.results import Kept
+from codonmesh.flow.results import CachedResult
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.netfile import network_bytes
@@ -85,13 +85,13 @@ def _vectors(subject: Subject) -> np.ndarray:
     return inputs[np.linspace(0, len(inputs) - 1, min(VECTORS, len(inputs))).astype(int)]
 
 
-def _kept(point: Point, tech: Technology) -> Kept:
+def _kept(point: Point, tech: Technology) -> CachedResult:
     subject = point.subject
     network = (
         [network_bytes(subject.network), _vectors(subject).tobytes()] if subject.network else []
     )
     causes = repr((subject.shape, point.hardware, dict(tech.cells)))
-    return Kept(*_toolkit(), causes, tech.liberty or b"", *network)
+    return CachedResult(*_toolkit(), causes, tech.liberty or b"", *network)
 
 
 @cache

@@ -39,7 +39,7 @@ def cluster_ranks(graph: sparse.csr_array, sizes: np.ndarray, pns: int) -> np.nd
     return np.asarray(partition.vertex_part, np.int64)
 
 
-def without_strays(graph: sparse.csr_array, ranks: np.ndarray) -> sparse.csr_array:
+def weaken_long_edges(graph: sparse.csr_array, ranks: np.ndarray) -> sparse.csr_array:
     """The graph with almost no weight on edges between clusters that are barely connected.
 
     Such edges are the long ones of a mostly local network, and even a few warp its eigenvectors.

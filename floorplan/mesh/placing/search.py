@@ -6,7 +6,11 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from codonmesh.floorplan.mesh.placing.embedding import cluster_ranks, spectral_plane, without_strays
+from codonmesh.floorplan.mesh.placing.embedding import (
+    cluster_ranks,
+    spectral_plane,
+    weaken_long_edges,
+)
 from codonmesh.floorplan.mesh.placing.sites import Sites
 from codonmesh.floorplan.mesh.placing.trades import match_sites, move_gains, pairings
 
@@ -34,7 +38,7 @@ class Search:
         sizes = np.pad(sites.size, (0, self._graph.shape[0] - len(sites)))
         ranks = cluster_ranks(self._graph, sizes, len(sites.tour.pns))
         starts = [sites.along(ranks)]
-        calm = without_strays(self._graph, ranks)
+        calm = weaken_long_edges(self._graph, ranks)
         has_strays = calm.sum() < (1 - _LEAST_STRAYS) * self._graph.sum()
         for graph in [self._graph, calm] if has_strays else [self._graph]:
             plane = spectral_plane(graph, sizes, ranks, sites.tour.mesh)
