@@ -75,13 +75,13 @@ def compare(title, cases):
     for name, source, hardware, *other in cases:
         tech = other[0] if other else "sky130"
         area = price(source, hardware, tech=tech, build=True)
-        measured = measure(generate(area.hardware), area.tech)["logic_mm2"]
-        estimates = [area.estimate.die.logic_mm2]
+        measured = measure(generate(area.design), area.tech)["logic_mm2"]
+        estimates = [area.logic_mm2]
         if isinstance(source, Shape):
-            estimates += [price(source, hardware, tech=tech).estimate.die.logic_mm2]
+            estimates += [price(source, hardware, tech=tech).logic_mm2]
         errors.append(abs(estimates[0] / measured - 1))
         off = [f"{estimate / measured - 1:+.1%}" for estimate in estimates]
-        rows.append([name, area.estimate.summary, f"{measured:.4g}", *off, ""][:5])
+        rows.append([name, area.description, f"{measured:.4g}", *off, ""][:5])
     print_table(["Network", "Hardware", "Yosys mm²", "Error", "In closed form"], rows, title)
     print(f"mean {np.mean(errors):.1%}, worst {max(errors):.1%}")
     return errors

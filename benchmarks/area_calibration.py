@@ -1,4 +1,4 @@
-"""Rewrite floorplan/calibration.json: fit logic area to Yosys, and a shape's recall to the model.
+"""Rewrite calibration.json: fit logic area to Yosys, and a shape's recall to the model.
 
 Usage: python benchmarks/area_calibration.py [mesh] [direct] [recall]
 Synthesis results are cached by the Verilog's content. area_accuracy.py judges the fit.
@@ -17,8 +17,8 @@ from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, mesh_blocks, mix_ar
 from codonmesh.floorplan.cost.technology import GATES, load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.floorplan.mesh.sketch import recall_by
-from codonmesh.flow.area import subject_of
+from codonmesh.floorplan.typical import recall_by
+from codonmesh.flow.area import workload_of
 from codonmesh.flow.console import print_table
 from codonmesh.flow.results import CachedResult
 from codonmesh.flow.train import train
@@ -191,7 +191,7 @@ def fit_recall():
     """The weights of `recall_by`, and its errors in the tries of a cycle."""
     rng = np.random.default_rng(0)
     shapes = [random_shape(rng) for _ in range(RECALLS)]
-    works = [subject_of(shape, build=True).work for shape in shapes]
+    works = [workload_of(shape, build=True).activity for shape in shapes]
     seen = np.array([(work.cycles_per_vector, work.tries[0].mean()) for work in works])
 
     def errors(weights):

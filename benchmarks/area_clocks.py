@@ -4,7 +4,7 @@ import numpy as np
 from area_calibration import random_network
 
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import price, subject_of
+from codonmesh.flow.area import price, workload_of
 from codonmesh.flow.console import print_table
 from codonmesh.flow.train import train
 from codonmesh.model.shape import Shape
@@ -23,7 +23,7 @@ SHAPES = [
 
 def cases():
     for shape, hardware in SHAPES:
-        inputs = subject_of(shape, build=True).inputs[:VECTORS]
+        inputs = workload_of(shape, build=True).inputs[:VECTORS]
         yield f"memory of {shape.cns}, fan-in {shape.fan_in}", shape, hardware, inputs
     trained = train("digits", hidden=128, epochs=3)
     for hardware in (ChipOptions((4, 4)), ChipOptions((2, 3), 4)):
@@ -39,15 +39,13 @@ if __name__ == "__main__":
     rows, errors = [], []
     for name, source, hardware, inputs in cases():
         area = price(source, hardware, inputs=inputs)
-        run = simulate_design(area.hardware, inputs)
+        run = simulate_design(area.design, inputs)
         assert not run.mismatches, run.fault
         counted = run.clocks / run.expected.cycles.sum()
         # A shape is then priced in closed form, and a network for random bits.
-        both = [
-            each.estimate.clocks_per_cycle / counted - 1 for each in (area, price(source, hardware))
-        ]
+        both = [each.clocks_per_cycle / counted - 1 for each in (area, price(source, hardware))]
         errors.append(np.abs(both))
-        rows.append([name, area.estimate.summary, f"{counted:,.1f}", *(f"{e:+.1%}" for e in both)])
+        rows.append([name, area.description, f"{counted:,.1f}", *(f"{e:+.1%}" for e in both)])
     rows += [["mean", "", "", *(f"{e:.1%}" for e in np.mean(errors, axis=0))]]
     rows += [["worst (target 5%)", "", "", *(f"{e:.1%}" for e in np.max(errors, axis=0))]]
     print_table(["Network", "Hardware", "RTL clocks", "Given the inputs", "Without them"], rows)

@@ -89,7 +89,7 @@ if __name__ == "__main__":
     routed, everything = (sum(nets[net][1] for net in some) for some in (sources, nets))
     pitches = re.findall(r"PITCH\s+([\d.]+)", (TECHNOLOGY / "osu018_stdcells.lef").read_text())
     tracks = die * sum(1 / float(pitch) for pitch in pitches)
-    cells = price(DirectDesign(network), liberty=TECHNOLOGY / "osu018_stdcells.lib").estimate.die
+    cells = price(DirectDesign(network), liberty=TECHNOLOGY / "osu018_stdcells.lib")
     print(f"{len(nets):,} nets, {len(sources)} of them from the state; {len(pitches)} layers")
     print_table(
         ["", "Model", "qflow"],

@@ -18,10 +18,10 @@ shape = Shape(cns=256, fan_in=32)
 found = explore(shape, Goal(max_area=6), tech="sg13g2")
 save_exploration(found, plot=folder / "front.png", table=folder / "points.csv")
 best = found.best["reloadable"]
-print(f"{len(found.points):,} points; {found.goal.words}: {best.estimate.summary}")
+print(f"{len(found.points):,} points; {found.goal.words}: {best.description}")
 print(f"In closed form: {best.area:.2f} mm², {best.clocks:.0f} clocks per cycle")
 
 area = price(shape, best.hardware, tech="sg13g2", build=True)
-print(f"Once placed:    {area.total_mm2:.2f} mm², {area.estimate.clocks_per_cycle:.0f} clocks")
+print(f"Once placed:    {area.total_mm2:.2f} mm², {area.clocks_per_cycle:.0f} clocks")
 save_report(area, folder / "report.html", exploration=found)
 print(f"To build it:    {found.command(best)}\nPictures and the report are in {folder}")

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
+from codonmesh.floorplan.design import Design, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement
@@ -43,18 +43,7 @@ class ChipFile:
 
 def chip_file_bytes(design: Design, top: str, further: Mapping[str, Any]) -> bytes:
     """The file's contents, one key to a line. `further` keys are for users, and never read back."""
-    content: dict[str, Any] = {"format": FORMAT, "top": top, "style": "direct"}
-    if isinstance(design, MeshDesign):
-        layout = design.layout
-        content |= {
-            "style": "mesh",
-            "capacities": asdict(design.chip),
-            "dead": design.dead,
-            "placement": [pns.tolist() for pns in layout.placement.pns],
-            "turns": [turns.tolist() for turns in layout.placement.turns],
-            "input_order": layout.input_order.tolist(),
-            "output_order": layout.output_order.tolist(),
-        }
+    content = {"format": FORMAT, "top": top, "style": design.options.style} | design.file_entries()
     lines = (f' "{key}": {json.dumps(value)}' for key, value in (content | dict(further)).items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
@@ -90,6 +79,6 @@ def _parse(content: dict[str, Any]) -> ChipFile:
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )
     for level in pns:
-        for pn in level[(level < 0) | (level >= chip.pns)][:1]:
-            raise InputError(f"placement names PN {pn}, but the chip has {chip.pns}")
+        if (outside := level[(level < 0) | (level >= chip.pns)]).size:
+            raise InputError(f"placement names PN {outside[0]}, but the chip has {chip.pns}")
     return ChipFile(top, options, Placement(chip.width, chip.height, pns, turns))

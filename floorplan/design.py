@@ -1,6 +1,7 @@
 """Fitting a network to hardware: the choice of chip, the placement, and the check that it fits."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,12 +9,12 @@ from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
 from codonmesh.floorplan.mesh.program import Step, programs
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.network import Network, signed_bits
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MeshDesign:
     """A network on a mesh chip, which leaves out the `dead` PNs."""
 
@@ -21,6 +22,9 @@ class MeshDesign:
     layout: Layout
     programs: dict[int, list[Step]]
     dead: tuple[tuple[int, int], ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<MeshDesign: {self.network.cns:,} CNs on a {self.summary}>"
 
     @property
     def network(self) -> Network:
@@ -36,8 +40,24 @@ class MeshDesign:
 
     @property
     def summary(self) -> str:
-        chip = self.chip
-        return f"{chip.width}x{chip.height} mesh, {chip.lanes} lane{'s' * (chip.lanes > 1)} per PN"
+        return self.chip.summary
+
+    @property
+    def options(self) -> ChipOptions:
+        """What fits another network to the same hardware."""
+        return ChipOptions(chip=self.chip, dead=self.dead)
+
+    def file_entries(self) -> dict[str, Any]:
+        """What `chip.json` says of this design."""
+        layout = self.layout
+        return {
+            "capacities": asdict(self.chip),
+            "dead": self.dead,
+            "placement": [pns.tolist() for pns in layout.placement.pns],
+            "turns": [turns.tolist() for turns in layout.placement.turns],
+            "input_order": layout.input_order.tolist(),
+            "output_order": layout.output_order.tolist(),
+        }
 
 
 Design = MeshDesign | DirectDesign
@@ -45,7 +65,7 @@ Design = MeshDesign | DirectDesign
 
 def fit(network: Network, options: ChipOptions | None = None) -> Design:
     """Place a network, and size a chip for it or check that it fits `options.chip`."""
-    options = options or ChipOptions()
+    options = as_hardware(options)
     network.require_integers()
     if options.direct:
         return DirectDesign(network)

@@ -1,15 +1,19 @@
 """What a user may say about the hardware, checked for sense before any work is done."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip, default_mesh
 from codonmesh.model.errors import InputError
+from codonmesh.model.limits import as_list, whole_number
 
 
 @dataclass(frozen=True)
 class ChipOptions:
     """A mesh of (width, height) PNs with `lanes` each, an existing `chip`, or `direct` wiring.
 
+    The mesh may be given as text, such as "4x4".
     `dead` lists the (x, y) of PNs that failed in manufacture and whose routers still work.
     """
 
@@ -20,20 +24,37 @@ class ChipOptions:
     chip: Chip | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "dead", tuple(sorted({(x, y) for x, y in self.dead})))
-        for side in self.mesh or ():
-            MESH_SIDE.check(side, "--mesh")
+        if self.mesh is not None:
+            object.__setattr__(self, "mesh", as_mesh(self.mesh, "`mesh`"))
         if self.lanes is not None:
-            LANES.check(self.lanes, "--lanes")
+            object.__setattr__(self, "lanes", LANES.whole(self.lanes, "`lanes`"))
+        dead = {_pair(place, "each of `dead`", "(2, 0)") for place in as_list(self.dead, "`dead`")}
+        object.__setattr__(self, "dead", tuple(sorted(dead)))
+        if self.direct not in (True, False):
+            raise InputError(f"`direct` must be True or False, not {self.direct!r}")
+        if not isinstance(self.chip, Chip | None):
+            raise InputError(
+                f"`chip` must be a Chip, not a {type(self.chip).__name__}; "
+                "load_chip_file(path).options gives the hardware of a chip.json"
+            )
         for name in ("mesh", "lanes", "dead", "chip"):
             if self.direct and getattr(self, name):
-                raise InputError(f"--{name} does not apply to --direct, which has no PNs")
+                raise InputError(f"`{name}` does not apply to `direct`, which has no PNs")
         if chip := self.chip:
-            if self.mesh and tuple(self.mesh) != (chip.width, chip.height):
+            if self.mesh and self.mesh != (chip.width, chip.height):
                 asked = "x".join(map(str, self.mesh))
-                raise InputError(f"--mesh is {asked}, but the chip is {chip.width}x{chip.height}")
+                raise InputError(f"`mesh` is {asked}, but the chip is {chip.width}x{chip.height}")
             if self.lanes not in (None, chip.lanes):
-                raise InputError(f"--lanes is {self.lanes}, but the chip has {chip.lanes}")
+                raise InputError(f"`lanes` is {self.lanes}, but the chip has {chip.lanes}")
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in vars(self).items() if value)
+        return f"ChipOptions({', '.join(given)})"
+
+    @property
+    def style(self) -> str:
+        """The name by which each layer chooses its class for this hardware."""
+        return "direct" if self.direct else "mesh"
 
     @property
     def lane_count(self) -> int:
@@ -45,7 +66,30 @@ class ChipOptions:
         width, height = given or default_mesh(cns)
         for x, y in self.dead:
             if not (0 <= x < width and 0 <= y < height):
-                raise InputError(f"--dead {x},{y} is outside the {width}x{height} mesh")
+                raise InputError(f"`dead` {x},{y} is outside the {width}x{height} mesh")
         if len(self.dead) == width * height:
-            raise InputError(f"--dead leaves no PN of the {width}x{height} mesh")
+            raise InputError(f"`dead` leaves no PN of the {width}x{height} mesh")
         return width, height
+
+
+def as_hardware(hardware: ChipOptions | None) -> ChipOptions:
+    """The keyword `hardware`, checked."""
+    if not isinstance(hardware, ChipOptions | None):
+        raise InputError(f"`hardware` must be a ChipOptions, not a {type(hardware).__name__}")
+    return hardware or ChipOptions()
+
+
+def as_mesh(mesh: Any, name: str) -> tuple[int, int]:
+    """(width, height), from such a pair or from text such as "4x4"."""
+    if isinstance(mesh, str) and (sides := re.fullmatch(r"(\d{1,9}) *[xX×] *(\d{1,9})", mesh)):
+        mesh = int(sides[1]), int(sides[2])
+    width, height = _pair(mesh, name, "4x4")
+    return MESH_SIDE.whole(width, name), MESH_SIDE.whole(height, name)
+
+
+def _pair(value: Any, name: str, example: str) -> tuple[int, int]:
+    try:
+        first, second = value
+        return whole_number(first, name), whole_number(second, name)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be like {example}, not {value!r}") from None

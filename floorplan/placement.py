@@ -1,7 +1,7 @@
 """Which PN emulates each CN (the paper's mapping B, Def 24)."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,8 +23,8 @@ class Placement:
 
     width: int
     height: int
-    pns: tuple[np.ndarray, ...]
-    turns: tuple[np.ndarray, ...]
+    pns: tuple[np.ndarray, ...] = field(repr=False)
+    turns: tuple[np.ndarray, ...] = field(repr=False)
 
     def mean_hops(self, network: Network) -> float:
         """The mean mesh distance over all taps of a CN's bit, counting 0 within a PN."""

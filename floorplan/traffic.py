@@ -1,6 +1,6 @@
 """How many state words each link carries, from the routes, the programs and the model's run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,8 @@ class Traffic:
     every word, changed or not. Both include the host's words and the output words.
     """
 
-    links: np.ndarray
-    links_if_all_sent: np.ndarray
+    links: np.ndarray = field(repr=False)
+    links_if_all_sent: np.ndarray = field(repr=False)
     vectors: int
 
     @property

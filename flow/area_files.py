@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from codonmesh.flow.area import Area
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.flow.readers.cells import inert
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
@@ -27,11 +27,11 @@ def check_outputs(plot: PathLike | None, table: PathLike | None, mark: bytes) ->
     if table is not None:
         check_replaceable(table, mark)
         if plot is not None and Path(plot).resolve() == Path(table).resolve():
-            raise InputError(f"--plot and --csv both name {table}")
+            raise InputError(f"`plot` and `csv` both name {table}")
 
 
 def save_area(
-    areas: Sequence[Area], plot: PathLike | None = None, table: PathLike | None = None
+    areas: Sequence[Price], plot: PathLike | None = None, table: PathLike | None = None
 ) -> None:
     """Plot the first of `areas`, and tabulate the parts of all."""
     if plot is not None:
@@ -55,19 +55,18 @@ def save_exploration(
         _write(list(map(found.row, found.points)), table, POINTS_MARK)
 
 
-def _part_rows(area: Area) -> list[dict[str, Any]]:
-    die = area.estimate.die
+def _part_rows(area: Price) -> list[dict[str, Any]]:
     beside = {
-        "total": die.total_mm2,
-        "all_standard_cells": die.logic_mm2,
+        "total": area.total_mm2,
+        "all_standard_cells": area.logic_mm2,
         "synthesized_cells": area.synthesized_logic_mm2,
         "direct_metal": area.direct_metal_mm2,
         "routed_metal": area.routed_metal_mm2,
     }
-    names = {"technology": area.tech.name, "design": area.estimate.summary}
+    names = {"technology": area.tech.name, "design": area.description}
     return [
-        names | {"part": part, "mm2": mm2, "adds_to_die": part in die.parts_mm2}
-        for part, mm2 in {**die.parts_mm2, **beside}.items()
+        names | {"part": part, "mm2": mm2, "adds_to_die": part in area.parts_mm2}
+        for part, mm2 in {**area.parts_mm2, **beside}.items()
         if mm2 is not None
     ]
 

@@ -8,14 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from codonmesh.floorplan.cost.crossover import RULES, Family
-from codonmesh.floorplan.cost.die import PARTS, Die
-from codonmesh.floorplan.cost.estimate import Estimate
-from codonmesh.flow import wording
-from codonmesh.flow.area import Area
+from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.flow.figures import COLOURS, figure
+from codonmesh.model import words
 
 if TYPE_CHECKING:
-    from codonmesh.flow.explore import Exploration, Point
+    from codonmesh.flow.explore import Exploration
 
 MESH, DIRECT, PAPER = COLOURS[0], COLOURS[1], COLOURS[3]
 PART_COLOURS = dict(
@@ -40,14 +38,14 @@ _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 _LEAST_REACH = 4096
 
 
-def area_figure(area: Area) -> Figure:
+def area_figure(area: Price) -> Figure:
     with figure(11.5, 4.6) as drawing:
         parts, fan_in = drawing.subplots(1, 2, width_ratios=(2, 3))
-        draw_parts(parts, area.estimate.die)
+        draw_parts(parts, area)
         draw_fan_in(fan_in, area.family)
-        parts.set_title(f"Die of {wording.figure(area.total_mm2)} mm²")
+        parts.set_title(f"Die of {words.figure(area.total_mm2)} mm²")
         fan_in.set_title("Networks like this one, at other fan-ins")
-        _title(drawing, f"{area.subject.cns:,} CNs: {area.estimate.summary}, in {area.tech.name}")
+        _title(drawing, f"{area.workload.cns:,} CNs: {area.description}, in {area.tech.name}")
     return drawing
 
 
@@ -62,18 +60,18 @@ def exploration_figure(found: "Exploration") -> Figure:
         for axes in rest:
             draw_capacity(axes, found)
             axes.set_title("Meshes against capacity")
-        _title(drawing, f"{found.subject.cns:,} CNs in {found.tech.name}: {found.goal.words}")
+        _title(drawing, f"{found.workload.cns:,} CNs in {found.tech.name}: {found.goal.words}")
     return drawing
 
 
-def draw_parts(axes: Axes, die: Die) -> None:
-    parts = die.parts_mm2
+def draw_parts(axes: Axes, area: Price) -> None:
+    parts = area.parts_mm2
     bars = axes.barh(
         [PARTS[part] for part in parts],
         list(parts.values()),
         color=[PART_COLOURS[part] for part in parts],
     )
-    axes.bar_label(bars, list(map(wording.figure, parts.values())), padding=3)
+    axes.bar_label(bars, list(map(words.figure, parts.values())), padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.2)
     axes.set_xlabel("mm²")
@@ -113,14 +111,14 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
     axes.legend(loc="upper left", fontsize=9, frameon=True, edgecolor="none", framealpha=0.9)
 
 
-def draw_front(axes: Axes, found: "Exploration", own: Estimate | None = None) -> None:
+def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> None:
     """Clocks against area. `own` is a design to mark among the points."""
 
-    def places(points: list["Point"]) -> tuple[list[float], list[float]]:
+    def places(points: list[Price]) -> tuple[list[float], list[float]]:
         return [point.area for point in points], [point.clocks for point in points]
 
-    meshes = [point for point in found.front if not point.hardware.direct]
-    wired = [point for point in found.front if point.hardware.direct]
+    meshes = [point for point in found.front if point.hardware.style == "mesh"]
+    wired = [point for point in found.front if point.hardware.style == "direct"]
     axes.plot(*places(found.candidates), ".", color="#b9c0ca", label="Other points")
     axes.plot(*places(meshes), "o-", color=MESH, ms=4.5, label="Front of meshes")
     axes.plot(*places(wired), "s", color=DIRECT, label="Direct wiring")
@@ -132,12 +130,12 @@ def draw_front(axes: Axes, found: "Exploration", own: Estimate | None = None) ->
     if measured:
         axes.plot(*zip(*measured, strict=True), "x", color="black", ms=5, label="Simulated")
     if own:
-        spot = (own.die.total_mm2, own.clocks_per_cycle)
+        spot = (own.total_mm2, own.clocks_per_cycle)
         axes.plot(*spot, "*", color=COLOURS[4], mec="black", mew=0.5, ms=14, label="This design")
     for point in filter(None, found.best.values()):
         spot = (point.area, point.clocks)
         axes.plot(*spot, "o", mfc="none", mec="black", ms=12)
-        name = point.estimate.summary.removesuffix(" per PN")
+        name = point.description.removesuffix(" per PN")
         axes.annotate(name, spot, xytext=(11, 5), textcoords="offset points", bbox=_BACKING)
     if found.goal.max_area:
         axes.axvline(found.goal.max_area, color=_GREY, lw=0.8, ls="--")
@@ -149,11 +147,11 @@ def draw_front(axes: Axes, found: "Exploration", own: Estimate | None = None) ->
 
 
 def draw_capacity(axes: Axes, found: "Exploration") -> None:
-    capacities = [point.capacity or 0 for point in found.by_capacity]
+    capacities = [point.workload.capacity or 0 for point in found.by_capacity]
     costs = [found.goal.cost(point)[0] for point in found.by_capacity]
     axes.plot(capacities, costs, "o-", color=MESH, ms=4.5)
     for point, spot in zip(found.by_capacity, zip(capacities, costs, strict=True), strict=True):
-        shape = point.subject.like
+        shape = point.workload.nearest_shape
         label = f"{shape.fan_in}/{shape.order}/{shape.redundancy}"
         axes.annotate(label, spot, xytext=(6, -6), textcoords="offset points", fontsize=7.5)
     _log_axes(axes, "Vectors held (labels: fan-in/order/redundancy)", found.goal.unit)

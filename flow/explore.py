@@ -6,17 +6,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from numbers import Real
 from typing import Any
 
 from codonmesh.floorplan.cost.crossover import Family
-from codonmesh.floorplan.cost.estimate import Estimate
+from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
-from codonmesh.floorplan.direct import stages as direct
-from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE
-from codonmesh.floorplan.mesh.sketch import direct_sketch
-from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import Subject, Tech, family_of, subject_of, technology
+from codonmesh.floorplan.mesh.chip import LANES
+from codonmesh.floorplan.options import ChipOptions, as_mesh
+from codonmesh.floorplan.workload import Workload
+from codonmesh.flow.area import Tech, technology, workload_of
 from codonmesh.flow.data import Data
 from codonmesh.flow.sources import Source
 from codonmesh.model import limits, progress
@@ -28,49 +28,8 @@ from codonmesh.model.shape import Shape
 POINTS = limits.Limit("the number of points", 100_000)
 SIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 ORDERS, REDUNDANCIES, FAN_IN_STEPS = (2, 4, 6), (1, 2, 3), (1 / 4, 1 / 2, 1, 2, 4)
-CAPACITY_NOISE = 0.1
-Mesh = tuple[int, int]
-
-
-@dataclass(frozen=True, eq=False)
-class Point:
-    """One piece of hardware for one subject. A shape's `capacity` is the vectors that it holds."""
-
-    subject: Subject
-    hardware: ChipOptions
-    estimate: Estimate
-    capacity: float | None = None
-
-    @property
-    def area(self) -> float:
-        return self.estimate.die.total_mm2
-
-    @property
-    def clocks(self) -> float:
-        return self.estimate.clocks_per_cycle
-
-    @property
-    def options(self) -> list[str]:
-        """What follows NET, if there is one, in a command that builds this point."""
-        words, chip, shape = [], self.estimate.chip, self.subject.shape
-        for name, value in vars(shape).items() if shape else ():
-            if name in ("cns", "fan_in") or value != getattr(Shape, name):
-                words += [f"--{name.replace('_', '-')}", str(value)]
-        if not chip:
-            return [*words, "--direct"]
-        return [*words, "--mesh", f"{chip.width}x{chip.height}", "--lanes", str(chip.lanes)]
-
-    @property
-    def obstacle(self) -> str | None:
-        """The limit of size that keeps this point from being generated, if there is one."""
-        try:
-            if not self.subject.network:
-                _check_buildable(self.subject.like, self.hardware.direct)
-            elif self.hardware.direct:
-                DirectDesign(self.subject.network).check_size()
-        except InputError as error:
-            return str(error)
-        return None
+# What `Exploration.best` calls the best point of each style.
+_BEST = {"reloadable": "mesh", "hard_wired": "direct"}
 
 
 @dataclass(frozen=True)
@@ -83,8 +42,8 @@ class Goal:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if value is not None and not 0 < value < math.inf:
-                raise InputError(f"--{name.replace('_', '-')} must be above 0, not {value}")
+            if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
+                raise InputError(f"`{name}` must be above 0, not {value!r}")
 
     @property
     def words(self) -> str:
@@ -108,69 +67,72 @@ class Goal:
             return "both"
         return "clocks" if self.max_area else "area"
 
-    def cost(self, point: Point) -> tuple[float, float]:
-        both = point.estimate.area_time
+    def cost(self, point: Price) -> tuple[float, float]:
+        both = point.area_time
         return {"area": point.area, "clocks": point.clocks, "both": both}[self._aim], both
 
-    def best(self, points: Iterable[Point], *, direct: bool) -> Point | None:
+    def best(self, points: Iterable[Price], style: str) -> Price | None:
         allowed = (
             point
             for point in points
-            if point.hardware.direct == direct
+            if point.hardware.style == style
             and point.area <= (self.max_area or math.inf)
             and point.clocks <= (self.max_clocks or math.inf)
         )
         return min(allowed, key=self.cost, default=None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
     """Every point that was priced. `checks` holds what `verify_front` measured."""
 
-    subject: Subject
+    workload: Workload
     name: str
     tech: Technology
     goal: Goal
-    points: Sequence[Point]
-    checks: dict[Point, dict[str, Any]] = field(default_factory=dict)
+    points: Sequence[Price]
+    checks: dict[Price, dict[str, Any]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        bests = "".join(f"\n  {name}: {point!r}" for name, point in self.best.items())
+        return f"<Exploration of {len(self.points):,} points for the {self.goal.words}{bests}>"
 
     @cached_property
-    def candidates(self) -> list[Point]:
-        """The points of the subject itself, or of every shape that holds enough vectors."""
+    def candidates(self) -> list[Price]:
+        """The points of the workload itself, or of every shape that holds enough vectors."""
         if least := self.goal.min_capacity:
-            return [point for point in self.points if (point.capacity or 0) >= least]
-        return [point for point in self.points if point.subject is self.subject]
+            return [point for point in self.points if (point.workload.capacity or 0) >= least]
+        return [point for point in self.points if point.workload is self.workload]
 
     @cached_property
-    def front(self) -> list[Point]:
+    def front(self) -> list[Price]:
         """Points that no other of their style beats in both area and time, the smallest first.
 
         Styles are kept apart because only a mesh can be reloaded.
         """
-        front: list[Point] = []
-        for point in sorted(self.candidates, key=lambda p: (p.hardware.direct, p.area, p.clocks)):
-            same_style = front and front[-1].hardware.direct == point.hardware.direct
-            if not same_style or point.clocks < front[-1].clocks:
-                front.append(point)
+        front: list[Price] = []
+        for style in _BEST.values():
+            fastest = math.inf
+            for point in sorted(self.candidates, key=lambda point: (point.area, point.clocks)):
+                if point.hardware.style == style and point.clocks < fastest:
+                    front.append(point)
+                    fastest = point.clocks
         return front
 
     @cached_property
-    def best(self) -> dict[str, Point | None]:
-        return {
-            "reloadable": self.goal.best(self.front, direct=False),
-            "hard_wired": self.goal.best(self.front, direct=True),
-        }
+    def best(self) -> dict[str, Price | None]:
+        return {name: self.goal.best(self.front, style) for name, style in _BEST.items()}
 
     @cached_property
-    def by_capacity(self) -> list[Point]:
+    def by_capacity(self) -> list[Price]:
         """Each shape's best mesh, less those that a shape of greater capacity matches."""
-        shapes: dict[Subject, list[Point]] = {}
+        shapes: dict[Workload, list[Price]] = {}
         for point in self.points:
-            shapes.setdefault(point.subject, []).append(point)
-        found = (self.goal.best(points, direct=False) for points in shapes.values())
+            shapes.setdefault(point.workload, []).append(point)
+        found = (self.goal.best(points, "mesh") for points in shapes.values())
         bests = [point for point in found if point and len(shapes) > 1]
-        kept: list[Point] = []
-        for point in sorted(bests, key=lambda p: (-(p.capacity or 0), self.goal.cost(p))):
+        kept: list[Price] = []
+        for point in sorted(bests, key=lambda p: (-(p.workload.capacity or 0), self.goal.cost(p))):
             if not kept or self.goal.cost(point) < self.goal.cost(kept[-1]):
                 kept.append(point)
         return kept[::-1]
@@ -178,38 +140,47 @@ class Exploration:
     @cached_property
     def family(self) -> Family:
         """Networks like the best mesh's at other fan-ins, with as many CNs and lanes to a PN."""
-        point = self.best["reloadable"] or Goal().best(self.points, direct=False) or self.points[0]
-        return family_of(point.subject, point.estimate)
+        point = self.best["reloadable"] or Goal().best(self.points, "mesh") or self.points[0]
+        return point.family
 
     @property
     def mismatches(self) -> int:
         return sum(check.get("mismatches", 0) for check in self.checks.values())
 
-    def command(self, point: Point) -> str:
-        net = [] if point.subject.shape else ["./" * self.name.startswith("-") + self.name]
-        return shlex.join(["codonmesh", "verilog", *net, *point.options, "-o", "chip"])
+    def command(self, point: Price) -> str:
+        """The command that builds a point."""
+        words, keywords = ["./" * self.name.startswith("-") + self.name], point.keywords
+        if shape := point.workload.shape:
+            given = {
+                name: value
+                for name, value in vars(shape).items()
+                if name in ("cns", "fan_in") or value != getattr(Shape, name)
+            }
+            words, keywords = [], given | keywords
+        for name, value in keywords.items():
+            words += [f"--{name.replace('_', '-')}", str(value)][: 1 if value is True else 2]
+        return shlex.join(["codonmesh", "verilog", *words, "-o", "chip"])
 
-    def row(self, point: Point) -> dict[str, Any]:
+    def row(self, point: Price) -> dict[str, Any]:
         """A point in plain values."""
-        chip, shape = point.estimate.chip, point.subject.shape
+        shape = point.workload.shape
         names = ("fan_in", "order", "redundancy") if shape else ()
         return {
-            "design": point.estimate.summary,
-            "style": "mesh" if chip else "direct",
-            "mesh": f"{chip.width}x{chip.height}" if chip else None,
-            "lanes": chip.lanes if chip else None,
+            "design": point.description,
+            "style": point.hardware.style,
+            **{name: point.keywords.get(name) for name in ("mesh", "lanes")},
             **{name: getattr(shape, name) for name in names},
-            **({"capacity": point.capacity} if shape else {}),
+            **({"capacity": point.workload.capacity} if shape else {}),
             "total_mm2": point.area,
-            "logic_mm2": point.estimate.die.logic_mm2,
+            "logic_mm2": point.logic_mm2,
             "clocks_per_cycle": point.clocks,
-            "area_time": point.estimate.area_time,
+            "area_time": point.area_time,
             "on_front": point in self.front,
             **self.checks.get(point, {}),
         }
 
     def summary(self) -> dict[str, Any]:
-        def named(point: Point) -> dict[str, Any]:
+        def named(point: Price) -> dict[str, Any]:
             return self.row(point) | {"command": self.command(point), "obstacle": point.obstacle}
 
         return {
@@ -228,7 +199,7 @@ def explore(
     source: Source,
     goal: Goal | None = None,
     *,
-    meshes: Sequence[Mesh] = (),
+    meshes: Sequence[tuple[int, int] | str] = (),
     lanes: Sequence[int] = (),
     fan_ins: Sequence[int] = (),
     orders: Sequence[int] = (),
@@ -243,52 +214,47 @@ def explore(
     A shape is also priced at other fan-ins, orders and redundancies. What is left empty gets a
     range that suits the network.
     """
+    if not isinstance(goal, Goal | None):
+        raise InputError(f"`goal` must be a Goal, not a {type(goal).__name__}")
     goal, process = goal or Goal(), technology(tech, liberty)
-    for side in (side for mesh in meshes for side in mesh):
-        MESH_SIDE.check(side, "--mesh")
-    for count in lanes:
-        LANES.check(count, "--lanes")
-    swept = {"fan-ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
+    lanes = [LANES.whole(count, "`lanes`") for count in limits.as_list(lanes, "`lanes`")]
+    swept = {"fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    for name, values in swept.items():
+        place = f"`{name}`"
+        swept[name] = [limits.whole_number(each, place) for each in limits.as_list(values, place)]
     is_shape = isinstance(source, Shape)
-    for name, value in (swept | {"min-capacity": goal.min_capacity}).items():
+    for name, value in (swept | {"min_capacity": goal.min_capacity}).items():
         if value and (inputs is not None or not is_shape):
-            given = "--inputs" if is_shape else "NET"
-            raise InputError(f"--{name} varies the network, so it cannot go with {given}")
-    subject = subject_of(source, inputs, **csv)
-    others = [] if subject.network else _other_shapes(subject.like, fan_ins, orders, redundancies)
+            given = "`inputs`" if is_shape else "a given network"
+            raise InputError(f"`{name}` varies the network, so it cannot go with {given}")
+    workload = workload_of(source, inputs, csv)
+    others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
     name = "NET" if isinstance(source, Network | Shape) else str(source)
-    hardware = spectrum(subject, meshes, lanes)
-    return sweep([subject, *map(Subject, others)], hardware, process, goal, name)
+    hardware = spectrum(workload, sizes, lanes)
+    return sweep([workload, *map(Workload, others)], hardware, process, goal, name)
 
 
 def sweep(
-    subjects: Sequence[Subject],
+    workloads: Sequence[Workload],
     hardware: Sequence[ChipOptions],
     tech: Technology,
     goal: Goal,
     name: str,
 ) -> Exploration:
-    """Price each subject on each piece of hardware. The first subject is the one asked about."""
-    POINTS.check(len(subjects) * len(hardware))
-    capacities = {subject: _capacity(subject.shape) for subject in subjects if subject.shape}
-    points = [
-        Point(
-            subject,
-            each,
-            subject.estimate(subject.fit(each) or each, tech),
-            capacities.get(subject),
-        )
-        for subject, each in progress.track(list(product(subjects, hardware)), "Exploring")
-    ]
-    return Exploration(subjects[0], name, tech, goal, points)
+    """Price each workload on each piece of hardware. The first workload is the one asked about."""
+    POINTS.check(len(workloads) * len(hardware))
+    pairs = progress.track(list(product(workloads, hardware)), "Exploring")
+    points = [price_of(workload, each, tech) for workload, each in pairs]
+    return Exploration(workloads[0], name, tech, goal, points)
 
 
 def spectrum(
-    subject: Subject, meshes: Sequence[Mesh] = (), lanes: Sequence[int] = ()
+    workload: Workload, meshes: Sequence[tuple[int, int]] = (), lanes: Sequence[int] = ()
 ) -> list[ChipOptions]:
     """The hardware to try. By default no mesh has more lanes in all than a level has CNs."""
-    network = subject.network
-    widest = max(level.cns for level in network.levels) if network else subject.cns
+    network = workload.network
+    widest = max(level.cns for level in network.levels) if network else workload.cns
     every_mesh = [(1, 1), (2, 1), *((side, side) for side in SIDES[1:])]
     every_lanes = [1 << power for power in range(LANES.most.bit_length())]
     return [
@@ -307,9 +273,9 @@ def _other_shapes(
     shape: Shape, fan_ins: Sequence[int], orders: Sequence[int], redundancies: Sequence[int]
 ) -> list[Shape]:
     for fan_in in fan_ins:
-        limits.Limit("a fan-in, which cannot pass --cns,", shape.cns).check(fan_in, "--fan-ins")
+        limits.Limit("a fan-in, which cannot pass `cns`,", shape.cns).check(fan_in, "`fan_ins`")
     for order in orders:
-        limits.ORDER.check(order, "--orders")
+        limits.ORDER.check(order, "`orders`")
     steps = [round(shape.fan_in * step) for step in FAN_IN_STEPS]
     choices = [
         sorted(set(fan_ins or steps)),
@@ -323,23 +289,3 @@ def _other_shapes(
         if order <= fan_in <= shape.cns
     )
     return [other for other in shapes if other != shape]
-
-
-def _capacity(shape: Shape) -> float:
-    from codonmesh.model.theory.compression import graded_capacity
-
-    return float(graded_capacity(shape.fan_in, shape.codons, shape.order, CAPACITY_NOISE))
-
-
-def _check_buildable(shape: Shape, is_direct: bool) -> None:
-    from codonmesh.model.hc import PROGRAMMED_ENTRIES
-    from codonmesh.model.memory import CONNECTIONS
-
-    entries = shape.cns * shape.codons << shape.order
-    limits.CNS.check(shape.cns)
-    CONNECTIONS.check(shape.cns * shape.fan_in)
-    PROGRAMMED_ENTRIES.check(entries)
-    if is_direct:
-        direct.TAPS.check(shape.cns * shape.codons * shape.order, "--direct")
-        direct.TABLE_BITS.check(entries * shape.bits, "--direct")
-        direct.REGISTER_BITS.check(round(direct_sketch(shape).terms.registers), "--direct")

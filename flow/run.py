@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, load_technology
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import Area, Tech, price
+from codonmesh.flow.area import Tech, price
 from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
@@ -30,7 +31,7 @@ _DIGITS_HIDDEN = 256
 class Run:
     trained: Trained
     simulation: Simulation
-    area: Area
+    area: Price
     folder: Path
 
     def summary(self) -> dict[str, Any]:

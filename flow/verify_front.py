@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import Subject, measure_logic, subject_of
+from codonmesh.floorplan.workload import Workload
+from codonmesh.flow.area import measure_logic, workload_of
 from codonmesh.flow.executors import executor
-from codonmesh.flow.explore import Exploration, Point
+from codonmesh.flow.explore import Exploration
 from codonmesh.flow.results import CachedResult
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
@@ -38,17 +40,17 @@ def verify_front(
 
 
 def verify_with(found: Exploration, pool: Executor) -> Exploration:
-    checks: dict[Point, dict[str, Any]] = {}
+    checks: dict[Price, dict[str, Any]] = {}
     pending = {}
     # The points that were named best come first, since they matter most if the run is cut short.
     for point in sorted(found.front, key=lambda point: point not in found.best.values()):
-        subject, kept = point.subject, _kept(point, found.tech)
+        workload, kept = point.workload, _kept(point, found.tech)
         if reason := point.obstacle:
             checks[point] = {"skipped": reason}
         elif result := kept.load():
             checks[point] = result | {"reused": True}
         else:
-            bare = Subject(subject.shape, subject.network, subject.inputs)
+            bare = Workload(workload.shape, workload.network, workload.inputs)
             pending[pool.submit(measure_point, bare, point.hardware, found.tech)] = point, kept
     with progress.task("Simulating and synthesising the front", len(pending)) as advance:
         for future in as_completed(pending):
@@ -61,36 +63,36 @@ def verify_with(found: Exploration, pool: Executor) -> Exploration:
     return replace(found, checks=checks)
 
 
-def measure_point(subject: Subject, hardware: ChipOptions, tech: Technology) -> dict[str, Any]:
+def measure_point(workload: Workload, hardware: ChipOptions, tech: Technology) -> dict[str, Any]:
     """What the RTL and Yosys say of one point. A limit of size ends the work on that point only."""
     result: dict[str, Any] = {}
     try:
-        subject = subject if subject.network else subject_of(subject.like, build=True)
-        assert subject.network
-        design = fit(subject.network, hardware)
-        simulation = simulate_design(design, _vectors(subject))
+        workload = workload if workload.network else workload_of(workload.nearest_shape, build=True)
+        priced = price_of(workload, hardware, tech)
+        assert priced.design
+        simulation = simulate_design(priced.design, _vectors(workload))
         cycles = int(simulation.expected.cycles.sum())
         result["mismatches"] = simulation.mismatches
         result["simulated_clocks_per_cycle"] = simulation.clocks / cycles
-        result["synthesized_logic_mm2"] = measure_logic(design, subject.estimate(design, tech))
+        result["synthesized_logic_mm2"] = measure_logic(priced)
     except InputError as error:
         result["skipped"] = str(error)
     return result
 
 
-def _vectors(subject: Subject) -> np.ndarray:
-    assert subject.network
-    if (inputs := subject.inputs) is None:
-        return default_vectors(subject.network, None, VECTORS, 0)
+def _vectors(workload: Workload) -> np.ndarray:
+    assert workload.network
+    if (inputs := workload.inputs) is None:
+        return default_vectors(workload.network, None, VECTORS, 0)
     return inputs[np.linspace(0, len(inputs) - 1, min(VECTORS, len(inputs))).astype(int)]
 
 
-def _kept(point: Point, tech: Technology) -> CachedResult:
-    subject = point.subject
+def _kept(point: Price, tech: Technology) -> CachedResult:
+    workload = point.workload
     network = (
-        [network_bytes(subject.network), _vectors(subject).tobytes()] if subject.network else []
+        [network_bytes(workload.network), _vectors(workload).tobytes()] if workload.network else []
     )
-    causes = repr((subject.shape, point.hardware, dict(tech.cells)))
+    causes = repr((workload.shape, point.hardware, dict(tech.cells)))
     return CachedResult(*_toolkit(), causes, tech.liberty or b"", *network)
 
 

@@ -4,15 +4,7 @@ import math
 
 from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
 from codonmesh.floorplan.cost.defects import Yield
-
-
-def figure(value: float) -> str:
-    """Three significant digits, or all those before the point, up to a thousand million."""
-    if not value:
-        return "0"
-    if not 1e-6 <= abs(value) < 1e9:
-        return f"{value:.2e}"
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.2e}')))))}f}"
+from codonmesh.model.words import counted, figure
 
 
 def percent(share: float) -> str:
@@ -27,7 +19,7 @@ def yield_words(found: Yield) -> str:
     words = f"{chance(found.plain)} at {found.defects:g} defects per cm²"
     if not found.spares:
         return words
-    spares = f"{found.spares:,} spare PN{'s' * (found.spares > 1)}"
+    spares = counted(found.spares, "spare PN")
     return f"{words}; {chance(found.with_spares)} with {spares} ({figure(found.spared_mm2)} mm²)"
 
 

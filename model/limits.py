@@ -1,6 +1,9 @@
 """Limits of size. Each is checked before the memory that it guards is allocated."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 from codonmesh.model.errors import InputError
 
@@ -20,6 +23,27 @@ class Limit:
             raise InputError(f"{prefix}{self.what} must be at least {self.least:,}, not {value:,}")
         if value > self.most:
             raise InputError(f"{prefix}{self.what} is {value:,}, past the limit of {self.most:,}")
+
+    def whole(self, value: Any, where: str) -> int:
+        """A user's value as an int within the range."""
+        self.check(number := whole_number(value, where), where)
+        return number
+
+
+def whole_number(value: Any, where: str) -> int:
+    """A user's value as an int. NumPy's integers will do, and so will a float such as 1e6."""
+    if type(value) is int:
+        return value
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
+        raise InputError(f"{where} must be a whole number, not {value!r}")
+    return int(float(value))
+
+
+def as_list(values: Any, where: str) -> list[Any]:
+    """A user's sequence as a list. Text is not taken for a sequence of letters."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"{where} must be a list, not {values!r}")
+    return list(values)
 
 
 ORDER = Limit("the order", 16)

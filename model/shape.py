@@ -31,20 +31,21 @@ class Shape:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        limits.ORDER.check(self.order, "--order")
-        BITS.check(self.bits, "--bits")
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, limits.whole_number(value, f"`{name}`"))
+        limits.ORDER.check(self.order, "`order`")
+        BITS.check(self.bits, "`bits`")
         least = {"cns": 0, "fan_in": 1, "redundancy": 1, "patterns": 1, "seed": 0}
         for name, bound in least.items():
             if getattr(self, name) < bound:
-                option = "--" + name.replace("_", "-")
-                raise InputError(f"{option} must be at least {bound}, not {getattr(self, name)}")
+                raise InputError(f"`{name}` must be at least {bound}, not {getattr(self, name)}")
         if not self.cns:
             side = 1 + math.isqrt(max(_LEAST_DEFAULT_CNS, _CNS_PER_FAN_IN * self.fan_in) - 1)
             object.__setattr__(self, "cns", side * side)
         if self.cns < max(2, self.fan_in):
-            raise InputError(f"--cns must be at least 2 and at least the fan-in, not {self.cns}")
+            raise InputError(f"`cns` must be at least 2 and at least the fan-in, not {self.cns}")
         if self.order > self.fan_in:
-            raise InputError(f"--order is {self.order}, more than the fan-in of {self.fan_in}")
+            raise InputError(f"`order` is {self.order}, more than the fan-in of {self.fan_in}")
 
     @property
     def codons(self) -> int:

@@ -1,5 +1,6 @@
 """Counts and lists in words, for messages and for what commands print."""
 
+import math
 from collections.abc import Sequence
 
 _LONGEST_NAME = 40
@@ -14,3 +15,12 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     """The first of some names from a user's file, each in quotes, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(repr(str(name)[:_LONGEST_NAME]) for name in names[:most]) + more
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or all those before the point, up to a thousand million."""
+    if not value:
+        return "0"
+    if not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.2e}"
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.2e}')))))}f}"

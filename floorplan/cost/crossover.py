@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from codonmesh.floorplan.cost.estimate import estimate_shape, estimate_sketch
+from codonmesh.floorplan.cost.direct_price import DirectPrice
+from codonmesh.floorplan.cost.mesh_price import MeshPrice
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.cost.wires import shape_wires
-from codonmesh.floorplan.mesh.sketch import REDUNDANCY, MeshSketch
+from codonmesh.floorplan.mesh.chip import Chip, default_mesh
+from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.model.network import Network
-from codonmesh.model.shape import BITS, Shape
+from codonmesh.floorplan.workload import Workload
+from codonmesh.model.shape import Shape
 
 RULES = {"paper": "a wire per connection", "routed": "a tree per source"}
 LARGEST_FAN_IN = 1 << 26
@@ -37,6 +38,12 @@ class Family:
     lanes: int
     tech: Technology
 
+    @classmethod
+    def on(cls, shape: Shape, chip: Chip | None, tech: Technology) -> "Family":
+        """With as many CNs and lanes to a PN as on `chip`, or else on the default mesh."""
+        pns = chip.pns if chip else math.prod(default_mesh(shape.cns))
+        return cls(shape, max(1, shape.cns / pns), chip.lanes if chip else 1, tech)
+
     @property
     def least_fan_in(self) -> int:
         return max(2, self.shape.order)
@@ -44,22 +51,22 @@ class Family:
     def at(self, fan_in: int) -> AtFanIn:
         """The grid grows when a field would cover more than a quarter of it."""
         cns = self.shape.cns if fan_in <= self.shape.fan_in else max(self.shape.cns, 4 * fan_in)
-        shape, metal = replace(self.shape, fan_in=fan_in, cns=cns), self.tech.metal
+        workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns))
         pns = max(1, round(cns / self.cns_per_pn))
         width = math.isqrt(pns)
-        mesh = estimate_sketch(
-            MeshSketch(shape, width, -(-pns // width), self.lanes, pns), self.tech
+        mesh = MeshPrice.of_sketch(
+            MeshSketch(shape, width, -(-pns // width), self.lanes, pns),
+            workload=workload,
+            hardware=ChipOptions(lanes=self.lanes),
+            tech=self.tech,
         )
-        direct = estimate_shape(shape, ChipOptions(direct=True), self.tech)
-        wires, each = shape_wires(shape), 1e6 / cns
-        cells = (direct.die.total_mm2 - direct.die.parts_mm2["metal"]) * each
-        metals = {
-            "paper": wires.direct_metal_mm2(metal) * each,
-            "routed": wires.routed_metal_mm2(metal) * each,
-        }
+        direct = DirectPrice.of_shape(workload, ChipOptions(direct=True), self.tech)
+        each = 1e6 / cns
+        cells = (direct.total_mm2 - direct.parts_mm2["metal"]) * each
+        metals = {"paper": direct.direct_metal_mm2 * each, "routed": direct.routed_metal_mm2 * each}
         # A mesh that is not square has a few tiles to spare, which are not counted.
         return AtFanIn(
-            mesh=mesh.die.total_mm2 * each * pns / (width * -(-pns // width)),
+            mesh=mesh.total_mm2 * each * pns / mesh.chip.pns,
             direct={rule: max(cells, area) for rule, area in metals.items()},
             metal=metals,
             mesh_clocks=mesh.clocks_per_cycle,
@@ -94,17 +101,3 @@ def _last_change(holds: Callable[..., bool], least: int) -> int | None:
         middle = (low + high) // 2
         low, high = (low, middle) if holds(middle) else (middle, high)
     return high
-
-
-def shape_like(network: Network) -> Shape:
-    """The paper's network with this one's mean fan-in and redundancy, and its commonest codon."""
-    level = max(network.levels, key=lambda level: level.cns * level.codons)
-    taps = sum(each.cns * each.taps[0].size for each in network.levels)
-    fan_in = max(level.order, round(network.connections / network.cns))
-    return Shape(
-        cns=max(2, network.cns, fan_in),
-        fan_in=fan_in,
-        order=level.order,
-        redundancy=min(max(1, round(taps / network.cns / fan_in)), REDUNDANCY.most),
-        bits=min(level.entry_bits, BITS.most),
-    )

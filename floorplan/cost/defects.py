@@ -6,10 +6,10 @@ or the host port, and a direct design cannot do without anything.
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
-from codonmesh.floorplan.cost.die import Die
 from codonmesh.model.errors import InputError
 from codonmesh.model.limits import Limit
 
@@ -29,28 +29,30 @@ class Yield:
 
 
 def check_defects(defects: float, spares: int | None) -> None:
-    if not 0 <= defects <= 1e6:
-        raise InputError(f"--defects must be 0 to 1,000,000 per cm², not {defects}")
+    if not isinstance(defects, Real) or not 0 <= float(defects) <= 1e6:
+        raise InputError(f"`defects` must be 0 to 1,000,000 per cm², not {defects!r}")
     if spares is not None:
-        SPARES.check(spares, "--spares")
+        SPARES.whole(spares, "`spares`")
 
 
-def die_yield(
-    die: Die, pns: int = 0, defects: float = DEFAULT_DEFECTS, spares: int | None = None
+def plain_yield(total_mm2: float, defects: float) -> Yield:
+    """The yield of a die that needs all of its parts."""
+    plain = math.exp(-defects / 100 * total_mm2)
+    return Yield(defects, plain, 0, plain, total_mm2)
+
+
+def mesh_yield(
+    total_mm2: float, pns: int, tile_mm2: float, pn_mm2: float, defects: float, spares: int | None
 ) -> Yield:
-    """The yield of a die of `pns` PNs. By default it gets the spares that waste least silicon."""
-    check_defects(defects, spares)
-    rate, total = defects / 100, die.total_mm2
-    plain = math.exp(-rate * total)
-    if not pns:
-        return Yield(defects, plain, 0, plain, total)
+    """A spare adds a tile, of which the PN may fail. Without `spares`, it gets those that pay."""
+    rate, plain = defects / 100, plain_yield(total_mm2, defects).plain
     added = np.arange(1 + (pns if spares is None else spares))
-    areas = total + added * (total - sum(die.host_mm2.values())) / pns
+    areas = total_mm2 + added * tile_mm2
     # The chance that the last PN needed is found after exactly `added` dead ones, in logarithms.
-    dead = -math.expm1(-rate * die.pn_mm2)
+    dead = -math.expm1(-rate * pn_mm2)
     with np.errstate(divide="ignore"):
         steps = np.log(dead * (pns - 1 + added[1:]) / added[1:])
-    exactly = np.concatenate([[0], steps.cumsum()]) - rate * die.pn_mm2 * pns
-    working = np.logaddexp.accumulate(exactly) - rate * (areas - (pns + added) * die.pn_mm2)
-    best = int(np.argmax(working - np.log(areas))) if spares is None else spares
+    exactly = np.concatenate([[0], steps.cumsum()]) - rate * pn_mm2 * pns
+    working = np.logaddexp.accumulate(exactly) - rate * (areas - (pns + added) * pn_mm2)
+    best = int(np.argmax(working - np.log(areas))) if spares is None else int(spares)
     return Yield(defects, plain, best, min(1.0, math.exp(working[best])), float(areas[best]))

@@ -1,9 +1,10 @@
 """A manufacturing process: its cells, RAM and metal, read from a small TOML file. All in µm."""
 
 import math
+import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -100,7 +101,10 @@ class Technology:
     ram: RamFormula
     metal: Metal
     sources: Mapping[str, Citation]
-    liberty: bytes | None = field(default=None, repr=False)
+    liberty: bytes | None = None
+
+    def __repr__(self) -> str:
+        return f"<Technology {self.name}: {self.description}>"
 
     def memory_area(self, memory: Memory) -> tuple[float, bool]:
         """The die area of a memory, and whether flip-flops make it smaller than macros do."""
@@ -126,10 +130,12 @@ def load_technology(tech: "PathLike | Technology" = DEFAULT_TECHNOLOGY) -> Techn
     """A built-in technology by its name, or the one in a TOML file."""
     if isinstance(tech, Technology):
         return tech
+    if not isinstance(tech, str | os.PathLike):
+        raise InputError(f"`tech` must be a name or a path, not {tech!r}")
     known = isinstance(tech, str) and tech.lower() in built_in()
     path = _FOLDER / f"{str(tech).lower()}.toml" if known else Path(tech)
     if not path.is_file():
-        raise InputError(f"--tech {tech} is neither a file nor one of {', '.join(built_in())}")
+        raise InputError(f"`tech` {tech} is neither a file nor one of {', '.join(built_in())}")
     FILE_BYTES.check(path.stat().st_size, str(path))
     try:
         return _parse(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)

@@ -5,11 +5,13 @@ Times count clocks from the one in which a vector stands in the input register.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from codonmesh.floorplan.direct.adders import AdderPlan
 from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
 
@@ -133,11 +135,22 @@ class LevelPipeline:
         return cns * each + pools
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DirectDesign:
     """A network as dedicated logic. Its facts cost little, however large the network is."""
 
     network: Network
+
+    def __repr__(self) -> str:
+        return f"<DirectDesign: {self.summary}>"
+
+    @property
+    def options(self) -> ChipOptions:
+        return ChipOptions(direct=True)
+
+    def file_entries(self) -> dict[str, Any]:
+        """What `chip.json` says of this design. The network says it all."""
+        return {}
 
     @cached_property
     def streaming(self) -> bool:
@@ -247,15 +260,15 @@ class DirectDesign:
     def check_size(self) -> None:
         """Refuse a network that is too large to write out wire by wire."""
         levels = self.network.levels
-        TAPS.check(sum(level.cns * level.taps[0].size for level in levels), "--direct")
-        VECTOR_BITS.check(self.network.inputs, "--direct, the input word")
-        VECTOR_BITS.check(self.result_bits, "--direct, the output word")
+        TAPS.check(sum(level.cns * level.taps[0].size for level in levels), "`direct`")
+        VECTOR_BITS.check(self.network.inputs, "`direct`, the input word")
+        VECTOR_BITS.check(self.result_bits, "`direct`, the output word")
         # Every entry is at least a bit, and this much can be told before any planning.
-        TABLE_BITS.check(sum(level.tables.size for level in levels), "--direct")
+        TABLE_BITS.check(sum(level.tables.size for level in levels), "`direct`")
         for number, plan in enumerate(self.levels):
-            VECTOR_BITS.check(plan.operand_bits, f"--direct, the codons of a CN in level {number}")
+            VECTOR_BITS.check(plan.operand_bits, f"`direct`, the codons of a CN in level {number}")
             if plan.pool:
                 keys = plan.pool.size * plan.pool.key_bits
-                VECTOR_BITS.check(keys, f"--direct, the sums of a pool in level {number}")
-        TABLE_BITS.check(self.table_bits, "--direct")
-        REGISTER_BITS.check(self.register_bits, "--direct")
+                VECTOR_BITS.check(keys, f"`direct`, the sums of a pool in level {number}")
+        TABLE_BITS.check(self.table_bits, "`direct`")
+        REGISTER_BITS.check(self.register_bits, "`direct`")

@@ -6,6 +6,7 @@ from typing import Any
 
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 WORD = 32
 MESH_SIDE = limits.Limit("a side of the mesh", 128)
@@ -25,6 +26,11 @@ def address_bits(depth: int) -> int:
 def tree_stages(leaves: int) -> int:
     """Register stages that a tree needs to join this many leaves."""
     return 0 if leaves == 1 else 1 + tree_stages(-(-leaves // TREE_FAN))
+
+
+def round_trip(width: int, height: int) -> int:
+    """Clocks from an order at the root of the tree until the root sees what it did to the PNs."""
+    return 2 * (tree_stages(width) + tree_stages(height)) + 3
 
 
 def default_mesh(cns: int) -> tuple[int, int]:
@@ -120,6 +126,10 @@ class Chip:
         return self.width * self.height
 
     @property
+    def summary(self) -> str:
+        return f"{self.width}x{self.height} mesh, {counted(self.lanes, 'lane')} per PN"
+
+    @property
     def x_bits(self) -> int:
         return address_bits(self.width)
 
@@ -172,8 +182,7 @@ class Chip:
 
     @property
     def round_trip(self) -> int:
-        """Clocks from an order at the root until the root sees what it did to the PNs."""
-        return 2 * self.tree_stages + 3
+        return round_trip(self.width, self.height)
 
     @property
     def lane_memories(self) -> dict[str, Memory]:

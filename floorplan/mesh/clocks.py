@@ -1,122 +1,74 @@
-"""How many clocks a design takes, predicted from its routes and a run of the model."""
+"""How many clocks a placed network takes on a mesh: the steps of `timing`, on its real routes."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh import timing
-from codonmesh.floorplan.mesh.chip import LANE_LATENCY
 from codonmesh.floorplan.mesh.congestion import NOTHING, quiet_times
 from codonmesh.floorplan.mesh.layout import HOST, Layout
-from codonmesh.floorplan.mesh.program import Compute, Select, Send, Step
+from codonmesh.floorplan.mesh.program import level_traits
 from codonmesh.floorplan.traffic import link_loads
-from codonmesh.model.evaluate import as_bits, updates
-from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.floorplan.workload import Activity
 
-PROBES = 256
-# Fewer vectors are run where they would take more lookups, or more bits to remember, than this.
-_PROBED_LOOKUPS = 1 << 28
-_PROBED_BITS = 1 << 24
 # Flits are followed through a sample of the updates. Past these sizes, the busiest link decides.
 _FOLLOWED_RUNS, _FOLLOWED_CLOCKS, _FOLLOWED_TILE_CLOCKS = 24, 2048, 1 << 18
 # Queues block each other, so that link then works about half the time.
 _BLOCKING = 2
+# The model is within a few clocks of each step. A bound allows it this factor.
+_MARGIN = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Workload:
-    """What some vectors make a network do, on any hardware. A column is one cycle of one vector.
-
-    For each level, `tries` (pools, columns) counts the tries that find each pool's winners, and
-    `flips` (N, columns) marks the bits that change. `first` marks each vector's first cycle.
-    """
-
-    tries: tuple[np.ndarray, ...]
-    flips: tuple[np.ndarray, ...]
-    first: np.ndarray
-
-    @property
-    def cycles_per_vector(self) -> float:
-        return len(self.first) / int(self.first.sum())
-
-
-def workload(network: Network, inputs: ArrayLike | None = None) -> Workload:
-    """Run the model on an even sample of `inputs`, or on random bits."""
-    cycles = min(network.cycles, 2) if network.is_feed_forward else network.cycles
-    affordable = min(_PROBED_LOOKUPS // network.lookups, _PROBED_BITS // network.cns) // cycles
-    count = max(1, min(PROBES, affordable))
-    if inputs is None:
-        bits = np.random.default_rng(0).integers(2, size=(count, network.inputs), dtype=np.uint8)
-    else:
-        bits = as_bits(inputs, network.inputs)
-        bits = bits[np.linspace(0, len(bits) - 1, min(count, len(bits))).astype(int)]
-    tries, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
-    first = []
-    for update in updates(network, bits):
-        old = update.state[slice(*network.starts[update.level : update.level + 2])]
-        tries[update.level].append(_tries(network.levels[update.level], update.sums))
-        flips[update.level].append(update.bits != old)
-        first += [update.cycle == 1] * len(update.vectors) * (update.level == 0)
-    return Workload(tuple(map(np.hstack, tries)), tuple(map(np.hstack, flips)), np.array(first))
-
-
-def _tries(level: Level, sums: np.ndarray) -> np.ndarray:
-    """The search halves its range until the bar parts the worst winner from the best loser."""
-    if not level.winners:
-        return np.zeros((1, sums.shape[1]), np.int8)
-    low, high = level.sum_range
-    sum_bits, rank_bits = signed_bits(low.min(), high.max()), level.pool.bit_length()
-    pools = sums.astype(np.int64).reshape(-1, level.pool, sums.shape[1]) + (1 << sum_bits - 1)
-    keys = pools << rank_bits | np.arange(level.pool, 0, -1)[:, None]
-    losers = level.pool - level.winners
-    keys = np.sort(keys, axis=1)
-    differing = keys[:, losers] ^ (keys[:, losers - 1] if losers else 0)
-    return (sum_bits + rank_bits + 1 - np.frexp(differing)[1]).astype(np.int8)
-
-
-def clocks_per_cycle(design: Design, work: Workload) -> float:
+def predicted_clocks(design: MeshDesign, activity: Activity) -> float:
     """All the clocks that the vectors take, feeding and answering included, over their cycles."""
-    if isinstance(design, MeshDesign):
-        return _mesh_clocks(design, work)
-    if design.streaming:
-        return 1 / work.cycles_per_vector
-    return design.clocks_per_cycle + (design.latency(0) + 1) / work.cycles_per_vector
-
-
-def _mesh_clocks(design: MeshDesign, work: Workload) -> float:
-    chip, layout, network = design.chip, design.layout, design.network
-    flits, start = _Flits(layout), np.zeros((chip.pns, 1))
-    fed_back = [_is_fed_back(network, number) for number in range(len(network.levels))]
-    once = timing.host(chip, len(layout.feeds), flits.feed_hops, len(layout.output_words))
-    once += flits.time(start, np.isin(flits.level, np.flatnonzero(fed_back)))
-    each, changed = 0.0, np.zeros((layout.word_starts[-1], len(work.first)), bool)
-    for number, level in enumerate(network.levels):
-        ends = _selected(design, number, work.tries[number])
-        if not len(layout.shared_pools[number]) and _taps(network, level, number):
-            ends = np.broadcast_to(ends.max(axis=0) + timing.barrier(chip), ends.shape)
+    layout = design.layout
+    changed = np.zeros((layout.word_starts[-1], len(activity.first)), bool)
+    for number, traits in enumerate(level_traits(design.network)):
         order, firsts = layout.cns_by_word(number)
         own = changed[slice(*layout.word_starts[number : number + 2])]
-        own[:] = np.logical_or.reduceat(work.flips[number][order], firsts)
-        own |= work.first & (not fed_back[number])
+        own[:] = np.logical_or.reduceat(activity.flips[number][order], firsts)
+        own |= activity.first & (not traits.fed_back)
+    return _clocks(design, activity.tries, activity.cycles_per_vector, _Flits(layout), changed)
+
+
+def longest_cycle(design: MeshDesign) -> int:
+    """A bound on the clocks of one cycle with its feed, however the searches and the traffic go."""
+    tries = [
+        np.full((level.cns // level.pool, 1), design.chip.key_bits * bool(level.winners))
+        for level in design.network.levels
+    ]
+    return _MARGIN * math.ceil(_clocks(design, tries, 1, _JammedFlits(design.layout)))
+
+
+def _clocks(
+    design: MeshDesign,
+    tries: Sequence[np.ndarray],
+    cycles: float,
+    flits: "_Flits",
+    changed: np.ndarray | None = None,
+) -> float:
+    """Clocks per cycle. `tries` is as in `Activity`, and `changed` as in `_Flits.time`."""
+    chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
+    traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
+    for number, level in enumerate(traits):
+        ends = _selected(design, number, tries[number])
+        if level.taps_itself and not len(layout.shared_pools[number]):
+            ends = np.broadcast_to(ends.max(axis=0) + timing.barrier(chip), ends.shape)
         chosen = flits.level == number
-        if network.cycles == 1 and number == len(network.levels) - 1:
+        if not repeats and number == len(traits) - 1:
             chosen |= flits.level == HOST
-        each += flits.time(ends, chosen, changed) + timing.barrier(chip)
-    once += timing.barrier(chip) * any(fed_back)
-    if network.cycles > 1:
-        once += flits.time(start, flits.level == HOST) + timing.barrier(chip)
-    return each + float(once) / work.cycles_per_vector
-
-
-def _taps(network: Network, reader: Level, number: int) -> bool:
-    low, high = network.starts[number : number + 2]
-    return bool(((reader.taps >= low) & (reader.taps < high)).any())
-
-
-def _is_fed_back(network: Network, number: int) -> bool:
-    return any(_taps(network, reader, number) for reader in network.levels[: number + 1])
+        updates.append(flits.time(ends, chosen, changed))
+    fed_back = [number for number, level in enumerate(traits) if level.fed_back]
+    return timing.clocks_per_cycle(
+        chip,
+        updates=updates,
+        cycles=cycles,
+        host=timing.host(chip, len(layout.feeds), flits.feed_hops, len(layout.output_words)),
+        first_sends=flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None,
+        answer=flits.time(start, flits.level == HOST) if repeats else None,
+    )
 
 
 def _selected(design: MeshDesign, number: int, tries: np.ndarray) -> np.ndarray:
@@ -205,25 +157,11 @@ class _Flits:
         return float(latest.mean() + ends.mean())
 
 
-def longest_cycle(design: MeshDesign) -> int:
-    """A bound on the clocks of one cycle with its feed, however the searches and the traffic go."""
-    chip = design.chip
-    pause = chip.round_trip + chip.width + chip.height + LANE_LATENCY
+class _JammedFlits(_Flits):
+    """The worst case: every word is sent, and all of them cross one link at half its speed."""
 
-    def most(step: Step) -> int:
-        match step:
-            case Compute():
-                return step.rows * step.codons + pause
-            case Select(winners=0):
-                return step.rows + pause
-            case Select():
-                rows = chip.level_rows if step.shared else step.rows
-                return (chip.key_bits + 1) * (rows + pause)
-            case Send():
-                return step.stop - step.first + pause
-        return pause
-
-    # Between two barriers any PN may be the slowest, and at worst all flits cross one link.
-    slowest = max(sum(map(most, steps)) for steps in design.programs.values())
-    flits = sum(len(node.sends) for node in design.layout.nodes.values())
-    return len(design.network.levels) * slowest + 2 * flits + len(design.layout.feeds)
+    def time(
+        self, starts: np.ndarray, chosen: np.ndarray, changed: np.ndarray | None = None
+    ) -> float:
+        farthest = self._layout.placement.width + self._layout.placement.height
+        return float(starts.max() + timing.flight(_BLOCKING * chosen.sum(), farthest))

@@ -67,7 +67,9 @@ Step = Compute | Select | Send | Barrier
 
 
 @dataclass(frozen=True)
-class _Traits:
+class LevelTraits:
+    """`top` is the sign bit of the sums. `fed_back`: this level or an earlier one taps it."""
+
     top: int
     taps_itself: bool
     fed_back: bool
@@ -75,11 +77,11 @@ class _Traits:
 
 def programs(layout: Layout) -> dict[int, list[Step]]:
     """The program of each PN that holds CNs."""
-    traits = _traits(layout.network)
+    traits = level_traits(layout.network)
     return {pn: _program(layout, node, traits) for pn, node in layout.nodes.items()}
 
 
-def _traits(network: Network) -> list[_Traits]:
+def level_traits(network: Network) -> list[LevelTraits]:
     """What the programs need to know of each level."""
     read_later = np.zeros(network.state_bits, bool)
     traits = []
@@ -90,11 +92,11 @@ def _traits(network: Network) -> list[_Traits]:
         read_later |= tapped
         low, high = level.sum_range
         top = signed_bits(low.min(), high.max()) - 1
-        traits.append(_Traits(top, bool(tapped[own].any()), bool(read_later[own].any())))
+        traits.append(LevelTraits(top, bool(tapped[own].any()), bool(read_later[own].any())))
     return traits
 
 
-def _program(layout: Layout, node: Node, traits: list[_Traits]) -> list[Step]:
+def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step]:
     network = layout.network
     internal = int(np.count_nonzero(node.sends["pn"] != HOST))
     bounds = np.searchsorted(node.sends["word"][:internal], layout.word_starts).tolist()
@@ -118,7 +120,7 @@ def _program(layout: Layout, node: Node, traits: list[_Traits]) -> list[Step]:
     return _not_empty(steps)
 
 
-def _update(layout: Layout, node: Node, number: int, trait: _Traits) -> list[Step]:
+def _update(layout: Layout, node: Node, number: int, trait: LevelTraits) -> list[Step]:
     """The steps that make a level's new bits, up to the moment when they may be sent."""
     level, share = layout.network.levels[number], node.shares.get(number)
     shared = layout.shared_pools[number].tolist()

@@ -1,8 +1,9 @@
-"""The clocks that the mesh's steps take, as its state machines spend them.
+"""The one model of a mesh's clocks: what each step takes, and how a vector's steps add up.
 
 A step's time runs from its issue to the next step's. Functions broadcast over arrays.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,14 @@ def sums_ready(rows: Any, codons: int) -> Any:
     return rows * codons + LANE_LATENCY + 1
 
 
+def one_try(rows: Any, round_trip: Any) -> Any:
+    """One pass of the search over a pool. A pool that spans PNs adds the tree's round trip."""
+    return rows + TRY + round_trip
+
+
 def search(chip: Chip, tries: Any, rows: Any, shared: bool) -> Any:
     """From the end of the first pass over a pool to the next step."""
-    return tries * (rows + TRY + shared * chip.round_trip) + STEP_END
+    return tries * one_try(rows, shared * chip.round_trip) + STEP_END
 
 
 def barrier(chip: Chip) -> int:
@@ -46,3 +52,22 @@ def host(chip: Chip, feeds: int, last_hops: Any, outputs: int) -> Any:
     stages = chip.tree_stages
     start = 3 + feeds + np.maximum(chip.round_trip, last_hops + stages + 3) + stages + 3
     return start + stages + 4 + outputs - barrier(chip)
+
+
+def clocks_per_cycle(
+    chip: Chip,
+    *,
+    updates: Sequence[float],
+    cycles: float,
+    host: float,
+    first_sends: float | None,
+    answer: float | None,
+) -> float:
+    """The mean over a vector's `cycles`. Each phase but the `host`'s ends with a barrier.
+
+    A cycle `updates` each level in turn, from its first lookup until its last flit lands. Before
+    the cycles, a network with feedback has the `first_sends` of its state. After them, one that
+    may take several cycles sends its `answer`.
+    """
+    once = host + sum(phase + barrier(chip) for phase in (first_sends, answer) if phase is not None)
+    return float(sum(updates) + len(updates) * barrier(chip) + once / cycles)

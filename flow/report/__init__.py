@@ -12,17 +12,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from codonmesh.floorplan.cost.crossover import RULES
-from codonmesh.floorplan.cost.die import PARTS
+from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, PAPER_TECHNOLOGY
-from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.traffic import cycle_traffic
 from codonmesh.flow import area_plots, figures, wording
-from codonmesh.flow.area import Area, Tech, price
+from codonmesh.flow.area import Tech, price
 from codonmesh.flow.explore import Exploration, Goal, spectrum, sweep
 from codonmesh.flow.report import drawings
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
+from codonmesh.model.words import figure
 
 if TYPE_CHECKING:
     from codonmesh.sim.simulate import Simulation
@@ -35,7 +35,7 @@ _SIDES, _LANES = (1, 2, 4, 8, 16, 32), (1, 4, 16)
 
 
 def render_report(
-    design: Design | Area,
+    design: Design | Price,
     *,
     tech: Tech = DEFAULT_TECHNOLOGY,
     simulation: "Simulation | None" = None,
@@ -44,14 +44,14 @@ def render_report(
     name: str | None = None,
     exploration: Exploration | None = None,
 ) -> str:
-    """The page for a design, which is priced in `tech` for `inputs` unless it is an `Area` already.
+    """The page for a design, which is priced in `tech` for `inputs` unless it is a `Price` already.
 
     `name` is the network's file, for the title and the commands. Without an `exploration`, a few
     meshes are priced for the front.
     """
-    area = design if isinstance(design, Area) else price(design, tech=tech, inputs=inputs)
+    area = design if isinstance(design, Price) else price(design, tech=tech, inputs=inputs)
     found = exploration or _coarse_front(area, name or "NET")
-    network, die = area.subject.network, area.estimate.die
+    network = area.workload.network
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -60,7 +60,7 @@ def render_report(
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "figure": wording.figure,
+        "figure": figure,
         "percent": wording.percent,
         "chance": wording.chance,
         "count": "{:,}".format,
@@ -72,8 +72,7 @@ def render_report(
     return environment.get_template("report.html.j2").render(
         name=name,
         area=area,
-        die=die,
-        chip=area.estimate.chip,
+        chip=area.chip,
         paper=None if area.tech.name == PAPER_TECHNOLOGY else area.in_technology(PAPER_TECHNOLOGY),
         network=network,
         classes=read_classes(network).tolist() if network and named else [],
@@ -81,15 +80,15 @@ def render_report(
         simulation=simulation,
         accuracy=accuracy,
         found=found,
-        dead=area.hardware.dead if isinstance(area.hardware, MeshDesign | ChipOptions) else (),
-        plan=drawings.floorplan(die, area.estimate.chip),
+        dead=area.hardware.dead,
+        plan=drawings.floorplan(area),
         parts=PARTS,
         rules=RULES,
         colours=area_plots.PART_COLOURS,
         crossovers=area.family.crossovers(),
         yield_words=wording.yield_words(area.die_yield),
         fan_in_plot=_picture(lambda axes: area_plots.draw_fan_in(axes, area.family)),
-        front_plot=_picture(lambda axes: area_plots.draw_front(axes, found, area.estimate)),
+        front_plot=_picture(lambda axes: area_plots.draw_front(axes, found, area)),
         **_traffic(area, simulation),
     )
 
@@ -98,37 +97,36 @@ def check_report_path(path: PathLike) -> None:
     check_replaceable(path, MARK)
 
 
-def save_report(design: Design | Area, path: PathLike, **details: Any) -> None:
+def save_report(design: Design | Price, path: PathLike, **details: Any) -> None:
     """Write the page of `render_report`, which takes the `details`."""
     check_report_path(path)
     write_marked(path, render_report(design, **details).encode(errors="replace"), MARK)
 
 
-def _coarse_front(area: Area, name: str) -> Exploration:
-    subject, chip = area.subject, area.estimate.chip
-    taps = sum(level.taps.size for level in subject.network.levels) if subject.network else 0
+def _coarse_front(area: Price, name: str) -> Exploration:
+    workload, chip = area.workload, area.chip
+    taps = sum(level.taps.size for level in workload.network.levels) if workload.network else 0
     sides = _SIDES if taps <= _FULL_FRONT_TAPS else _SIDES[::2]
     hardware = [
         each
-        for each in spectrum(subject)
+        for each in spectrum(workload)
         if each.mesh is None
         or (each.mesh[0] == each.mesh[1] and each.mesh[0] in sides and each.lanes in _LANES)
     ]
     if chip and (own := ChipOptions((chip.width, chip.height), chip.lanes)) not in hardware:
         hardware.append(own)
-    return sweep([subject], hardware, area.tech, Goal(), name)
+    return sweep([workload], hardware, area.tech, Goal(), name)
 
 
-def _traffic(area: Area, simulation: "Simulation | None") -> dict[str, Any]:
+def _traffic(area: Price, simulation: "Simulation | None") -> dict[str, Any]:
     """What the RTL counted for each vector, or else a cycle in which every word changes."""
-    design = area.hardware
-    if not isinstance(design, MeshDesign):
+    words = area.cycle_traffic()
+    if words is None or not area.chip:
         return {"traffic": None}
     counted = bool(simulation and simulation.activity.size and not simulation.mismatches)
-    words = (
-        simulation.traffic / simulation.vectors if simulation and counted else cycle_traffic(design)
-    )
-    return {"traffic": drawings.heat_map(design.chip, words), "traffic_is_counted": counted}
+    if simulation and counted:
+        words = simulation.traffic / simulation.vectors
+    return {"traffic": drawings.heat_map(area.chip, words), "traffic_is_counted": counted}
 
 
 def _heat_colour(heat: float) -> str:

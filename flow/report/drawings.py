@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codonmesh.floorplan.cost.die import PARTS, Die
+from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.traffic import SIDES
 
@@ -50,7 +50,8 @@ class Floorplan:
         return self.rows * self.tile_side + self.host_height
 
 
-def floorplan(die: Die, chip: Chip | None) -> Floorplan:
+def floorplan(die: Price) -> Floorplan:
+    chip = die.chip
     columns, rows = (chip.width, chip.height) if chip else (1, 1)
     shares = {
         part: (mm2 - die.host_mm2.get(part, 0)) / (columns * rows)

@@ -112,8 +112,8 @@ def with_liberty(tech: Technology, path: PathLike) -> Technology:
         reason = str(error).rpartition("ERROR: ")[2].splitlines()[0].replace(_LIBRARY, path.name)
         raise InputError(f"{path}: Yosys cannot map logic onto this library: {reason}") from None
     cells = {kind: found[kind]["modules"]["\\probes"].get("area", 0) for kind in kinds}
-    for kind in (kind for kind in kinds if not cells[kind] > 0):
-        raise InputError(f"{path} gives no area for the cells that make a {kind}")
+    if unpriced := [kind for kind in kinds if not cells[kind] > 0]:
+        raise InputError(f"{path} gives no area for the cells that make a {unpriced[0]}")
     sources = {name: source for name, source in tech.sources.items() if "cells" not in name}
     return replace(
         tech,

@@ -50,8 +50,8 @@ def test_a_network_that_is_too_large_is_refused_by_capacity_and_value(design):
         ({"mesh": (0, 2)}, "at least 1, not 0"),
         ({"mesh": (2, 500)}, "500, past the limit of 128"),
         ({"lanes": 33}, "33, past the limit of 32"),
-        ({"direct": True, "lanes": 2}, "--lanes does not apply"),
-        ({"mesh": (2, 2), "dead": [(2, 0)]}, "--dead 2,0 is outside the 2x2 mesh"),
+        ({"direct": True, "lanes": 2}, "`lanes` does not apply"),
+        ({"mesh": (2, 2), "dead": [(2, 0)]}, "`dead` 2,0 is outside the 2x2 mesh"),
         ({"mesh": (1, 1), "dead": [(0, 0)]}, "leaves no PN"),
     ],
 )

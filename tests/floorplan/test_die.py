@@ -5,12 +5,12 @@ import pytest
 from wirings import random_network
 
 from codonmesh.floorplan.cost.crossover import Family
-from codonmesh.floorplan.cost.defects import die_yield
 from codonmesh.floorplan.cost.direct_logic import table_logic
-from codonmesh.floorplan.cost.estimate import estimate_shape
 from codonmesh.floorplan.cost.technology import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
+from codonmesh.flow.explore import Goal, explore
+from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 
 TECH = load_technology()
@@ -29,9 +29,9 @@ DIRECT = ChipOptions(direct=True)
     ],
 )
 def test_closed_forms_agree_with_the_network_that_they_describe(shape, hardware):
-    closed, built = (price(shape, hardware, build=build).estimate for build in (False, True))
-    assert closed.die.total_mm2 == pytest.approx(built.die.total_mm2, rel=0.06)
-    assert closed.die.logic_mm2 == pytest.approx(built.die.logic_mm2, rel=0.06)
+    closed, built = (price(shape, hardware, build=build) for build in (False, True))
+    assert closed.total_mm2 == pytest.approx(built.total_mm2, rel=0.06)
+    assert closed.logic_mm2 == pytest.approx(built.logic_mm2, rel=0.06)
     assert closed.clocks_per_cycle == pytest.approx(built.clocks_per_cycle, rel=0.05)
 
 
@@ -39,11 +39,11 @@ def test_closed_forms_agree_with_the_network_that_they_describe(shape, hardware)
 @pytest.mark.parametrize("hardware", [ChipOptions((3, 2), 2), DIRECT])
 def test_any_network_gets_a_price_and_no_part_is_silently_zero(seed, hardware):
     area = price(random_network(seed), hardware)
-    parts = dict(area.estimate.die.parts_mm2)
+    parts = dict(area.parts_mm2)
     assert parts.pop("metal") >= 0
     assert parts.pop("tables") > 0 or hardware.direct
     assert min(parts.values()) > 0
-    assert area.estimate.clocks_per_cycle > 0
+    assert area.clocks_per_cycle > 0
 
 
 @pytest.mark.parametrize("hardware", [ChipOptions(), ChipOptions((128, 1), 32), DIRECT])
@@ -52,25 +52,25 @@ def test_any_network_gets_a_price_and_no_part_is_silently_zero(seed, hardware):
     [Shape(2, 1, 1, 1, 1), Shape(16, 16, 16, 1, 16), Shape(10**12, 10**9, redundancy=1000)],
 )
 def test_the_least_and_the_greatest_shapes_are_priced(shape, hardware):
-    estimate = estimate_shape(shape, hardware, TECH)
-    assert 0 < estimate.die.logic_mm2 < estimate.die.total_mm2 < np.inf
-    assert 1 < estimate.clocks_per_cycle < np.inf
+    found = price(shape, hardware)
+    assert 0 < found.logic_mm2 < found.total_mm2 < np.inf
+    assert 1 < found.clocks_per_cycle < np.inf
 
 
 def test_tables_take_at_least_their_bits():
     shape = Shape(10**6, 1024)
     bits = shape.cns * shape.codons * 2**shape.order * shape.bits
-    tables = estimate_shape(shape, ChipOptions(), TECH).die.parts_mm2["tables"]
+    tables = price(shape, ChipOptions()).parts_mm2["tables"]
     assert 1 < tables * 1e6 / (bits * TECH.ram.bit) < 1.1
 
 
 def test_a_die_is_as_large_as_its_cells_or_its_wires():
-    small, large = (estimate_shape(Shape(0, f), DIRECT, TECH).die for f in (64, 100_000))
+    small, large = (price(Shape(0, f), DIRECT) for f in (64, 100_000))
     assert small.parts_mm2["metal"] == 0
     assert small.total_mm2 == pytest.approx(small.logic_mm2 / TECH.density)
     assert large.total_mm2 == pytest.approx(large.wires_mm2)
     coarse = replace(TECH, metal=replace(TECH.metal, pitches=(50.0,)))
-    mesh = estimate_shape(Shape(), ChipOptions(), coarse).die
+    mesh = price(Shape(), tech=coarse)
     assert mesh.parts_mm2["metal"] > 0
     assert mesh.total_mm2 == pytest.approx(mesh.wires_mm2)
 
@@ -100,9 +100,8 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
 
 @pytest.mark.parametrize("spares", [0, 1, 5])
 def test_yield_matches_defects_thrown_at_random(spares):
-    estimate = estimate_shape(Shape(1024, 256), ChipOptions((4, 4)), TECH)
-    die, rng = estimate.die, np.random.default_rng(0)
-    found = die_yield(die, 16, defects=1.5, spares=spares)
+    die = price(Shape(1024, 256), ChipOptions((4, 4)), defects=1.5, spares=spares)
+    found, rng = die.die_yield, np.random.default_rng(0)
     tiles, rate = 16 + spares, 1.5 / 100
     dead = (rng.poisson(rate * die.pn_mm2, (100_000, tiles)) > 0).sum(axis=1)
     fatal = rng.poisson(rate * (found.spared_mm2 - tiles * die.pn_mm2), 100_000)
@@ -111,11 +110,69 @@ def test_yield_matches_defects_thrown_at_random(spares):
 
 
 def test_spares_rescue_a_die_that_fills_a_wafer():
-    die = estimate_shape(Shape(65_536, 1024), ChipOptions((16, 16)), TECH).die
-    best = die_yield(die, 256, defects=0.1)
+    die = price(Shape(65_536, 1024), ChipOptions((16, 16)))
+    best = replace(die, defects=0.1).die_yield
     assert die.total_mm2 > 20_000
     assert best.plain < 1e-9 < 0.5 < best.with_spares
     for spares in (best.spares - 1, best.spares + 1):
-        other = die_yield(die, 256, 0.1, spares)
+        other = replace(die, defects=0.1, spares=spares).die_yield
         assert other.with_spares / other.spared_mm2 < best.with_spares / best.spared_mm2
-    assert die_yield(die, 256, defects=0).with_spares == 1
+    assert replace(die, defects=0).die_yield.with_spares == 1
+
+
+def test_another_technology_keeps_the_spares_and_the_defects():
+    moved = price(Shape(), defects=2, spares=3).in_technology("asap7")
+    assert moved.summary() == price(Shape(), tech="asap7", defects=2, spares=3).summary()
+
+
+def test_numbers_and_meshes_may_be_written_as_people_write_them():
+    assert Shape(cns=1e6, fan_in=np.int64(64)) == Shape(10**6)
+    assert type(Shape(cns=1e6).cns) is int
+    assert ChipOptions("4x2", 2.0, dead=np.array([[1, 0]])) == ChipOptions((4, 2), 2, dead=[(1, 0)])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: price(Shape(), technology="asap7"), "no keyword `technology`"),
+        (lambda: price(Shape(), inputs=np.zeros((1, 256)), lanes=2), "no keyword `lanes`"),
+        (lambda: price(Shape(), label="y"), "`label` applies only to `inputs`"),
+        (lambda: price(Shape(), "4x4"), "`hardware` must be a ChipOptions"),
+        (lambda: price(Shape(), tech=7), "`tech` must be"),
+        (lambda: price(Shape(), defects="few"), "`defects` must be"),
+        (lambda: price(Shape(), spares=1.5), "`spares` must be a whole number"),
+        (lambda: explore(Shape(), mesh="4x4"), "no keyword `mesh`"),
+        (lambda: explore(Shape(), meshes=(4, 4)), "`meshes` must be like"),
+        (lambda: explore(Shape(), lanes=4), "`lanes` must be a list"),
+        (lambda: explore(Shape(), ChipOptions()), "`goal` must be a Goal"),
+        (lambda: Goal(max_area="6"), "`max_area` must be above 0"),
+        (lambda: Shape(cns=100.5), "`cns` must be a whole number"),
+        (lambda: Shape(fan_in="64"), "`fan_in` must be a whole number"),
+        (lambda: ChipOptions(mesh=4), "`mesh` must be like"),
+        (lambda: ChipOptions(mesh="44"), "`mesh` must be like"),
+        (lambda: ChipOptions(dead=(1, 1)), "each of `dead` must be like"),
+        (lambda: ChipOptions(direct="no"), "`direct` must be True or False"),
+        (lambda: ChipOptions(chip="chip.json"), "load_chip_file"),
+    ],
+)
+def test_a_wrong_keyword_or_type_is_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+@pytest.mark.parametrize("hardware", [ChipOptions((2, 2)), DIRECT])
+def test_results_print_in_a_few_lines(hardware):
+    area = price(network := random_network(4), hardware)
+    found = explore(network, meshes=["1x1"], lanes=[1])
+    for result in (area, area.design, area.tech, area.workload, found):
+        assert len(repr(result)) < 400
+    assert area.description in repr(area)
+
+
+def test_the_nested_names_of_the_first_release_still_answer():
+    area = price(Shape())
+    assert area.estimate.die.parts_mm2 == area.parts_mm2
+    assert (area.estimate.clocks_per_cycle, area.estimate.summary) == (
+        area.clocks,
+        area.description,
+    )

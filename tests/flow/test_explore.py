@@ -101,8 +101,8 @@ def test_the_command_for_a_network_builds_the_best_point(cli, tmp_path, monkeypa
         ("--orders 17", "past the limit"),
         ("--max-area 0", "above 0"),
         ("--fan-ins 1-200 --redundancies 1-100", "number of points"),
-        ("net.npz --orders 2", "cannot go with NET"),
-        ("net.npz --min-capacity 2", "cannot go with NET"),
+        ("net.npz --orders 2", "cannot go with a given network"),
+        ("net.npz --min-capacity 2", "cannot go with a given network"),
     ],
 )
 def test_bad_options_are_refused(cli, arguments, message):
@@ -112,7 +112,7 @@ def test_bad_options_are_refused(cli, arguments, message):
 def test_finished_points_survive_an_interruption(monkeypatch):
     found, begun = explore(Shape(64, 16), meshes=[(1, 1)]), []
 
-    def measure(subject, hardware, tech):
+    def measure(workload, hardware, tech):
         begun.append(hardware)
         if len(begun) == 3:
             while len(list(cache_folder().glob("results/*.json"))) < 2:

@@ -73,7 +73,7 @@ def test_the_page_stands_alone_and_shows_a_users_text_as_text(simulation, tmp_pa
     assert seen["classes"] == CLASSES
     assert (seen["injected"], seen["outside"], seen["overflow"]) == (0, 0, [0, 0])
     assert len(seen["pictures"]) == 2 and min(seen["pictures"]) > 500
-    areas = np.array([box.mm2 for box in floorplan(price(design).estimate.die, design.chip).tile])
+    areas = np.array([box.mm2 for box in floorplan(price(design)).tile])
     assert seen["boxes"] / np.sum(seen["boxes"]) == pytest.approx(areas / areas.sum(), abs=0.002)
     # Seven links run both ways, and one leads to the host port.
     assert len(seen["links"]) == 15
@@ -99,14 +99,14 @@ def test_area_writes_the_same_page_twice_and_claims_no_simulation(cli, tmp_path,
 
 
 def test_the_floorplan_has_the_area_of_the_die_and_a_large_mesh_is_drawn_coarsely():
-    estimate = price(Shape(10**6), ChipOptions((100, 70))).estimate
-    plan = floorplan(estimate.die, estimate.chip)
-    assert plan.width * plan.height == pytest.approx(estimate.die.total_mm2)
+    area = price(Shape(10**6), ChipOptions((100, 70)))
+    plan = floorplan(area)
+    assert plan.width * plan.height == pytest.approx(area.total_mm2)
     assert [box.width * box.height for box in plan.tile] == pytest.approx(
         [b.mm2 for b in plan.tile]
     )
     words = np.zeros((7000, 4))
     words[100 * 9 + 13, 1] = 5
-    drawn = heat_map(estimate.chip, words)
+    drawn = heat_map(area.chip, words)
     assert (drawn.columns, drawn.rows, drawn.tiles) == (25, 18, 4)
     assert [(link.x, link.y, link.side) for link in drawn.links if link.heat] == [(3, 2, "east")]

@@ -113,6 +113,6 @@ def zeros(*shape):
 )
 def test_a_network_too_large_to_write_is_refused_but_can_be_priced(network, cause):
     design = DirectDesign(network)
-    with pytest.raises(InputError, match=f"--direct.*{cause}.*limit"):
+    with pytest.raises(InputError, match=f"`direct`.*{cause}.*limit"):
         generate(design)
     assert design.register_bits > network.cns

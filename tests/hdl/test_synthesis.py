@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from codonmesh.floorplan.cost.die import mesh_die
-from codonmesh.floorplan.cost.logic import calibration
+from codonmesh.floorplan.cost.logic import calibration, mesh_blocks, prices_in
 from codonmesh.floorplan.cost.technology import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
@@ -33,7 +32,9 @@ def test_the_mesh_has_not_drifted_from_the_calibration():
     chip = Chip(**reference["chip"])
     measured = synthesize(mesh_rtl(chip), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
-    assert mesh_die(chip, TECH).logic_mm2 == pytest.approx(measured, rel=0.04)
+    blocks = mesh_blocks(chip).items()
+    estimate = sum(n * prices_in(TECH).area(block, terms) for block, (n, terms) in blocks) / 1e6
+    assert estimate == pytest.approx(measured, rel=0.04)
 
 
 def test_the_direct_style_has_not_drifted_from_the_calibration():
@@ -41,7 +42,7 @@ def test_the_direct_style_has_not_drifted_from_the_calibration():
     design = DirectDesign(shape_network(Shape(**reference["shape"]), "hc"))
     measured = synthesize(generate(design), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
-    assert price(design).estimate.die.logic_mm2 == pytest.approx(measured, rel=0.05)
+    assert price(design).logic_mm2 == pytest.approx(measured, rel=0.05)
 
 
 def test_a_circuit_that_can_be_counted_by_hand():
@@ -68,8 +69,8 @@ def test_a_real_liberty_file_gives_the_cells_and_the_measurement():
     cells = with_liberty(TECH, OSU018).cells
     assert (cells["inv"], cells["nand2"], cells["dff"]) == (16, 24, 96)
     area = price(Shape(12, 8), ChipOptions(direct=True), liberty=OSU018, synth=True)
-    assert area.estimate.die.logic_mm2 == pytest.approx(area.synthesized_logic_mm2, rel=0.1)
-    assert area.synthesized_logic_mm2 > 4 * area.in_technology(TECH).estimate.die.logic_mm2
+    assert area.logic_mm2 == pytest.approx(area.synthesized_logic_mm2, rel=0.1)
+    assert area.synthesized_logic_mm2 > 4 * area.in_technology(TECH).logic_mm2
 
 
 def test_a_liberty_file_may_have_any_name(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from wirings import chip_for_all, random_network
 
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import price, subject_of
+from codonmesh.flow.area import price, workload_of
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulate import simulate_design
@@ -13,9 +13,9 @@ NETWORKS = [*map(random_network, range(18)), shape_network(Shape(100, 24))]
 
 def counted_and_predicted(source, hardware, inputs):
     area = price(source, hardware, inputs=inputs)
-    run = simulate_design(area.hardware, inputs)
+    run = simulate_design(area.design, inputs)
     assert not run.mismatches
-    return run.clocks / run.expected.cycles.sum(), area.estimate.clocks_per_cycle
+    return run.clocks / run.expected.cycles.sum(), area.clocks_per_cycle
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,6 @@ def test_a_mesh_takes_the_predicted_clocks(one_chip, number):
 
 def test_a_direct_memory_takes_the_predicted_clocks():
     shape = Shape(8, 6, order=2, redundancy=1)
-    inputs = subject_of(shape, build=True).inputs
+    inputs = workload_of(shape, build=True).inputs
     counted, predicted = counted_and_predicted(shape, ChipOptions(direct=True), inputs)
     assert predicted == pytest.approx(counted, rel=0.01)

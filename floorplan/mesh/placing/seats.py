@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codonmesh.floorplan.mesh.chip import tree_stages
+from codonmesh.floorplan.mesh import timing
+from codonmesh.floorplan.mesh.chip import round_trip
 from codonmesh.floorplan.mesh.placing.tour import Tour
 from codonmesh.model.network import Level, Network
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
-# Clocks that the selector adds to each pass over a pool, and passes beyond log2(pool).
-_PASS_CLOCKS = 5
-_MORE_PASSES = 3
+# A search is taken to need this many tries beyond log2(pool).
+_MORE_TRIES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,20 +58,22 @@ def _deal(count: int, entries: np.ndarray) -> np.ndarray:
 
 
 def _clocks(level: Level, counts: np.ndarray, tour: Tour, lanes: int) -> int:
-    """About how long a level of winners takes, if its pools fill these seats one after another."""
+    """About how long a level of winners takes, if its pools fill these seats one after another.
+
+    Chips that exist were sized for the seats that this chose, so its answers must not change.
+    """
     ends = np.cumsum(counts)
     cuts = np.union1d(ends, np.arange(0, level.cns, level.pool))
     stops, pools = np.searchsorted(ends, cuts[:-1], "right"), cuts[:-1] // level.pool
     rows = -(-np.diff(cuts) // lanes)
     shared = np.bincount(pools) > 1
-    passes = level.pool.bit_length() + _MORE_PASSES
+    tries = level.pool.bit_length() + _MORE_TRIES
     # A PN searches its own pools while its lanes go on, and then all PNs search each shared one.
     computing = np.bincount(stops, rows * level.codons)
-    searching = np.bincount(stops, ~shared[pools] * passes * (rows + _PASS_CLOCKS))
+    searching = np.bincount(stops, ~shared[pools] * tries * timing.one_try(rows + 1, 0))
     overlap = np.minimum(computing, searching) * (1 - 1 / np.bincount(stops).clip(1))
     longest = np.maximum.reduceat(rows, np.flatnonzero(np.diff(pools, prepend=-1)))
-    round_trip = 2 * sum(map(tree_stages, tour.mesh)) + 3
-    turns = passes * (longest[shared] + _PASS_CLOCKS + round_trip).sum()
+    turns = tries * timing.one_try(longest[shared] + 1, round_trip(*tour.mesh)).sum()
     return int((computing + searching - overlap).max() + turns)
 
 

@@ -12,7 +12,7 @@ from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 
 if TYPE_CHECKING:
-    from codonmesh.flow.area import Area
+    from codonmesh.floorplan.cost.price import Price
 
 
 @with_options(SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
@@ -66,40 +66,39 @@ def command(
         _show(areas)
 
 
-def _show(areas: list["Area"]) -> None:
-    from codonmesh.floorplan.cost.die import PARTS
-    from codonmesh.flow.wording import crossover_words, figure, percent, yield_words
+def _show(areas: list["Price"]) -> None:
+    from codonmesh.floorplan.cost.price import PARTS
+    from codonmesh.flow.wording import crossover_words, percent, yield_words
+    from codonmesh.model.words import figure
 
-    area, subject = areas[0], areas[0].subject
-    die = area.estimate.die
-    how = "" if subject.network else ", in closed form"
-    vectors = "noisy patterns" if subject.shape else "random inputs"
+    area, workload = areas[0], areas[0].workload
+    how = "" if workload.network else ", in closed form"
+    vectors = "noisy patterns" if workload.shape else "random inputs"
     facts = {
-        "Network": f"{subject.cns:,} CNs, {subject.connections:,} connections{how}",
-        "Hardware": f"{area.estimate.summary}, in {area.tech.name}",
-        "Die": f"{figure(die.total_mm2)} mm², {figure(die.total_mm2**0.5)} mm on a side",
-        "Logic": f"{figure(die.logic_mm2)} mm² of standard cells",
-        "Time": f"{figure(area.estimate.clocks_per_cycle)} clocks per cycle, "
-        f"for {'the given inputs' if subject.has_own_inputs else vectors}",
+        "Network": f"{workload.cns:,} CNs, {workload.connections:,} connections{how}",
+        "Hardware": f"{area.description}, in {area.tech.name}",
+        "Die": f"{figure(area.total_mm2)} mm², {figure(area.total_mm2**0.5)} mm on a side",
+        "Logic": f"{figure(area.logic_mm2)} mm² of standard cells",
+        "Time": f"{figure(area.clocks_per_cycle)} clocks per cycle, "
+        f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         "Yield": yield_words(area.die_yield),
         "Mesh is smaller": crossover_words(area.family.crossovers()),
     }
     if measured := area.synthesized_logic_mm2:
-        error = die.logic_mm2 / measured - 1
+        error = area.logic_mm2 / measured - 1
         facts["Logic"] += f"; Yosys measures {figure(measured)} mm² (estimate {error:+.1%})"
     print_facts(facts)
 
     def row(name: str, values: list[float], share: str = "") -> list[str]:
         return [name, *map(figure, values), share]
 
-    dice = [each.estimate.die for each in areas]
     rows = [
-        row(PARTS[part], [each.parts_mm2[part] for each in dice], percent(mm2 / die.total_mm2))
-        for part, mm2 in die.parts_mm2.items()
+        row(PARTS[part], [each.parts_mm2[part] for each in areas], percent(mm2 / area.total_mm2))
+        for part, mm2 in area.parts_mm2.items()
     ]
-    rows += [row("Die", [each.total_mm2 for each in dice]), [""] * (len(areas) + 2)]
-    if area.estimate.chip:
-        rows += [row("Metal of the mesh's links", [each.wires_mm2 for each in dice])]
+    rows += [row("Die", [each.total_mm2 for each in areas]), [""] * (len(areas) + 2)]
+    if area.chip:
+        rows += [row("Metal of the mesh's links", [each.wires_mm2 for each in areas])]
     rows += [
         row("Direct metal, a wire per connection", [each.direct_metal_mm2 for each in areas]),
         row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),

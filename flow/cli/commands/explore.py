@@ -4,15 +4,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from codonmesh.floorplan.options import as_mesh
 from codonmesh.flow.cli.options.area import Csv, Inputs, Liberty, Plot, Tech, take_priced_source
-from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net
+from codonmesh.flow.cli.options.chip import SHAPE_OPTIONS, Net
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
 
 if TYPE_CHECKING:
-    from codonmesh.flow.explore import Exploration, Point
+    from codonmesh.floorplan.cost.price import Price
+    from codonmesh.flow.explore import Exploration
 
 
 def _list(meaning: str, metavar: str = "N,N") -> Any:
@@ -72,7 +74,7 @@ def command(
     lists = {"lanes": lanes, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
     options |= {name: _numbers(name, text) for name, text in lists.items() if text is not None}
     if mesh is not None:
-        options["meshes"] = CHIP_OPTIONS["mesh"].parse("mesh", mesh.split(","))
+        options["meshes"] = [as_mesh(each.strip(), "--mesh") for each in mesh.split(",")]
     if tech is not None:
         options["tech"] = tech
     from codonmesh.flow.area_files import POINTS_MARK, check_outputs, save_exploration
@@ -108,19 +110,20 @@ def _numbers(name: str, text: str) -> list[int]:
 
 
 def _show(found: "Exploration") -> None:
-    from codonmesh.flow.wording import crossover_words, figure
+    from codonmesh.flow.wording import crossover_words
+    from codonmesh.model.words import figure
 
-    def shape_of(point: "Point") -> list[str]:
-        shape = point.subject.like
-        numbers = (shape.fan_in, shape.order, shape.redundancy, round(point.capacity or 0))
+    def shape_of(point: "Price") -> list[str]:
+        shape = point.workload.nearest_shape
+        numbers = (shape.fan_in, shape.order, shape.redundancy, round(point.workload.capacity or 0))
         return [f"{number:,}" for number in numbers]
 
-    def costs(point: "Point") -> list[str]:
-        return list(map(figure, (point.area, point.clocks, point.estimate.area_time)))
+    def costs(point: "Price") -> list[str]:
+        return list(map(figure, (point.area, point.clocks, point.area_time)))
 
-    subject, varied = found.subject, bool(found.goal.min_capacity)
+    workload, varied = found.workload, bool(found.goal.min_capacity)
     facts = {
-        "Network": f"{subject.cns:,} CNs, {subject.connections:,} connections",
+        "Network": f"{workload.cns:,} CNs, {workload.connections:,} connections",
         "Goal": f"{found.goal.words}, in {found.tech.name}; {len(found.points):,} points priced",
     }
     for style, point in found.best.items():
@@ -131,8 +134,8 @@ def _show(found: "Exploration") -> None:
             build = found.command(point)
             if point.obstacle:
                 build += f"  (too large to generate: {point.obstacle})"
-            facts[name] = f"{point.estimate.summary}: {area} mm², {clocks} clocks per cycle"
-            facts[f"  to build the {'mesh' if point.estimate.chip else 'array'}"] = build
+            facts[name] = f"{point.description}: {area} mm², {clocks} clocks per cycle"
+            facts[f"  to build the {'mesh' if point.chip else 'array'}"] = build
     facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
     facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
     facts["  for meshes with"] = (
@@ -147,7 +150,7 @@ def _show(found: "Exploration") -> None:
         ["Hardware", *shape_header * varied, *cost_header, *checked, ""],
         [
             [
-                point.estimate.summary,
+                point.description,
                 *shape_of(point) * varied,
                 *costs(point),
                 *_checks(found, point),
@@ -159,23 +162,23 @@ def _show(found: "Exploration") -> None:
     )
     for point, check in found.checks.items():
         if "skipped" in check:
-            print(f"Not fully checked: {point.estimate.summary}: {check['skipped']}")
+            print(f"Not fully checked: {point.description}: {check['skipped']}")
     if reused := sum(check.get("reused", False) for check in found.checks.values()):
         print(f"{reused} of {len(found.checks)} points were measured in an earlier run.")
     if found.by_capacity:
         print_table(
             ["Best mesh", *shape_header, *cost_header],
-            [[p.estimate.summary, *shape_of(p), *costs(p)] for p in found.by_capacity],
+            [[p.description, *shape_of(p), *costs(p)] for p in found.by_capacity],
             "Against capacity (vectors that a CN holds under the HC rule at noise 0.1, estimated)",
         )
 
 
-def _checks(found: "Exploration", point: "Point") -> list[str]:
-    from codonmesh.flow.wording import figure
+def _checks(found: "Exploration", point: "Price") -> list[str]:
+    from codonmesh.model.words import figure
 
     if not found.checks:
         return []
-    check = found.checks[point] | {"logic_mm2": point.estimate.die.logic_mm2}
+    check = found.checks[point] | {"logic_mm2": point.logic_mm2}
     keys = ("simulated_clocks_per_cycle", "logic_mm2", "synthesized_logic_mm2")
     return [figure(check[key]) if key in check else "-" for key in keys] + [
         str(check.get("mismatches", "-"))

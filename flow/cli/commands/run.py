@@ -44,7 +44,7 @@ def command(
     """
     hardware = take_hardware(options)
     from codonmesh.flow.run import run_flow
-    from codonmesh.flow.wording import figure
+    from codonmesh.model.words import figure
 
     own = {"folder": folder, "name": name, "tech": tech, "simulator": simulator}
     options |= {key: value for key, value in own.items() if value is not None}

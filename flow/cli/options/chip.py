@@ -65,10 +65,8 @@ def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
             raise InputError("--cns must be at least 2, not 0")
         given.setdefault("order", max(1, min(Shape.order, given.get("fan_in", Shape.fan_in))))
         return Shape(**given, seed=seed)
-    for name in given:
-        raise InputError(
-            f"--{name.replace('_', '-')} describes a network, so it cannot go with NET"
-        )
+    if given:
+        raise InputError(f"`{next(iter(given))}` describes a network, so it cannot go with NET")
     return net
 
 

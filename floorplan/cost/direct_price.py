@@ -1,0 +1,85 @@
+"""The price of direct wiring. Constant tables are logic here, and taps are wires."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from codonmesh.floorplan.cost.defects import Yield, plain_yield
+from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
+from codonmesh.floorplan.cost.logic import prices_in
+from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.direct import stages
+from codonmesh.floorplan.direct.sketch import direct_sketch
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.workload import Workload
+from codonmesh.model.limits import Limit
+
+# Past this, Yosys needs more than a few gigabytes.
+SYNTHESIZED_GATES = Limit("the size of a direct design in NAND2s", 3_000_000, least=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DirectPrice(Price):
+    design: DirectDesign | None = None
+    terms: Tally
+
+    @classmethod
+    def of_design(cls, design: DirectDesign, **fields: Any) -> Self:
+        cycles = fields["workload"].activity.cycles_per_vector
+        clocks = 1 / cycles
+        if not design.streaming:
+            clocks = design.clocks_per_cycle + (design.latency(0) + 1) / cycles
+        return cls(design=design, terms=direct_terms(design), clocks_per_cycle=clocks, **fields)
+
+    @classmethod
+    def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
+        sketch = direct_sketch(workload.nearest_shape)
+        return cls(
+            workload=workload,
+            hardware=hardware,
+            tech=tech,
+            terms=sketch.terms,
+            clocks_per_cycle=sketch.clocks_per_cycle,
+        )
+
+    @property
+    def description(self) -> str:
+        return "direct wiring"
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {"direct": True}
+
+    @cached_property
+    def logic_mm2(self) -> float:
+        return sum(self._contents_mm2().values())
+
+    @property
+    def wires_mm2(self) -> float:
+        return self.routed_metal_mm2
+
+    @property
+    def die_yield(self) -> Yield:
+        return plain_yield(self.total_mm2, self.defects)
+
+    def _contents_mm2(self) -> dict[str, float]:
+        prices, parts = prices_in(self.tech), dict.fromkeys(("tables", "state", "logic"), 0.0)
+        for term, count in self.terms.items():
+            part = {"table": "tables", "state": "state"}.get(term.split()[0], "logic")
+            parts[part] += prices.area("direct", {term: count}) / 1e6
+        return parts
+
+    def check_buildable(self) -> None:
+        if self.design:
+            self.design.check_size()
+            return
+        super().check_buildable()
+        shape = self.workload.nearest_shape
+        stages.TAPS.check(shape.cns * shape.codons * shape.order, "`direct`")
+        stages.TABLE_BITS.check((shape.cns * shape.codons << shape.order) * shape.bits, "`direct`")
+        stages.REGISTER_BITS.check(round(self.terms.registers), "`direct`")
+
+    def check_synthesizable(self) -> None:
+        SYNTHESIZED_GATES.check(round(self.logic_mm2 * 1e6 / self.tech.cells["nand2"]), "synthesis")

@@ -1,0 +1,130 @@
+"""What hardware is asked to run. It holds what the prices of one network have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from codonmesh.floorplan.cost.wires import Wires, network_wires, shape_wires
+from codonmesh.floorplan.typical import REDUNDANCY
+from codonmesh.model.evaluate import as_bits, updates
+from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.shape import BITS, Shape
+
+PROBES = 256
+CAPACITY_NOISE = 0.1
+# Fewer vectors are run where they would take more lookups, or more bits to remember, than this.
+_PROBED_LOOKUPS = 1 << 28
+_PROBED_BITS = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """What some vectors make a network do, on any hardware. A column is one cycle of one vector.
+
+    For each level, `tries` (pools, columns) counts the tries that find each pool's winners, and
+    `flips` (N, columns) marks the bits that change. `first` marks each vector's first cycle.
+    """
+
+    tries: tuple[np.ndarray, ...]
+    flips: tuple[np.ndarray, ...]
+    first: np.ndarray
+
+    @property
+    def cycles_per_vector(self) -> float:
+        return len(self.first) / int(self.first.sum())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Workload:
+    """A `network` that runs `inputs`, or random bits if there are none.
+
+    `shape` is what the network was built from, if anything. With no network, the shape is priced
+    in closed form. `has_own_inputs` says that the user gave the inputs.
+    """
+
+    shape: Shape | None
+    network: Network | None = None
+    inputs: np.ndarray | None = None
+    has_own_inputs: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Workload: {self.cns:,} CNs, {self.connections:,} connections>"
+
+    @cached_property
+    def nearest_shape(self) -> Shape:
+        """The shape, or one with the network's mean fan-in and redundancy and commonest codon."""
+        if self.shape:
+            return self.shape
+        network = self.network
+        assert network
+        level = max(network.levels, key=lambda level: level.cns * level.codons)
+        taps = sum(each.cns * each.taps[0].size for each in network.levels)
+        fan_in = max(level.order, round(network.connections / network.cns))
+        return Shape(
+            cns=max(2, network.cns, fan_in),
+            fan_in=fan_in,
+            order=level.order,
+            redundancy=min(max(1, round(taps / network.cns / fan_in)), REDUNDANCY.most),
+            bits=min(level.entry_bits, BITS.most),
+        )
+
+    @property
+    def cns(self) -> int:
+        return (self.network or self.nearest_shape).cns
+
+    @property
+    def connections(self) -> int:
+        return self.network.connections if self.network else self.cns * self.nearest_shape.fan_in
+
+    @cached_property
+    def capacity(self) -> float | None:
+        """The vectors that a shape holds under the HC rule, estimated."""
+        if not (shape := self.shape):
+            return None
+        from codonmesh.model.theory.compression import graded_capacity
+
+        return float(graded_capacity(shape.fan_in, shape.codons, shape.order, CAPACITY_NOISE))
+
+    @cached_property
+    def wires(self) -> Wires:
+        return network_wires(self.network) if self.network else shape_wires(self.nearest_shape)
+
+    @cached_property
+    def activity(self) -> Activity:
+        """The model's run on an even sample of the inputs."""
+        assert self.network
+        return _run(self.network, self.inputs)
+
+
+def _run(network: Network, inputs: np.ndarray | None) -> Activity:
+    cycles = min(network.cycles, 2) if network.is_feed_forward else network.cycles
+    affordable = min(_PROBED_LOOKUPS // network.lookups, _PROBED_BITS // network.cns) // cycles
+    count = max(1, min(PROBES, affordable))
+    if inputs is None:
+        bits = np.random.default_rng(0).integers(2, size=(count, network.inputs), dtype=np.uint8)
+    else:
+        bits = as_bits(inputs, network.inputs)
+        bits = bits[np.linspace(0, len(bits) - 1, min(count, len(bits))).astype(int)]
+    tries, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
+    first = []
+    for update in updates(network, bits):
+        old = update.state[slice(*network.starts[update.level : update.level + 2])]
+        tries[update.level].append(_tries(network.levels[update.level], update.sums))
+        flips[update.level].append(update.bits != old)
+        first += [update.cycle == 1] * len(update.vectors) * (update.level == 0)
+    return Activity(tuple(map(np.hstack, tries)), tuple(map(np.hstack, flips)), np.array(first))
+
+
+def _tries(level: Level, sums: np.ndarray) -> np.ndarray:
+    """The search halves its range until the bar parts the worst winner from the best loser."""
+    if not level.winners:
+        return np.zeros((1, sums.shape[1]), np.int8)
+    low, high = level.sum_range
+    sum_bits, rank_bits = signed_bits(low.min(), high.max()), level.pool.bit_length()
+    pools = sums.astype(np.int64).reshape(-1, level.pool, sums.shape[1]) + (1 << sum_bits - 1)
+    keys = pools << rank_bits | np.arange(level.pool, 0, -1)[:, None]
+    losers = level.pool - level.winners
+    keys = np.sort(keys, axis=1)
+    differing = keys[:, losers] ^ (keys[:, losers - 1] if losers else 0)
+    return (sum_bits + rank_bits + 1 - np.frexp(differing)[1]).astype(np.int8)
