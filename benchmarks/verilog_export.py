@@ -7,14 +7,13 @@ import argparse
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest import mock
 
 from amaranth.back import verilog
 from measure import codonmesh, measure
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.hdl.mesh import top as mesh
+from codonmesh.hdl.mesh import Mesh
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
@@ -23,8 +22,7 @@ from codonmesh.model.shape import Shape
 def flat_export(chip):
     """The same mesh with every tile elaborated in place, through Amaranth's own back end."""
     os.environ["AMARANTH_USE_YOSYS"] = "builtin"
-    with mock.patch.object(mesh, "Copy", lambda part, chip: part(chip)):
-        return verilog.convert(mesh.Mesh(chip), emit_src=False)
+    return verilog.convert(Mesh(chip), emit_src=False)
 
 
 def side_by_side(side):

@@ -7,11 +7,12 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan import chipfile
-from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.floorplan.design import Design
 from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
-from codonmesh.hdl.datasheet import datasheet, word_layout
-from codonmesh.hdl.verilog import Rtl, design_ports
+from codonmesh.hdl.datasheet import datasheet
+from codonmesh.hdl.styles import style_of
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits, evaluate
@@ -43,7 +44,7 @@ def export_files(design: Design, rtl: Rtl, inputs: ArrayLike) -> dict[str, bytes
     driver = driver_for(design)
     files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
     files |= testbench_files(rtl, driver, bits, evaluate(network, bits))
-    files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, word_layout(design))
+    files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, style_of(design).word_layout())
     files[DATASHEET] = datasheet(design, rtl, len(driver.load)).encode()
     files[NETWORK] = network_bytes(network)
     if encoding := encoding_description(network):
@@ -63,8 +64,9 @@ def read_export(folder: PathLike) -> Export:
     files = {path.name: path.read_text(encoding="latin-1") for path in paths}
     if not files:
         raise InputError(f"{folder / 'rtl'} holds no Verilog")
-    image = _read_image(folder / FILES["load"]) if isinstance(design, MeshDesign) else None
-    return Export(design, Rtl(described.top, design_ports(design), files), image)
+    style = style_of(design)
+    image = _read_image(folder / FILES["load"]) if style.is_loaded else None
+    return Export(design, Rtl(described.top, style.ports, files), image)
 
 
 def _read_image(path: Path) -> Words:

@@ -1,14 +1,13 @@
 """The plain Verilog testbench that ships with every export, and needs no Python."""
 
-from importlib.resources import files
-
-import jinja2
 import numpy as np
 
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.hdl.common.names import module_name
+from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
-from codonmesh.hdl.verilog import Rtl
+from codonmesh.hdl.datasheet import testbench_commands
+from codonmesh.hdl.verilog import TIMESCALE, Rtl
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
@@ -29,8 +28,11 @@ def testbench_files(
     """The testbench for these vectors and the files that it reads, the load image among them."""
     requests = driver.requests(inputs)
     answers = Words.join([driver.load_answers, driver.answers(expected)])
-    template = files(__package__).joinpath("testbench.v.j2").read_text(encoding="utf-8")
-    bench = jinja2.Template(template, trim_blocks=True, keep_trailing_newline=True).render(
+    bench = render(
+        __package__,
+        "testbench.v.j2",
+        timescale=TIMESCALE,
+        commands=testbench_commands(rtl.top),
         top=rtl.top,
         name=module_name("testbench", rtl.top),
         ports=rtl.ports,

@@ -7,7 +7,11 @@ from amaranth.lib import wiring
 
 
 def always_taken(shape: ShapeLike) -> wiring.Signature:
-    """A stream with no ``ready``, because its receiver takes every item."""
+    """A stream with no ``ready``, because its receiver takes every item.
+
+    Amaranth's own `always_ready` stream keeps a constant ``ready``, which it cannot make a port of,
+    so a component that had one could not be converted to Verilog by itself.
+    """
     return wiring.Signature({"payload": wiring.Out(shape), "valid": wiring.Out(1)})
 
 

@@ -1,23 +1,29 @@
-"""The two memory modules of the mesh. They start with no contents, and a macro can replace them."""
+"""The two kinds of memory in a mesh.
 
+Each is an Amaranth memory, except in an export. There it is an instance of one of the two Verilog
+modules below, which start with no contents and which a macro can replace.
+"""
+
+from collections.abc import Iterable
 from typing import Any
 
 from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ShapeLike
-from amaranth.lib import wiring
+from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Memory
+from codonmesh.hdl.common.convert import EXPORT
 from codonmesh.hdl.common.names import module_name
 
 RAM_VERILOG = f"""\
 // One port. `read_data` appears a clock after `read`, and holds until the next one.
 // `write` and `read` are never needed in the same clock.
 module {module_name("ram")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS = 1) (
-  input clk,
-  input write,
-  input read,
-  input [ADDRESS-1:0] address,
-  input [WIDTH-1:0] write_data,
+  input wire clk,
+  input wire write,
+  input wire read,
+  input wire [ADDRESS-1:0] address,
+  input wire [WIDTH-1:0] write_data,
   output reg [WIDTH-1:0] read_data
 );
   reg [WIDTH-1:0] rows [0:DEPTH-1];
@@ -31,13 +37,13 @@ REGISTER_FILE_VERILOG = f"""\
 // One write port and PORTS read ports. `read_data` appears a clock after `read`, and holds until
 // the next one. A row is never needed in the clock in which it is written.
 module {module_name("register_file")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1) (
-  input clk,
-  input write,
-  input [ADDRESS-1:0] write_address,
-  input [WIDTH-1:0] write_data,
-  input read,
-  input [PORTS*ADDRESS-1:0] read_address,
-  output [PORTS*WIDTH-1:0] read_data
+  input wire clk,
+  input wire write,
+  input wire [ADDRESS-1:0] write_address,
+  input wire [WIDTH-1:0] write_data,
+  input wire read,
+  input wire [PORTS*ADDRESS-1:0] read_address,
+  output wire [PORTS*WIDTH-1:0] read_data
 );
   (* no_rw_check *) reg [WIDTH-1:0] rows [0:DEPTH-1];
   always @(posedge clk)
@@ -54,13 +60,18 @@ module {module_name("register_file")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS 
 endmodule
 """
 
+MEMORY_FILES = {
+    f"{module_name('ram')}.v": RAM_VERILOG,
+    f"{module_name('register_file')}.v": REGISTER_FILE_VERILOG,
+}
 
-def _parameters(memory: Memory) -> dict[str, int]:
+
+def _parameters(size: Memory) -> dict[str, int]:
     # An address has at least one bit, and Verilog tools want it to match the depth.
     return {
-        "p_WIDTH": memory.width,
-        "p_DEPTH": max(2, memory.depth),
-        "p_ADDRESS": memory.address_bits,
+        "p_WIDTH": size.width,
+        "p_DEPTH": max(2, size.depth),
+        "p_ADDRESS": size.address_bits,
     }
 
 
@@ -76,24 +87,27 @@ class Ram(wiring.Component):
     data : Out
     """
 
-    def __init__(self, memory: Memory, shape: ShapeLike | None = None) -> None:
-        self._memory = memory
+    def __init__(self, size: Memory, shape: ShapeLike | None = None) -> None:
+        self._size = size
         super().__init__(
             {
                 "write": In(1),
-                "write_address": In(memory.address_bits),
-                "write_data": In(memory.width),
+                "write_address": In(size.address_bits),
+                "write_data": In(size.width),
                 "read": In(1),
-                "address": In(memory.address_bits),
-                "data": Out(shape or memory.width),
+                "address": In(size.address_bits),
+                "data": Out(shape or size.width),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
+        if platform is not EXPORT:
+            reads = [(self.address, self.data)]
+            return _amaranth_memory(self, self._size, self.read & ~self.write, reads)
         m = Module()
         m.submodules.ram = Instance(
             module_name("ram"),
-            **_parameters(self._memory),
+            **_parameters(self._size),
             i_clk=ClockSignal(),
             i_write=self.write,
             i_read=self.read,
@@ -117,24 +131,27 @@ class RegisterFile(wiring.Component):
         Each port's row, from the clock after ``read`` on.
     """
 
-    def __init__(self, memory: Memory, shape: ShapeLike | None = None) -> None:
-        self._memory = memory
+    def __init__(self, size: Memory, shape: ShapeLike | None = None) -> None:
+        self._size = size
         super().__init__(
             {
                 "write": In(1),
-                "write_address": In(memory.address_bits),
-                "write_data": In(shape or memory.width),
+                "write_address": In(size.address_bits),
+                "write_data": In(shape or size.width),
                 "read": In(1),
-                "addresses": In(memory.address_bits).array(memory.read_ports),
-                "data": Out(shape or memory.width).array(memory.read_ports),
+                "addresses": In(size.address_bits).array(size.read_ports),
+                "data": Out(shape or size.width).array(size.read_ports),
             }
         )
 
-    def elaborate(self, platform: Any) -> Instance:
+    def elaborate(self, platform: Any) -> Module | Instance:
+        if platform is not EXPORT:
+            reads = zip(self.addresses, self.data, strict=True)
+            return _amaranth_memory(self, self._size, self.read, reads)
         return Instance(
             module_name("register_file"),
-            **_parameters(self._memory),
-            p_PORTS=self._memory.read_ports,
+            **_parameters(self._size),
+            p_PORTS=self._size.read_ports,
             i_clk=ClockSignal(),
             i_write=self.write,
             i_write_address=self.write_address,
@@ -143,3 +160,21 @@ class RegisterFile(wiring.Component):
             i_read_address=Cat(self.addresses),
             o_read_data=Cat(self.data),
         )
+
+
+def _amaranth_memory(
+    part: Ram | RegisterFile, size: Memory, read: Any, reads: Iterable[tuple[Any, Any]]
+) -> Module:
+    """A memory behind `part`'s write port, with a read port for each (address, data) of `reads`."""
+    m = Module()
+    m.submodules.rows = rows = memory.Memory(shape=size.width, depth=max(2, size.depth), init=[])
+    port = rows.write_port()
+    m.d.comb += [
+        port.en.eq(part.write),
+        port.addr.eq(part.write_address),
+        port.data.eq(part.write_data),
+    ]
+    for address, data in reads:
+        port = rows.read_port()
+        m.d.comb += [port.en.eq(read), port.addr.eq(address), data.eq(port.data)]
+    return m

@@ -1,84 +1,82 @@
 """One level: an element for each CN, then the threshold or the winners."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from amaranth.hdl import Cat, Const, Shape, Signal
-from amaranth.lib import wiring
 
 from codonmesh.floorplan.direct.stages import LevelPipeline
 from codonmesh.hdl.common.names import module_name
-from codonmesh.hdl.direct.adder import Adder
+from codonmesh.hdl.direct.adder import adder_module
+from codonmesh.hdl.direct.nets import Bits, Constant, Net, Sliceable, cat, split
 from codonmesh.hdl.direct.stages import Stages
 from codonmesh.hdl.direct.table import look_up
 from codonmesh.hdl.direct.winners import Pool
 
 
 class LevelLogic:
-    """Adds a level to a pipeline. Its CNs differ only in their tables, taps and constants."""
+    """Adds a level to a pipeline. Its CNs differ only in their tables, taps and constants.
 
-    def __init__(self, plan: LevelPipeline, number: int) -> None:
-        self._plan, self._name = plan, f"level{number}"
+    `read` gives a bit of the state. `bits` holds the level's registers, `sums` any sums, and
+    `modules` the Verilog, by name, of the modules that the level makes instances of.
+    """
 
-    def _module(self, part: str) -> str:
-        return module_name(f"{self._name}_{part}")
-
-    def parts(self, streaming: bool) -> dict[str, wiring.Component]:
-        """The modules that `build` makes instances of, by name."""
-        plan, parts = self._plan, {}
-        if plan.has_sums:
-            adder = Adder(plan.adder, registered=bool(plan.lookup_stages), streaming=streaming)
-            parts[self._module("adder")] = adder
-        if pool := plan.pool:
-            parts[self._module("pool")] = Pool(pool, self._module("counter"), streaming=streaming)
-            if not pool.is_tournament:
-                counter = Adder(pool.counter, registered=False, streaming=streaming)
-                parts[self._module("counter")] = counter
-        return parts
-
-    def build(self, stages: Stages, read: Callable[[int], Any]) -> tuple[list[Any], list[Any]]:
-        """The registers of the level's bits, and any sums. `read` gives a bit of the state."""
-        plan, level = self._plan, self._plan.level
-        groups = [
-            [[read(tap) for tap in codon] for codon in group] for group in level.taps.tolist()
-        ]
+    def __init__(
+        self, plan: LevelPipeline, number: int, stages: Stages, read: Callable[[int], Bits]
+    ) -> None:
+        self._plan, self._name, self._stages = plan, f"level{number}", stages
+        self.modules: dict[str, str] = {}
+        level = plan.level
+        groups = [[list(map(read, codon)) for codon in group] for group in level.taps.tolist()]
         taps = [groups[cn // level.sharing] for cn in range(level.cns)]
-        sums = [self._sum(stages, cn, taps[cn]) for cn in range(level.cns * plan.has_sums)]
+        self.sums = self._sums(taps) if plan.has_sums else []
         if plan.pool:
-            bits = self._winners(stages, sums)
+            bits = self._winners()
         elif level.winners:
-            bits = [Const(1)] * level.cns
+            bits = [Constant(1, 1)] * level.cns
         elif plan.has_sums:
-            bits = [~total[-1] for total in sums]
+            bits = [~total[-1] for total in self.sums]
         else:
             fires = level.tables[:, 0].astype(np.int64) + level.bias.astype(np.int64)[:, None] >= 0
-            bits = [look_up(row, taps[cn][0], 1) for cn, row in enumerate(fires.astype(np.uint32))]
-        return stages.words(bits, f"{self._name}_bits"), sums
+            bits = [
+                look_up(stages, f"{self._name}_table{cn}", row, taps[cn][0], 1)
+                for cn, row in enumerate(fires.astype(np.uint32))
+            ]
+        self.bits: list[Sliceable] = stages.words(bits, f"{self._name}_bits")
 
-    def _sum(self, stages: Stages, cn: int, taps: list[list[Any]]) -> Any:
-        plan, adder = self._plan, self._plan.adder
-        total = Signal(Shape(adder.width, plan.is_signed), name=f"{self._name}_sum{cn}")
-        operands = [
-            look_up(plan.entries[cn, codon], taps[codon], mask.bit_length())
-            for codon, mask in zip(plan.operands[cn].tolist(), adder.masks, strict=True)
-        ]
-        offset = {"i_offset": Const(int(plan.offsets[cn]), adder.width)} if adder.has_offset else {}
-        name = f"{self._name}_cn{cn}"
-        stages.instance(
-            self._module("adder"), name, i_operands=Cat(operands), o_sum=total, **offset
+    def _sums(self, taps: list[list[list[Bits]]]) -> list[Net]:
+        plan, adder, stages = self._plan, self._plan.adder, self._stages
+        module = module_name(f"{self._name}_adder")
+        self.modules[module] = adder_module(
+            module, adder, registered=bool(plan.lookup_stages), streaming=stages.streaming
         )
-        return total
+        widths, sums = [mask.bit_length() for mask in adder.masks], []
+        for cn, codons in enumerate(plan.operands.tolist()):
+            name = f"{self._name}_cn{cn}"
+            operands = cat(
+                look_up(stages, f"{name}_{codon}", plan.entries[cn, codon], taps[cn][codon], width)
+                for codon, width in zip(codons, widths, strict=True)
+            )
+            sums.append(stages.declare("wire", f"{self._name}_sum{cn}", adder.width))
+            offset = Constant(int(plan.offsets[cn]), adder.width)
+            ports = {"offset": offset} if adder.has_offset else {}
+            stages.instance(module, name, operands=operands, **ports, sum=sums[-1])
+        return sums
 
-    def _winners(self, stages: Stages, sums: list[Any]) -> list[Any]:
-        plan, size = self._plan, self._plan.level.pool
+    def _winners(self) -> list[Bits]:
+        plan, pool, stages = self._plan, self._plan.pool, self._stages
+        assert pool
+        module, counter = (module_name(f"{self._name}_{part}") for part in ("pool", "counter"))
+        self.modules[module] = Pool(pool, counter, streaming=stages.streaming).verilog(module)
+        if not pool.is_tournament:
+            self.modules[counter] = adder_module(
+                counter, pool.counter, registered=False, streaming=stages.streaming
+            )
         # With its sign flipped, a signed number sorts as an unsigned one.
-        keys = [Cat(total[:-1], ~total[-1]) for total in sums] if plan.is_signed else sums
-        bits = []
-        for pool in range(len(sums) // size):
-            won = Signal(size, name=f"{self._name}_winners{pool}")
-            members = Cat(keys[pool * size : (pool + 1) * size])
-            name = f"{self._name}_pool{pool}"
-            stages.instance(self._module("pool"), name, i_keys=members, o_winners=won)
-            bits += list(won)
+        keys = [cat([total[:-1], ~total[-1]]) if plan.is_signed else total for total in self.sums]
+        bits: list[Bits] = []
+        for number, first in enumerate(range(0, len(keys), pool.size)):
+            won = stages.declare("wire", f"{self._name}_winners{number}", pool.size)
+            members = cat(keys[first : first + pool.size])
+            stages.instance(module, f"{self._name}_pool{number}", keys=members, winners=won)
+            bits += split(won, 1)
         return bits

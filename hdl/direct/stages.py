@@ -1,60 +1,82 @@
-"""Registers, delay lines and instances, for pipelines that stall as a whole."""
+"""One Verilog module of a pipeline that stalls as a whole: registers, delay lines, instances."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from amaranth.hdl import Cat, ClockSignal, EnableInserter, Instance, Module, ResetSignal, Signal
 
 from codonmesh.floorplan.direct.stages import GROUP
+from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat
 
 # With a reset at these taps, the first ten clocks of a delay line stay flip-flops.
 _RESET_TAPS = (2, 5, 8)
 
 
 class Stages:
-    """Builds one module of a pipeline, in which every register waits while `advance` is low.
+    """Collects the ports and statements of a module. Every module has `clk`, `rst` and `advance`.
 
-    Unless the pipeline is `streaming`, its inputs hold still until the result is out, and so a
-    value needs no register to wait in.
+    In a `streaming` pipeline, every register waits while `advance` is low. Any other ignores
+    `advance`: its inputs hold still until the result is out, so no value needs a delay line.
     """
 
-    def __init__(self, advance: Any, streaming: bool) -> None:
-        self.m = Module()
-        self.advance, self.streaming = advance, streaming
-        self._lines: dict[int, list[Any]] = {}
+    def __init__(self, streaming: bool) -> None:
+        self.streaming = streaming
+        self._ports = ["input wire clk", "input wire rst", "input wire advance"]
+        self._statements: list[str] = []
+        self._delay_lines: dict[str, list[Sliceable]] = {}
 
-    def wire(self, value: Any, name: str) -> Any:
-        return self._drive("comb", value, name, reset=False)
+    def input(self, name: str, width: int) -> Net:
+        self._ports.append(f"input wire{_range(width)} {name}")
+        return Net(name, width)
 
-    def register(self, value: Any, name: str, *, reset: bool = False) -> Any:
-        """Data needs no `reset`. But FPGA tools turn three plain registers in a row into a shift
-        register, which takes a LUT, so a stream's short waits are given one."""
-        return self._drive("sync", value, name, reset and self.streaming)
+    def output(self, name: str, value: Bits) -> None:
+        self._ports.append(f"output wire{_range(len(value))} {name}")
+        self._statements.append(f"assign {name} = {value};")
 
-    def _drive(self, domain: str, value: Any, name: str, reset: bool) -> Any:
-        if not len(value):
-            return value
-        signal = Signal(value.shape(), name=name, reset_less=not reset)
-        self.m.d[domain] += signal.eq(value)
-        return signal
+    def declare(self, kind: str, name: str, width: int) -> Net:
+        """A `wire` for an instance to drive, or a `reg` for `update`."""
+        self._statements.append(f"{kind}{_range(width)} {name};")
+        return Net(name, width)
 
-    def words(self, bits: Sequence[Any], name: str) -> list[Any]:
+    def wire(self, value: Bits, name: str) -> Sliceable:
+        if not value:
+            return NOTHING
+        self._statements.append(f"wire{_range(len(value))} {name} = {value};")
+        return Net(name, len(value))
+
+    def update(self, register: Bits, *choices: tuple[object, Bits]) -> None:
+        """At each clock, take the value of the first (condition, value) that holds."""
+        tests = (f"if ({condition}) {register} <= {value};" for condition, value in choices)
+        self._statements.append(f"always @(posedge clk) {' else '.join(tests)}")
+
+    def register(self, value: Bits, name: str, *, reset: bool = False) -> Sliceable:
+        """`value` a clock later. Data needs no `reset`, but FPGA tools turn three plain registers
+        in a row into a shift register, which takes a LUT, so a stream's short waits get one."""
+        if not value:
+            return NOTHING
+        register = self.declare("reg", name, len(value))
+        if not self.streaming:
+            self._statements.append(f"always @(posedge clk) {name} <= {value};")
+        elif reset:
+            self.update(register, ("rst", Constant(0, len(value))), ("advance", value))
+        else:
+            self.update(register, ("advance", value))
+        return register
+
+    def words(self, bits: Sequence[Bits], name: str) -> list[Sliceable]:
         """Registers for a list of bits. Narrow ones keep simulators fast."""
         return [
-            self.register(Cat(bits[first : first + GROUP]), f"{name}{first // GROUP}")
+            self.register(cat(bits[first : first + GROUP]), f"{name}{first // GROUP}")
             for first in range(0, len(bits), GROUP)
         ]
 
-    def later(self, signal: Any, clocks: int) -> Any:
-        """`signal` as the stage that is `clocks` further on needs it. Readers share one line."""
-        if not (self.streaming and clocks and isinstance(signal, Signal)):
-            return signal
-        line = self._lines.setdefault(id(signal), [signal])
+    def later(self, value: Sliceable, clocks: int) -> Sliceable:
+        """A whole net as the stage that is `clocks` further on needs it. Readers share one line."""
+        if not (self.streaming and clocks and isinstance(value, Net)):
+            return value
+        line = self._delay_lines.setdefault(value.name, [value])
         for tap in range(len(line), clocks + 1):
-            line.append(self.register(line[-1], f"{signal.name}_d{tap}", reset=tap in _RESET_TAPS))
+            line.append(self.register(line[-1], f"{value.name}_d{tap}", reset=tap in _RESET_TAPS))
         return line[clocks]
 
-    def any_set(self, words: Sequence[Any], name: str) -> Any:
+    def any_set(self, words: Sequence[Bits], name: str) -> Sliceable:
         """Whether any bit of `words` was set, `join_stages` ago."""
         if len(words) == 1:
             return self.register(words[0].any(), name)
@@ -62,13 +84,18 @@ class Stages:
             self.words([word.any() for word in words], f"{name}_any"), f"{name}_all"
         )
 
-    def instance(self, module: str, name: str, **ports: Any) -> None:
-        """Use a module that is written once. Ports are named as `Instance` wants them."""
-        self.m.submodules[name] = Instance(
-            module, i_clk=ClockSignal(), i_rst=ResetSignal(), i_advance=self.advance, **ports
-        )
+    def instance(self, module: str, name: str, **ports: Bits) -> None:
+        """Use another module that `Stages` wrote."""
+        wiring = "".join(f",\n    .{port}({value})" for port, value in ports.items())
+        controls = ".clk(clk), .rst(rst), .advance(advance)"
+        self._statements.append(f"{module} {name} ({controls}{wiring});")
 
-    def finish(self) -> Any:
-        # A module with no register would lose the clock ports that `instance` connects.
-        self.m.d.comb += Signal(2, name="unused").eq(Cat(ClockSignal(), ResetSignal()))
-        return EnableInserter(self.advance)(self.m) if self.streaming else self.m
+    def verilog(self, name: str, purpose: str) -> str:
+        """The finished module, under a comment that gives its `purpose`."""
+        ports = ",\n  ".join(self._ports)
+        head = f"// {purpose}\nmodule {name}(\n  {ports}\n);"
+        return "\n  ".join([head, *self._statements]) + "\nendmodule\n"
+
+
+def _range(width: int) -> str:
+    return f" [{width - 1}:0]" if width > 1 else ""

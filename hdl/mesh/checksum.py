@@ -20,6 +20,9 @@ def checksum(words: np.ndarray, last: np.ndarray) -> int:
 class Checksum(wiring.Component):
     """The `checksum` of the beats since ``clear``, from the clock after the last of them.
 
+    `amaranth.lib.crc` computes the same in three times the area, since it shares no XOR between
+    the state and the word.
+
     Members
     -------
     clear, valid, beat : In

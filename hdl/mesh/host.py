@@ -64,7 +64,7 @@ class HostPort(wiring.Component):
         self._root = Root(chip)
         self._settings = Signal(self._layouts.settings, name="settings", reset_less=True)
         self._command = Signal(ADDRESSED, name="command", reset_less=True)
-        self._code = Signal(STATUS["code"].width, name="code", reset_less=True)
+        self._code = Signal(Code, name="code", init=Code.OK, reset_less=True)
         # Whether the command's last word has been taken.
         self._ended = Signal(name="ended", reset_less=True)
         self._loading, self._loaded, self._ran = (

@@ -17,7 +17,7 @@ def row_layout(memories: Mapping[Target, Memory]) -> data.StructLayout:
     return data.StructLayout(
         {
             "valid": 1,
-            "target": ADDRESSED["target"].width,
+            "target": Target,
             "address": max(memory.address_bits for memory in memories.values()),
             "data": max(memory.width for memory in memories.values()),
         }

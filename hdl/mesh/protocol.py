@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import astuple
-from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from amaranth.hdl import signed
 from amaranth.lib import data
@@ -10,11 +10,17 @@ from amaranth.lib import data
 from codonmesh.floorplan.mesh.chip import SIDES, WORD, Chip, address_bits
 from codonmesh.model import limits
 
+# Amaranth's enums are Python's with a width, but they have no type annotations.
+if TYPE_CHECKING:
+    from enum import IntEnum
+else:
+    from amaranth.lib.enum import IntEnum
+
 # Part of every chip's signature. Raise it when an old image would no longer run on new RTL.
 REVISION = 1
 
 
-class Opcode(IntEnum):
+class Opcode(IntEnum, shape=4):
     """The top four bits of a command's first word."""
 
     BEGIN = 1
@@ -24,7 +30,7 @@ class Opcode(IntEnum):
     READ = 5
 
 
-class Code(IntEnum):
+class Code(IntEnum, shape=4):
     """How a command ended."""
 
     OK = 1
@@ -39,7 +45,7 @@ class Code(IntEnum):
     BAD_ADDRESS = 10
 
 
-class Target(IntEnum):
+class Target(IntEnum, shape=4):
     """The memory that WRITE fills, or that READ returns (SUMS and BITS)."""
 
     TABLES = 0
@@ -54,7 +60,7 @@ class Target(IntEnum):
     BITS = 9
 
 
-class Kind(IntEnum):
+class Kind(IntEnum, shape=2):
     """What a flit's data is: a word for a copy, a PN's own word, a command, or its payload."""
 
     STATE = 0
@@ -63,7 +69,7 @@ class Kind(IntEnum):
     PAYLOAD = 3
 
 
-class Order(IntEnum):
+class Order(IntEnum, shape=3):
     """What the root tells all PNs: start a vector, pass a barrier, run a new cycle, switch off."""
 
     NONE = 0
@@ -73,7 +79,7 @@ class Order(IntEnum):
     CLEAR = 4
 
 
-class StepKind(IntEnum):
+class StepKind(IntEnum, shape=2):
     COMPUTE = 0
     SELECT = 1
     SEND = 2
@@ -81,9 +87,9 @@ class StepKind(IntEnum):
 
 
 CYCLE_BITS = limits.CYCLES.most.bit_length()
-COMMAND = data.StructLayout({"argument": 28, "opcode": 4})
-ADDRESSED = data.StructLayout({"x": 8, "y": 8, "lane": 8, "target": 4, "opcode": 4})
-STATUS = data.StructLayout({"cycles": CYCLE_BITS, "spare": 8, "code": 4, "opcode": 4})
+COMMAND = data.StructLayout({"argument": 28, "opcode": Opcode})
+ADDRESSED = data.StructLayout({"x": 8, "y": 8, "lane": 8, "target": Target, "opcode": Opcode})
+STATUS = data.StructLayout({"cycles": CYCLE_BITS, "spare": 8, "code": Code, "opcode": Opcode})
 BEAT = data.StructLayout({"data": WORD, "last": 1})
 OWN_WORD = data.StructLayout({"bits": WORD, "changed": 1})
 MARKS = data.StructLayout({"update": 1, "cycle": 1, "done": 1})
@@ -99,13 +105,13 @@ class Layouts:
         place = {"x": chip.x_bits, "y": chip.y_bits}
         slot = {"slot": chip.slot_bits}
         rows, sends = chip.level_rows.bit_length(), chip.sends.bit_length()
-        self.flit = data.StructLayout({"data": WORD, **slot, "kind": 2, **place})
+        self.flit = data.StructLayout({"data": WORD, **slot, "kind": Kind, **place})
         # One side of a tile: a flit that goes out, and whether there is room for one to come in.
         self.link = data.StructLayout({"flit": self.flit, "valid": 1, "ready": 1})
         self.report = data.StructLayout(
             {"busy": 1, "changed": 1, "marks": MARKS, "count": chip.rank_bits}
         )
-        self.order = data.StructLayout({"what": 3, "total": chip.rank_bits})
+        self.order = data.StructLayout({"what": Order, "total": chip.rank_bits})
         self.key = data.StructLayout({"rank": chip.rank_bits, "sum": signed(chip.sum_bits)})
         self.tap = data.StructLayout(
             {"bit": address_bits(WORD), "slot": address_bits(chip.state_words)}
@@ -134,7 +140,9 @@ class Layouts:
             "barrier": {**MARKS.members, "again": address_bits(chip.steps)},
         }
         self.operands = {name: data.StructLayout(members) for name, members in operands.items()}
-        self.step = data.StructLayout({"kind": 2, "operands": data.UnionLayout(self.operands)})
+        self.step = data.StructLayout(
+            {"kind": StepKind, "operands": data.UnionLayout(self.operands)}
+        )
 
 
 def signature(chip: Chip) -> int:

@@ -35,7 +35,7 @@ class Sequencer(wiring.Component):
         super().__init__(
             {
                 "load": In(row),
-                "order": In(layouts.order["what"].width),
+                "order": In(Order),
                 "step": Out(layouts.step),
                 "issue": Out(1),
                 "working": Out(1),

@@ -8,7 +8,8 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip
-from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.axis import Ports, drive_handshakes
+from codonmesh.hdl.common.convert import EXPORT
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.mesh.host import HostPort
@@ -75,7 +76,7 @@ class Row(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        tiles = [Copy(Tile, self._chip) for _ in range(self._chip.width)]
+        tiles = _repeat(Tile, self._chip, self._chip.width, platform)
         tree = _add_with_tree(m, self._chip, tiles, "tile")
         m.d.comb += [tree.order.eq(self.order), self.report.eq(tree.report)]
         for x, tile in enumerate(tiles):
@@ -103,7 +104,7 @@ class Mesh(wiring.Component):
     Members
     -------
     s_axis_*, m_axis_* : AXI4-Stream
-        Commands and answers. Every output comes from a register.
+        Commands and answers. Within a clock, no output depends on any input but the reset.
     activity : Out
         Each tile's activity, in the order of PN numbers, for monitors. It may be left open.
     """
@@ -119,18 +120,17 @@ class Mesh(wiring.Component):
         m.submodules.answers = answers = Queue(BEAT)
         wiring.connect(m, commands.o, host.i)
         wiring.connect(m, host.o, answers.i)
+        drive_handshakes(m, self, ready=commands.i.ready, valid=answers.o.valid)
         m.d.comb += [
             commands.i.payload.data.eq(self.s_axis_tdata),
             commands.i.payload.last.eq(self.s_axis_tlast),
             commands.i.valid.eq(self.s_axis_tvalid),
-            self.s_axis_tready.eq(commands.i.ready),
             self.m_axis_tdata.eq(answers.o.payload.data),
             self.m_axis_tlast.eq(answers.o.payload.last),
-            self.m_axis_tvalid.eq(answers.o.valid),
             answers.o.ready.eq(self.m_axis_tready),
         ]
 
-        rows = [Copy(Row, self._chip) for _ in range(self._chip.height)]
+        rows = _repeat(Row, self._chip, self._chip.height, platform)
         tree = _add_with_tree(m, self._chip, rows, "row")
         m.d.comb += [tree.order.eq(host.order), host.report.eq(tree.report)]
         for y, row in enumerate(rows, start=1):
@@ -153,7 +153,11 @@ class Mesh(wiring.Component):
         return m
 
 
-def _add_with_tree(m: Module, chip: Chip, parts: list[Copy], name: str) -> Tree:
+def _repeat(part: type[Tile | Row], chip: Chip, count: int, platform: Any) -> list[Any]:
+    return [Copy(part, chip) if platform is EXPORT else part(chip) for _ in range(count)]
+
+
+def _add_with_tree(m: Module, chip: Chip, parts: list[Any], name: str) -> Tree:
     m.submodules.tree = tree = Tree(chip, len(parts))
     for index, part in enumerate(parts):
         m.submodules[f"{name}{index}"] = part

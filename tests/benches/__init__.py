@@ -8,8 +8,9 @@ from cocotb.triggers import ClockCycles
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.hdl.common.convert import convert
+from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools.programs import workspace
-from codonmesh.hdl.verilog import MEMORY_FILES, convert
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.simulators.icarus import compile_verilog, run_cocotb
 

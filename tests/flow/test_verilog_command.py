@@ -32,8 +32,9 @@ def export(pristine, tmp_path):
     return shutil.copytree(pristine, tmp_path / 'my chip\'s [$1]; "é"')
 
 
-def run_testbench(folder):
-    command = "iverilog -g2005 -o sim rtl/*.v tb/*.v && vvp sim"
+def run_testbench(folder, simulator="iverilog"):
+    """By the command that the data sheet gives."""
+    command = re.search(rf"^    ({simulator} .*)", (folder / "DATASHEET.md").read_text(), re.M)[1]
     return subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
 
 
@@ -45,13 +46,49 @@ def edit(path, right, wrong):
 
 def flip_a_bit(path, line):
     lines = path.read_text().splitlines()
-    lines[line] = f"{int(lines[line], 16) ^ 1:09x}"
+    lines[line] = f"{int(lines[line], 16) ^ 1:0{len(lines[line])}x}"
     path.write_text("\n".join(lines) + "\n")
 
 
 def test_the_export_passes_its_own_testbench(export):
     done = run_testbench(export)
     assert (done.returncode, done.stdout.split()[-1:]) == (0, ["PASS"])
+
+
+@pytest.mark.parametrize("hardware", [HARDWARE, ("--direct",)], ids=["mesh", "direct"])
+def test_the_testbench_runs_under_verilator_too(cli, tmp_path, monkeypatch, hardware):
+    monkeypatch.setenv("MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0")
+    cli("verilog", *SHAPE, *hardware, "-o", tmp_path)
+    done = run_testbench(tmp_path, "verilator")
+    assert (done.returncode, "\nPASS\n" in done.stdout) == (0, True), done.stderr
+
+    def fails():
+        done = subprocess.run("obj_dir/sim", cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode != 0
+        return done.stdout
+
+    flip_a_bit(tmp_path / "tb/answers.hex", -2)
+    assert "bit 0 of answer word" in fails()
+    (tmp_path / "tb/answers.hex").unlink()
+    assert "missing" in fails()
+
+
+@pytest.mark.parametrize("first", [True, False], ids=["before", "after"])
+@pytest.mark.parametrize("timescale", ["`timescale 1ns/1ps", ""])
+def test_it_sits_beside_a_users_verilog(export, timescale, first):
+    (export / "user.v").write_text(f"""{timescale}
+        `default_nettype none
+        module user(input wire clk, input wire rst, output wire ready);
+          codonmesh chip(.clk(clk), .rst(rst), .activity(), .s_axis_tdata(32'b0),
+            .s_axis_tlast(1'b0), .s_axis_tvalid(1'b0), .s_axis_tready(ready), .m_axis_tdata(),
+            .m_axis_tlast(), .m_axis_tvalid(), .m_axis_tready(1'b1));
+        endmodule
+    """)
+    files = "user.v rtl/*.v" if first else "rtl/*.v user.v"
+    commands = ["verilator --lint-only", *["iverilog -Wtimescale -o sim"] * bool(timescale)]
+    for command in commands:
+        done = subprocess.run(f"{command} {files}", shell=True, cwd=export, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +99,7 @@ def test_the_export_passes_its_own_testbench(export):
         (lambda d: (d / "load.hex").unlink(), "missing"),
         (lambda d: edit(d / "rtl/codonmesh__ram.v", "<= write_data", "<= ~write_data"), "FAIL"),
         (lambda d: edit(d / "rtl/codonmesh__row.v", ".clk(clk)", ".clk(clk & rst)"), "hangs"),
+        (lambda d: edit(d / "rtl/codonmesh.v", "~ rst", "1'b1"), "FAIL"),
     ],
 )
 def test_any_damage_fails_the_testbench(export, damage, message):

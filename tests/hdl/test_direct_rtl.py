@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.hdl.direct.datasheet import describe
+from codonmesh.hdl.datasheet import datasheet
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import generate
@@ -55,7 +55,7 @@ def test_no_latch_no_initial_value_and_no_path_from_port_to_port(built):
         "opt_clean -purge",
         "check -assert",
         "select -assert-none t:$*latch* a:init",
-        "select -assert-none o:* %ci*:-$dff i:* %i",
+        "select -assert-none o:* %ci*:-$dff i:* %i i:rst %d",
         "simplemap t:$dff",
         "stat",
     ]
@@ -75,7 +75,7 @@ def test_every_module_carries_the_name_and_the_bytes_repeat(built):
 def test_the_data_sheet_accounts_for_every_bit(built):
     design, rtl = built
     for port, width in (("s", rtl.ports.in_bits), ("m", rtl.ports.out_bits)):
-        spans = re.findall(rf"`{port}_axis_tdata` \| (\d+):(\d+)", describe(design))
+        spans = re.findall(rf"`{port}_axis_tdata` \| (\d+):(\d+)", datasheet(design, rtl, 0))
         bits = [bit for high, low in spans for bit in range(int(low), int(high) + 1)]
         assert bits == list(range(width))
 

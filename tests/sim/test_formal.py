@@ -16,11 +16,11 @@ from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import SIDES, Chip
 from codonmesh.hdl.common import queue
+from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.mesh import router
 from codonmesh.hdl.mesh.protocol import Layouts
 from codonmesh.hdl.tools.programs import run_tool, workspace
 from codonmesh.hdl.tools.yosys import run_yosys
-from codonmesh.hdl.verilog import convert
 
 PORTS = (*SIDES, "local")
 # Only the widths of a flit's fields matter to a router.

@@ -63,6 +63,22 @@ def test_one_cn_of_one_codon_of_order_one(options):
     assert not any("[-1:0]" in text for text in generate(fit(LONE, options)).files.values())
 
 
+@pytest.mark.parametrize("cycles", [1, 2], ids=["one cycle", "feedback"])
+@STYLES
+def test_no_word_moves_in_reset_whatever_the_registers_hold(options, cycles):
+    rtl = generate(fit(Network(1, [Level([[[1]]], [[[0, -1]]])], cycles=cycles), options))
+    script = [
+        f"read_verilog {' '.join(rtl.files)}",
+        f"prep -flatten -top {rtl.top}",
+        "cutpoint t:$*dff* t:$mem*",
+        "opt_clean",
+        "sat -verify -set rst 1 -prove s_axis_tready 0 -prove m_axis_tvalid 0",
+        "sat -falsify -set rst 0 -prove s_axis_tready 0",
+    ]
+    with workspace(rtl.files) as folder:
+        assert "SUCCESS" in run_yosys(script, folder)
+
+
 def test_a_run_before_any_load_is_an_error_and_not_zeros():
     design = on_chip(LONE)
     driver = driver_for(design)

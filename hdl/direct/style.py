@@ -1,0 +1,57 @@
+"""The direct style as an export needs it: its Verilog, its words, its part of the data sheet."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.convert import convert
+from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.hdl.common.templates import render
+from codonmesh.hdl.direct.datapath import Datapath
+from codonmesh.hdl.direct.layout import direct_ports, direct_words
+from codonmesh.hdl.direct.top import DirectTop
+
+_MEANINGS = {
+    "inputs": "The input vector",
+    "bits": "1 if output CN i fires",
+    "sums": "The sum of output CN i, in two's complement",
+    "cycles": "The number of cycles that were run",
+}
+
+
+class DirectStyle:
+    """The `Style` of a network that is wired in."""
+
+    is_loaded = False
+
+    def __init__(self, design: DirectDesign) -> None:
+        self._design = design
+
+    @property
+    def ports(self) -> Ports:
+        return direct_ports(self._design)
+
+    def files(self) -> dict[str, str]:
+        self._design.check_size()
+        top = convert({DEFAULT_TOP: DirectTop(self._design)})
+        return top | {f"{name}.v": text for name, text in Datapath(self._design).modules.items()}
+
+    def word_layout(self) -> dict[str, Any]:
+        return direct_words(self._design)
+
+    def datasheet(self, top: str, image_words: int) -> str:
+        return render(__package__, "datasheet.md.j2", design=self._design, fields=self._fields())
+
+    def _fields(self) -> Iterator[tuple[str, ...]]:
+        """For each field of both words: its port, bits, name, item i and meaning."""
+        layout = self.word_layout()
+        for port, word, spare in (("s", "input", "Ignored"), ("m", "output", "Always 0")):
+            name, end = f"`{port}_axis_tdata`", 0
+            for key, field in layout[word]["fields"].items():
+                offset, width = field["offset"], field["width"]
+                end = offset + width * field["count"]
+                items = {"sums": f"`[{offset} + {width}*i +: {width}]`", "cycles": ""}
+                yield name, f"{end - 1}:{offset}", key, items.get(key, "`[i]`"), _MEANINGS[key]
+            if end < layout[word]["width"]:
+                yield name, f"{layout[word]['width'] - 1}:{end}", "", "", spare

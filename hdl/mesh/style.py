@@ -1,0 +1,106 @@
+"""The mesh style as an export needs it: its Verilog, its words, its part of the data sheet."""
+
+from typing import Any
+
+from amaranth.lib import data
+
+from codonmesh.floorplan.design import MeshDesign
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.program import Compute
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.convert import convert
+from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
+from codonmesh.hdl.common.ram import MEMORY_FILES
+from codonmesh.hdl.common.templates import render
+from codonmesh.hdl.common.words import pack
+from codonmesh.hdl.image import addressed, command
+from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
+from codonmesh.hdl.mesh.tile import Tile
+from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
+
+_CODES = {
+    Code.OK: "Done",
+    Code.STOPPED: "RUN stopped after the updates that it asked for",
+    Code.UNKNOWN_COMMAND: "No such opcode",
+    Code.WRONG_LENGTH: "TLAST came too early or too late",
+    Code.WRONG_CHIP: "The image was made for a chip of other capacities",
+    Code.NOT_LOADING: "WRITE or COMMIT without BEGIN",
+    Code.BAD_CHECKSUM: "The image is damaged or not whole",
+    Code.NOT_LOADED: "RUN before any image was committed",
+    Code.NOT_RUN: "READ that does not follow a RUN",
+    Code.BAD_ADDRESS: "No such PN, or nothing of that kind to read",
+}
+
+
+def mesh_files(chip: Chip) -> dict[str, str]:
+    """The Verilog of a chip, by file name."""
+    parts = {
+        DEFAULT_TOP: Mesh(chip),
+        module_name("row"): Row(chip),
+        module_name("tile"): Tile(chip),
+    }
+    return convert(parts) | MEMORY_FILES
+
+
+class MeshStyle:
+    """The `Style` of a network on a mesh."""
+
+    is_loaded = True
+
+    def __init__(self, design: MeshDesign) -> None:
+        self._design, self._chip = design, design.chip
+
+    @property
+    def ports(self) -> Ports:
+        return mesh_ports(self._chip)
+
+    def files(self) -> dict[str, str]:
+        return mesh_files(self._chip)
+
+    def word_layout(self) -> dict[str, Any]:
+        seats = self._design.layout.seats(len(self._design.network.levels) - 1)
+        reads = (addressed(self._chip, Opcode.READ, pn, Target.SUMS) for pn in seats)
+        return {
+            "sum_commands": [word.item() for word in reads],
+            "sum_order": [cns.ravel().tolist() for cns in seats.values()],
+        }
+
+    def datasheet(self, top: str, image_words: int) -> str:
+        design, chip = self._design, self._chip
+        words = {
+            "signature": signature(chip),
+            "run": command(Opcode.RUN).item(),
+            "committed": pack(STATUS, {"opcode": Opcode.COMMIT, "code": Code.OK}).item(),
+            "ran": pack(STATUS, {"opcode": Opcode.RUN, "code": Code.OK}).item(),
+        }
+        owners = (
+            (chip.lane_memories, chip.pns * chip.lanes),
+            (chip.pn_memories, chip.pns),
+            (chip.host_memories, 1),
+        )
+        return render(
+            __package__,
+            "datasheet.md.j2",
+            top=top,
+            chip=chip,
+            cycles=design.network.cycles,
+            image_words=image_words,
+            Opcode=Opcode,
+            Target=Target,
+            codes=_CODES,
+            hex={name: f"{word:#010x}" for name, word in words.items()},
+            addressed=_fields(ADDRESSED, "target", "lane", "y", "x"),
+            status=_fields(STATUS, "opcode", "code", "cycles"),
+            input_words=len(design.layout.input_order),
+            output_words=len(design.layout.output_words),
+            memories=[(*item, copies) for memories, copies in owners for item in memories.items()],
+            lookups=max(
+                sum(step.rows * step.codons for step in steps if isinstance(step, Compute))
+                for steps in design.programs.values()
+            ),
+        )
+
+
+def _fields(layout: data.StructLayout, *names: str) -> str:
+    spans = ((name, layout[name].offset, layout[name].width) for name in names)
+    return ", ".join(f"{name} {offset + width - 1}:{offset}" for name, offset, width in spans)
