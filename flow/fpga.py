@@ -1,22 +1,43 @@
 """What a network costs on an FPGA."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from codonmesh.floorplan.design import MeshDesign
+from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.sources import Source, design_to_build
+from codonmesh.flow.sources import Source, check_seed, design_to_build
+from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.tools.ecp5 import (
     BLOCK_RAM_BITS,
     SPEED_GRADES,
+    Resources,
+    Routed,
     candidates,
     place_and_route,
     smallest_that_holds,
 )
 from codonmesh.hdl.verilog import generate
 
-# No tile comes near being this small, so a mesh that fails by it is refused before synthesis.
-_LEAST_TILE_LUTS = 1000
+
+@dataclass(frozen=True, repr=False)
+class FpgaBuild(Routed):
+    """The figures of a `design` that was placed and routed."""
+
+    design: Design
+
+    def summary(self) -> dict[str, Any]:
+        return vars(self) | {"design": self.design.summary}
+
+    def facts(self) -> dict[str, str]:
+        part = f"an ECP5 {self.device} of speed grade {self.speed_grade}"
+        tables = f", {self.table_block_rams} for tables" if self.table_block_rams else ""
+        return {
+            "Hardware": f"{self.design.summary}, on {part}",
+            "LUTs": f"{self.luts:,}",
+            "Flip-flops": f"{self.flip_flops:,}",
+            "Block RAMs": f"{self.block_rams}{tables}",
+            "Clock rate": f"{self.fmax_mhz:.1f} MHz",
+        }
 
 
 def build_for_fpga(
@@ -26,13 +47,14 @@ def build_for_fpga(
     device: str | None = None,
     speed_grade: int = SPEED_GRADES[0],
     seed: int = 0,
-) -> dict[str, Any]:
-    """Place and route on the given ECP5, or the smallest that will do. Keys as in `FpgaResult`."""
+) -> FpgaBuild:
+    """Place and route on the given ECP5, or on the smallest that holds the design."""
+    check_seed(seed)
     devices = candidates(device, speed_grade)
     design = design_to_build(source, hardware)
-    if isinstance(design, MeshDesign):
-        chip = design.chip
-        per_lane = -(-chip.lane_memories["tables"].bits // BLOCK_RAM_BITS)
-        smallest_that_holds(devices, chip.pns * _LEAST_TILE_LUTS, chip.pns * chip.lanes * per_lane)
-    result = place_and_route(generate(design), device, speed_grade, seed)
-    return {"design": design.summary, **asdict(result)}
+    # What surely cannot fit is refused before synthesis, which takes minutes.
+    style = style_of(design)
+    block_rams = sum(-(-bits // BLOCK_RAM_BITS) for bits in style.table_ram_bits)
+    smallest_that_holds(devices, Resources(style.least_luts, 0, block_rams))
+    routed = place_and_route(generate(design), devices, speed_grade, seed)
+    return FpgaBuild(**asdict(routed), design=design)

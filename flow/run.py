@@ -6,23 +6,21 @@ from typing import Any
 
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, load_technology
-from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import Tech, price
 from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
-from codonmesh.hdl.common.names import DEFAULT_TOP, check_top
-from codonmesh.hdl.verilog import generate
+from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.model.files import PathLike
-from codonmesh.model.folders import check_folder, write_folder
-from codonmesh.sim.export import FIXED_NAMES, NETWORK, export_files
+from codonmesh.model.folders import check_folder
+from codonmesh.sim.export import NETWORK, REPORT, export_files
+from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.simulate import Simulation, simulate_design
 from codonmesh.sim.simulators import SIMULATORS, check_simulator
 
 DEFAULT_FOLDER = Path("out/run")
-REPORT = "report.html"
 # The digits get a hidden level by default, because that is what fills a mesh.
 _DIGITS_HIDDEN = 256
 
@@ -32,7 +30,11 @@ class Run:
     trained: Trained
     simulation: Simulation
     area: Price
-    folder: Path
+    destination: ExportFolder
+
+    @property
+    def folder(self) -> Path:
+        return self.destination.path
 
     def summary(self) -> dict[str, Any]:
         area = self.area.summary()
@@ -40,7 +42,7 @@ class Run:
             **self.trained.summary(),
             **self.simulation.summary(),
             **{key: area[key] for key in ("tech", "total_mm2", "parts_mm2")},
-            "folder": self.folder,
+            **self.destination.summary(),
             "report": self.folder / REPORT,
         }
 
@@ -59,21 +61,20 @@ def run_flow(
 
     `training` is as for `train`.
     """
-    check_top(name)
     check_simulator(simulator)
-    check_folder(folder, (*FIXED_NAMES, NETWORK, REPORT))
+    destination = ExportFolder(folder, name)
+    check_folder(folder, (NETWORK, REPORT))
     process = load_technology(tech)
     if data == DIGITS and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
-    design = fit(trained.network, hardware)
-    rtl = generate(design, name)
+    design, rtl = destination.build(trained.network, hardware)
     files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
     # Written before the simulation, so that a failure there does not lose the training.
-    write_folder(folder, files)
+    destination.write(files)
     simulation = simulate_design(design, trained.test.bits, simulator=simulator, rtl=rtl)
     area = price(design, tech=process, inputs=trained.test.bits)
     accuracy = None if trained.seen else trained.accuracy
     report = render_report(area, simulation=simulation, accuracy=accuracy, name=NETWORK)
-    write_folder(folder, files | {REPORT: report.encode()})
-    return Run(trained, simulation, area, Path(folder))
+    destination.write(files | {REPORT: report.encode()})
+    return Run(trained, simulation, area, destination)

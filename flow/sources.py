@@ -1,8 +1,8 @@
 """Where a network comes from: a file, the paper's shape, or Python."""
 
 from codonmesh.floorplan.design import Design, fit
-from codonmesh.floorplan.direct.stages import TAPS
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import ChipOptions, as_hardware
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
@@ -21,10 +21,20 @@ def network_of(source: Source) -> Network:
     return load_network(source)
 
 
+def network_to_build(source: Source, hardware: ChipOptions | None) -> Network:
+    """The network for Verilog. A shape that cannot be built is refused before it is programmed."""
+    from codonmesh.hdl.styles import STYLES
+
+    hardware = as_hardware(hardware)
+    if isinstance(source, Shape):
+        STYLES[hardware.style].check_shape(source, hardware)
+    return network_of(source)
+
+
 def design_to_build(source: Source, hardware: ChipOptions | None) -> Design:
-    """The design for Verilog. A shape that cannot be built is refused before programming."""
-    if isinstance(source, Shape) and hardware:
-        if hardware.direct:
-            TAPS.check(source.cns * source.codons * source.order, "--direct")
-        hardware.mesh_for(source.cns)
-    return fit(network_of(source), hardware)
+    return fit(network_to_build(source, hardware), hardware)
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"`seed` must be at least 0, not {seed}")

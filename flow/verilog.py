@@ -6,23 +6,31 @@ from typing import Any
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.sources import Source, design_to_build
-from codonmesh.hdl.common.names import DEFAULT_TOP, check_top
-from codonmesh.hdl.verilog import Rtl, generate
+from codonmesh.flow.sources import Source, check_seed, network_to_build
+from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.hdl.datasheet import testbench_commands
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.files import PathLike
-from codonmesh.model.folders import check_folder, write_folder
 from codonmesh.model.shape import Shape
-from codonmesh.sim.export import FIXED_NAMES, export_files
+from codonmesh.model.words import counted
+from codonmesh.sim.export import DATASHEET, export_files
+from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.stimulus import default_vectors
 
 TESTBENCH_VECTORS = 8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Exported:
+    """The `design` and its `rtl`, as they were written to `folder`."""
+
     design: Design
     rtl: Rtl
-    folder: Path
+    destination: ExportFolder
+
+    @property
+    def folder(self) -> Path:
+        return self.destination.path
 
     def summary(self) -> dict[str, Any]:
         network = self.design.network
@@ -32,9 +40,25 @@ class Exported:
             "cns": network.cns,
             "connections": network.connections,
             "mean_hops": self.design.mean_hops,
-            "rtl_bytes": sum(map(len, self.rtl.files.values())),
-            "folder": self.folder,
+            "rtl_bytes": self._rtl_bytes,
+            **self.destination.summary(),
         }
+
+    def facts(self) -> dict[str, str]:
+        network, hops, top = self.design.network, self.design.mean_hops, self.rtl.top
+        connections = counted(network.connections, "connection")
+        return {
+            "Network": f"{counted(network.cns, 'CN')}, {connections}",
+            "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
+            "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
+            **self.destination.facts(),
+            "Data sheet": str(self.folder / DATASHEET),
+            "To check it": f"{testbench_commands(top)[0]}, in that folder",
+        }
+
+    @property
+    def _rtl_bytes(self) -> int:
+        return sum(map(len, self.rtl.files.values()))
 
 
 def export_verilog(
@@ -47,13 +71,15 @@ def export_verilog(
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, `chip.json` and a data sheet.
 
-    An earlier export in `folder` is replaced. Any other file there, or an edited one, is kept.
+    An earlier export in `folder` is replaced, and its network and report move to `earlier/`.
+    Your own files stay, and so does a memory module that you have replaced.
     """
-    check_top(name)
-    check_folder(folder, FIXED_NAMES)
-    design = design_to_build(source, hardware)
-    rtl = generate(design, name)
+    check_seed(seed)
+    destination = ExportFolder(folder, name)
     shape = source if isinstance(source, Shape) else None
+    if shape:
+        destination.check_holds_no_classifier()
+    design, rtl = destination.build(network_to_build(source, hardware), hardware)
     vectors = default_vectors(design.network, shape, TESTBENCH_VECTORS, seed)
-    write_folder(folder, export_files(design, rtl, vectors))
-    return Exported(design, rtl, Path(folder))
+    destination.write(export_files(design, rtl, vectors, shape))
+    return Exported(design, rtl, destination)

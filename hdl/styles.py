@@ -2,10 +2,12 @@
 
 from typing import Any, Protocol
 
-from codonmesh.floorplan.design import Design, MeshDesign
+from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.direct.style import DirectStyle
 from codonmesh.hdl.mesh.style import MeshStyle
+from codonmesh.model.shape import Shape
 
 
 class Style(Protocol):
@@ -14,8 +16,22 @@ class Style(Protocol):
     # Whether the network goes in at run time, as a load image.
     is_loaded: bool
 
+    def __init__(self, design: Any) -> None: ...
+
+    @staticmethod
+    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
+        """Refuse what can be told from a shape alone, before its network is made."""
+
     @property
     def ports(self) -> Ports: ...
+
+    @property
+    def least_luts(self) -> int:
+        """LUTs that the design surely needs on an FPGA, known without synthesis."""
+
+    @property
+    def table_ram_bits(self) -> list[int]:
+        """The size of each RAM that holds tables."""
 
     def files(self) -> dict[str, str]:
         """The Verilog by file name, with the default name for the top module."""
@@ -27,5 +43,8 @@ class Style(Protocol):
         """The style's own sections of the data sheet, in Markdown."""
 
 
+STYLES: dict[str, type[Style]] = {"mesh": MeshStyle, "direct": DirectStyle}
+
+
 def style_of(design: Design) -> Style:
-    return MeshStyle(design) if isinstance(design, MeshDesign) else DirectStyle(design)
+    return STYLES[design.options.style](design)

@@ -6,14 +6,17 @@ are ever replaced or removed.
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike, atomic, check_writable
 
 MANIFEST = ".codonmesh.json"
+EARLIER = "earlier"
 
 
 def check_folder(folder: PathLike, names: Iterable[str]) -> None:
@@ -22,18 +25,44 @@ def check_folder(folder: PathLike, names: Iterable[str]) -> None:
     check_writable(folder)
     known = _read_manifest(folder)
     for name in names:
-        if (folder / name).exists() and _digest_of(folder / name) not in known.get(name, ()):
+        if (folder / name).exists() and not _is_ours(folder, name, known):
             cause = "has been edited" if name in known else "was not written by codonmesh"
             raise InputError(f"{folder / name} {cause}; move it away or choose another folder")
 
 
-def write_folder(folder: PathLike, files: Mapping[str, bytes]) -> None:
-    """Write `files`, by relative name, and remove those of an earlier call that are now stale."""
+def edited_files(folder: PathLike) -> list[str]:
+    """The files that we wrote and that now hold something else."""
     folder = Path(folder)
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    changed = [name for name in files if _digest_of(folder / name) != digests[name]]
+    known = _read_manifest(folder)
+    return [
+        name for name in known if (folder / name).exists() and not _is_ours(folder, name, known)
+    ]
+
+
+def changed_files(folder: PathLike, files: Mapping[str, bytes]) -> list[str]:
+    """Those of `files` that are not in the folder already."""
+    return [name for name in files if _digest_of(Path(folder, name)) != _digest(files[name])]
+
+
+def write_folder(
+    folder: PathLike,
+    files: Mapping[str, bytes],
+    *,
+    keep: Collection[str] = (),
+    save: Collection[str] = (),
+) -> Path | None:
+    """Write `files`, by relative name. Remove the others of an earlier call, but those to `keep`.
+
+    A file to `save` that would be replaced or removed is first copied to a new subfolder of
+    `earlier/`. Gives that subfolder, if there is one.
+    """
+    folder = Path(folder)
+    digests = {name: _digest(content) for name, content in files.items()}
+    changed = changed_files(folder, files)
     check_folder(folder, changed)
     known = _read_manifest(folder)
+    going = (name for name in save if name in changed or name not in files)
+    earlier = _save(folder, [name for name in going if _is_ours(folder, name, known)])
     # Nothing is replaced until everything is on disk, and old and new files are both on record
     # by then, so neither a full disk nor an interruption leaves a file that looks foreign.
     with ExitStack() as staged:
@@ -43,10 +72,33 @@ def write_folder(folder: PathLike, files: Mapping[str, bytes]) -> None:
             file.flush()
         both = {name: [*known.get(name, ()), digest] for name, digest in digests.items()}
         _write_manifest(folder, known | both)
-    for name in known.keys() - files.keys():
-        if _digest_of(folder / name) in known[name]:
+    kept = {name: known[name] for name in keep if name in known}
+    for name in known.keys() - files.keys() - kept.keys():
+        if _is_ours(folder, name, known):
             (folder / name).unlink()
-    _write_manifest(folder, {name: [digest] for name, digest in digests.items()})
+    _write_manifest(folder, kept | {name: [digest] for name, digest in digests.items()})
+    return earlier
+
+
+def _save(folder: Path, names: list[str]) -> Path | None:
+    if not names:
+        return None
+    check_writable(folder / EARLIER)
+    subfolders = (folder / EARLIER / str(number) for number in count(1))
+    subfolder = next(path for path in subfolders if not path.exists())
+    for name in names:
+        with (folder / name).open("rb") as old, atomic(subfolder / name) as copy:
+            shutil.copyfileobj(old, copy)
+    return subfolder
+
+
+def _is_ours(folder: Path, name: str, known: Mapping[str, list[str]]) -> bool:
+    """Whether the file is there, just as we wrote it."""
+    return _digest_of(folder / name) in known.get(name, ())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _digest_of(path: Path) -> str | None:

@@ -1,7 +1,7 @@
 """An export folder: Verilog, load image, testbench, data sheet, and the files to check it later."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -18,14 +18,16 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits, evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import load_network, network_bytes
+from codonmesh.model.shape import Shape
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.testbench import FILES, testbench_files
 
 NETWORK = "network.npz"
 DATASHEET = "DATASHEET.md"
 ENCODING = "encoding.json"
-# What every export writes, so that a folder can be checked before the work begins.
-FIXED_NAMES = (chipfile.NAME, DATASHEET, FILES["bench"])
+REPORT = "report.html"
+# The key of `chip.json` that holds the numbers from which a shape's network was made.
+SHAPE_KEY = "shape"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +39,17 @@ class Export:
     image: Words | None
 
 
-def export_files(design: Design, rtl: Rtl, inputs: ArrayLike) -> dict[str, bytes]:
+def export_files(
+    design: Design, rtl: Rtl, inputs: ArrayLike, shape: Shape | None = None
+) -> dict[str, bytes]:
     """The files of an export, by relative name. Its testbench runs `inputs` (vectors, inputs)."""
     network = design.network
     bits = as_bits(inputs, network.inputs)
     driver = driver_for(design)
     files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
     files |= testbench_files(rtl, driver, bits, evaluate(network, bits))
-    files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, style_of(design).word_layout())
+    further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
+    files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
     files[DATASHEET] = datasheet(design, rtl, len(driver.load)).encode()
     files[NETWORK] = network_bytes(network)
     if encoding := encoding_description(network):
@@ -59,14 +64,18 @@ def read_export(folder: PathLike) -> Export:
     described = chipfile.load_chip_file(folder)
     check_top(described.top)
     design = described.design(load_network(folder / NETWORK))
-    # Verilog is ASCII outside its comments, and Latin-1 takes whatever an editor put in those.
-    paths = sorted((folder / "rtl").glob("*.v"))
-    files = {path.name: path.read_text(encoding="latin-1") for path in paths}
-    if not files:
-        raise InputError(f"{folder / 'rtl'} holds no Verilog")
     style = style_of(design)
     image = _read_image(folder / FILES["load"]) if style.is_loaded else None
-    return Export(design, Rtl(described.top, style.ports, files), image)
+    return Export(design, Rtl(described.top, style.ports, read_verilog(folder)), image)
+
+
+def read_verilog(folder: Path) -> dict[str, str]:
+    """The files in an export's `rtl/`, by name."""
+    paths = sorted((folder / "rtl").glob("*.v"))
+    if not paths:
+        raise InputError(f"{folder / 'rtl'} holds no Verilog")
+    # Verilog is ASCII outside its comments, and Latin-1 takes whatever an editor put in those.
+    return {path.name: path.read_text(encoding="latin-1") for path in paths}
 
 
 def _read_image(path: Path) -> Words:

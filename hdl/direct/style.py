@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.direct.stages import TABLE_BITS, TAPS, DirectDesign
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.common.names import DEFAULT_TOP
@@ -11,6 +12,7 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.direct.datapath import Datapath
 from codonmesh.hdl.direct.layout import direct_ports, direct_words
 from codonmesh.hdl.direct.top import DirectTop
+from codonmesh.model.shape import Shape
 
 _MEANINGS = {
     "inputs": "The input vector",
@@ -24,13 +26,24 @@ class DirectStyle:
     """The `Style` of a network that is wired in."""
 
     is_loaded = False
+    # Synthesis may fold any table into a constant.
+    least_luts = 0
 
     def __init__(self, design: DirectDesign) -> None:
         self._design = design
 
+    @staticmethod
+    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
+        TAPS.check(shape.cns * shape.codons * shape.order, "`direct`")
+        TABLE_BITS.check(shape.cns * shape.codons << shape.order, "`direct`")
+
     @property
     def ports(self) -> Ports:
         return direct_ports(self._design)
+
+    @property
+    def table_ram_bits(self) -> list[int]:
+        return []
 
     def files(self) -> dict[str, str]:
         self._design.check_size()

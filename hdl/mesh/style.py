@@ -7,6 +7,7 @@ from amaranth.lib import data
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.program import Compute
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
@@ -17,7 +18,10 @@ from codonmesh.hdl.image import addressed, command
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
+from codonmesh.model.shape import Shape
 
+# No tile comes near being this small.
+_LEAST_TILE_LUTS = 1000
 _CODES = {
     Code.OK: "Done",
     Code.STOPPED: "RUN stopped after the updates that it asked for",
@@ -50,9 +54,21 @@ class MeshStyle:
     def __init__(self, design: MeshDesign) -> None:
         self._design, self._chip = design, design.chip
 
+    @staticmethod
+    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
+        hardware.mesh_for(shape.cns)
+
     @property
     def ports(self) -> Ports:
         return mesh_ports(self._chip)
+
+    @property
+    def least_luts(self) -> int:
+        return self._chip.pns * _LEAST_TILE_LUTS
+
+    @property
+    def table_ram_bits(self) -> list[int]:
+        return [self._chip.lane_memories["tables"].bits] * self._chip.pns * self._chip.lanes
 
     def files(self) -> dict[str, str]:
         return mesh_files(self._chip)

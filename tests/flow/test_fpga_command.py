@@ -1,6 +1,9 @@
 import pytest
 
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.fpga import build_for_fpga
 from codonmesh.hdl.tools import ecp5 as fpga
+from codonmesh.model.network import Level, Network
 
 TINY = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
 
@@ -14,6 +17,7 @@ def test_a_mesh_is_routed_with_its_tables_in_block_ram(cli):
 
 def test_a_direct_design_is_routed(cli):
     built = cli("fpga", *TINY, "--direct", "--json").json
+    assert built["device"] == "12k"
     assert built["block_rams"] == 0
     assert built["luts"] > 0
     assert built["fmax_mhz"] > 50
@@ -23,12 +27,44 @@ def test_a_direct_design_is_routed(cli):
     ("arguments", "message"),
     [
         (("--mesh", "12x12"), "the ECP5 85k has 83,640"),
-        (("--device", "100k"), "one of 25k, 45k, 85k"),
+        (("--device", "100k"), "one of 12k, 25k, 45k, 85k"),
         (("--speed-grade", 5), "6, 7 or 8, not 5"),
     ],
 )
 def test_what_cannot_fit_is_refused_before_synthesis(cli, arguments, message):
     assert message in cli("fpga", *TINY, *arguments, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("needs", "device"),
+    [
+        ((12_096, 12_096, 32), "12k"),
+        ((10, 12_097, 0), "25k"),
+        ((10, 30_000, 0), "45k"),
+        ((10, 10, 109), "85k"),
+    ],
+)
+def test_the_scarcest_resource_chooses_the_device(needs, device):
+    assert fpga.smallest_that_holds(list(fpga.DEVICES), fpga.Resources(*needs)) == device
+
+
+def test_too_many_flip_flops_are_named(cli, monkeypatch):
+    monkeypatch.setitem(fpga.DEVICES, "12k", fpga.Resources(12_096, 5, 32))
+    err = cli("fpga", *TINY, "--direct", "--device", "12k", status=2).err
+    assert "flip-flops, but the ECP5 12k has 5" in err
+
+
+def test_a_design_that_packing_makes_too_large_goes_to_the_next_device(monkeypatch):
+    route = fpga._route
+
+    def swollen(*arguments):
+        report = route(*arguments)
+        report["utilization"]["TRELLIS_COMB"]["used"] += 12_096
+        return report
+
+    monkeypatch.setattr(fpga, "_route", swollen)
+    built = build_for_fpga(Network(1, [Level([[[0]]], [[[-1, 0]]])]), ChipOptions(direct=True))
+    assert built.device == "25k"
 
 
 def test_without_the_extra_it_says_how_to_get_it(cli, monkeypatch):

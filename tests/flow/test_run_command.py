@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 
-from codonmesh.flow import run
+from codonmesh.sim import export_folder
 
 
 def test_the_default_run_meets_its_targets(cli, tmp_path):
@@ -27,14 +27,14 @@ def small_run(tmp_path):
 
 
 def test_a_mismatch_exits_1(cli, tmp_path, monkeypatch):
-    sound = run.generate
+    sound = export_folder.generate
 
     def broken(design, name):
         rtl = sound(design, name)
         rtl.files["codonmesh__tile.v"] = rtl.files["codonmesh__tile.v"].replace(" + ", " - ")
         return rtl
 
-    monkeypatch.setattr(run, "generate", broken)
+    monkeypatch.setattr(export_folder, "generate", broken)
     assert cli(*small_run(tmp_path), "--json", status=1).json["mismatches"] == 10
 
 

@@ -231,6 +231,6 @@ def test_bad_options_get_a_short_message_and_write_nothing(cli, tmp_path, argume
 
 
 def test_an_edited_file_is_never_overwritten(cli, export):
-    edit(export / "rtl/codonmesh__ram.v", "One port", "My macro")
+    edit(export / "rtl/codonmesh__tile.v", "endmodule", "endmodule // mine")
     assert "has been edited" in cli("verilog", *SHAPE, "-o", export, status=2).err
-    assert "My macro" in (export / "rtl/codonmesh__ram.v").read_text()
+    assert "// mine" in (export / "rtl/codonmesh__tile.v").read_text()

@@ -17,7 +17,7 @@ from codonmesh.flow.console import Json, print_facts, print_json
 def command(
     net: Net = None,
     device: Annotated[
-        str | None, typer.Option(metavar="25k|45k|85k", help="Default: the smallest that will do.")
+        str | None, typer.Option(metavar="12k|25k|45k|85k", help="Default: the smallest that fits.")
     ] = None,
     speed_grade: Annotated[int, typer.Option(metavar="6|7|8", help="6 is the slowest.")] = 6,
     json: Json = False,
@@ -32,14 +32,6 @@ def command(
 
     built = build_for_fpga(source, hardware, device=device, speed_grade=speed_grade, **options)
     if json:
-        print_json(built)
-        return
-    lines = {
-        "Hardware": "{design}, on an ECP5 {device} of speed grade {speed_grade}",
-        "LUTs": "{luts:,}",
-        "Flip-flops": "{flip_flops:,}",
-        "Block RAMs": "{block_rams}"
-        + ", {table_block_rams} of them tables" * (not hardware.direct),
-        "Clock rate": "{fmax_mhz:.1f} MHz",
-    }
-    print_facts({name: line.format(**built) for name, line in lines.items()})
+        print_json(built.summary())
+    else:
+        print_facts(built.facts())

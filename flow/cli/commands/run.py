@@ -48,7 +48,8 @@ def command(
 
     own = {"folder": folder, "name": name, "tech": tech, "simulator": simulator}
     options |= {key: value for key, value in own.items() if value is not None}
-    summary = run_flow(data, hardware=hardware, **options).summary()
+    run = run_flow(data, hardware=hardware, **options)
+    summary = run.summary()
     if json:
         print_json(summary)
     else:
@@ -56,6 +57,7 @@ def command(
             "Die area": f"{figure(summary['total_mm2'])} mm² in {summary['tech']}, estimated",
             "Verilog": str(summary["folder"] / "rtl"),
             "Report": str(summary["report"]),
+            **run.destination.facts(),
         }
         if summary["weak"]:
             results["To check more"] = shlex.join(

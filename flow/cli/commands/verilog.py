@@ -29,17 +29,8 @@ def command(
     source, hardware = take_source(net, options), take_hardware(options)
     from codonmesh.flow.verilog import export_verilog
 
-    summary = export_verilog(source, output, hardware, name=name, **options).summary()
+    exported = export_verilog(source, output, hardware, name=name, **options)
     if json:
-        print_json(summary)
-        return
-    hops = "" if hardware.direct else f", {summary['mean_hops']:.2f} hops per tap"
-    print_facts(
-        {
-            "Network": "{cns:,} CNs, {connections:,} connections".format(**summary),
-            "Hardware": summary["design"] + hops,
-            "Verilog": f"{output / 'rtl'}, top module {name}, {summary['rtl_bytes'] / 1e3:,.0f} kB",
-            "Data sheet": str(output / "DATASHEET.md"),
-            "To check it": "iverilog -g2005 -o sim rtl/*.v tb/*.v && vvp sim, in that folder",
-        }
-    )
+        print_json(exported.summary())
+    else:
+        print_facts(exported.facts())

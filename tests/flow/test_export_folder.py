@@ -1,0 +1,121 @@
+"""Exporting into a folder that already holds a user's work."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from codonmesh.floorplan.chipfile import load_chip_file
+from codonmesh.flow.run import run_flow
+from codonmesh.flow.train import train
+from codonmesh.model.netfile import save_network
+
+SHAPE = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
+TRAINING = {"codons": 2, "order": 2, "epochs": 5}
+RAM = "rtl/codonmesh__ram.v"
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    """The folder of a run, its network with other tables, and one that is larger."""
+    work = tmp_path_factory.mktemp("work")
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    np.savez(work / "data.npz", x=x, y=x[:, 0] > 0)
+    network = run_flow(
+        work / "data.npz", work / "run", simulator="icarus", **TRAINING
+    ).trained.network
+    levels = [replace(level, tables=level.tables[..., ::-1]) for level in network.levels]
+    save_network(replace(network, levels=levels), work / "retrained.npz")
+    save_network(train(work / "data.npz", **TRAINING | {"codons": 40}).network, work / "larger.npz")
+    return work
+
+
+@pytest.fixture
+def folder(work, tmp_path):
+    return shutil.copytree(work / "run", tmp_path / "run")
+
+
+@pytest.fixture
+def swapped(folder):
+    (folder / RAM).write_text((folder / RAM).read_text().replace("rows", "my_cells"))
+    return folder
+
+
+def contents(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_forgetting_the_network_changes_nothing(cli, folder):
+    before = contents(folder)
+    assert "no network was named" in cli("verilog", "-o", folder, status=2).err
+    assert contents(folder) == before
+
+
+def test_another_network_moves_the_earlier_one_and_its_report_aside(cli, work, folder):
+    before = contents(folder)
+    assert str(folder / "earlier/1") in cli("verilog", work / "retrained.npz", "-o", folder).out
+    cli("verilog", work / "larger.npz", "-o", folder)
+    assert contents(folder / "earlier") == {
+        "1/network.npz": before["network.npz"],
+        "1/report.html": before["report.html"],
+        "2/network.npz": (work / "retrained.npz").read_bytes(),
+    }
+    assert not (folder / "report.html").exists()
+
+
+def test_a_report_stays_until_it_is_out_of_date(cli, folder):
+    report = (folder / "report.html").read_bytes()
+    cli("verilog", folder / "network.npz", "-o", folder)
+    assert (folder / "report.html").read_bytes() == report
+    assert not (folder / "earlier").exists()
+    cli("verilog", folder / "network.npz", "--lanes", 2, "-o", folder)
+    assert contents(folder / "earlier") == {"1/report.html": report}
+
+
+def test_a_shape_can_be_made_again_and_so_is_not_kept(cli, work, tmp_path):
+    cli("verilog", *SHAPE, "-o", tmp_path)
+    assert cli("verilog", work / "larger.npz", "-o", tmp_path, "--json").json["earlier"] is None
+    assert not (tmp_path / "earlier").exists()
+
+
+def test_a_retrained_network_gets_a_new_image_for_the_users_own_ram(cli, work, swapped):
+    before = contents(swapped)
+    for _ in range(2):
+        summary = cli("verilog", work / "retrained.npz", "-o", swapped, "--json").json
+        assert summary["own_memories"] == [RAM]
+    after = contents(swapped)
+    assert all(after[name] == before[name] for name in before if name.startswith("rtl/"))
+    assert after["load.hex"] != before["load.hex"]
+    checked = cli("sim", "--rtl", swapped, "--simulator", "icarus", "--vectors", 3, "--json")
+    assert checked.json["mismatches"] == 0
+
+
+def test_a_ram_that_works_in_a_larger_chip_stays_in_it(cli, work, swapped):
+    before = contents(swapped)
+    assert "after a simulation" in cli("verilog", work / "larger.npz", "-o", swapped).out
+    after = contents(swapped)
+    assert after[RAM] == before[RAM]
+    assert after["rtl/codonmesh__tile.v"] != before["rtl/codonmesh__tile.v"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ((), "in which it fails"),
+        (("--direct",), "no use for it"),
+        (("--name", "x"), "is 'x' where"),
+    ],
+)
+def test_a_ram_is_never_left_in_a_chip_that_it_does_not_suit(cli, work, swapped, options, cause):
+    """This RAM has only as many rows as the first chip needed."""
+    chip = load_chip_file(swapped).options.chip
+    rows = max(m.depth for m in (chip.lane_memories | chip.pn_memories).values())
+    text = (swapped / RAM).read_text()
+    (swapped / RAM).write_text(text.replace("[address]", f"[address % {rows}]"))
+    before = contents(swapped)
+    err = cli("verilog", work / "larger.npz", *options, "-o", swapped, status=2).err
+    assert f"{RAM} is your own" in err
+    assert cause in err
+    assert contents(swapped) == before
