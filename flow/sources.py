@@ -22,13 +22,14 @@ def network_of(source: Source) -> Network:
 
 
 def network_to_build(source: Source, hardware: ChipOptions | None) -> Network:
-    """The network for Verilog. A shape that cannot be built is refused before it is programmed."""
+    """The network for Verilog. One that is too large is refused before any long work."""
+    from codonmesh.hdl.common.size import size_of
     from codonmesh.hdl.styles import STYLES
 
     hardware = as_hardware(hardware)
-    if isinstance(source, Shape):
-        STYLES[hardware.style].check_shape(source, hardware)
-    return network_of(source)
+    described = source if isinstance(source, Shape) else network_of(source)
+    STYLES[hardware.style].check_size(size_of(described), hardware)
+    return network_of(described)
 
 
 def design_to_build(source: Source, hardware: ChipOptions | None) -> Design:

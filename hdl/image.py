@@ -21,7 +21,10 @@ from codonmesh.hdl.mesh.protocol import (
     signature,
 )
 from codonmesh.model import progress
+from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level
+
+IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
 
 
 def coordinates(chip: Chip, pns: np.ndarray | int) -> dict[str, np.ndarray]:
@@ -43,6 +46,7 @@ def addressed(chip: Chip, opcode: Opcode, pn: int, target: Target, lane: int = 0
 def load_image(design: MeshDesign) -> Words:
     """BEGIN, one WRITE for each memory in use, and COMMIT."""
     chip = design.chip
+    IMAGE_WORDS.check(_lane_words(design))
     writes = [
         Words.packet(addressed(chip, Opcode.WRITE, pn, target, lane), rows)
         for pn in progress.track([HOST, *design.layout.nodes], "Making the load image")
@@ -53,6 +57,18 @@ def load_image(design: MeshDesign) -> Words:
     image = Words.join([begin, *writes, Words.packet(command(Opcode.COMMIT), 0)])
     image.data[-1] = checksum(image.data[1:-1, 0], image.last[1:-1])
     return image
+
+
+def _lane_words(design: MeshDesign) -> int:
+    """About how many words the tables and taps take, which is nearly all of a large image."""
+    chip, words = design.chip, 0
+    tap_words = chunks(chip.lane_memories["taps"].width)
+    for node in design.layout.nodes.values():
+        for number, share in node.shares.items():
+            level = design.network.levels[number]
+            words += share.cns.size * level.tables[0].size // chip.entries_per_row
+            words += share.cns.size * level.codons * tap_words // level.sharing
+    return words
 
 
 def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, np.ndarray]]:

@@ -5,9 +5,9 @@ from typing import Any, Protocol
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.direct.style import DirectStyle
 from codonmesh.hdl.mesh.style import MeshStyle
-from codonmesh.model.shape import Shape
 
 
 class Style(Protocol):
@@ -19,8 +19,8 @@ class Style(Protocol):
     def __init__(self, design: Any) -> None: ...
 
     @staticmethod
-    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
-        """Refuse what can be told from a shape alone, before its network is made."""
+    def check_size(size: Size, hardware: ChipOptions) -> None:
+        """Refuse what can be told before a network is programmed or placed."""
 
     @property
     def ports(self) -> Ports: ...

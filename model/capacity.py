@@ -24,6 +24,7 @@ from codonmesh.model.programming.methods import (
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.shape import Shape
 from codonmesh.model.theory.compression import capacity_bound, graded_capacity
+from codonmesh.model.words import counted
 
 TRIALS = limits.Limit("the number of trials", 100_000, least=2)
 # Def 15 cannot judge a recurrent memory, which would pass it by copying its input.
@@ -77,7 +78,7 @@ def simulate_cn(
     rng = np.random.default_rng([seed, vectors])
     by_bits = min(_BATCH_BITS // max(vectors, probes), limits.INPUTS.most) // fan_in
     batch, errors = max(1, min(by_bits, _BATCH_ENTRIES // (codons << order))), []
-    for first in progress.track(range(0, trials, batch), f"Storing {vectors:,} vectors"):
+    for first in progress.track(range(0, trials, batch), f"Storing {counted(vectors, 'vector')}"):
         fields = np.arange(min(batch, trials - first) * fan_in).reshape(-1, fan_in)
         learned = rng.integers(2, size=(vectors, fields.size), dtype=np.uint8)
         targets = balanced_codes(len(fields), vectors, rng).T
@@ -158,7 +159,7 @@ def memory_capacity(
         return recall.output_noise
 
     def measure(vectors: int, count: int) -> np.ndarray:
-        numbers = progress.track(range(count), f"Storing {vectors:,} vectors")
+        numbers = progress.track(range(count), f"Storing {counted(vectors, 'vector')}")
         return np.array([trial(vectors, number) for number in numbers])
 
     allowed = MEMORY_OUTPUT_NOISE if output_noise is None else output_noise

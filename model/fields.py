@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 # Far too small to reorder distances that differ, so it only settles ties, the same way everywhere.
 _TIE_BREAK = np.array([1.0e-6, 0.618e-6])
@@ -57,4 +58,6 @@ def deal_taps(fields: np.ndarray, codons: int, order: int, rng: np.random.Genera
 
 def _check_fan_in(fan_in: int, sources: int) -> None:
     if not 1 <= fan_in <= sources:
-        raise InputError(f"the fan-in must be 1 to the {sources} bits on offer, not {fan_in}")
+        raise InputError(
+            f"the fan-in must be 1 to the {counted(sources, 'bit')} on offer, not {fan_in}"
+        )

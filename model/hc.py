@@ -14,6 +14,7 @@ from codonmesh.model import limits, progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import addresses, as_bits, as_state
 from codonmesh.model.network import Level
+from codonmesh.model.words import counted
 
 PROGRAMMED_ENTRIES = limits.Limit("the number of table entries to program", 1 << 28)
 _BATCH_VECTORS = 8192
@@ -35,17 +36,21 @@ class Counts:
         return Counts(self.ones + other.ones, self.seen + other.seen)
 
 
-def check_lesson(
+def check_taps_and_vectors(
     taps: ArrayLike, inputs: ArrayLike, targets: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Check that taps, inputs and targets agree, for any method of programming."""
     taps, inputs, targets = np.asarray(taps), as_bits(inputs), as_bits(targets, name="targets")
     if len(inputs) != len(targets):
-        raise InputError(f"there are {len(inputs)} vectors, but {len(targets)} targets")
+        raise InputError(
+            f"got {counted(len(inputs), 'vector')}, but {counted(len(targets), 'target')}"
+        )
     if taps.ndim != 3 or not taps.size or taps.dtype.kind not in "iu":
         raise InputError(f"taps must be integers of shape (G, codons, order), not {taps.shape}")
     if targets.shape[1] % len(taps):
-        raise InputError(f"{len(taps)} groups of taps do not divide {targets.shape[1]} CNs")
+        raise InputError(
+            f"{len(taps)} groups of taps do not divide {counted(targets.shape[1], 'CN')}"
+        )
     for tap in (taps.min(), taps.max()):
         if not 0 <= tap < inputs.shape[1]:
             raise InputError(f"tap {tap} is outside the inputs' bits 0 to {inputs.shape[1] - 1}")
@@ -69,7 +74,7 @@ def hc_level(
     (section 3.3) a codon gives 1 where HC ≥ 0.5, and the threshold is c/2. With `winners` the
     threshold is global (Def 12), so CNs have none of their own.
     """
-    taps, inputs, targets = check_lesson(taps, inputs, targets)
+    taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     sharing = targets.shape[1] // len(taps)
     tables = np.empty((targets.shape[1], taps.shape[1], 1 << taps.shape[2]))
     share = np.empty(len(tables))
@@ -89,7 +94,7 @@ def hc_level(
 
 def hc_counts(taps: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> Counts:
     """Count the learned vectors at each address (eq 5)."""
-    return _count(*check_lesson(taps, inputs, targets))
+    return _count(*check_taps_and_vectors(taps, inputs, targets))
 
 
 def _count(taps: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> Counts:

@@ -25,6 +25,7 @@ from codonmesh.model.noise import check_noise
 from codonmesh.model.programming.least_squares import TERMS
 from codonmesh.model.programming.methods import check_method, default_method, program_level
 from codonmesh.model.shape import BITS, RECALL_CYCLES, Shape
+from codonmesh.model.words import counted
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
 CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 26)
@@ -42,8 +43,8 @@ class _Wiring:
 
 def shape_patterns(shape: Shape) -> np.ndarray:
     """The random vectors that the paper's network holds, (patterns, cns), each half ones."""
-    limits.CNS.check(shape.cns, "--cns")
-    PATTERN_BITS.check(shape.patterns * shape.cns, "--patterns")
+    limits.CNS.check(shape.cns, "`cns`")
+    PATTERN_BITS.check(shape.patterns * shape.cns, "`patterns`")
     return balanced_codes(shape.patterns, shape.cns, np.random.default_rng([shape.seed, 1]))
 
 
@@ -112,7 +113,9 @@ def store(
     codes = [first, *(_codes(level, "hidden codes", len(first), rng) for level in hidden), last]
     widths = [code.shape[1] for code in codes]
     if fan_in is not None and fan_in > widths[0]:
-        raise InputError(f"the fan-in is {fan_in}, more than the patterns' {widths[0]} bits")
+        raise InputError(
+            f"the fan-in is {fan_in}, more than the patterns' {counted(widths[0], 'bit')}"
+        )
     wirings = []
     for sources, cns in pairwise(widths):
         field = min(fan_in or DEFAULT_FAN_IN, sources)
@@ -194,14 +197,16 @@ def _codes(given: int | ArrayLike, name: str, count: int, rng: np.random.Generat
         return balanced_codes(count, int(given), rng)
     codes = pattern_rows(given, name)
     if len(codes) != count:
-        raise InputError(f"there are {count} patterns, but {len(codes)} {name}")
+        raise InputError(
+            f"got {counted(count, 'pattern')}, but {counted(len(codes), name.removesuffix('s'))}"
+        )
     return codes
 
 
 def _winners(codes: np.ndarray, pool: int | None) -> int:
     """The number of ones that every pool of every code has, or 0 if they differ."""
     if pool is not None and (pool < 1 or codes.shape[1] % pool):
-        raise InputError(f"a pool of {pool} does not divide {codes.shape[1]} CNs")
+        raise InputError(f"a pool of {pool} does not divide {counted(codes.shape[1], 'CN')}")
     ones = codes.reshape(-1, pool or codes.shape[1]).sum(axis=1)
     if ones.min() == ones.max():
         return int(ones[0])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
+from codonmesh.model.words import counted
 
 _BLOCK_PAIRS = 1 << 22
 
@@ -27,7 +28,7 @@ def ideal_codon(learned: ArrayLike, targets: ArrayLike, probes: ArrayLike) -> np
     wanted = as_bits(targets, name="targets").astype(np.float32)
     count = len(as_bits(learned, name="learned vectors"))
     if len(wanted) != count:
-        raise InputError(f"there are {count} vectors, but {len(wanted)} targets")
+        raise InputError(f"got {counted(count, 'vector')}, but {counted(len(wanted), 'target')}")
     ties = (block == block.max(axis=1, keepdims=True) for block in _agreements(learned, probes))
     return np.concatenate([tied @ wanted / tied.sum(axis=1, keepdims=True) for tied in ties])
 

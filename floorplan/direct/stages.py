@@ -14,12 +14,15 @@ from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.words import counted
 
 TAPS = Limit("the number of taps", 1 << 19)
 TABLE_BITS = Limit("the number of table bits", 1 << 24)
 REGISTER_BITS = Limit("the number of flip-flops", 1 << 22)
 # Verilog promises no wider vector.
 VECTOR_BITS = Limit("the width in bits", 1 << 16)
+# Amaranth counts a module's control inputs with its data, and takes fewer than 2^16 in all.
+WORD_BITS = Limit("the width in bits", (1 << 16) - 8)
 # Two levels of 6-input LUTs join this many bits in a clock. It is also the width of a register.
 GROUP = 32
 
@@ -255,14 +258,15 @@ class DirectDesign:
     @property
     def summary(self) -> str:
         pace = "a vector per clock" if self.streaming else f"{self.clocks_per_cycle} clocks a cycle"
-        return f"direct wiring, {self.network.cns:,} elements, {self.stages} stages, {pace}"
+        elements, stages = counted(self.network.cns, "element"), counted(self.stages, "stage")
+        return f"direct wiring, {elements}, {stages}, {pace}"
 
     def check_size(self) -> None:
         """Refuse a network that is too large to write out wire by wire."""
         levels = self.network.levels
         TAPS.check(sum(level.cns * level.taps[0].size for level in levels), "`direct`")
-        VECTOR_BITS.check(self.network.inputs, "`direct`, the input word")
-        VECTOR_BITS.check(self.result_bits, "`direct`, the output word")
+        WORD_BITS.check(self.network.inputs, "`direct`, the input word")
+        WORD_BITS.check(self.result_bits, "`direct`, the output word")
         # Every entry is at least a bit, and this much can be told before any planning.
         TABLE_BITS.check(sum(level.tables.size for level in levels), "`direct`")
         for number, plan in enumerate(self.levels):

@@ -10,6 +10,8 @@ from codonmesh.model.words import counted
 
 WORD = 32
 MESH_SIDE = limits.Limit("a side of the mesh", 128)
+# The port `activity` has seven bits for each PN, and Verilog promises no vector wider than 2^16.
+BUILT_SIDE = 96
 LANES = limits.Limit("the number of lanes", WORD)
 TREE_FAN = 4
 LANE_LATENCY = 11
@@ -36,7 +38,7 @@ def round_trip(width: int, height: int) -> int:
 def default_mesh(cns: int) -> tuple[int, int]:
     """A square mesh with about 16 CNs to a PN up to 4×4, and about 64 from there on."""
     pns = min(cns / 16, max(16, cns / 64))
-    side = min(MESH_SIDE.most, max(1, round(math.sqrt(pns))))
+    side = min(BUILT_SIDE, max(1, round(math.sqrt(pns))))
     return side, side
 
 

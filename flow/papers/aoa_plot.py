@@ -12,6 +12,7 @@ from codonmesh.flow.figures import COLOURS, figure
 from codonmesh.model.aoa.adapt import Adapted
 from codonmesh.model.aoa.graph import Graph
 from codonmesh.model.aoa.structure import roles
+from codonmesh.model.words import counted
 
 _MOST_DRAWN_VERTICES = 40
 _MOST_DRAWN_ARCS = 300
@@ -27,7 +28,10 @@ def plot_adaptation(run: Adapted) -> Figure:
             top, bottom = drawing.subfigures(2, 1, False, height_ratios=[1, 1.8])[:, 0]
             _course(top.subplots(1, 3), run)
             ending = "converged" if run.converged else "did not converge"
-            graphs = {"Before": run.first, f"After {run.steps:,} steps ({ending})": run.graph}
+            graphs = {
+                "Before": run.first,
+                f"After {counted(run.steps, 'step')} ({ending})": run.graph,
+            }
         else:
             bottom, graphs = drawing.subfigures(), {"The graph": run.first}
         panels = bottom.subplots(1, len(graphs), squeeze=False)[0]
@@ -36,7 +40,7 @@ def plot_adaptation(run: Adapted) -> Figure:
         # One scale for both, so that a colour means the same before and after.
         scale = Normalize(0, max(_cells(graph).max() for graph in graphs.values()))
         for axes, (title, graph) in zip(panels, graphs.items(), strict=True):
-            axes.set_title(f"{title}: {graph.arcs:,} arcs")
+            axes.set_title(f"{title}: {counted(graph.arcs, 'arc')}")
             if small:
                 _arrows(axes, graph, run.peak.max())
             else:

@@ -1,7 +1,9 @@
 """Words on a stream, and packing numpy arrays into them by the RTL's own field layouts."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from numpy.typing import ArrayLike
 from codonmesh.floorplan.mesh.chip import WORD
 
 _HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
+# Text is made and read in blocks, since working on all of it takes several times its size.
+_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +49,36 @@ class Words:
 
     def to_hex(self) -> bytes:
         """Text for `$readmemh`: a line for each beat, one digit of TLAST and then the data."""
-        octets = self.data[:, ::-1].astype(">u4", order="C").view(np.uint8)
-        text = np.empty((len(self), 2 * octets.shape[1] + 2), np.uint8)
-        text[:, 0], text[:, -1] = _HEX_DIGITS[self.last.view(np.uint8)], ord("\n")
-        text[:, 1:-1:2], text[:, 2:-1:2] = _HEX_DIGITS[octets >> 4], _HEX_DIGITS[octets & 15]
-        return text.tobytes()
+        text = io.BytesIO()
+        for first in range(0, len(self), _BLOCK):
+            text.write(_hex_lines(self[first : first + _BLOCK]).data)
+        return text.getvalue()
 
     @staticmethod
     def from_hex(text: bytes, chunks: int = 1) -> "Words":
         """Read what `to_hex` wrote. Raises ValueError for anything else."""
-        lines = np.array(text.split(), np.bytes_)
-        if (np.strings.str_len(lines) != 1 + 8 * chunks).any():
-            raise ValueError("a line has the wrong length")
-        octets = (
-            bytes.fromhex(np.strings.add(b"0", lines).tobytes().decode()) if len(lines) else b""
-        )
-        rows = np.frombuffer(octets, np.uint8).reshape(-1, 1 + 4 * chunks)
-        if (rows[:, 0] > 1).any():
-            raise ValueError("TLAST must be 0 or 1")
-        return Words(rows[:, 1:].copy().view(">u4")[:, ::-1].astype(np.uint32), rows[:, 0] != 0)
+        blocks = iter(partial(io.BytesIO(text).readlines, _BLOCK), [])
+        parts = [_parse_hex(b"".join(lines).split(), chunks) for lines in blocks]
+        return Words.join(parts or [_parse_hex([], chunks)])
+
+
+def _hex_lines(words: Words) -> np.ndarray:
+    octets = words.data[:, ::-1].astype(">u4", order="C").view(np.uint8)
+    text = np.empty((len(words), 2 * octets.shape[1] + 2), np.uint8)
+    text[:, 0], text[:, -1] = _HEX_DIGITS[words.last.view(np.uint8)], ord("\n")
+    text[:, 1:-1:2], text[:, 2:-1:2] = _HEX_DIGITS[octets >> 4], _HEX_DIGITS[octets & 15]
+    return text
+
+
+def _parse_hex(lines: list[bytes], chunks: int) -> Words:
+    if set(map(len, lines)) - {1 + 8 * chunks}:
+        raise ValueError("a line has the wrong length")
+    # A 0 before each line makes whole bytes of it.
+    octets = bytes.fromhex(b"0".join([b"", *lines]).decode())
+    rows = np.frombuffer(octets, np.uint8).reshape(-1, 1 + 4 * chunks)
+    if (rows[:, 0] > 1).any():
+        raise ValueError("TLAST must be 0 or 1")
+    return Words(rows[:, 1:].copy().view(">u4")[:, ::-1].astype(np.uint32), rows[:, 0] != 0)
 
 
 def chunks(bits: int) -> int:

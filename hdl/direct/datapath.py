@@ -1,7 +1,7 @@
 """One cycle of the whole network, as a pipeline."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from codonmesh.floorplan.direct.stages import GROUP, DirectDesign, join_stages
@@ -99,9 +99,17 @@ class Datapath:
     def _outputs(self, bits: Registers, sums: list[Net]) -> None:
         design, stages, last = self._design, self._stages, self._design.levels[-1]
         stages.output("bits", cat(stages.later(word, design.stages - last.ready) for word in bits))
-        totals = (stages.later(total, design.stages - last.sums_ready) for total in sums)
+        totals = self._delayed_sums(sums, design.stages - last.sums_ready)
         stages.output("sums", cat(map(self._as_result, totals)))
         stages.output("changed", self._changed() if design.counts_cycles else Constant(0, 1))
+
+    def _delayed_sums(self, sums: list[Net], clocks: int) -> Iterator[Sliceable]:
+        """Narrow sums share a delay line, which keeps the Verilog short."""
+        width = len(sums[0])
+        step = max(1, GROUP // width)
+        for first in range(0, len(sums), step):
+            word = self._stages.wire(cat(sums[first : first + step]), f"sums{first // step}")
+            yield from split(self._stages.later(word, clocks), width)
 
     def _as_result(self, total: Sliceable) -> Bits:
         """A sum of the last level, as a signed number of the result's width."""

@@ -8,11 +8,11 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.direct.datapath import Datapath
 from codonmesh.hdl.direct.layout import direct_ports, direct_words
 from codonmesh.hdl.direct.top import DirectTop
-from codonmesh.model.shape import Shape
 
 _MEANINGS = {
     "inputs": "The input vector",
@@ -33,9 +33,9 @@ class DirectStyle:
         self._design = design
 
     @staticmethod
-    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
-        TAPS.check(shape.cns * shape.codons * shape.order, "`direct`")
-        TABLE_BITS.check(shape.cns * shape.codons << shape.order, "`direct`")
+    def check_size(size: Size, hardware: ChipOptions) -> None:
+        TAPS.check(size.taps, "`direct`")
+        TABLE_BITS.check(size.entries, "`direct`")
 
     @property
     def ports(self) -> Ports:

@@ -1,25 +1,29 @@
 """The mesh style as an export needs it: its Verilog, its words, its part of the data sheet."""
 
+import math
 from typing import Any
 
 from amaranth.lib import data
 
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import BUILT_SIDE, Chip
 from codonmesh.floorplan.mesh.program import Compute
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
 from codonmesh.hdl.common.ram import MEMORY_FILES
+from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import pack
 from codonmesh.hdl.image import addressed, command
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
-from codonmesh.model.shape import Shape
+from codonmesh.model.limits import Limit
 
+BUILT_PNS = Limit("the number of PNs in Verilog", BUILT_SIDE**2)
+TAPS = Limit("the number of taps on a mesh", 1 << 26)
 # No tile comes near being this small.
 _LEAST_TILE_LUTS = 1000
 _CODES = {
@@ -38,6 +42,7 @@ _CODES = {
 
 def mesh_files(chip: Chip) -> dict[str, str]:
     """The Verilog of a chip, by file name."""
+    BUILT_PNS.check(chip.pns, "`mesh`")
     parts = {
         DEFAULT_TOP: Mesh(chip),
         module_name("row"): Row(chip),
@@ -55,8 +60,9 @@ class MeshStyle:
         self._design, self._chip = design, design.chip
 
     @staticmethod
-    def check_shape(shape: Shape, hardware: ChipOptions) -> None:
-        hardware.mesh_for(shape.cns)
+    def check_size(size: Size, hardware: ChipOptions) -> None:
+        BUILT_PNS.check(math.prod(hardware.mesh_for(size.cns)), "`mesh`")
+        TAPS.check(size.taps)
 
     @property
     def ports(self) -> Ports:

@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from codonmesh.model.aoa.assembly import assembly_graph
 from codonmesh.model.aoa.graph import Graph, Matrix, as_patterns, as_weights, make_graph
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 
 def damasio_graph(
@@ -58,7 +59,7 @@ def _sizes(
             if sizes.setdefault(mcu, size) != size:
                 raise InputError(
                     f"C[{ends[0]}][{ends[1]}] has shape {block.shape}, "
-                    f"but MCU {mcu} has {sizes[mcu]} neurons"
+                    f"but MCU {mcu} has {counted(sizes[mcu], 'neuron')}"
                 )
     for mcu in range(mcus):
         if mcu not in sizes:

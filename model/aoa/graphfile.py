@@ -80,7 +80,7 @@ def _matrix(arrays: Mapping[str, np.ndarray], name: str) -> Matrix:
             raise InputError(f"{key} has shape {places.shape}, but {keys[3]} has {weights.shape}")
         if places.size and places.dtype.kind not in "iu":
             raise InputError(f"{key} must hold integers, not {places.dtype}")
-        for place in places[(places < 0) | (places >= size)][:1]:
-            raise InputError(f"{key} holds {place}, outside 0 to {int(size) - 1}")
+        if (outside := places[(places < 0) | (places >= size)]).size:
+            raise InputError(f"{key} holds {outside[0]}, outside 0 to {int(size) - 1}")
     ends = rows.astype(np.int32), columns.astype(np.int32)
     return sparse.coo_array((weights.astype(np.float64), ends), shape=tuple(shape.tolist()))

@@ -14,6 +14,7 @@ from codonmesh.model.aoa.wiring import NEURONS_KEY
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.network import Level, Network
+from codonmesh.model.words import counted
 
 
 def from_network(network: Network, inputs: ArrayLike | None = None) -> Graph:
@@ -78,7 +79,7 @@ def prune(network: Network, count: int, inputs: ArrayLike | None = None) -> Netw
     ranked = np.delete(ranked, best)
     if count > len(ranked):
         raise InputError(
-            f"cannot prune {count} CNs: this network can spare at most {len(ranked)}, "
+            f"cannot prune {counted(count, 'CN')}: this network can spare at most {len(ranked)}, "
             "from its hidden levels that fire by threshold"
         )
     return without_cns(network, ranked[:count], inputs)
@@ -88,8 +89,8 @@ def without_cns(network: Network, cns: ArrayLike, inputs: ArrayLike | None = Non
     """Remove CNs. A table that tapped one takes its mean over that bit, at the rate that the CN
     fires on `inputs`, or else at one half; the freed tap repeats another bit to no effect."""
     gone = as_members(cns, network.cns, "CN")
-    for cn in np.setdiff1d(gone, removable_cns(network))[:1]:
-        raise InputError(f"CN {cn} is not in a hidden level that fires by threshold")
+    if (needed := np.setdiff1d(gone, removable_cns(network))).size:
+        raise InputError(f"CN {needed[0]} is not in a hidden level that fires by threshold")
     rates = np.full(network.state_bits, 0.5) if inputs is None else _firing_rates(network, inputs)
     kept = np.ones(network.state_bits, bool)
     kept[network.inputs + gone] = False

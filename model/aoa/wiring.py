@@ -14,6 +14,7 @@ from codonmesh.model.fields import deal_taps
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise
+from codonmesh.model.words import counted
 
 NEURONS_KEY = "aoa_neurons"
 REDUNDANCY = limits.Limit("the redundancy", 1 << 10)
@@ -68,7 +69,9 @@ def program(network: Network, inputs: ArrayLike, targets: ArrayLike, bits: int =
     """
     vectors, wanted = as_bits(inputs, network.inputs), as_bits(targets, network.cns, "targets")
     if len(vectors) != len(wanted):
-        raise InputError(f"there are {len(vectors)} vectors, but {len(wanted)} targets")
+        raise InputError(
+            f"got {counted(len(vectors), 'vector')}, but {counted(len(wanted), 'target')}"
+        )
     settled = np.hstack([vectors, wanted[:, network.extras.get(NEURONS_KEY, slice(None))]])
     early, levels = initial_state(network, vectors).T, []
     for level, start in zip(network.levels, network.starts, strict=False):

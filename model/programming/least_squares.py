@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model import limits, progress
-from codonmesh.model.hc import check_lesson
+from codonmesh.model.hc import check_taps_and_vectors
 from codonmesh.model.network import Level
 from codonmesh.model.noise import check_noise
 
@@ -30,7 +30,7 @@ _MOST_STEPS = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class NoisyInputs:
     """The learned vectors' bits, each centred and scaled to a mean square of 1 under noise.
 
     `means` (bits, vectors) are their expected values, and `signal` (bits,) the mean square of
@@ -43,7 +43,7 @@ class Inputs:
     keys: np.ndarray
 
     @staticmethod
-    def under_noise(bits: np.ndarray, noise: float) -> "Inputs":
+    def under_noise(bits: np.ndarray, noise: float) -> "NoisyInputs":
         check_noise(noise)
         shrink = 1 - 2 * max(noise, _LEAST_NOISE)
         average = shrink * (2 * bits.mean(axis=0) - 1)
@@ -55,11 +55,11 @@ class Inputs:
         values = ((signs - centre) / spread).astype(np.float32)
         keys = np.random.default_rng(0).integers(1 << 63, size=bits.shape[1:])
         squares = means**2 + ((1 - shrink**2) / spread**2).astype(np.float32)[:, None]
-        return Inputs(means, squares, values, keys)
+        return NoisyInputs(means, squares, values, keys)
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class SolvedBlock:
     """A solved block. `terms` is (CNs, subsets, codons, vectors) and `residual` (CNs, vectors).
 
     `owners` counts the codons that hold each subset; they split its weight equally.
@@ -80,10 +80,10 @@ def least_squares_level(
 
     The arrays are those of `hc_level`.
     """
-    taps, inputs, targets = check_lesson(taps, inputs, targets)
+    taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     cns, (groups, codons, order) = targets.shape[1], taps.shape
     parts = blocks(cns, codons << order, len(inputs))
-    noisy = Inputs.under_noise(inputs, noise)
+    noisy = NoisyInputs.under_noise(inputs, noise)
     tables, bias = np.empty((cns, codons, 1 << order), np.float32), np.empty(cns)
     group = np.arange(cns) // (cns // groups)
     for some in progress.track(parts, "Solving for tables"):
@@ -110,7 +110,9 @@ def over_subsets(values: np.ndarray, taps: np.ndarray, combine: np.ufunc) -> np.
     return result
 
 
-def fit_block(taps: np.ndarray, inputs: Inputs, targets: np.ndarray, slack: float = 3e-3) -> Fit:
+def fit_block(
+    taps: np.ndarray, inputs: NoisyInputs, targets: np.ndarray, slack: float = 3e-3
+) -> SolvedBlock:
     """Solve for CNs with `taps` (CNs, codons, order) and `targets` (CNs, vectors)."""
     cns, vectors = targets.shape
     terms = over_subsets(inputs.means, taps, np.multiply)
@@ -123,7 +125,9 @@ def fit_block(taps: np.ndarray, inputs: Inputs, targets: np.ndarray, slack: floa
     weights = _solve(matrix, freedom.reshape(cns, -1), signs, slack)
     missing = signs - (weights[:, None] @ matrix)[:, 0]
     bias = missing.mean(axis=1)
-    return Fit(terms, power, owners, weights.reshape(ridge.shape), bias, missing - bias[:, None])
+    return SolvedBlock(
+        terms, power, owners, weights.reshape(ridge.shape), bias, missing - bias[:, None]
+    )
 
 
 def _summed_products(values: np.ndarray, taps: np.ndarray) -> np.ndarray:
@@ -189,7 +193,7 @@ def _solve(matrix: np.ndarray, freedom: np.ndarray, signs: np.ndarray, slack: fl
     return root * solution
 
 
-def _tables(weights: np.ndarray, taps: np.ndarray, inputs: Inputs) -> np.ndarray:
+def _tables(weights: np.ndarray, taps: np.ndarray, inputs: NoisyInputs) -> np.ndarray:
     """Sum the terms at each address, one tap at a time: (CNs, codons, entries)."""
     cns, codons, order = taps.shape
     tables = weights.transpose(1, 0, 2).copy()

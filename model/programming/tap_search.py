@@ -10,8 +10,14 @@ from numpy.typing import ArrayLike
 
 from codonmesh.model import limits, progress
 from codonmesh.model.errors import InputError
-from codonmesh.model.hc import check_lesson
-from codonmesh.model.programming.least_squares import Fit, Inputs, blocks, fit_block, over_subsets
+from codonmesh.model.hc import check_taps_and_vectors
+from codonmesh.model.programming.least_squares import (
+    NoisyInputs,
+    SolvedBlock,
+    blocks,
+    fit_block,
+    over_subsets,
+)
 
 SCORES = limits.Limit("one CN's table entries times its fan-in, for tap search,", 1 << 28)
 ROUNDS = 24
@@ -33,14 +39,14 @@ def search_taps(
 
     CN i takes its new taps from `fields[i]`, so its fan-in and its wires stay within that field.
     """
-    taps, inputs, targets = check_lesson(taps, inputs, targets)
+    taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     fields, (cns, codons, order) = np.asarray(fields), taps.shape
     if fields.ndim != 2 or not len(fields) == cns == targets.shape[1]:
         raise InputError(f"each of the {targets.shape[1]} CNs needs a field and taps of its own")
-    check_lesson(fields[:, :, None], inputs, targets)
+    check_taps_and_vectors(fields[:, :, None], inputs, targets)
     SCORES.check(fields.shape[1] * codons << order)
     parts = blocks(cns, codons << order, len(inputs), fields.shape[1])
-    noisy, found = Inputs.under_noise(inputs, noise), taps.astype(np.int32)
+    noisy, found = NoisyInputs.under_noise(inputs, noise), taps.astype(np.int32)
     with progress.task("Searching for taps", len(parts) * rounds) as advance:
         for some in parts:
             for _ in range(rounds):
@@ -51,7 +57,7 @@ def search_taps(
 
 
 def _improve(
-    fields: np.ndarray, taps: np.ndarray, inputs: Inputs, targets: np.ndarray
+    fields: np.ndarray, taps: np.ndarray, inputs: NoisyInputs, targets: np.ndarray
 ) -> np.ndarray:
     """Replace each first tap for which the field holds one that lowers the squared error more."""
     fit = fit_block(taps, inputs, targets, _SLACK)
@@ -67,7 +73,7 @@ def _improve(
 
 
 def _best_offers(
-    fields: np.ndarray, taps: np.ndarray, fit: Fit, inputs: Inputs
+    fields: np.ndarray, taps: np.ndarray, fit: SolvedBlock, inputs: NoisyInputs
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each codon, the best new first tap as a place in the field, and the error it removes."""
     cns, subsets, codons, vectors = fit.terms.shape

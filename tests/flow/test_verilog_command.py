@@ -4,12 +4,14 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl import image
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network
@@ -219,6 +221,8 @@ def test_two_exports_share_one_design(cli, export, tmp_path):
         (("--name", "module"), "keyword"),
         (("--name", "a; b"), "letters, digits"),
         (("--mesh", "4"), "like 4x4"),
+        (("--mesh", "97x96"), "PNs in Verilog is 9,312, past the limit"),
+        (("--cns", 200_000, "--fan-in", 256), "taps on a mesh is 153,600,000, past the limit"),
         (("--dead", "1"), "like 2,0"),
         (("--direct", "--mesh", "2x2"), "--mesh does not apply"),
         (("nowhere.npz",), "nowhere.npz: No such file"),
@@ -234,3 +238,11 @@ def test_an_edited_file_is_never_overwritten(cli, export):
     edit(export / "rtl/codonmesh__tile.v", "endmodule", "endmodule // mine")
     assert "has been edited" in cli("verilog", *SHAPE, "-o", export, status=2).err
     assert "// mine" in (export / "rtl/codonmesh__tile.v").read_text()
+
+
+def test_too_long_a_load_image_is_refused(cli, pristine, tmp_path, monkeypatch):
+    words = len((pristine / "load.hex").read_text().split())
+    for most, status in ((words // 4, 2), (words, 0)):
+        monkeypatch.setattr(image, "IMAGE_WORDS", replace(image.IMAGE_WORDS, most=most))
+        done = cli("verilog", *SHAPE, *HARDWARE, "-o", tmp_path, status=status)
+        assert ("words in the load image" in done.err) == bool(status)

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.direct.stages import WORD_BITS, DirectDesign
 from codonmesh.hdl.datasheet import datasheet
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
@@ -106,7 +106,7 @@ def zeros(*shape):
     [
         (Network(1, [Level(zeros(1, 600, 1), zeros(1000, 600, 2))]), "taps is 600,000"),
         (Network(1, [Level(zeros(1, 1, 16), zeros(300, 1, 2**16))]), "table bits"),
-        (Network(70_000, [Level(zeros(1, 1, 1), zeros(1, 1, 2))]), "input word"),
+        (Network(65_529, [Level(zeros(1, 1, 1), zeros(1, 1, 2))]), "input word"),
         (Network(1, [Level(zeros(1, 1, 1), zeros(40_000, 1, 2))]), "output word"),
         (Network(1, [Level(zeros(1, 1, 1), zeros(20_000, 1, 2), winners=9)]), "flip-flops"),
     ],
@@ -116,3 +116,8 @@ def test_a_network_too_large_to_write_is_refused_but_can_be_priced(network, caus
     with pytest.raises(InputError, match=f"`direct`.*{cause}.*limit"):
         generate(design)
     assert design.register_bits > network.cns
+
+
+def test_the_widest_input_word_is_written():
+    network = Network(WORD_BITS.most, [Level(zeros(1, 1, 1), zeros(1, 1, 2))])
+    assert generate(DirectDesign(network)).ports.in_bits == WORD_BITS.most

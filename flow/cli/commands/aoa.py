@@ -7,6 +7,7 @@ import typer
 
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 _MOST_LISTED = 20
 
@@ -104,12 +105,13 @@ def _facts(summary: dict[str, Any], steps: int) -> dict[str, str]:
     if summary["patterns"] > 1:
         facts["indices"] = "under pattern {pattern}, of {patterns:,}".format(**summary)
     if summary["converged"]:
-        facts["adaptation"] = f"converged in {summary['steps']:,} steps"
+        facts["adaptation"] = f"converged in {counted(summary['steps'], 'step')}"
     elif summary["steps"] < steps:
-        facts["adaptation"] = f"diverged after {summary['steps']:,} steps; lower --eta"
+        facts["adaptation"] = f"diverged after {counted(summary['steps'], 'step')}; lower --eta"
     elif steps:
         facts["adaptation"] = (
-            f"did not converge in {steps:,} steps; arcs still move by {summary['swing']:.2g}"
+            f"did not converge in {counted(steps, 'step')}; "
+            f"arcs still move by {summary['swing']:.2g}"
         )
     if steps:
         facts["inhibited arcs"] = f"{summary['inhibited_arcs']:,} (rose, then fell)"

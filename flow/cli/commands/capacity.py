@@ -8,6 +8,7 @@ from typer import Option
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
+from codonmesh.model.words import counted
 
 
 def command(
@@ -72,10 +73,11 @@ def command(
     spread = f"{found.uncertainty:,.{0 if found.uncertainty >= 2 else 1}f}"
     print_facts(
         {
-            "Network": f"{subject}, fan-in {fan_in:,}, {shape.codons:,} codons of order {order}, "
+            "Network": f"{subject}, fan-in {fan_in:,}, "
+            f"{counted(shape.codons, 'codon')} of order {order}, "
             f"{bits}-bit tables{broken}",
             "Noise": f"{noise:g} in, at most {found.output_noise:g} out",
-            "Bound": f"{found.bound:,} vectors (the paper's analysis of one sound CN)",
+            "Bound": f"{counted(found.bound, 'vector')} (the paper's analysis of one sound CN)",
             "Simulated": f"{found.simulated:,} ± {spread} vectors "
             f"({method}; standard error over {found.trials} {unit})",
         }
