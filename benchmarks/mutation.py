@@ -2,22 +2,26 @@
 
 Yosys chooses the faults: one bit of one port of one cell is inverted, stuck, or XORed with its
 neighbour. A fault in the tile is in all nine. One build serves all mutants, since the first word
-of a job selects one. A survivor counts as harmless only if ABC proves it equivalent.
+of a job selects one. A mutant is left out of the count only if ABC proves it equivalent.
 """
 
 import argparse
 import re
+import secrets
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.metadata import distribution
+from itertools import islice
 from pathlib import Path
+
+from equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
 
 from codonmesh.flow.executors import executor
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.words import Words
-from codonmesh.hdl.tools.programs import run_tool, workspace
+from codonmesh.hdl.mesh.protocol import ACTIVITY
+from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.sim.simulators import build_simulator
@@ -28,10 +32,11 @@ import mesh_checks
 
 SELECT_BITS = 12
 EQUIVALENT, SURVIVED = "equivalent", "survived"
-# Induction merges the signals that are always equal. Then the miter must be unable to rise.
-PROOF = "miter original.aig mutant.aig; scorr; dc2; scorr; scleanup; comb; orpos; dsat -C 1000"
+# The checks that run before a proof is tried.
+QUICK_CHECKS = 8
 TILE = module_name("tile")
 # The mutant powers up, gets its number, and only then is reset, so that a fault in a reset shows.
+# A chip that is ready or valid during its reset (age 4 to 7) gives a stray word.
 WRAPPER = """
 module mutants(input clk, input rst, output [{activity}:0] activity,
     input [31:0] s_axis_tdata, input s_axis_tlast, input s_axis_tvalid, output s_axis_tready,
@@ -44,12 +49,26 @@ module mutants(input clk, input rst, output [{activity}:0] activity,
     if (rst) age <= 0;
     else if (age == 0) begin if (s_axis_tvalid) begin number <= s_axis_tdata; age <= 1; end end
     else if (!running) age <= age + 1;
-  assign s_axis_tready = age == 0 || running && ready, m_axis_tvalid = running && valid;
+  assign s_axis_tready = age == 0 || running && ready;
+  assign m_axis_tvalid = running && valid || age[2] && (ready || valid);
   assign activity = running ? seen : 0;
   codonmesh chip(.clk(clk), .rst(age[2]), .mutant(number), .activity(seen),
     .s_axis_tdata(s_axis_tdata), .s_axis_tlast(s_axis_tlast),
     .s_axis_tvalid(running && s_axis_tvalid), .s_axis_tready(ready), .m_axis_tdata(m_axis_tdata),
     .m_axis_tlast(m_axis_tlast), .m_axis_tvalid(valid), .m_axis_tready(running && m_axis_tready));
+endmodule
+"""
+# What a proof must keep. A word that is not valid may be anything.
+OBSERVED = """
+module observed(input clk, input rst, input [{select}:0] mutant, output [{activity}:0] activity,
+    input [32:0] in, input in_valid, output in_ready,
+    output [32:0] out, output out_valid, input out_ready);
+  wire [32:0] word;
+  assign out = out_valid ? word : 0;
+  codonmesh chip(.clk(clk), .rst(rst), .mutant(mutant), .activity(activity),
+    .s_axis_tdata(in[31:0]), .s_axis_tlast(in[32]), .s_axis_tvalid(in_valid),
+    .s_axis_tready(in_ready), .m_axis_tdata(word[31:0]), .m_axis_tlast(word[32]),
+    .m_axis_tvalid(out_valid), .m_axis_tready(out_ready));
 endmodule
 """
 
@@ -73,7 +92,7 @@ def netlist_and_mutations(rtl, count, seed):
         "proc",
         f"setattr -mod -set keep_hierarchy 1 {TILE}",
         "flatten -noscopeinfo",
-        "opt -nodffe -nosdff",
+        "opt -nodffe -nosdff -mux_undef",
         "wreduce",
         "opt -nodffe -nosdff -purge",
         "write_rtlil design.il",
@@ -87,14 +106,15 @@ def netlist_and_mutations(rtl, count, seed):
     return netlist, [line for line in lines.splitlines() if not unfit.search(line)][:count]
 
 
+def selectable(mutations):
+    """The commands that plant all faults at once, each to act when the input `mutant` names it."""
+    return [f"{line} -ctrl mutant {SELECT_BITS} {n}" for n, line in enumerate(mutations, start=1)]
+
+
 def all_mutants(rtl, netlist, mutations):
     """One design that holds every mutant. Number 0 is the original."""
-    script = [
-        "read_rtlil design.il",
-        *(f"{line} -ctrl mutant {SELECT_BITS} {n}" for n, line in enumerate(mutations, start=1)),
-        "opt_clean",
-        "write_verilog -noattr mutants.v",
-    ]
+    script = ["read_rtlil design.il", *selectable(mutations), "opt_clean"]
+    script.append("write_verilog -noattr mutants.v")
     with workspace({"design.il": netlist}) as folder:
         run_yosys(script, folder)
         text = (folder / "mutants.v").read_text()
@@ -108,64 +128,87 @@ def all_mutants(rtl, netlist, mutations):
     return replace(rtl, top="mutants", files={"mutants.v": text, "wrapper.v": wrapper})
 
 
-def is_equivalent(netlist, mutation):
-    """Whether the mutated module's outputs, and all that goes into its RAMs, provably never differ.
+def circuit(netlist, mutations, top):
+    """The module `top` as gates that hold every mutant.
 
-    Both copies start at zero. Their inputs, reset among them, and what RAMs return are free.
+    Tiles start as after a reset, and all else at zero. The inputs, reset among them, and what RAMs
+    return are free. All that goes into a RAM counts as an output.
     """
-    module = re.search(r"-module (\S+)", mutation)[1]
-    script = []
-    for name, change in (("original", []), ("mutant", [mutation])):
-        script += [
-            *("design -reset", "read_rtlil design.il", *change, "memory_collect"),
-            f"expose -evert {module}/t:$mem_v2 {module}/t:{TILE}",
-            f"hierarchy -top {module}",
-            *("techmap", "setundef -zero -undriven -init", "aigmap", "opt_clean"),
-            f"write_aiger -symbols {name}.aig",
-        ]
-    abc = str(distribution("pyosys").locate_file("pyosys/yosys-abc"))
-    with workspace({"design.il": netlist}) as folder:
+    script = [
+        "read_rtlil design.il",
+        f"sim -clock clk -reset rst -rstlen 2 -n 2 -zinit -w {TILE}",
+        *selectable(mutations),
+        "memory_collect",
+        "read_verilog observed.v",
+        f"hierarchy -top {top}",
+        *("techmap", "aigmap", "opt_clean"),
+        *("setattr -mod -unset keep_hierarchy", "flatten -noscopeinfo"),
+        "expose -evert t:$mem_v2",
+        "setundef -zero -undriven -init",
+        "write_aiger -ascii -zinit -symbols gates.aag",
+    ]
+    activity = mesh_checks.chip().pns * ACTIVITY.size - 1
+    observed = OBSERVED.format(activity=activity, select=SELECT_BITS - 1)
+    with workspace({"design.il": netlist, "observed.v": observed}) as folder:
         run_yosys(script, folder)
-        log = run_tool("ABC", [abc, "-c", PROOF], folder)
-    return "UNSATISFIABLE" in log
+        return Circuit((folder / "gates.aag").read_text())
 
 
-def verdict(simulator, netlist, number, mutation):
-    """The name of the check that catches a mutant, or EQUIVALENT, or SURVIVED."""
-    mutant = Mutant(simulator, number)
-    if failed := next(
-        (name for name, check in mesh_checks.checks().items() if check(mutant)), None
-    ):
-        return failed
-    if mutation and is_equivalent(netlist, mutation):
+def verdict(simulator, tile, chip, number, mutation):
+    """The name of the check that catches a mutant, or EQUIVALENT, or SURVIVED.
+
+    Checks and proofs take turns, the cheapest first.
+    """
+    mutant, checks = Mutant(simulator, number), list(mesh_checks.checks().items())
+    in_tile = f"-module {TILE} " in mutation
+    for name, check in checks[:QUICK_CHECKS]:
+        if check(mutant):
+            return name
+    if is_harmless_nearby(tile if in_tile else chip, number):
         return EQUIVALENT
-    return "longest run" if mesh_checks.longest_run_check()(mutant) else SURVIVED
+    for name, check in checks[QUICK_CHECKS:]:
+        if check(mutant):
+            return name
+    if (in_tile and is_harmless_nearby(chip, number)) or is_harmless_anywhere(chip, number):
+        return EQUIVALENT
+    # Only the top counts cycles.
+    return "longest run" if not in_tile and mesh_checks.longest_run_check()(mutant) else SURVIVED
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=110)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--mutants", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="default: fresh")
     parser.add_argument("--only", type=int, nargs="+", help="judge only the mutants so numbered")
+    parser.add_argument("--jobs", type=int, help="default: one per core")
     options = parser.parse_args()
+    print(f"Seed {options.seed}", flush=True)
     rtl = mesh_rtl(mesh_checks.chip())
     netlist, mutations = netlist_and_mutations(rtl, options.mutants, options.seed)
-    simulator = build_simulator(all_mutants(rtl, netlist, mutations))
-    judge = partial(verdict, simulator, netlist)
-    if (failed := judge(0, None)) != SURVIVED:
-        sys.exit(f"The original fails the check {failed!r}")
+    simulator = build_simulator(all_mutants(rtl, netlist, mutations), tiled=True)
+    checks = mesh_checks.checks() | {"longest run": mesh_checks.longest_run_check()}
+    if failed := [name for name, check in checks.items() if check(Mutant(simulator, 0))]:
+        sys.exit(f"The original fails the checks {failed}")
+    tile, chip = (circuit(netlist, mutations, top) for top in (TILE, "observed"))
+    first_light = checks["first light"]
+    harmful = (n for n in range(1, len(mutations) + 1) if first_light(Mutant(simulator, n)))
+    if any(is_harmless_nearby(chip, number) for number in islice(harmful, 3)):
+        sys.exit("A mutant that a check catches was proved harmless, so the proofs are unsound")
+    judge = partial(verdict, simulator, tile, chip)
     numbers, counts = options.only or range(1, len(mutations) + 1), Counter()
-    with executor(threads=True) as pool:
+    with executor(options.jobs, threads=True) as pool:
         verdicts = pool.map(lambda number: judge(number, mutations[number - 1]), numbers)
         for number, found in zip(numbers, verdicts, strict=True):
             counts[found] += 1
             if found in (EQUIVALENT, SURVIVED):
-                print(f"{number} {found}: {mutations[number - 1]}", flush=True)
+                print(
+                    f"{number} {found}: {mutations[number - 1].partition(' -src')[0]}", flush=True
+                )
     equivalent, survived = counts.pop(EQUIVALENT, 0), counts.pop(SURVIVED, 0)
     print("First caught by:", ", ".join(f"{name} {n}" for name, n in counts.most_common()))
     caught = counts.total()
     print(f"{len(numbers)} mutants: {caught} caught, {equivalent} equivalent, {survived} survived")
-    print(f"Caught, of all that may differ: {caught / max(1, caught + survived):.1%} (target 95%)")
+    print(f"Caught, of all that may differ: {caught / max(1, caught + survived):.1%}")
 
 
 if __name__ == "__main__":

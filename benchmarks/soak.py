@@ -9,10 +9,13 @@ import secrets
 import sys
 import traceback
 from collections import Counter
+from pathlib import Path
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.flow.executors import executor
-from codonmesh.sim.trials import large_trial, small_trial
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from trials import large_trial, small_trial
 
 
 def plan(seed):
@@ -54,7 +57,7 @@ def main():
             if seed % 10 == 0:
                 print(f"{kinds.total()} designs, {failures} trials failed", flush=True)
     print(", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())))
-    print(f"{planned} designs on {len(seeds)} chips: {failures} failed (target: none of 500)")
+    print(f"{planned} designs on {len(seeds)} chips: {failures} failed")
     sys.exit(failures > 0)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, load_technology
 from codonmesh.floorplan.options import ChipOptions
@@ -15,14 +17,20 @@ from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import check_folder
+from codonmesh.sim.budget import Budget
+from codonmesh.sim.driver import driver_for
 from codonmesh.sim.export import NETWORK, REPORT, export_files
 from codonmesh.sim.export_folder import ExportFolder
-from codonmesh.sim.simulate import Simulation, simulate_design
+from codonmesh.sim.simulate import simulate_design
+from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SIMULATORS, check_simulator
+from codonmesh.sim.stimulus import default_vectors
 
 DEFAULT_FOLDER = Path("out/run")
 # The digits get a hidden level by default, because that is what fills a mesh.
 _DIGITS_HIDDEN = 256
+# What the vectors that are added to the test data may cost to simulate.
+_COVERING_SECONDS = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +51,7 @@ class Run:
             **self.simulation.summary(),
             **{key: area[key] for key in ("tech", "total_mm2", "parts_mm2")},
             **self.destination.summary(),
+            "test_vectors": len(self.trained.test),
             "report": self.folder / REPORT,
         }
 
@@ -57,9 +66,9 @@ def run_flow(
     simulator: str = SIMULATORS[0],
     **training: Any,
 ) -> Run:
-    """Train, export to `folder`, run every test vector through that Verilog, price it, and report.
+    """Train, export to `folder`, check that Verilog against the model, price it, and report.
 
-    `training` is as for `train`.
+    The check runs every test vector, then more that cover the tables. `training` is as for `train`.
     """
     check_simulator(simulator)
     destination = ExportFolder(folder, name)
@@ -72,7 +81,12 @@ def run_flow(
     files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
     # Written before the simulation, so that a failure there does not lose the training.
     destination.write(files)
-    simulation = simulate_design(design, trained.test.bits, simulator=simulator, rtl=rtl)
+    # Real data leaves many table entries unread, so vectors follow that are chosen to read those.
+    cycles = Budget(driver_for(design), simulator, _COVERING_SECONDS).cycles
+    covering = default_vectors(design.network, None, 1, 0, cycles=cycles, after=trained.test.bits)
+    inputs = np.concatenate([trained.test.bits, covering])
+    rtl = destination.with_own_memories(rtl)
+    simulation = simulate_design(design, inputs, simulator=simulator, rtl=rtl)
     area = price(design, tech=process, inputs=trained.test.bits)
     accuracy = None if trained.seen else trained.accuracy
     report = render_report(area, simulation=simulation, accuracy=accuracy, name=NETWORK)

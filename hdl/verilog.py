@@ -1,7 +1,7 @@
 """The Verilog of a design, as text."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
@@ -26,11 +26,15 @@ TIMESCALE = """\
 
 @dataclass(frozen=True)
 class Rtl:
-    """Verilog `files` by name, and the name and ports of the top module among them."""
+    """Verilog `files` by name, and the name and ports of the top module among them.
+
+    `included` are further files that those name, by `include or $readmem.
+    """
 
     top: str
     ports: Ports
     files: Mapping[str, str]
+    included: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def numbered_files(self) -> dict[str, str]:

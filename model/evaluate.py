@@ -53,7 +53,10 @@ class Update:
 
 def as_bits(vectors: ArrayLike, width: int | None = None, name: str = "inputs") -> np.ndarray:
     """Check an array of 0 and 1 of shape (vectors, width), and give it as bytes."""
-    array = np.asarray(vectors)
+    try:
+        array = np.asarray(vectors)
+    except ValueError:
+        raise InputError(f"{name} must have rows of one length") from None
     if array.ndim != 2 or not array.size or width not in (None, array.shape[1]):
         raise InputError(f"{name} must have shape (vectors, {width or 'bits'}), not {array.shape}")
     if array.dtype.kind not in "biuf":

@@ -63,19 +63,21 @@ def _differing(got: Words, wanted: Words) -> np.ndarray:
 
 def load_fault(driver: Driver, got: Words) -> str | None:
     """What is wrong with the answers that have come to a load image, if anything is."""
-    for index in np.flatnonzero(_differing(got, driver.load_answers))[:1]:
-        word = got.data[index, 0]
-        names = {code.value: f" ({code.name})" for code in Code if code != Code.OK}
-        name = names.get(int(unpack(STATUS, "code", word)), "")
-        return f"the RTL answered command {index} of the load image with {word:#010x}{name}"
-    return None
+    wrong = np.flatnonzero(_differing(got, driver.load_answers))
+    if not len(wrong):
+        return None
+    word = got.data[wrong[0], 0]
+    names = {code.value: f" ({code.name})" for code in Code if code != Code.OK}
+    name = names.get(int(unpack(STATUS, "code", word)), "")
+    return f"the RTL answered command {wrong[0]} of the load image with {word:#010x}{name}"
 
 
 def first_difference(vector: int, got: Result, wanted: Result) -> str | None:
     """What is wrong with the result for a vector, if anything is."""
     for what in ("cycles", "sums", "bits"):
         rtl, model = (np.atleast_1d(getattr(result, what)[vector]) for result in (got, wanted))
-        for cn in np.flatnonzero(rtl != model)[:1]:
+        if (rtl != model).any():
+            cn = (rtl != model).argmax()
             subject = (
                 "the number of cycles" if what == "cycles" else f"output CN {cn}'s {what[:-1]}"
             )

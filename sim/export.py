@@ -15,7 +15,7 @@ from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import as_bits, evaluate
+from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
@@ -47,7 +47,7 @@ def export_files(
     bits = as_bits(inputs, network.inputs)
     driver = driver_for(design)
     files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
-    files |= testbench_files(rtl, driver, bits, evaluate(network, bits))
+    files |= testbench_files(rtl, driver, bits)
     further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
     files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
     files[DATASHEET] = datasheet(design, rtl, len(driver.load)).encode()

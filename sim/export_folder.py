@@ -16,9 +16,11 @@ from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import changed_files, check_folder, edited_files, write_folder
 from codonmesh.model.network import Network
+from codonmesh.sim.budget import Budget
+from codonmesh.sim.driver import driver_for
 from codonmesh.sim.export import DATASHEET, ENCODING, NETWORK, REPORT, SHAPE_KEY, read_verilog
-from codonmesh.sim.simulators.interface import BrokenRtlError
-from codonmesh.sim.stimulus import default_vectors
+from codonmesh.sim.includes import with_includes
+from codonmesh.sim.simulators import SIMULATORS
 from codonmesh.sim.testbench import FILES
 
 # What the vectors may cost that try a user's memories in a new chip.
@@ -79,19 +81,24 @@ class ExportFolder:
         except InputError:
             return None
 
-    def _try_own_memories(self, design: Design, rtl: Rtl) -> None:
-        from codonmesh.sim.simulate import simulate_design
-        from codonmesh.sim.simulators import SIMULATORS, cycle_seconds
-
+    def with_own_memories(self, rtl: Rtl) -> Rtl:
+        """The Verilog as the folder will hold it, for a simulation."""
+        if not self.own_memories:
+            return rtl
         ours = {
             name: text for name, text in rtl.files.items() if f"rtl/{name}" not in self.own_memories
         }
-        mixed = replace(rtl, files=read_verilog(self.path) | ours)
-        cycles = _TRIAL_SECONDS / cycle_seconds(design, SIMULATORS[0])
-        vectors = default_vectors(design.network, None, 1, 0, cycles=cycles)
+        return with_includes(replace(rtl, files=read_verilog(self.path) | ours), self.path / "rtl")
+
+    def _try_own_memories(self, design: Design, rtl: Rtl) -> None:
+        from codonmesh.sim.simulate import simulate_design
+
+        budget = Budget(driver_for(design), SIMULATORS[0], _TRIAL_SECONDS)
+        vectors, mixed = budget.choose(None, None, 0), self.with_own_memories(rtl)
         try:
-            fault = simulate_design(design, vectors, rtl=mixed).fault
-        except (BrokenRtlError, ToolError) as error:
+            most_cycles = budget.most_cycles(vectors)
+            fault = simulate_design(design, vectors, rtl=mixed, most_cycles=most_cycles).fault
+        except ToolError as error:
             fault = str(error)
         if fault:
             raise self._unsuited(f"this export needs another chip, in which it fails: {fault}")

@@ -8,14 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from codonmesh.floorplan.design import Design, DirectDesign
 from codonmesh.hdl.common.words import Words
-from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.sim.driver import Driver
-from codonmesh.sim.simulators import build_simulator, cycle_seconds, load_seconds
-from codonmesh.sim.simulators.interface import Job, Reply
+from codonmesh.sim.simulators import Speed
+from codonmesh.sim.simulators.interface import Job, Reply, Simulator
 
 _LEAST_PART_SECONDS = 0.5
 # So many pauses in a row, in units of their mean length, never happen.
@@ -54,22 +52,25 @@ class Host:
         return self.job(self.driver.requests(inputs), answers, int(cycles.max()))
 
 
-def split(design: Design, host: Host, cycles: np.ndarray, simulator: str, most: int) -> list[slice]:
+def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice]:
     """The vectors in at most `most` parts, each worth a load of its own.
 
     Clocks must not depend on the parts, so a pipeline of vectors, or a host that pauses, gets one.
     """
-    overlapping = isinstance(design, DirectDesign) and design.streaming
-    least = max(_LEAST_PART_SECONDS, load_seconds(len(host.driver.load), simulator) / 2)
-    worthwhile = int(cycles.sum() * cycle_seconds(design, simulator) / least)
-    parts = 1 if overlapping or host.idle or host.stall else min(most, worthwhile, len(cycles))
+    driver = host.driver
+    # A load keeps about two tiles awake, and should take at most twice as long as the vectors.
+    least = max(_LEAST_PART_SECONDS, len(driver.load) * speed.tile)
+    worthwhile = int(cycles.sum() * driver.cycle_seconds(speed) / least)
+    parts = 1 if driver.pipelined or host.idle or host.stall else min(most, worthwhile, len(cycles))
     ends = np.linspace(0, len(cycles), max(1, parts) + 1).astype(int).tolist()
     return list(map(slice, ends, ends[1:]))
 
 
-def run_spread(rtl: Rtl, simulator: str, jobs: list[Job], load: int, executor: Executor) -> Reply:
+def run_spread(
+    build: Callable[[], Simulator], jobs: list[Job], load: int, executor: Executor
+) -> Reply:
     """Run jobs that all begin with one load, which has `load` answers, as if they were one job."""
-    runs: list[Callable[[], Reply]] = [partial(_build_and_run, rtl, simulator, job) for job in jobs]
+    runs: list[Callable[[], Reply]] = [partial(_build_and_run, build, job) for job in jobs]
     if isinstance(executor, ThreadPoolExecutor):
         # Threads can show their own progress.
         runs = [partial(copy_context().run, run) for run in runs]
@@ -94,6 +95,6 @@ def run_spread(rtl: Rtl, simulator: str, jobs: list[Job], load: int, executor: E
     )
 
 
-def _build_and_run(rtl: Rtl, simulator: str, job: Job) -> Reply:
+def _build_and_run(build: Callable[[], Simulator], job: Job) -> Reply:
     """A worker on another machine has a cache of its own."""
-    return build_simulator(rtl, simulator).run(job)
+    return build().run(job)

@@ -1,6 +1,7 @@
 """Vectors for checking a design when the user brings none, chosen to read many table entries."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from codonmesh.model.shape import Shape
 PROBE_NOISE = 0.1
 VECTORS = Limit("the number of vectors", 1 << 20)
 VECTOR_BITS = Limit("the number of bits in all vectors", 1 << 30)
+RESULT_SUMS = Limit("the number of sums in all results", 1 << 26)
 _MOST_CHOSEN = 4096
 _CANDIDATES = 4
 # Coverage is judged on a sample of each level's codons, and in a vector's first cycles.
@@ -21,23 +23,40 @@ _SAMPLED_CODONS = 1024
 _JUDGED_CYCLES = 32
 _FRUITLESS_ROUNDS = 32
 _LARGEST_BATCH = 64
+_BITS_DRAWN_AT_ONCE = 1 << 24
+
+
+def check_size(network: Network, count: int, where: str) -> None:
+    """Refuse more vectors than a simulation can hold."""
+    VECTORS.check(count, where)
+    VECTOR_BITS.check(count * network.inputs, where)
+    RESULT_SUMS.check(count * network.outputs, where)
 
 
 def default_vectors(
-    network: Network, shape: Shape | None, count: int, seed: int, *, cycles: float = 0
+    network: Network,
+    shape: Shape | None,
+    count: int,
+    seed: int,
+    *,
+    cycles: float = 0,
+    after: np.ndarray | None = None,
 ) -> np.ndarray:
     """Noisy probes of a shape's patterns, or else random bits of several densities.
 
     Each is the one of a few candidates that reads most new entries for its cycles. After `count`,
     more follow as long as they read new entries and all together run no more than `cycles`.
+    Entries that the vectors `after` read are not new.
     """
-    VECTORS.check(count, "--vectors")
-    VECTOR_BITS.check(count * network.inputs, "--vectors")
+    check_size(network, count, "`vectors`")
     rng = np.random.default_rng(seed)
-    sample = _Sample(network, rng)
+    sample = _SampledCodons(network, rng)
+    seen = np.zeros(sample.entries, bool)
+    if after is not None:
+        seen[np.concatenate(sample.reads(after[:_MOST_CHOSEN])[0])] = True
     chosen: list[np.ndarray] = []
     fruitless = 0
-    for vector, gain, cost in _best_candidates(sample, shape, rng):
+    for vector, gain, cost in _best_candidates(sample, seen, shape, rng):
         if len(chosen) < count or (gain and cost <= cycles):
             chosen.append(vector)
             cycles -= cost
@@ -46,16 +65,19 @@ def default_vectors(
         fruitless = 0 if gain else fruitless + 1
         if len(chosen) >= _MOST_CHOSEN or (len(chosen) >= count and fruitless >= _FRUITLESS_ROUNDS):
             break
-    rest = _candidates(network, shape, np.arange(len(chosen), count), rng)
-    return np.concatenate([chosen, rest])
+    vectors = np.empty((max(count, len(chosen)), network.inputs), np.uint8)
+    vectors[: len(chosen)] = np.reshape(chosen, (-1, network.inputs))
+    step = max(1, _BITS_DRAWN_AT_ONCE // network.inputs)
+    for first in range(len(chosen), count, step):
+        turns = np.arange(first, min(count, first + step))
+        vectors[turns] = _candidates(network, shape, turns, rng)
+    return vectors
 
 
 def _candidates(
     network: Network, shape: Shape | None, turns: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """A random vector for each turn. A memory's patterns take turns."""
-    if not len(turns):
-        return np.zeros((0, network.inputs), np.uint8)
     if shape:
         return corrupt(shape_patterns(shape)[turns % shape.patterns], PROBE_NOISE, rng)
     # Even odds suit the first level. Others reach the states that deeper levels seldom see.
@@ -63,10 +85,11 @@ def _candidates(
     return (rng.random((len(turns), network.inputs), np.float32) < density).view(np.uint8)
 
 
-class _Sample:
+class _SampledCodons:
     """Some codons of each level, whose entries are numbered in one run."""
 
     def __init__(self, network: Network, rng: np.random.Generator) -> None:
+        self._judged = replace(network, cycles=min(network.cycles, _JUDGED_CYCLES + 1))
         self.network, self._taps, self._firsts, self.entries = network, [], [], 0
         for level in network.levels:
             taps = level.taps.reshape(-1, level.order)
@@ -79,21 +102,22 @@ class _Sample:
         """The sampled entries that each vector reads, and the cycles that it runs."""
         parts: list[list[np.ndarray]] = [[] for _ in vectors]
         cycles = np.zeros(len(vectors), int)
-        for update in updates(self.network, vectors):
+        for update in updates(self._judged, vectors):
             cycles[update.vectors] = update.cycle
             if update.cycle <= _JUDGED_CYCLES:
                 entries = addresses(self._taps[update.level], update.state).T
                 entries = entries + self._firsts[update.level]
                 for vector, row in zip(update.vectors, entries, strict=True):
                     parts[vector].append(row)
+        # A vector that has not settled by now may never do so.
+        cycles[cycles > _JUDGED_CYCLES] = self.network.cycles
         return list(map(np.concatenate, parts)), cycles
 
 
 def _best_candidates(
-    sample: _Sample, shape: Shape | None, rng: np.random.Generator
+    sample: _SampledCodons, seen: np.ndarray, shape: Shape | None, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, int, int]]:
     """For ever: a vector, the sampled entries that it is the first to read, and its cycles."""
-    seen = np.zeros(sample.entries, bool)
     done = 0
     while True:
         rounds = min(max(4, done), _LARGEST_BATCH)

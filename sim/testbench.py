@@ -8,7 +8,8 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import TIMESCALE, Rtl
-from codonmesh.model.evaluate import Result
+from codonmesh.model.evaluate import evaluate
+from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
@@ -20,14 +21,21 @@ FILES = {
 }
 # The host leaves a clock unused one time in four, so this many in a row never happen.
 _LONGEST_PAUSE = 64
+_SECONDS = 30.0
 
 
-def testbench_files(
-    rtl: Rtl, driver: Driver, inputs: np.ndarray, expected: Result
-) -> dict[str, bytes]:
-    """The testbench for these vectors and the files that it reads, the load image among them."""
-    requests = driver.requests(inputs)
-    answers = Words.join([driver.load_answers, driver.answers(expected)])
+def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, bytes]:
+    """The testbench and the files that it reads, the load image among them.
+
+    It runs as many of `inputs` as Icarus can in reasonable time. If some would run very long, it
+    first loads the image again, with fewer cycles.
+    """
+    brief, inputs = Budget(driver, "icarus", _SECONDS).trim(inputs)
+    expected, again = evaluate(brief.design.network, inputs), brief is not driver
+    requests = Words.join([*[brief.load] * again, brief.requests(inputs)])
+    answers = Words.join(
+        [driver.load_answers, *[brief.load_answers] * again, brief.answers(expected)]
+    )
     bench = render(
         __package__,
         "testbench.v.j2",

@@ -4,7 +4,8 @@ The tests run these on the real RTL, and `benchmarks/mutation.py` on its mutants
 built simulator, and gives None or what went wrong.
 """
 
-from dataclasses import astuple, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -28,6 +29,7 @@ from codonmesh.hdl.mesh.protocol import (
     signature,
 )
 from codonmesh.model import limits
+from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.compare import compare
@@ -79,16 +81,27 @@ def strewn(network, rng):
     return Placement(*MESH, pns, tuple(map(rng.permutation, sizes)))
 
 
-@cache
 def chip():
-    """The least chip that holds the networks, with the usual headroom."""
-    options, rng = ChipOptions(MESH, LANES), np.random.default_rng(0)
-    chips = [
-        astuple(design.chip)
-        for network in networks(0).values()
-        for design in (fit(network, options), fit_placed(network, strewn(network, rng), options))
-    ]
-    return Chip(*np.max(chips, axis=0).tolist())
+    """Its capacities end near powers of two, so that a full chip uses every bit of each count."""
+    return Chip(
+        *MESH,
+        lanes=LANES,
+        order=4,
+        codons=15,
+        entry_bits=4,
+        sum_bits=9,
+        pool=511,
+        level_rows=255,
+        rows=256,
+        tap_rows=256,
+        table_entries=2048,
+        state_words=64,
+        own_words=15,
+        sends=127,
+        steps=64,
+        feeds=511,
+        output_words=63,
+    )
 
 
 def on_chip(network, **options):
@@ -103,6 +116,76 @@ def designs():
         placement = strewn(network, rng)
         fitted[f"{name}, strewn"] = fit_placed(network, placement, ChipOptions(chip=chip()))
     return fitted
+
+
+def drawn_design(rng):
+    """A random network, of any size up to far too large, with most CNs on a few of the PNs."""
+    sizes = rng.choice([5, 20, 60, 150, 300, 470, 1000, 1850], rng.choice([1, 2, 2, 3, 4, 9]))
+    sizes = (
+        (sizes * rng.uniform(0.7, 1, len(sizes))).astype(int).clip(max=1850 // len(sizes) ** 1.5)
+    )
+    inputs, cycles = int(rng.choice([9, 100, 500, 1000, 1700])), int(rng.choice([1, 3]))
+    levels = []
+    for cns in sizes.astype(int).tolist():
+        pool = int(rng.choice([cns, cns, max(2, cns // 4), 2]))
+        cns -= cns % pool
+        codons, order = (int(rng.integers(most)) + 1 for most in (min(15, 900 // cns + 1), 4))
+        reach = inputs + sum(each.cns for each in levels) + cns * (cycles > 1)
+        selection = (
+            {"winners": int(rng.integers(1, pool)), "pool": pool} if rng.random() < 0.6 else {}
+        )
+        made = level(
+            rng, cns, reach, codons, order, int(rng.choice([cns, cns // pool])), **selection
+        )
+        # Biases as far out as the sums allow reach the top bits of the keys.
+        room = 250 - 9 * codons
+        bias = rng.integers(-room, room, cns) * (rng.random(cns) < rng.choice([0, 0.3, 1]))
+        levels.append(Level(made.taps, made.tables, made.bias + bias, **selection))
+    network = Network(inputs, levels, cycles)
+    crowding = np.full(np.prod(MESH), rng.choice([0.05, 0.5, 100]))
+    pns = tuple(
+        rng.permutation(np.repeat(range(len(crowding)), rng.multinomial(each.cns, shares)))
+        for each, shares in zip(levels, rng.dirichlet(crowding, len(levels)), strict=True)
+    )
+    orders = tuple(rng.permutation(each.cns) for each in levels)
+    return fit_placed(network, Placement(*MESH, pns, orders), ChipOptions(chip=chip()))
+
+
+def drawn_designs(count):
+    """Random designs that fit the chip, and that between them come up to each of its capacities."""
+    rng, found = np.random.default_rng(0), []
+    while len(found) < count:
+        with suppress(InputError):
+            found.append(drawn_design(rng))
+    return found
+
+
+def lopsided(pn):
+    """A pool of nearly the largest size, nearly all on one PN, which sends it to all the others."""
+    rng = np.random.default_rng(pn)
+    cns, others = 380 + pn % 2 * 50, np.arange(np.prod(MESH))
+    first = level(rng, cns, 64, 1, 3, winners=int(rng.integers(260, 370)))
+    network = Network(64, [first, level(rng, 18, 64 + cns - pn % 2 * 170, 4 + pn, 2)])
+    pns = np.where(np.arange(cns) < cns - 1, pn, (pn + 4) % len(others)), np.tile(others, 2)
+    placement = Placement(*MESH, pns, (np.arange(cns), np.arange(18)))
+    return fit_placed(network, placement, ChipOptions(chip=chip()))
+
+
+def tied(seed):
+    """The largest pool, whose sums nearly all tie, at a height and with winners that vary.
+
+    Seeds 0 to 17 crowd it onto each PN twice, with counts of winners that differ in every bit.
+    """
+    rng, cns, pns = np.random.default_rng(seed), 478, np.prod(MESH)
+    winners = 40 + 47 * (seed // 2 % pns) + seed // 18
+    winners = 511 - winners if seed % 2 else winners
+    made = level(rng, cns, 32, 1, 2, spread=1)
+    bias = np.full(cns, rng.integers(-250, 250))
+    network = Network(32, [Level(made.taps, made.tables, bias, winners=winners)])
+    crowded = rng.random(cns) < (0.995 if seed < 2 * pns else 0)
+    places = np.where(crowded, seed // 2, np.arange(cns) % pns)
+    placement = Placement(*MESH, (places,), (rng.permutation(cns),))
+    return fit_placed(network, placement, ChipOptions(chip=chip()))
 
 
 def blinker(cycles):
@@ -244,7 +327,7 @@ def script_check(design, script, idle=0.0, stall=0.0, seed=0):
 def update_check(design):
     """Every sum and bit after every update, as the diagnosis reads them."""
     host, inputs = Host(driver_for(design), stall=0.3), vectors(design.network, 1)
-    return lambda simulator: first_wrong_update(design, host, simulator, inputs)
+    return lambda simulator: first_wrong_update(host, simulator, inputs)
 
 
 @cache
@@ -271,6 +354,14 @@ def checks():
     )
     found["stops"] = stops(600, [1, 2, 7, 45, 170, 341, 600])
     found["many cycles"] = vector_check(on_chip(blinker(300)), 1)
+    for pn in range(chip().pns):
+        found[f"lopsided {pn}"] = vector_check(lopsided(pn), 2, seed=pn)
+    for seed in range(26):
+        found[f"tied {seed}"] = vector_check(tied(seed), 3 if seed < 18 else 8, seed=seed)
+    for seed, design in enumerate(drawn_designs(48)):
+        found[f"drawn {seed}"] = vector_check(design, 2, stall=0.7 * (seed % 2), seed=seed)
+        if seed % 4 == 0:
+            found[f"drawn {seed}, every update"] = update_check(design)
     return found
 
 

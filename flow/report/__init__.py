@@ -25,7 +25,7 @@ from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.words import figure
 
 if TYPE_CHECKING:
-    from codonmesh.sim.simulate import Simulation
+    from codonmesh.sim.simulation import Simulation
 
 MARK = b'<meta name="generator" content="codonmesh report">'
 MOST_CLASSES = 100

@@ -1,45 +1,53 @@
 """The simulators by name, and roughly how much each gets done in a second."""
 
+import re
+from dataclasses import dataclass
 from importlib import import_module
 
-from codonmesh.floorplan.design import Design, MeshDesign
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.errors import InputError
+from codonmesh.model.errors import InputError, ToolError
 from codonmesh.sim.simulators.interface import Simulator
 
-# Each is a module of this package with a function `build(rtl, waves)`. The first is the default.
-# Work is counted in clocks of one tile. The rates are fixed, so that no choice depends on a timer.
-_WORK_PER_SECOND = {"cxxrtl": 5e6, "verilator": 3e6, "icarus": 1e4}
-SIMULATORS = tuple(_WORK_PER_SECOND)
-_CLOCKS_BETWEEN_LOOKUPS = 100
-_TILES_PER_DIRECT_LOOKUP = {"cxxrtl": 5, "verilator": 0.05, "icarus": 0.1}
+
+@dataclass(frozen=True)
+class Speed:
+    """Seconds for one clock of a busy tile, and of a codon that is wired in.
+
+    They are fixed, so that no choice of vectors or parts depends on a timer.
+    """
+
+    tile: float
+    codon: float
+
+
+# Each is a module of this package with a function `build`. The first is the default.
+SPEEDS = {
+    "cxxrtl": Speed(tile=2e-7, codon=1e-6),
+    "verilator": Speed(tile=3.3e-7, codon=1.7e-8),
+    "icarus": Speed(tile=1e-4, codon=1e-5),
+}
+SIMULATORS = tuple(SPEEDS)
 
 
 def check_simulator(simulator: str | None) -> str:
     """The name of a simulator, where None means the default."""
     if simulator not in (None, *SIMULATORS):
-        raise InputError(f"the simulator must be one of {', '.join(SIMULATORS)}, not {simulator!r}")
+        raise InputError(f"`simulator` must be one of {', '.join(SIMULATORS)}, not {simulator!r}")
     return simulator or SIMULATORS[0]
 
 
-def build_simulator(rtl: Rtl, simulator: str = SIMULATORS[0], waves: bool = False) -> Simulator:
-    """Compile the Verilog, or find it in the cache. With `waves`, it can run jobs with a `vcd`."""
-    check_simulator(simulator)
-    return import_module(f"codonmesh.sim.simulators.{simulator}").build(rtl, waves)
+def build_simulator(
+    rtl: Rtl, simulator: str = SIMULATORS[0], waves: bool = False, *, tiled: bool = False
+) -> Simulator:
+    """Compile the Verilog, or find it in the cache. With `waves`, it can run jobs with a `vcd`.
 
-
-def cycle_seconds(design: Design, simulator: str) -> float:
-    """A rough guess at the time that one cycle of one vector takes to simulate."""
-    check_simulator(simulator)
-    network = design.network
-    work: float
-    if isinstance(design, MeshDesign):
-        work = network.lookups + _CLOCKS_BETWEEN_LOOKUPS * design.chip.pns * len(network.levels)
-    else:
-        work = design.clocks_per_cycle * (1 + network.lookups * _TILES_PER_DIRECT_LOOKUP[simulator])
-    return work / _WORK_PER_SECOND[simulator]
-
-
-def load_seconds(words: int, simulator: str) -> float:
-    """The same for a load image, which keeps only the tiles on its way awake."""
-    return 2 * words / _WORK_PER_SECOND[simulator]
+    `tiled` says that it is mostly copies of one tile. That changes only the speed.
+    """
+    module = import_module(f"codonmesh.sim.simulators.{check_simulator(simulator)}")
+    try:
+        return module.build(rtl, waves, tiled)
+    except ToolError as error:
+        # The tools know the files by number, and the user by name.
+        names = dict(zip(rtl.numbered_files, sorted(rtl.files), strict=True))
+        message = re.sub(r"\brtl\d+\.v\b", lambda found: names.get(found[0], found[0]), str(error))
+        raise ToolError(message) from None

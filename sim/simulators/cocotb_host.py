@@ -9,10 +9,11 @@ from typing import Any
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge
+from cocotb.triggers import ClockCycles, RisingEdge, Timer
 
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.sim.simulators.interface import (
+    HEARTBEAT,
     LINGER_CLOCKS,
     RESET_CLOCKS,
     Job,
@@ -79,10 +80,17 @@ async def exchange(dut: Any, job: Job) -> Reply:
     return Reply(words, clocks, np.array(activity, np.int64), fault)
 
 
+async def _beat() -> None:
+    while True:
+        await Timer(1, "us")
+        Path(HEARTBEAT).touch()
+
+
 @cocotb.test()
 async def run_job(dut: Any) -> None:
     """Both files are in a private scratch folder, and only pass between our own two processes."""
-    Clock(dut.clk, 10).start(start_high=False)
+    Clock(dut.clk, 10, "ns").start(start_high=False)
+    cocotb.start_soon(_beat())
     await reset(dut)
     reply = await exchange(dut, pickle.loads(Path("job").read_bytes()))
     Path("reply").write_bytes(pickle.dumps(reply))

@@ -6,20 +6,17 @@ without tiles is irregular, each wire different, so there the compiler's time co
 """
 
 import re
-from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.tools.programs import run_tool
-from codonmesh.hdl.tools.yosys import run_yosys
+from codonmesh.hdl.tools.yosys import UnmetAssertionError, run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
-from codonmesh.model.errors import ToolError
 from codonmesh.sim.simulators.cache import cached_program
-from codonmesh.sim.simulators.interface import building
-from codonmesh.sim.simulators.native import NativeSimulator, definitions, source
-from codonmesh.sim.simulators.tools import compiler
+from codonmesh.sim.simulators.cxxrtl_rewrite import lighten_mesh, lighten_wiring
+from codonmesh.sim.simulators.native import NativeSimulator, compiler, definitions, source
 
 _RUNTIME = "pyosys/share/include/backends/cxxrtl/runtime"
 _FLAGS = ["-std=c++14", "-O1", "-DNDEBUG", "-DCXXRTL_NDEBUG", "-fno-exceptions", "-w"]
@@ -51,96 +48,73 @@ _TILE_APART = [
 ]
 
 
-def build(rtl: Rtl, waves: bool = False) -> NativeSimulator:
+def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
     yosys = distribution("pyosys")
     sources = rtl.numbered_files | {
+        **rtl.included,
         "main.cc": source("clock_loop.cc"),
         "device.h": source("cxxrtl_device.cc"),
     }
-    quick, general = _scripts(rtl, waves)
-    flags = [*_FLAGS, *definitions(rtl.ports, waves), *["-DIRREGULAR"] * (not _has_tiles(rtl))]
+    # The user's own arguments come last, so that they win.
+    program, *arguments = compiler()
+    command = [program, *_FLAGS, *definitions(rtl.ports, waves), *arguments]
 
     def compile_in(folder: Path) -> Path:
         with progress.task("Compiling the RTL"):
-            shortcuts = _write_for_one_pass(quick, folder) if quick else []
-            if not shortcuts:
-                with building():
-                    run_yosys(general, folder)
-                _take_slices_at_once(folder / "design.cc")
-            command = [compiler(), *flags, *shortcuts, f"-I{yosys.locate_file(_RUNTIME)}"]
-            run_tool("The C++ compiler", [*command, "main.cc", "-o", "program"], folder)
+            flags = _write_for_one_pass(rtl, folder) if tiled and not waves else None
+            if flags is None:
+                flags = _write_for_any_verilog(rtl, folder, waves, tiled)
+            files = [f"-I{yosys.locate_file(_RUNTIME)}", "main.cc", "-o", "program"]
+            run_tool("The C++ compiler", [*command, *flags, *files], folder)
         return folder / "program"
 
-    # This file rewrites the C++, so it is part of what a build depends on.
-    recipe = [yosys.version, source("cxxrtl.py"), *quick, *general, *flags]
-    return NativeSimulator(cached_program(sources, recipe, compile_in), rtl.ports)
+    # These two files hold the scripts and rewrite the C++, so a build depends on them.
+    ours = map(source, ("cxxrtl.py", "cxxrtl_rewrite.py"))
+    recipe = [yosys.version, *ours, repr((rtl.top, rtl.ports, tiled)), *command]
+    return NativeSimulator(cached_program(sources, recipe, compile_in), rtl.ports, rtl.included)
 
 
-def _has_tiles(rtl: Rtl) -> bool:
-    declaration = re.compile(rf"\bmodule\s+{module_name('tile', rtl.top)}\b")
-    return any(map(declaration.search, rtl.files.values()))
-
-
-def _scripts(rtl: Rtl, waves: bool) -> tuple[list[str], list[str]]:
-    """Yosys's commands for one pass per clock, if that is worth a try, and for any Verilog."""
-    tile = module_name("tile", rtl.top)
-    tiled = _has_tiles(rtl)
+def _read(rtl: Rtl, tiled: bool) -> list[str]:
+    """Yosys's commands that read the Verilog as the module `top`, and check its ports."""
     widths = {"clk": 1, "rst": 1} | {name: port.shape for name, port in rtl.ports.members().items()}
-    read = [
+    keep_tiles = f"setattr -mod -set keep_hierarchy 1 {module_name('tile', rtl.top)}"
+    return [
         f"read_verilog {' '.join(rtl.numbered_files)}",
         f"hierarchy -check -top {rtl.top}",
         "proc",
-        *[f"setattr -mod -set keep_hierarchy 1 {tile}", "flatten -noscopeinfo"] * tiled,
+        *[keep_tiles, "flatten -noscopeinfo"] * tiled,
         "rename -top top",
         *(f"select -assert-any top/x:{name} s:{width} %i" for name, width in widths.items()),
     ]
-    if waves:
-        return [], [*read, "opt_clean -purge", "write_cxxrtl -noflatten -g3 design.cc"]
-    write = "write_cxxrtl -noflatten -g0 design.cc"
-    if not tiled:
-        return [], [*read, *_TIDY, write]
-    apart = [f"rename {tile} tile", f"chtype -map {tile} tile"]
-    return [*read, *apart, *_TIDY, *_ONLY_PLAIN_REGISTERS, *_TILE_APART, write], [
-        *read,
-        *_TIDY,
-        write,
-    ]
 
 
-def _write_for_one_pass(script: list[str], folder: Path) -> list[str]:
-    """Write the C++ and give the compiler's flags for it, or none if the Verilog does not suit."""
+def _write_for_any_verilog(rtl: Rtl, folder: Path, waves: bool, tiled: bool) -> list[str]:
+    """Write C++ that is evaluated until it settles, and give the compiler's flags for it."""
+    write = f"write_cxxrtl -noflatten -g{3 if waves else 0} design.cc"
+    run_yosys([*_read(rtl, tiled), *(["opt_clean -purge"] if waves else _TIDY), write], folder)
+    path = folder / "design.cc"
+    path.write_text(lighten_wiring(path.read_text(encoding="utf-8")), encoding="utf-8")
+    return [] if tiled else ["-DIRREGULAR"]
+
+
+def _write_for_one_pass(rtl: Rtl, folder: Path) -> list[str] | None:
+    """Write the C++ and give the compiler's flags for it, or None if the Verilog does not suit."""
+    tile = module_name("tile", rtl.top)
+    apart = [f"select -assert-any t:{tile}", f"rename {tile} tile", f"chtype -map {tile} tile"]
+    script = [*_read(rtl, tiled=True), *apart, *_TIDY, *_ONLY_PLAIN_REGISTERS, *_TILE_APART]
     try:
-        run_yosys(script, folder)
-    except ToolError:
-        return []
+        run_yosys([*script, "write_cxxrtl -noflatten -g0 design.cc"], folder)
+    except UnmetAssertionError:
+        return None
     paths = (folder / "design.cc", folder / "tile.cc")
     top, tile = (path.read_text(encoding="utf-8") for path in paths)
     for text in (top, tile):
         edges = set(re.findall(r"^\tbool (\w+edge_\w+)\(\)", text, re.MULTILINE))
         if edges != {"posedge_p_clk"} or "bool converged = true;" not in text:
-            return []
-    paths[0].write_text(_lighten(top), encoding="utf-8")
+            return None
+    paths[0].write_text(lighten_mesh(top), encoding="utf-8")
     flags = ["-DONE_PASS"]
     for flow in ("input", "output"):
         ports = re.findall(rf"/\*{flow}\*/ \w+<\d+> (\w+);", tile)
         flags.append(f"-DTILE_{flow.upper()}S(X)=" + " ".join(f"X({port})" for port in ports))
     return flags
-
-
-def _lighten(top: str) -> str:
-    """Reword the two things in a mesh's top whose compile time grows faster than the mesh."""
-    top = re.sub(r"(bb_p_tile::create)\(.*?\);$", r"\1();", top, flags=re.MULTILINE | re.DOTALL)
-
-    def join(found: re.Match[str]) -> str:
-        high_first = [found[1], *re.findall(r"\.concat\((\w+)\)", found[2])]
-        return f"join(p_activity, {{{', '.join(reversed(high_first))}}});"
-
-    return re.sub(r"p_activity = (\w+)((?:\.concat\(\w+\))+)\.val\(\);", join, top)
-
-
-def _take_slices_at_once(path: Path) -> None:
-    """CXXRTL's slices are lazy, so every different list of taps would be a C++ type of its own."""
-    lines = (line.partition(" = ") for line in path.read_text(encoding="utf-8").splitlines(True))
-    eager = partial(re.compile(r"\.slice<[\d,]+>\(\)(?=\.concat|\))").sub, r"\g<0>.val()")
-    text = "".join(left + equals + eager(right) for left, equals, right in lines)
-    path.write_text(text, encoding="utf-8")

@@ -5,6 +5,8 @@
 #endif
 #include <cxxrtl/cxxrtl.h>
 #undef always_inline
+
+#include <cstdarg>
 #ifdef WAVES
 #include <cxxrtl/cxxrtl_vcd.h>
 #endif
@@ -41,6 +43,45 @@ template <size_t Bits> struct memory : cxxrtl::memory<Bits> {
     if (mask) cxxrtl::memory<Bits>::update(index, row, mask, priority);
   }
 };
+
+// Fills `bits` of `whole`, which are zero, lowest first. Each part is three arguments: its signal's
+// words (or null for zeros), its lowest bit there, and its width.
+static void gather_into(uint32_t *whole, int bits, const uint32_t *words, va_list rest) {
+  for (int filled = 0;; words = va_arg(rest, const uint32_t *)) {
+    int low = va_arg(rest, int), stop = filled + va_arg(rest, int);
+    for (int count; words && filled < stop; filled += count, low += count) {
+      count = std::min({stop - filled, 32 - low % 32, 32 - filled % 32});
+      whole[filled / 32] |= (words[low / 32] >> low % 32 & ~0u >> (32 - count)) << filled % 32;
+    }
+    if ((filled = stop) >= bits) return;
+  }
+}
+
+template <int Bits> cxxrtl::value<Bits> gather(const uint32_t *words, ...) {
+  cxxrtl::value<Bits> whole;
+  va_list rest;
+  va_start(rest, words);
+  gather_into(whole.data, Bits, words, rest);
+  va_end(rest);
+  return whole;
+}
+
+// entry = table >> offset, where the offset is `offset_bits` long and in parts as for `gather`.
+static void look_up(uint32_t *entry, int bits, const char *table, uint32_t bytes, int offset_bits,
+                    const uint32_t *words, ...) {
+  uint32_t offset = 0;
+  va_list rest;
+  va_start(rest, words);
+  gather_into(&offset, offset_bits, words, rest);
+  va_end(rest);
+  for (int low = 0; low < bits; low += 32, offset += 32) {
+    uint64_t window = 0;
+    int count = std::min(32, bits - low);
+    for (uint32_t byte = offset / 8; byte < std::min(bytes, (offset + count + 7) / 8); byte++)
+      window |= uint64_t(uint8_t(table[byte])) << 8 * (byte - offset / 8);
+    *entry++ = window >> offset % 8 & ~0u >> (32 - count);
+  }
+}
 }  // namespace cxxrtl_design
 
 template <size_t Bits> cxxrtl::value<Bits> &now(cxxrtl::value<Bits> &port) { return port; }
@@ -50,24 +91,6 @@ template <size_t Bits> cxxrtl::value<Bits> &now(cxxrtl::wire<Bits> &port) { retu
 #include "tile.cc"
 
 namespace cxxrtl_design {
-// A concatenation, lowest part first. CXXRTL's own copies the whole for each part.
-struct Part {
-  const uint32_t *data;
-  int bits;
-  template <size_t Bits> Part(const cxxrtl::value<Bits> &part) : data(part.data), bits(Bits) {}
-};
-template <size_t Bits> void join(cxxrtl::value<Bits> &whole, std::initializer_list<Part> parts) {
-  uint64_t pending = 0;
-  uint32_t *chunk = whole.data, held = 0;
-  for (Part part : parts)
-    for (; part.bits > 0; part.bits -= 32) {
-      pending |= uint64_t(*part.data++) << held;
-      held += std::min(part.bits, 32);
-      if (held >= 32) *chunk++ = uint32_t(pending), pending >>= 32, held -= 32;
-    }
-  if (held) *chunk = uint32_t(pending);
-}
-
 // The top's black box for a tile. It sleeps while neither its state nor its inputs change.
 struct bb_p_tile final : p_tile {
 #define DECLARE_INPUT(port) cxxrtl::value<decltype(p_tile::port)::bits> seen_##port;
@@ -102,11 +125,6 @@ struct bb_p_tile final : p_tile {
 }  // namespace cxxrtl_design
 #endif
 
-#ifdef IRREGULAR
-// The operations are optimised, once each. The thousands of calls to them are not worth it.
-#pragma clang optimize off
-#pragma GCC optimize("O0")
-#endif
 #include "design.cc"
 
 struct Device {
@@ -119,6 +137,7 @@ struct Device {
     top.p_s__axis__tlast.set(pins.in[IN_CHUNKS] != 0);
     top.p_m__axis__tready.set(pins.out_ready);
 #ifdef ONE_PASS
+    outcome.one_pass = true;
     top.prev_p_clk.set(false);
     top.p_clk.set(true);
     top.eval();
@@ -145,11 +164,11 @@ struct Device {
     top.p_clk.set(clk);
     // An extra pass takes the edge through a clock gate before any register has changed.
     top.eval();
-    for (int deltas = 0; top.eval(), top.commit();)
-      if (++deltas == 10000) exit(UNSETTLED);
+    for (int deltas = 0; !outcome.oscillated && (top.eval(), top.commit());)
+      outcome.oscillated = ++deltas == 10000;
 #ifdef WAVES
     vcd.sample(5 * half_clocks++);
-    fwrite(vcd.buffer.data(), 1, vcd.buffer.size(), waves);
+    check(fwrite(vcd.buffer.data(), 1, vcd.buffer.size(), waves) == vcd.buffer.size());
     vcd.buffer.clear();
 #endif
   }

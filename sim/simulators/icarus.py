@@ -2,36 +2,45 @@
 
 import os
 import pickle
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import find_libpython
 from cocotb_tools import config
 
 from codonmesh.hdl.common.names import module_name
-from codonmesh.hdl.tools.programs import run_tool, workspace
+from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.model.errors import ToolError
-from codonmesh.sim.simulators.interface import Job, Reply, building
-from codonmesh.sim.simulators.tools import icarus
+from codonmesh.sim.simulators.interface import HEARTBEAT, Job, Reply, last_heartbeat
 from codonmesh.sim.simulators.waves import WAVES, keep_waves
 
+# Settings that a user has made for a cocotb testbench of their own, and that would steer ours.
+_FOREIGN_SETTING = re.compile(
+    r"(COCOTB|GPI|PYGPI|IVERILOG)_.*|MODULE|TESTCASE|TOPLEVEL(_LANG)?|RANDOM_SEED|COVERAGE(_.*)?"
+)
 
-def compile_verilog(files: Mapping[str, str], *tops: str) -> str:
+
+def compile_verilog(
+    files: Mapping[str, str], *tops: str, included: Mapping[str, str] | None = None
+) -> str:
     """The text that `vvp` runs."""
-    with workspace(files) as folder:
-        command = [icarus()[0], "-g2005", *(f"-s{top}" for top in tops), "-o", "design.vvp", *files]
-        with building():
-            run_tool("Icarus", command, folder)
+    iverilog = find_tool("iverilog", "Icarus", "iverilog")
+    with workspace({**files, **(included or {})}) as folder:
+        command = [iverilog, "-g2005", *(f"-s{top}" for top in tops), "-o", "design.vvp", *files]
+        run_tool("Icarus", command, folder)
         return (folder / "design.vvp").read_text(encoding="utf-8")
 
 
 def run_cocotb(folder: Path, top: str, module: str) -> str:
     """Run the cocotb tests of `module` on `design.vvp` in `folder`, and give the log."""
     environment = {
+        **{name: text for name, text in os.environ.items() if not _FOREIGN_SETTING.fullmatch(name)},
         "COCOTB_TOPLEVEL": top,
         "COCOTB_TEST_MODULES": module,
         # By default cocotb recompiles every module that is imported, for the sake of its asserts.
@@ -40,17 +49,22 @@ def run_cocotb(folder: Path, top: str, module: str) -> str:
         "GPI_USERS": f"{find_libpython.find_libpython()};{config.pygpi_entry_point()}",
         "PYTHONPATH": os.pathsep.join(sys.path),
     }
-    command = [icarus()[1], "-n", "-m", config.lib_entry("vpi", "icarus"), "design.vvp"]
-    return run_tool("Icarus", command, folder, environment=environment)
+    vvp = find_tool("vvp", "Icarus", "iverilog")
+    command = [vvp, "-n", "-m", config.lib_entry("vpi", "icarus"), "design.vvp"]
+    (folder / HEARTBEAT).touch()
+    heartbeat = partial(last_heartbeat, folder)
+    return run_tool("Icarus", command, folder, environment=environment, heartbeat=heartbeat)
 
 
 @dataclass(frozen=True)
 class IcarusSimulator:
-    compiled: str
+    """`files` are the compiled design, and those that it may read as it runs."""
+
+    files: Mapping[str, str]
     top: str
 
     def run(self, job: Job) -> Reply:
-        with workspace({"design.vvp": self.compiled}) as folder, progress.task("Running the RTL"):
+        with workspace(self.files) as folder, progress.task("Running the RTL"):
             (folder / "job").write_bytes(pickle.dumps(job))
             log = run_cocotb(folder, self.top, "codonmesh.sim.simulators.cocotb_host")
             if not (folder / "reply").exists():
@@ -59,7 +73,7 @@ class IcarusSimulator:
             return pickle.loads((folder / "reply").read_bytes())
 
 
-def build(rtl: Rtl, waves: bool = False) -> IcarusSimulator:
+def build(rtl: Rtl, waves: bool, tiled: bool) -> IcarusSimulator:
     files, tops = rtl.numbered_files, [rtl.top]
     if waves:
         tops.append(module_name("waves", rtl.top))
@@ -67,4 +81,5 @@ def build(rtl: Rtl, waves: bool = False) -> IcarusSimulator:
         files["waves.v"] = f"module {tops[-1]}; {dump} endmodule\n"
     # cocotb's clocks need a unit of time, which the exported Verilog leaves to its user.
     files = {"timescale.v": "`timescale 1ns/1ns\n"} | files
-    return IcarusSimulator(compile_verilog(files, *tops), rtl.top)
+    compiled = compile_verilog(files, *tops, included=rtl.included)
+    return IcarusSimulator({**rtl.included, "design.vvp": compiled}, rtl.top)

@@ -1,7 +1,5 @@
 """What every simulator does: words in, words out, and the clock of each."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -9,11 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from codonmesh.hdl.common.words import Words
-from codonmesh.model.errors import ToolError
 
 RESET_CLOCKS = 4
 # Clocks to go on after the last expected word, so that a word too many is seen.
 LINGER_CLOCKS = 32
+# A running simulator keeps touching this file, to show that its clock has not stopped.
+HEARTBEAT = "answers"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +42,15 @@ class Job:
 class Reply:
     """The `words` that came out, the `clocks` since reset at which each did, and any `fault`.
 
-    `activity` counts, for each bit of that port, the clocks in which it was set.
+    `activity` counts, for each bit of that port, the clocks in which it was set. `one_pass` says
+    that CXXRTL took its quick path.
     """
 
     words: Words
     clocks: np.ndarray
     activity: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     fault: str | None = None
+    one_pass: bool = False
 
 
 class Simulator(Protocol):
@@ -58,18 +59,9 @@ class Simulator(Protocol):
     def run(self, job: Job) -> Reply: ...
 
 
-class BrokenRtlError(Exception):
-    """The Verilog does not build. That counts as RTL that differs from the model."""
-
-
-@contextmanager
-def building() -> Iterator[None]:
-    """Around a tool that reads the Verilog, so that its failure is laid to the Verilog."""
-    try:
-        yield
-    except ToolError as error:
-        raise BrokenRtlError(str(error)) from None
-
-
 def watchdog_fault(job: Job) -> str:
     return f"the RTL hangs: no word moved for {job.patience:,} clocks"
+
+
+def last_heartbeat(folder: Path) -> int:
+    return (folder / HEARTBEAT).stat().st_mtime_ns

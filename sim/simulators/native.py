@@ -1,32 +1,43 @@
 """A simulator that is a compiled program: the design and `clock_loop.cc`, in their own process."""
 
-import subprocess
+import os
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.words import Words, chunks
+from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.model import progress
-from codonmesh.model.errors import ToolError
+from codonmesh.model.errors import InputError, ToolError
 from codonmesh.sim.simulators.interface import (
+    HEARTBEAT,
     LINGER_CLOCKS,
     RESET_CLOCKS,
     Job,
     Reply,
+    last_heartbeat,
     watchdog_fault,
 )
 from codonmesh.sim.simulators.waves import keep_waves
-
-_HUNG, _UNSETTLED = 3, 4
 
 
 def source(name: str) -> str:
     """One of the source files that ship with this package."""
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def compiler() -> list[str]:
+    """The command of the C++ compiler. As in make, CXX may hold arguments too."""
+    try:
+        program, *arguments = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    except ValueError as error:
+        raise InputError(f"CXX is not a command: {error}") from None
+    return [find_tool(program, "Simulation", "a C++ compiler, such as g++,"), *arguments]
 
 
 def definitions(ports: Ports, waves: bool) -> list[str]:
@@ -35,53 +46,51 @@ def definitions(ports: Ports, waves: bool) -> list[str]:
         f"-DIN_CHUNKS={chunks(ports.in_bits)}",
         f"-DOUT_CHUNKS={chunks(ports.out_bits)}",
         f"-DACTIVITY_CHUNKS={chunks(ports.activity_bits)}",
-        f"-DHUNG={_HUNG}",
-        f"-DUNSETTLED={_UNSETTLED}",
         *["-DWAVES"] * waves,
     ]
 
 
 @dataclass(frozen=True)
 class NativeSimulator:
+    """`data` are the files that the Verilog may read as it runs."""
+
     program: Path
     ports: Ports
+    data: Mapping[str, str]
 
     def run(self, job: Job) -> Reply:
         header = (len(job.words), job.answers, job.patience, *job.chances, job.seed % 2**64)
         record = np.dtype(
             [("data", "u4", (chunks(self.ports.out_bits),)), ("last", "u4"), ("clock", "<i8")]
         )
-        with TemporaryDirectory(prefix="codonmesh-") as name:
-            folder = Path(name)
+        with workspace({**self.data, HEARTBEAT: ""}) as folder:
             with (folder / "job").open("wb") as file:
                 file.write(np.array([*header, RESET_CLOCKS, LINGER_CLOCKS], np.uint64).data)
                 file.write(np.column_stack([job.words.data, job.words.last]).data)
-            output, status = self._execute(folder, job.answers * record.itemsize)
-            faults = {0: None, _HUNG: watchdog_fault(job), _UNSETTLED: "the RTL's logic oscillates"}
-            if status not in faults:
-                raise ToolError(f"the simulator {self.program} ended with status {status}")
-            activity = np.zeros(self.ports.activity_bits, np.int64)
-            if status != _UNSETTLED:
-                activity = np.fromfile(folder / "activity", np.int64, len(activity))
+            self._execute(folder, job.answers * record.itemsize)
+            records = np.fromfile(folder / "answers", record)
+            outcome = np.fromfile(folder / "outcome", np.int64)
             keep_waves(folder, job.vcd)
-        records = np.frombuffer(output, record)
+        (hung, oscillated, one_pass), activity = (
+            outcome[:3],
+            outcome[3:][: self.ports.activity_bits],
+        )
+        fault = (
+            "the RTL's logic oscillates" if oscillated else watchdog_fault(job) if hung else None
+        )
         words = Words(records["data"], records["last"] != 0)
-        return Reply(words, records["clock"], activity, faults[status])
+        return Reply(words, records["clock"], activity, fault, bool(one_pass))
 
-    def _execute(self, folder: Path, expected_bytes: int) -> tuple[bytearray, int]:
-        output = bytearray()
-        with (
-            (folder / "job").open("rb") as job,
-            progress.task("Running the RTL", expected_bytes) as advance,
-            subprocess.Popen(
-                [self.program], stdin=job, stdout=subprocess.PIPE, bufsize=0, cwd=folder
-            ) as process,
-        ):
-            assert process.stdout
-            try:
-                while block := process.stdout.read(1 << 20):
-                    output += block
-                    advance(len(block))
-                return output, process.wait()
-            finally:
-                process.kill()
+    def _execute(self, folder: Path, expected_bytes: int) -> None:
+        shown = 0
+
+        def heartbeat() -> int:
+            nonlocal shown
+            before, shown = shown, (folder / "answers").stat().st_size
+            advance(shown - before)
+            return last_heartbeat(folder)
+
+        with progress.task("Running the RTL", expected_bytes) as advance:
+            log = run_tool("The simulator", [str(self.program)], folder, heartbeat=heartbeat)
+        if not (folder / "outcome").exists():
+            raise ToolError(f"the Verilog ended the simulation:\n{log[-1000:]}")

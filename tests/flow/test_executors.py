@@ -1,5 +1,8 @@
 import os
 import socket
+import subprocess
+import sys
+import time
 
 import pytest
 
@@ -30,8 +33,49 @@ def test_a_scheduler_that_is_not_there_gives_a_short_error(monkeypatch):
 
 @pytest.mark.parametrize(
     ("jobs", "scheduler", "message"),
-    [(0, None, "--jobs"), (2, "unused", "does not apply"), (None, "unknown://x", "not an address")],
+    [(0, None, "`jobs`"), (2, "unused", "does not apply"), (None, "unknown://x", "not an address")],
 )
 def test_bad_settings_are_refused(jobs, scheduler, message):
     with pytest.raises(InputError, match=message), executor(jobs, scheduler):
         pass
+
+
+CLUSTER = """
+from distributed import LocalCluster
+cluster = LocalCluster(
+    n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+)
+print(cluster.scheduler_address, flush=True)
+input()
+cluster.scale(0)
+input()
+"""
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    """A process with a scheduler and a worker. A line on its input sends the worker away."""
+    monkeypatch.setattr(executors, "WORKER_SECONDS", 2)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], **pipes) as process:
+        yield process, process.stdout.readline().strip()
+        process.kill()
+
+
+@pytest.mark.parametrize(
+    ("lose", "message"),
+    [
+        (lambda process: print(file=process.stdin, flush=True), "lost all its workers"),
+        (lambda process: process.kill(), "stopped answering"),
+    ],
+)
+def test_a_cluster_that_fails_gives_a_short_error(cluster, lose, message):
+    process, address = cluster
+    with pytest.raises(ToolError, match=message), executor(scheduler=address) as pool:
+        assert pool.submit(int, "11", base=2).result() == 3
+        failed = pool.submit(__import__, "no_such_module").exception()
+        assert "Dask worker failed: ModuleNotFoundError" in str(failed)
+        futures = [pool.submit(time.sleep, 0.5) for _ in range(40)]
+        lose(process)
+        for future in futures:
+            future.result(timeout=30)

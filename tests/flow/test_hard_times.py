@@ -83,7 +83,7 @@ def test_past_a_limit_a_command_refuses_within_a_gibibyte(oversize, command):
     assert "past the limit of" in message
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_no_process_and_no_partial_file(tmp_path, number):
     process = start(tmp_path, "sim", *TINY, "-o", "results.npz")
     children = []
@@ -117,6 +117,20 @@ def test_a_full_disk_during_an_export_leaves_nothing(tmp_path):
     full = (resource.RLIMIT_FSIZE, 4096)
     assert "File too large" in refusal(tmp_path, "verilog", *TINY, "-o", "out", limit=full)
     assert files_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
+def test_a_full_disk_under_a_simulator_is_no_mismatch(tmp_path, cli, simulator):
+    cli("verilog", *TINY, "-o", tmp_path / "chip")
+    full = (resource.RLIMIT_FSIZE, 150_000)
+    refusal(tmp_path, "sim", "--rtl", "chip", "--simulator", simulator, limit=full)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_is_no_mismatch(tmp_path, unbuffered):
+    process = start(tmp_path, "area", environment={"PYTHONUNBUFFERED": unbuffered})
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 128 + signal.SIGPIPE)
 
 
 @pytest.mark.parametrize("command", [("verilog", *TINY), ("run",), ("train", "digits")])

@@ -7,7 +7,8 @@ from codonmesh.sim import export_folder
 
 def test_the_default_run_meets_its_targets(cli, tmp_path):
     summary = cli("run", "-o", tmp_path / "a folder, é", "--json").json
-    assert (summary["vectors"], summary["mismatches"]) == (450, 0)
+    assert (summary["test_vectors"], summary["mismatches"], summary["weak"]) == (450, 0, False)
+    assert summary["coverage"] > 0.95
     assert summary["accuracy"] >= 0.97
     assert len(summary["levels"]) == 2
     folder = tmp_path / "a folder, é"
@@ -16,7 +17,7 @@ def test_the_default_run_meets_its_targets(cli, tmp_path):
     assert summary["total_mm2"] == cli("area", folder / "network.npz", "--json").json["total_mm2"]
     report = (folder / "report.html").read_text(encoding="utf-8")
     assert "<svg" in report
-    assert ("a weak check" in report) == summary["weak"]
+    assert "a weak check" not in report
 
 
 def small_run(tmp_path):
@@ -35,7 +36,8 @@ def test_a_mismatch_exits_1(cli, tmp_path, monkeypatch):
         return rtl
 
     monkeypatch.setattr(export_folder, "generate", broken)
-    assert cli(*small_run(tmp_path), "--json", status=1).json["mismatches"] == 10
+    summary = cli(*small_run(tmp_path), "--json", status=1).json
+    assert summary["mismatches"] == summary["vectors"] > 10
 
 
 def test_a_foreign_report_stops_the_run_before_it_starts(cli, tmp_path):
@@ -43,3 +45,10 @@ def test_a_foreign_report_stops_the_run_before_it_starts(cli, tmp_path):
     (tmp_path / "out/report.html").write_text("mine")
     assert "report.html was not written by" in cli(*small_run(tmp_path), status=2).err
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["report.html"]
+
+
+def test_a_users_own_memory_is_what_gets_checked(cli, tmp_path):
+    cli(*small_run(tmp_path))
+    ram = tmp_path / "out/rtl/codonmesh__ram.v"
+    ram.write_text(ram.read_text().replace("<= write_data", "<= ~write_data"))
+    cli(*small_run(tmp_path), status=1)

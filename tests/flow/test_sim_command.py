@@ -1,5 +1,6 @@
 import shlex
 import shutil
+from pathlib import Path
 
 import mesh_checks
 import numpy as np
@@ -47,11 +48,11 @@ def test_the_output_holds_what_the_rtl_gave(sim):
 
 
 def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeypatch):
-    monkeypatch.setattr(jobs, "cycle_seconds", lambda *_: 1)
+    monkeypatch.setattr("codonmesh.sim.driver.mesh.MeshDriver.cycle_seconds", lambda *_: 1)
     spread, real = [], jobs.run_spread
     monkeypatch.setattr(
         "codonmesh.sim.simulate.run_spread",
-        lambda *given: spread.append(len(given[2])) or real(*given),
+        lambda *given: spread.append(len(given[1])) or real(*given),
     )
 
     def figures(*arguments):
@@ -94,8 +95,51 @@ def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
         (["--pauses", 1], "below 1"),
         (["--label", "y"], "only to a CSV"),
         (["--jobs", 0], "at least 1"),
+        (["--models", "nowhere.v"], "--models: nowhere.v is neither"),
     ],
 )
 def test_bad_options_get_a_short_message(sim, arguments, message):
     assert message in sim(*arguments, status=2).err
     assert np.array_equal(np.load("x.npy"), INPUTS)
+
+
+RAM = Path("my chip's/rtl/codonmesh__ram.v")
+
+
+def break_ram(path):
+    assert "<= write_data" in path.read_text()
+    path.write_text(path.read_text().replace("<= write_data", "<= ~write_data"))
+
+
+def test_an_edit_to_an_included_file_is_not_hidden_by_the_cache(sim):
+    moved = RAM.rename("my ram.v").resolve()
+    RAM.write_text(f'`include "{moved}"\n')
+    assert sim("--inputs", "x.npy", "--json").json["one_pass"]
+    break_ram(moved)
+    sim("--inputs", "x.npy", status=1)
+
+
+def test_models_are_read_and_named_in_the_replay(sim):
+    Path("macros").mkdir()
+    moved = RAM.rename("macros/ram.v")
+    arguments = ("--inputs", "x.npy", "--only", 0, "--simulator", "icarus")
+    assert "codonmesh__ram" in sim(*arguments, status=2).err
+    sim(*arguments, "--models", "macros")
+    break_ram(moved)
+    assert "--models macros/ram.v" in sim(*arguments, "--models", moved, status=1).out
+
+
+def test_a_damaged_load_image_is_bad_input_and_no_mismatch(sim):
+    image = Path("my chip's/load.hex")
+    lines = image.read_text().split()
+    image.write_text("\n".join(lines[:9] + lines[10:]))
+    assert "load image is damaged" in sim(status=2).err
+
+
+@pytest.mark.parametrize("error", [KeyError("x"), EOFError(), SystemExit(1)])
+def test_an_unexpected_exception_is_not_called_a_mismatch(sim, monkeypatch, error):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("codonmesh.flow.check.read_export", fail)
+    assert "not in the RTL" in sim(status=2).err

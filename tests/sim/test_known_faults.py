@@ -6,6 +6,7 @@ import mesh_checks
 import numpy as np
 import pytest
 from mesh_checks import on_chip, vectors
+from trials import large_trial, small_trial
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
@@ -19,7 +20,6 @@ from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host
 from codonmesh.sim.simulate import simulate, simulate_design
 from codonmesh.sim.simulators import build_simulator
-from codonmesh.sim.trials import large_trial, small_trial
 
 STYLES = pytest.mark.parametrize(
     "options", [ChipOptions(mesh=(2, 1), lanes=2), ChipOptions(direct=True)], ids=["mesh", "direct"]
@@ -83,7 +83,7 @@ def test_a_run_before_any_load_is_an_error_and_not_zeros():
     design = on_chip(LONE)
     driver = driver_for(design)
     job = Host(driver).job(driver.requests(np.ones((1, 1), np.uint8)), 2, 1, load=False)
-    reply = build_simulator(generate(design)).run(job)
+    reply = build_simulator(generate(design), tiled=True).run(job)
     assert unpack(STATUS, "code", reply.words.data[:, 0]).tolist() == [
         Code.NOT_LOADED,
         Code.NOT_RUN,

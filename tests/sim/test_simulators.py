@@ -19,7 +19,7 @@ from codonmesh.model.errors import ToolError
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator
 from codonmesh.sim.simulators.cache import cached_program
-from codonmesh.sim.simulators.interface import BrokenRtlError, Job
+from codonmesh.sim.simulators.interface import Job
 
 GENERAL = ("cxxrtl", "verilator", "icarus")
 WORDS = Words.packet(np.arange(1, 9) * 0x01010101)
@@ -35,7 +35,7 @@ def mesh_run(simulator):
 @pytest.mark.parametrize("simulator", GENERAL[:2])
 def test_a_mesh_takes_the_same_clocks_as_under_icarus(simulator):
     run, reference = mesh_run(simulator), mesh_run("icarus")
-    assert run.fault is None
+    assert (run.fault, run.one_pass) == (None, simulator == "cxxrtl")
     assert (run.clocks, run.comparison.load_clocks) == (
         reference.clocks,
         reference.comparison.load_clocks,
@@ -63,14 +63,18 @@ def toy(body, tile=""):
     return Rtl("toy", Ports(32, 32), {"toy.v": text})
 
 
-def answers(rtl, simulator, seed=0):
-    reply = build_simulator(rtl, simulator).run(Job(WORDS, len(WORDS), 50, seed=seed))
+def answers(rtl, simulator):
+    reply = build_simulator(rtl, simulator, tiled=True).run(Job(WORDS, len(WORDS), 50))
     assert reply.fault is None
-    return reply.words.data.ravel().tolist()
+    return reply.words.data.ravel().tolist(), reply.one_pass
 
 
 TWO_TILES = "wire [31:0] m; toy__tile a(clk, 1'b0, 1'b0, word, m), b({}, {}, 1'b0, m, out);"
-WORD = "wire [31:0] word = s_axis_tvalid ? in : 0;"
+# As in a mesh, the top has a register of its own.
+WORD = (
+    "reg [31:0] n = 0; always @(posedge clk) n <= n + 256;"
+    "wire [31:0] word = s_axis_tvalid ? in ^ n : 0;"
+)
 ADDS = "always @(posedge clk) r <= r + i; assign o = r ^ x;"
 EDITS = {
     "sound tiles": toy(WORD + TWO_TILES.format("clk", "1'b1"), ADDS),
@@ -101,9 +105,9 @@ EDITS = {
 
 @pytest.mark.parametrize("name", EDITS)
 def test_edited_verilog_runs_as_under_icarus(name):
-    expected = answers(EDITS[name], "icarus")
+    expected, _ = answers(EDITS[name], "icarus")
     assert len(set(expected)) > 2
-    assert answers(EDITS[name], "cxxrtl") == expected
+    assert answers(EDITS[name], "cxxrtl") == (expected, name == "sound tiles")
 
 
 NOISY = toy(
@@ -134,14 +138,23 @@ def test_power_up_state_and_waveforms(simulator, tmp_path):
 
 
 @pytest.mark.parametrize("simulator", GENERAL)
-def test_verilog_that_does_not_build_is_broken_rtl(simulator):
-    with pytest.raises(BrokenRtlError):
-        build_simulator(toy("this is not Verilog"), simulator)
+def test_verilog_that_does_not_build_is_an_error_that_names_the_file(simulator):
+    with pytest.raises(ToolError, match=r"toy\.v:9"):
+        build_simulator(toy("this is not Verilog"), simulator, tiled=True)
+
+
+def test_an_error_in_yosys_does_not_quietly_choose_the_slow_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
+    monkeypatch.setattr("codonmesh.sim.simulators.cxxrtl._TILE_APART", ["no_such_command"])
+    with pytest.raises(ToolError, match="no_such_command"):
+        build_simulator(EDITS["sound tiles"], tiled=True)
 
 
 @pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
 def test_a_hang_trips_the_watchdog(simulator):
-    reply = build_simulator(EDITS["sound tiles"], simulator).run(Job(WORDS, len(WORDS) + 1, 50))
+    reply = build_simulator(EDITS["sound tiles"], simulator, tiled=True).run(
+        Job(WORDS, len(WORDS) + 1, 50)
+    )
     assert reply.fault == "the RTL hangs: no word moved for 50 clocks"
 
 
@@ -192,5 +205,51 @@ def test_a_killed_build_leaves_no_entry_and_no_lock(monkeypatch, tmp_path):
     doomed.start()
     doomed.join()
     assert doomed.exitcode == -signal.SIGKILL
-    assert [path.suffix for path in (tmp_path / "cache").iterdir()] == [".lock"]
+    assert [path.suffix for path in (tmp_path / "cache").glob("*/*")] == [".lock"]
     assert cached_program({}, [], build_or_die).read_text() == "whole"
+
+
+@pytest.mark.parametrize("damage", [b"", b"whale", b"whole and more"])
+def test_a_damaged_entry_is_built_again(monkeypatch, tmp_path, damage):
+    monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
+    program = cached_program({}, [], build_or_die)
+    program.write_bytes(damage)
+    assert cached_program({}, [], build_or_die).read_text() == "whole"
+    program.chmod(0o644)
+    assert os.access(cached_program({}, [], build_or_die), os.X_OK)
+
+
+def test_cxx_may_hold_arguments_and_they_count_for_the_cache(monkeypatch):
+    monkeypatch.setenv("CXX", "c++ -O0 '-DUNUSED=a b'")
+    assert answers(toy("assign out = in;"), "cxxrtl")[0] == WORDS.data.ravel().tolist()
+    monkeypatch.setenv("CXX", "c++ --no-such-option")
+    with pytest.raises(ToolError, match="no-such-option"):
+        answers(toy("assign out = in;"), "cxxrtl")
+
+
+def test_the_settings_of_a_users_own_cocotb_testbench_are_ignored(monkeypatch, tmp_path):
+    settings = {
+        "COCOTB_TEST_FILTER": "mine",
+        "COCOTB_RESOLVE_X": "ZEROS",
+        "COCOTB_RESULTS_FILE": str(tmp_path / "mine.xml"),
+        "TESTCASE": "mine",
+        "GPI_EXTRA": "mine.so:entry",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    assert "X or Z" in build_simulator(NOISY, "icarus").run(Job(WORDS, len(WORDS), 50)).fault
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_loop_that_stops_simulated_time_is_ended(monkeypatch):
+    built = build_simulator(toy("reg a = 0; always @(posedge clk) while (1) a = !a;"), "icarus")
+    monkeypatch.setenv("CODONMESH_TOOL_MINUTES", "0.02")
+    with pytest.raises(ToolError, match="Icarus was stopped"):
+        built.run(Job(WORDS, len(WORDS), 50))
+
+
+def test_an_endless_generate_loop_is_ended(monkeypatch):
+    monkeypatch.setenv("CODONMESH_TOOL_GIB", "0.15")
+    rtl = toy("genvar i; generate for (i = 0; i < 1; i = i * 2) begin : g wire w; end endgenerate")
+    with pytest.raises(ToolError, match=r"Yosys was stopped: it took over 0\.15 GiB"):
+        build_simulator(rtl)

@@ -40,7 +40,8 @@ def command(
 ) -> None:
     """Train, write Verilog, check it against the model, price the die, and write report.html.
 
-    Every test vector goes through the RTL. The built-in digits get 256 hidden CNs by default.
+    Every test vector goes through the RTL, then more that are chosen to read the other table
+    entries. The built-in digits get 256 hidden CNs by default.
     """
     hardware = take_hardware(options)
     from codonmesh.flow.run import run_flow
@@ -60,9 +61,8 @@ def command(
             **run.destination.facts(),
         }
         if summary["weak"]:
-            results["To check more"] = shlex.join(
-                ["codonmesh", "sim", "--rtl", str(summary["folder"])]
-            )
+            more = ["--rtl", str(summary["folder"]), "--vectors", str(10 * summary["vectors"])]
+            results["To check more"] = shlex.join(["codonmesh", "sim", *more])
         print_facts(training_facts(summary) | simulation_facts(summary) | results)
     if summary["mismatches"]:
         raise typer.Exit(1)

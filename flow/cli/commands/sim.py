@@ -16,6 +16,7 @@ from codonmesh.flow.cli.options.groups import option, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 SIM_OPTIONS = {
     "inputs": option(
@@ -29,6 +30,9 @@ SIM_OPTIONS = {
     "only": option(str, "Run only this vector, or this run of them, counted from 0.", "N|N-M"),
     "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
     "rtl": option(Path, "Check an earlier export as it is on disk.", "DIR"),
+    "models": option(
+        list[Path], "With --rtl: a macro's Verilog model, or a folder of them. Repeatable.", "FILE"
+    ),
     "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
     "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
     "pauses": option(float, "The share of clocks in which the host idles or stalls.", "SHARE"),
@@ -89,7 +93,13 @@ def _replay(net: Path | None, given: dict[str, Any], summary: dict[str, Any]) ->
 
 def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     """The main lines to print for `Simulation.summary()`."""
-    check = "{vectors:,} vectors, {mismatches:,} mismatches, under {simulator}".format(**summary)
+    vectors = counted(summary["vectors"], "vector")
+    if tests := summary.get("test_vectors"):
+        vectors += f" ({tests:,} of test data)"
+    if summary["most_cycles"]:
+        vectors += f" of at most {summary['most_cycles']:,} cycles"
+    mismatches = counted(summary["mismatches"], "mismatch", "mismatches")
+    check = f"{vectors}, {mismatches}, under {summary['simulator']}"
     facts = {"Hardware": summary["design"], "RTL check": check}
     if summary["fault"]:
         return facts | {"First fault": summary["fault"]}
@@ -98,7 +108,9 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     coverage = f"{share:.1%} of {summary['entries']:,} table entries read"
     if summary["weak"]:
         coverage += "; a WEAK check, which says nothing of the others"
-    clocks = "{clocks_per_vector:,.0f} per vector, lanes {utilisation:.1%} busy".format(**summary)
+    clocks = f"{summary['clocks_per_vector']:,.0f} per vector"
+    if summary["phases"]:
+        clocks += f", lanes {summary['utilisation']:.1%} busy"
     return facts | {"Coverage": coverage, "Clocks": clocks}
 
 
@@ -115,4 +127,6 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
             f"sending only changes saves {traffic['saving']:.1%}"
         )
     facts["Time"] = "{build_seconds:.1f} s to build, {run_seconds:.1f} s to run".format(**summary)
+    if phases and summary["simulator"] == "cxxrtl" and not summary["one_pass"]:
+        facts["Time"] += "; waveforms, or edits to the Verilog, ruled out one pass a clock"
     return facts

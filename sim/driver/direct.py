@@ -1,0 +1,76 @@
+"""The driver of a design that is wired directly."""
+
+import numpy as np
+
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
+from codonmesh.hdl.direct.layout import direct_ports, result_layout
+from codonmesh.model.errors import InputError
+from codonmesh.model.evaluate import Result
+from codonmesh.model.network import Network
+from codonmesh.sim.driver.interface import Driver
+from codonmesh.sim.simulators import Speed
+from codonmesh.sim.simulators.interface import LINGER_CLOCKS
+
+
+class DirectDriver(Driver):
+    """Nothing is loaded, and each vector is one word in and one word out."""
+
+    design: DirectDesign
+
+    def __init__(self, design: DirectDesign, image: Words | None = None) -> None:
+        if image is not None and len(image):
+            raise InputError("a direct design has its network wired in, and takes no load image")
+        design.check_size()
+        self.design, self._layout = design, result_layout(design)
+        ports = direct_ports(design)
+        self.load = _beats(np.zeros((0, ports.in_bits), np.uint8))
+        self.load_answers = _beats(np.zeros((0, ports.out_bits), np.uint8))
+        self.timed, self.pipelined = np.ones(1, bool), design.streaming
+
+    def requests(self, inputs: np.ndarray) -> Words:
+        return _beats(inputs)
+
+    def answers(self, result: Result) -> Words:
+        fields = {
+            "bits": result.bits,
+            "sums": _to_bits(result.sums, self.design.sum_bits),
+            "cycles": _to_bits(result.cycles[:, None], self.design.cycle_bits),
+        }
+        return _beats(np.hstack([fields[name] for name, _ in self._layout]))
+
+    def result(self, answers: Words) -> Result:
+        word, width = unpack_bits(answers.data), self.design.sum_bits
+        fields = {name: word[:, at.offset : at.offset + at.width] for name, at in self._layout}
+        sums = pack_bits(fields["sums"].reshape(len(word), self.design.network.outputs, width))
+        return Result(
+            bits=fields["bits"].copy(),
+            sums=(sums[..., 0] << (32 - width)).view(np.int32) >> (32 - width),
+            cycles=pack_bits(fields["cycles"])[:, 0].astype(np.int32),
+        )
+
+    def patience(self, cycles: int) -> int:
+        return self.design.latency(cycles + 1) + LINGER_CLOCKS
+
+    def cycle_seconds(self, speed: Speed) -> float:
+        clock = speed.tile + self.design.network.lookups * speed.codon
+        return self.design.clocks_per_cycle * clock
+
+    def for_network(self, network: Network | None, hardware: ChipOptions) -> Driver:
+        if hardware not in (ChipOptions(), ChipOptions(direct=True)):
+            raise InputError("it is a direct design, so the options of a mesh do not apply")
+        if network is not None:
+            raise InputError("it is a direct design, which runs only the network that it holds")
+        return self
+
+
+def _beats(bits: np.ndarray) -> Words:
+    """Each row of `bits` as a packet of one word."""
+    return Words(pack_bits(bits), np.ones(len(bits), bool))
+
+
+def _to_bits(numbers: np.ndarray, width: int) -> np.ndarray:
+    """The low `width` bits of `numbers` (vectors, n), side by side."""
+    bits = unpack_bits(numbers[..., None])[..., :width]
+    return bits.reshape(len(numbers), numbers.shape[1] * width)

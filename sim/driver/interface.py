@@ -1,0 +1,78 @@
+"""What every host driver does: turn vectors into words, and words into results."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.traffic import Traffic
+from codonmesh.hdl.common.words import Words
+from codonmesh.model.evaluate import Result
+from codonmesh.model.network import Network
+from codonmesh.sim.mismatch import Mismatch
+from codonmesh.sim.simulators import Speed
+from codonmesh.sim.simulators.interface import Reply
+
+# Loads a chip and sends it words, given the length of the answer and the most cycles of a vector.
+Exchange = Callable[[Words, int, int], Reply]
+
+
+class Driver(ABC):
+    """`load` goes in once and is answered by `load_answers`. Then every vector is equally many
+    words in, and `len(timed)` words out. The clocks that lead up to the `timed` ones are the
+    vector's own; the others are spent on reading back sums.
+    """
+
+    design: Design
+    load: Words
+    load_answers: Words
+    timed: np.ndarray
+    # Whether the Verilog is mostly copies of one tile.
+    tiled = False
+    # Whether a vector goes in before the one ahead of it has come out.
+    pipelined = False
+
+    @abstractmethod
+    def requests(self, inputs: np.ndarray) -> Words:
+        """The words that run checked `inputs` (vectors, inputs) and read back everything."""
+
+    @abstractmethod
+    def answers(self, result: Result) -> Words:
+        """The words in which a chip gives this result."""
+
+    @abstractmethod
+    def result(self, answers: Words) -> Result:
+        """The inverse of `answers`, for any whole number of vectors."""
+
+    @abstractmethod
+    def patience(self, cycles: int) -> int:
+        """More clocks than a sound chip is ever silent for, if no vector takes more `cycles`."""
+
+    @abstractmethod
+    def cycle_seconds(self, speed: Speed) -> float:
+        """A rough guess at the time that one cycle of one vector takes to simulate."""
+
+    @abstractmethod
+    def for_network(self, network: Network | None, hardware: ChipOptions) -> "Driver":
+        """The driver that runs another `network`, or with None its own, on the same Verilog."""
+
+    def with_most_cycles(self, cycles: int) -> "Driver":
+        """A driver that ends each vector after so many cycles, or this one if the chip cannot."""
+        return self
+
+    def pn_of(self, level: int, cn: int) -> tuple[int, int] | None:
+        """The (x, y) of the PN that holds a CN, if the chip has PNs."""
+        return None
+
+    def first_wrong_update(self, exchange: Exchange, inputs: np.ndarray) -> Mismatch | None:
+        """Compare each update of the last of `inputs` with the model's, if the chip shows them.
+
+        Any other vector only runs before it.
+        """
+        return None
+
+    def predict_traffic(self, inputs: np.ndarray) -> Traffic | None:
+        """The words that `inputs` should put on each link, if the chip has links."""
+        return None

@@ -1,0 +1,101 @@
+"""Gathering the files that some Verilog names, so that a build reads nothing but what it is given.
+
+That lets the cache see every edit, and lets another machine build the same thing.
+"""
+
+import os
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.errors import InputError
+from codonmesh.model.files import PathLike
+from codonmesh.model.limits import Limit
+
+INCLUDED_BYTES = Limit("the size in bytes of all included files", 1 << 28, least=0)
+# Sorts after every other name, so that a wrapper's `define reaches the models.
+_MODELS = "~models.v"
+_COMMENT_OR_STRING = re.compile(
+    r"//[^\n]*|/\*.*?\*/|\\\S+"
+    r'|(?P<reads>(?:`include|\$readmem[bh]\s*\()\s*)(?:"(?P<file>[^"\n]*)"(?!\s*\?))?'
+    r'|"(?P<text>(?:\\.|[^"\\\n])*)"',
+    re.DOTALL,
+)
+
+
+def with_includes(rtl: Rtl, folder: Path = Path(), models: Sequence[PathLike] = ()) -> Rtl:
+    """The Verilog of `folder`, with its `models` and a copy of every file that it names.
+
+    A model is a Verilog file, or a folder of them. A relative name is looked for beside the file
+    that holds it, then in `folder` and its parent, then beside the models.
+    """
+    if rtl.included:
+        return rtl
+    paths = [path for model in map(Path, models) for path in _verilog_in(model)]
+    gatherer = _Gatherer([folder, folder / "..", *(path.parent for path in paths)])
+    files = {name: gatherer.rewrite(text, folder) for name, text in rtl.files.items()}
+    model_names = [gatherer.add(path) for path in paths]
+    # A file that another includes would define its modules twice.
+    unread = {name for name in files if (folder / name).resolve() in gatherer.taken_in}
+    files = {name: text for name, text in files.items() if name not in unread}
+    taken = {*gatherer.taken_in, *((folder / name).resolve() for name in files)}
+    named = zip(paths, model_names, strict=True)
+    lines = {f'`include "{name}"\n': None for path, name in named if path.resolve() not in taken}
+    return replace(
+        rtl, files=files | ({_MODELS: "".join(lines)} if lines else {}), included=gatherer.included
+    )
+
+
+def _verilog_in(model: Path) -> list[Path]:
+    paths = sorted(model.glob("*.v")) if model.is_dir() else [model]
+    if not paths or not paths[0].is_file():
+        raise InputError(f"`models`: {model} is neither a Verilog file nor a folder of .v files")
+    return paths
+
+
+class _Gatherer:
+    """Copies files into `included` under plain names. `taken_in` are those that others read."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self._folders, self._bytes = folders, 0
+        self._names: dict[Path, str] = {}
+        self.included: dict[str, str] = {}
+        self.taken_in: set[Path] = set()
+
+    def add(self, path: Path) -> str:
+        """Copy a file, and those that it names, and give its new name."""
+        if (real := path.resolve()) not in self._names:
+            self._bytes += path.stat().st_size
+            INCLUDED_BYTES.check(self._bytes, str(path))
+            name = self._names[real] = f"{len(self._names)}_{_plain(path.name)}"
+            self.included[name] = self.rewrite(path.read_text(encoding="latin-1"), path.parent)
+        return self._names[real]
+
+    def rewrite(self, text: str, beside: Path) -> str:
+        """Point each name of a file at its copy."""
+        if not any(sign in text for sign in ('"', "`include", "$readmem")):
+            return text
+        return _COMMENT_OR_STRING.sub(lambda found: self._reword(found, beside), text)
+
+    def _reword(self, found: re.Match[str], beside: Path) -> str:
+        reads, name = found["reads"] or "", found["file"] or found["text"]
+        if reads and not name:
+            # A macro or an expression may name any file at all, so no earlier build will do.
+            self.included["never_cached"] = secrets.token_hex()
+        # Any string like a file's name may be one, since macros and parameters pass names on.
+        if not name or not (reads or re.fullmatch(r"[^%\\\0]{1,200}\.\w{1,8}", name)):
+            return found[0]
+        for folder in (beside, *self._folders):
+            if os.path.isfile(folder / name):  # noqa: PTH113, as it takes any text for a name
+                if reads:
+                    self.taken_in.add((folder / name).resolve())
+                return f'{reads}"{self.add(folder / name)}"'
+        # The tool says so if it needs this file, and cannot find another by chance.
+        return f'{reads}"missing_{_plain(Path(name).name)}"' if reads else found[0]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w.]", "_", name[-100:], flags=re.ASCII)
