@@ -1,9 +1,10 @@
 """Default settings against scikit-learn's random forest, on tables of numbers.
 
-Usage: python benchmarks/tables.py [CSV ...]
+Usage: python benchmarks/tables.py [--balanced] [CSV ...]
 
 With no files it uses the four sets that come with scikit-learn. Both learners get the same
-splits: a quarter of the rows held out, five times, or once if there are over 2,000 rows.
+splits: a quarter of the rows held out, five times, or once if there are over 2,000 rows. With
+--balanced both have balanced class weights, and the score is the mean of the classes' recalls.
 """
 
 import sys
@@ -29,20 +30,25 @@ def tables(paths):
 
 
 def score(learner, x, y):
-    """The mean accuracy in percent, and the CPU seconds of one fit and test."""
+    """The mean score in percent, and the CPU seconds of one fit and test."""
     splits = StratifiedShuffleSplit(5 if len(x) <= 2000 else 1, test_size=0.25, random_state=0)
-    scores, cost = measure(cross_val_score, learner, x, y, cv=splits, error_score="raise")
+    scoring = "balanced_accuracy" if learner.class_weight else "accuracy"
+    scores, cost = measure(
+        cross_val_score, learner, x, y, cv=splits, scoring=scoring, error_score="raise"
+    )
     return 100 * scores.mean(), cost.cpu / len(scores)
 
 
 if __name__ == "__main__":
+    weights = "balanced" if "--balanced" in sys.argv else None
     rows, leads = [], []
-    for name, x, y in tables(sys.argv[1:]):
-        forest, forest_seconds = score(RandomForestClassifier(random_state=0), x, y)
-        ours, our_seconds = score(CodonClassifier(), x, y)
+    for name, x, y in tables([each for each in sys.argv[1:] if each != "--balanced"]):
+        peer = RandomForestClassifier(random_state=0, class_weight=weights)
+        forest, forest_seconds = score(peer, x, y)
+        ours, our_seconds = score(CodonClassifier(class_weight=weights), x, y)
         leads.append(ours - forest)
         figures = (f"{figure:.1f}" for figure in (forest, ours, forest_seconds, our_seconds))
         rows.append([name, f"{len(x):,}", str(x.shape[1]), *figures, f"{leads[-1]:+.1f}"])
     header = ["data", "rows", "columns", "forest %", "ours %", "forest CPU s", "our CPU s", "lead"]
     print_table(header, rows)
-    print(f"\nMean lead {np.mean(leads):+.2f} points; the target is -1 or better")
+    print(f"\nMean lead {np.mean(leads):+.2f} points; least {min(leads):+.1f}")

@@ -1,6 +1,6 @@
 """Pricing hardware: die area by part, clocks and yield, for a network, a shape or a design."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.sources import Source, network_of
-from codonmesh.model.errors import InputError
+from codonmesh.model.errors import InputError, check_keywords
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
@@ -88,13 +88,11 @@ def workload_of(
 
 
 def _check_csv_keywords(csv: dict[str, Any], has_inputs: bool) -> None:
-    from codonmesh.flow.readers.csv_layout import CsvOptions
+    from codonmesh.flow.readers.options import READ_KEYWORDS
 
-    for name in csv:
-        if name not in {item.name for item in fields(CsvOptions)}:
-            raise InputError(f"there is no keyword `{name}`")
-        if not has_inputs:
-            raise InputError(f"`{name}` applies only to `inputs`")
+    check_keywords(csv, READ_KEYWORDS)
+    if csv and not has_inputs:
+        raise InputError(f"`{next(iter(csv))}` applies only to `inputs`")
 
 
 def technology(tech: Tech = DEFAULT_TECHNOLOGY, liberty: PathLike | None = None) -> Technology:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.cost.price import Price
-from codonmesh.flow.readers.cells import inert
+from codonmesh.flow.readers.cells import escape_formula
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 
@@ -76,5 +76,7 @@ def _write(rows: Sequence[Mapping[str, Any]], path: PathLike, mark: bytes) -> No
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
     writer.writeheader()
     for row in rows:
-        writer.writerow({key: inert(v) if isinstance(v, str) else v for key, v in row.items()})
+        writer.writerow(
+            {key: escape_formula(v) if isinstance(v, str) else v for key, v in row.items()}
+        )
     write_marked(path, text.getvalue().encode(), mark)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from codonmesh.model import progress
+from codonmesh.model.words import aligned
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 
@@ -23,10 +24,7 @@ def print_json(values: Mapping[str, Any]) -> None:
 
 
 def print_facts(facts: Mapping[str, str]) -> None:
-    """Print aligned `name  value` lines."""
-    width = max(map(len, facts))
-    for name, value in facts.items():
-        print(f"{name:<{width}}  {value}")
+    print(aligned(facts))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:

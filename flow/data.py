@@ -1,179 +1,213 @@
-"""DATA and INPUTS in all their forms: `digits`, a CSV, an `.npz`, an IDX folder, a `.npy`."""
+"""DATA and INPUTS in all their forms: `digits`, a file, a folder, an array, a data frame."""
 
 import errno
-import hashlib
 import os
-from dataclasses import dataclass, fields, replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from codonmesh.flow.readers.csv_layout import CsvOptions
-from codonmesh.flow.readers.csvfile import read_csv, read_csv_for
+from codonmesh.flow.readers.archives import has_test_keys, read_archive
+from codonmesh.flow.readers.containers import is_frame, open_table
 from codonmesh.flow.readers.idx import idx_parts, read_idx_part
-from codonmesh.model.arrays import read_npy, read_npz
-from codonmesh.model.dataset import Dataset, class_indices, from_arrays, picture_rows
-from codonmesh.model.encoder import Encoder, read_classes, read_encoder
+from codonmesh.flow.readers.options import ReadOptions
+from codonmesh.flow.readers.tables import read_table, read_table_like
+from codonmesh.model.arrays import read_npy
+from codonmesh.model.data.identifiers import without_identifiers
+from codonmesh.model.data.inputs import Inputs
+from codonmesh.model.data.scale import check_scale
+from codonmesh.model.data.schema import Schema
+from codonmesh.model.dataset import Dataset, as_labels, class_indices, from_arrays
+from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
-from codonmesh.model.evaluate import Result, as_bits
+from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
+from codonmesh.model.words import counted, listed
 
-Data = PathLike | Dataset
+# A path, `DIGITS`, a `Dataset`, an array or a data frame; or a pair of such rows and their labels.
+Data = PathLike | Dataset | ArrayLike | tuple[Any, ArrayLike]
 DIGITS = "digits"
-_NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip", ".pkl", ".mat", ".h5"}
 
 
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """`bits` (vectors, inputs) for one network, whose output CNs stand for `classes`.
+def load_dataset(source: Data, label: str | None = None, **options: Any) -> Dataset:
+    """DATA to train on, less any columns that identify its rows. `options` are `ReadOptions`.
 
-    `labels` (vectors,) is text, empty where a row has none, or None if the data has no labels.
-    `missing` counts the cells with no value, and `unseen` those with a category that has no bit.
+    Of an IDX folder or an `.npz` that has test data too, it is the training part.
     """
-
-    bits: np.ndarray
-    labels: np.ndarray | None
-    classes: np.ndarray
-    missing: int = 0
-    unseen: int = 0
-
-    def __len__(self) -> int:
-        return len(self.bits)
-
-    def take(self, rows: np.ndarray | slice) -> "Inputs":
-        """Some of the vectors. The counts of cells are still those of all."""
-        labels = None if self.labels is None else self.labels[rows]
-        return replace(self, bits=self.bits[rows], labels=labels)
-
-    def predictions(self, result: Result) -> np.ndarray:
-        """Each vector's class: the one CN that fired, or else the one with the greatest sum."""
-        single = (result.bits.sum(axis=1) == 1).all()
-        return self.classes[(result.bits if single else result.sums).argmax(axis=1)]
-
-    def accuracy(self, result: Result) -> float | None:
-        """The share of the labelled vectors that `result` has right, or None if there are none."""
-        if self.labels is None or not (labelled := self.labels != "").any():
-            return None
-        return float((self.predictions(result) == self.labels)[labelled].mean())
-
-    def digest(self) -> str:
-        """A fingerprint by which a network knows the data that it was trained on."""
-        digest = hashlib.sha256(np.packbits(self.bits).tobytes())
-        if self.labels is not None:
-            digest.update(class_indices(self.labels, self.classes).astype("<i4").tobytes())
-        return digest.hexdigest()
+    reading = ReadOptions.of({"label": label, **options})
+    rows, labels = _split_pair(source, reading)
+    if _is_table(rows):
+        with _naming(rows), open_table(_resolved(rows), reading) as table:
+            return _labelled(read_table(table, reading, labels is None), labels)
+    dataset = _labelled(_read_arrays(rows, reading, "train"), labels)
+    numbers = [int(name) - 1 for name in reading.keep if name.isdecimal()]
+    with _naming(rows):
+        return without_identifiers(dataset, numbers)
 
 
-def load_dataset(source: Data, label: str | None = None, **csv: Any) -> Dataset:
-    """DATA to train on. Of an IDX folder, the training files. `csv` is as in `CsvOptions`."""
-    options = CsvOptions(label, **csv)
-    if _is_csv(source):
-        return read_csv(_path(source), options)
-    return _read_arrays(source, options, "train")
+def has_test_part(source: Data) -> bool:
+    """Whether DATA brings test data of its own, as an IDX folder or an `.npz` may."""
+    if not _is_path(source):
+        return False
+    path = _resolved(source)
+    if path.is_dir():
+        return "test" in idx_parts(path)
+    return path.suffix.lower() == ".npz" and has_test_keys(path)
 
 
-def has_test_files(source: Data) -> bool:
-    """Whether DATA brings test data of its own, as an IDX folder may."""
-    return not _in_memory(source) and _path(source).is_dir() and "test" in idx_parts(_path(source))
+def load_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
+    """DATA with the columns of `schema`, read as they were. Of DATA in parts, the test part."""
+    return _checked(_read_like(source, schema, options), source, schema, options)
 
 
-def load_inputs(source: Data, network: Network, label: str | None = None, **csv: Any) -> Inputs:
-    """INPUTS, encoded for `network`. Of an IDX folder, the test files."""
-    options, classes = CsvOptions(label, **csv), read_classes(network)
-    if not _in_memory(source) and _path(source).suffix.lower() == ".npy":
-        refuse_csv_options(options)
-        rows = picture_rows(read_npy(_path(source)))
-        return Inputs(as_bits(rows, network.inputs, str(source)), None, classes)
-    if network.levels[-1].preload and "classes" not in network.extras and not _is_csv(source):
+def load_inputs(source: Data, network: Network, label: str | None = None, **options: Any) -> Inputs:
+    """INPUTS, encoded for `network`: data as in training, or an array that is bits already."""
+    reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)
+    dataset, encoder = _read_like(source, schema, reading), read_encoder(network)
+    if network.levels[-1].preload and "classes" not in network.extras:
         # A memory's CNs are bits of a pattern, not classes, so labels cannot score it.
-        source, options = replace(_read_arrays(source, options, "test"), labels=None), CsvOptions()
-    label_name = str(network.extras.get("label", ""))
-    encoder = read_encoder(network)
-    return encode_inputs(source, encoder or network.inputs, classes, label_name, options)
+        dataset = replace(dataset, labels=None)
+    if encoder is None:
+        dataset = _checked(dataset, source, replace(schema, width=dataset.width), reading)
+        with _naming(source):
+            bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so x")
+        return Inputs(bits, dataset.labels, schema.classes)
+    if _is_bare_array(source):
+        ready = encoder.ready_bits(dataset.values, prefer_columns=not _is_path(source))
+        if ready is not None:
+            return Inputs(ready, dataset.labels, schema.classes)
+    dataset = _checked(dataset, source, schema, reading)
+    with _naming(source):
+        return Inputs.of(dataset, encoder, schema.classes)
 
 
-def encode_inputs(
-    source: Data, encoder: Encoder | int, classes: np.ndarray, label_name: str, options: CsvOptions
-) -> Inputs:
-    """DATA as the bits that `encoder` gives. With a number in its place, DATA is that many bits."""
-    if not _is_csv(source):
-        dataset = _read_arrays(source, options, "test")
-    else:
-        reader = encoder if isinstance(encoder, Encoder) else Encoder.of_bits(encoder)
-        dataset = read_csv_for(_path(source), options, reader, label_name, classes.tolist())
-    name = "the data" if isinstance(source, Dataset) else source
-    with naming(name):
-        _check_labels(dataset, classes)
-        if isinstance(encoder, Encoder):
-            names = encoder.columns.tolist()
-            if source is dataset and names and dataset.columns and list(dataset.columns) != names:
-                raise InputError("its columns are not the network's, in the network's order")
-            bits, unseen = encoder.encode(dataset), encoder.unseen(dataset)
-        else:
-            bits, unseen = as_bits(dataset.values, encoder, "the network has no encoder, so x"), 0
-    return Inputs(bits, dataset.labels, classes, dataset.missing, unseen)
+def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
+    rows, labels = _split_pair(source, options)
+    if not _is_table(rows):
+        return _labelled(_read_arrays(rows, options, "test"), labels)
+    expected, decimal = [*schema.names, schema.label], schema.reading.decimal
+    with _naming(rows), open_table(_resolved(rows), options, expected, decimal) as table:
+        return _labelled(read_table_like(table, options, schema, labels is None), labels)
 
 
-def _check_labels(dataset: Dataset, classes: np.ndarray) -> None:
+def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOptions) -> Dataset:
+    """Data that has the columns, the classes and the scale of `schema`."""
+    with _naming(source):
+        roles = schema.roles(skipped=True, label=False)
+        if schema.width < dataset.width == len(roles):
+            dataset = dataset.without([at for at, role in enumerate(roles) if role is None])
+        if dataset.width != schema.width:
+            raise InputError(
+                f"the network reads {counted(schema.width, 'column')}, not {dataset.width:,}"
+            )
+        if schema.names and dataset.columns and list(dataset.columns) != list(schema.names):
+            raise InputError("its columns are not the network's, in the network's order")
+        ours, theirs = ([n for n in each.reading.shape if n > 1] for each in (schema, dataset))
+        if ours and theirs and ours != theirs:
+            raise InputError(
+                f"the network reads rows of shape {schema.reading.shape}, "
+                f"not {dataset.reading.shape}"
+            )
+        if len(schema.scale) and not options.any_scale:
+            check_scale(dataset, schema.scale, schema.needed)
+        return _with_known_labels(dataset, schema.classes)
+
+
+def _with_known_labels(dataset: Dataset, classes: np.ndarray) -> Dataset:
     """Labels that are mostly not classes are the wrong column, and any accuracy would mislead."""
-    if dataset.labels is None:
-        return
-    labels = dataset.labels[dataset.labels != ""]
-    strange = labels[class_indices(labels, classes) < 0]
-    if 2 * len(strange) > len(labels):
+    labels = dataset.labels
+    if labels is None:
+        return dataset
+    if classes.tolist() == ["0", "1"]:
+        labels = np.where(labels == "True", "1", np.where(labels == "False", "0", labels))
+    given = labels[labels != ""]
+    strange = given[class_indices(given, classes) < 0]
+    if 2 * len(strange) > len(given):
         raise InputError(
-            f"most labels, such as {str(strange[0])!r}, are not among the network's classes "
-            f"({', '.join(classes[:5])}{', …' * (len(classes) > 5)}); is --label right?"
+            f"most labels, such as {listed(strange[:1])}, are not among the network's classes "
+            f"({listed(classes.tolist(), 5)}); is `label` right?"
         )
+    return replace(dataset, labels=labels)
 
 
-def refuse_csv_options(options: CsvOptions) -> None:
-    for option in fields(options):
-        if getattr(options, option.name) not in (None, (), []):
-            raise InputError(f"--{option.name} applies only to a CSV")
+def _split_pair(source: Data, options: ReadOptions) -> tuple[Any, Any]:
+    """The rows, and their labels if those were given apart from them."""
+    if isinstance(source, tuple) and len(source) == 2 and _is_rows(source[0]):
+        options.refuse(["label"], "a table that holds its labels, not to a pair (x, y)")
+        return source
+    return source, None
 
 
-def _in_memory(source: Data) -> bool:
-    return isinstance(source, Dataset) or os.fspath(source) == DIGITS
+def _is_rows(source: Any) -> bool:
+    """Whether this has two axes or more, and so is not itself one row."""
+    return len(np.shape(source[:1] if isinstance(source, list | tuple) else source)) > 1
 
 
-def _path(source: Data) -> Path:
-    assert not isinstance(source, Dataset)
+def _labelled(dataset: Dataset, labels: Any) -> Dataset:
+    if labels is None:
+        return dataset
+    name = getattr(labels, "name", None)
+    return replace(
+        dataset, labels=as_labels(labels, len(dataset)), label=name if isinstance(name, str) else ""
+    )
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and source != DIGITS
+
+
+def _resolved(source: Any) -> Any:
+    """A path that is known to exist. A data frame is left as it is."""
+    if not _is_path(source):
+        return source
     if not Path(source).exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(source))
     return Path(source)
 
 
-def _is_csv(source: Data) -> bool:
-    if _in_memory(source) or (path := _path(source)).is_dir():
-        return False
-    if not path.is_file() or path.suffix.lower() in _NOT_TEXT or "-ubyte" in path.name:
-        raise InputError(f"{path} cannot be read; give a CSV, an .npz or a folder of IDX files")
-    return path.suffix.lower() not in (".npz", ".npy")
+def _naming(source: Any) -> AbstractContextManager[None]:
+    return naming(source) if _is_path(source) else nullcontext()
 
 
-def _read_arrays(source: Data, options: CsvOptions, part: str) -> Dataset:
-    refuse_csv_options(options)
+def _is_table(source: Any) -> bool:
+    if not _is_path(source):
+        return is_frame(source)
+    path = _resolved(source)
+    return not path.is_dir() and path.suffix.lower() not in (".npz", ".npy")
+
+
+def _is_bare_array(source: Any) -> bool:
+    if _is_path(source):
+        return Path(source).suffix.lower() == ".npy"
+    rows = source[0] if isinstance(source, tuple) and source else source
+    return not (isinstance(rows, Dataset | str | os.PathLike) or is_frame(rows))
+
+
+def _read_arrays(source: Any, options: ReadOptions, part: str) -> Dataset:
+    options.refuse_those_of_tables()
     if isinstance(source, Dataset):
         return source
-    if _in_memory(source):
+    if not isinstance(source, str | os.PathLike):
+        return from_arrays(source)
+    if source == DIGITS:
         return _digits()
-    path = _path(source)
+    path = _resolved(source)
     if path.is_dir():
         parts = idx_parts(path)
         if part == "train" and part not in parts:
             raise InputError(f"{path} has no training files, such as train-images-idx3-ubyte")
         return read_idx_part(parts.get(part) or parts["train"])
-    if path.suffix.lower() == ".npy":
-        raise InputError(f"{path} has no labels; give an .npz with x and y, or use --memory")
-    arrays = read_npz(path)
+    if path.suffix.lower() == ".npz":
+        return read_archive(path, part)
+    if part == "train":
+        raise InputError(f"{path} has no labels; give an .npz with x and y, or use `memory`")
+    rows = read_npy(path)
     with naming(path):
-        x, y = (arrays.get(key, arrays.get(key.upper())) for key in "xy")
-        if x is None:
-            raise InputError(f"the key x is missing; the keys are {', '.join(list(arrays)[:8])}")
-        return from_arrays(x, y)
+        return from_arrays(rows)
 
 
 def _digits() -> Dataset:

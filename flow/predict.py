@@ -1,28 +1,35 @@
-"""Running the model on a user's inputs: accuracy, a confusion matrix, and a file of predictions."""
+"""Running the model on a user's inputs: their classes, the scores, and a file of predictions."""
 
 import csv
 import io
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from codonmesh.flow.data import Data, Inputs, load_inputs
-from codonmesh.flow.readers.cells import inert
+from codonmesh.flow.data import Data, load_inputs
+from codonmesh.flow.readers.cells import escape_formula
+from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import npz_mark
-from codonmesh.model.dataset import class_indices
+from codonmesh.model.data.inputs import Inputs, digest
+from codonmesh.model.data.reading import Reading
+from codonmesh.model.data.scores import Scores, score
+from codonmesh.model.encoder import read_classes
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
-from codonmesh.model.netfile import load_network
+from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
+from codonmesh.model.words import Facts
 
 _CSV_MARK = b"row,predicted_class,"
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Facts):
     """The `result` for some `inputs`.
 
     If these are the very rows that the network was trained from, `held_out` marks the part of
@@ -33,71 +40,144 @@ class Prediction:
     result: Result
     held_out: np.ndarray | None = None
 
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """Each row's class, by name."""
+        return self.inputs.predictions(self.result)
+
+    @cached_property
+    def scores(self) -> Scores | None:
+        """How the classes compare with the labels, or None if there are none."""
+        return self.inputs.scores(self.result)
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.scores is None else self.scores.accuracy
+
     def confusion(self) -> tuple[list[str], np.ndarray]:
         """The true labels, and how often each was taken for each class, (labels, classes)."""
-        classes, labels = self.inputs.classes, self.inputs.labels
-        assert labels is not None
-        labelled = labels != ""
-        names = np.concatenate([classes, np.setdiff1d(labels[labelled], classes)])
-        counts = np.zeros((len(names), len(classes)), np.int64)
-        predicted = class_indices(self.inputs.predictions(self.result), classes)
-        np.add.at(counts, (class_indices(labels[labelled], names), predicted[labelled]), 1)
-        return names.tolist(), counts
+        if self.scores is None:
+            raise InputError("the inputs have no labels to compare with")
+        return self.scores.labels, self.scores.confusion
 
     def summary(self) -> dict[str, Any]:
-        inputs, result = self.inputs, self.result
-        summary = {
+        inputs = self.inputs
+        summary: dict[str, Any] = {
             "vectors": len(inputs),
-            "mean_cycles": float(result.cycles.mean()),
+            "mean_cycles": float(self.result.cycles.mean()),
             "missing_values": inputs.missing,
             "unseen_categories": inputs.unseen,
         }
-        if inputs.labels is None or (accuracy := inputs.accuracy(result)) is None:
+        if self.scores is None:
             return summary
-        labels, counts = self.confusion()
-        scores = {
-            "accuracy": accuracy,
-            "unlabelled_rows": int((inputs.labels == "").sum()),
+        summary |= {
+            **self.scores.summary(),
+            "unlabelled_rows": len(inputs) - self.scores.rows,
             "classes": inputs.classes.tolist(),
-            "labels": labels,
-            "confusion": counts.tolist(),
+            "labels": self.scores.labels,
+            "confusion": self.scores.confusion.tolist(),
         }
-        if self.held_out is not None:
-            right = (inputs.predictions(result) == inputs.labels)[self.held_out]
-            scores |= {"held_out_accuracy": float(right.mean()), "held_out_vectors": len(right)}
-        return summary | scores
+        if unseen := self._held_out_scores():
+            summary |= {"held_out_accuracy": unseen.accuracy, "held_out_vectors": unseen.rows}
+        return summary
+
+    def facts(self) -> dict[str, str]:
+        summary, facts = self.summary(), {"Vectors": f"{len(self.inputs):,}"}
+        if self.scores and (unseen := self._held_out_scores()):
+            facts["Accuracy"] = f"{self.scores.accuracy:.2%}, but that includes the rows trained on"
+            facts["Held out"] = f"{unseen.accuracy:.2%} on the {unseen.rows:,} others"
+            facts |= unseen.facts()
+        elif self.scores:
+            facts |= {"Accuracy": f"{self.scores.accuracy:.2%}", **self.scores.facts()}
+        if summary["mean_cycles"] > 1:
+            facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
+        for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
+            if summary.get(key):
+                facts[key.replace("_", " ").capitalize()] = f"{summary[key]:,}"
+        return facts
+
+    def _held_out_scores(self) -> Scores | None:
+        inputs, held = self.inputs, self.held_out
+        if held is None or inputs.labels is None:
+            return None
+        return score(inputs.labels[held], inputs.predicted(self.result)[held], inputs.classes)
 
     def save_csv(self, path: PathLike) -> None:
-        """One line per vector: its number from 1, its class, any label, and each class's sum."""
+        """One line per row: its number from 1, its class, any label and identifiers, the sums."""
         inputs, text = self.inputs, io.StringIO()
-        named = {"predicted_class": inputs.predictions(self.result), "label": inputs.labels}
-        words = {name: _inert(column) for name, column in named.items() if column is not None}
+        _check_csv_path(path, inputs.identifiers, inputs.classes.tolist())
+        named = [("predicted_class", self.predicted), ("label", inputs.labels)]
+        words = [
+            (n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None
+        ]
+        sums = [f"sum_{name}" for name in inputs.classes[-self.result.sums.shape[1] :]]
         writer = csv.writer(text, lineterminator="\r\n")
-        writer.writerow(["row", *words, *(f"sum_{name}" for name in inputs.classes)])
-        numbers, sums = range(1, len(inputs) + 1), self.result.sums.T.tolist()
-        writer.writerows(zip(numbers, *words.values(), *sums, strict=True))
+        writer.writerow(["row", *(escape_formula(name) for name, _ in words), *sums])
+        columns = [*(_escaped(cells) for _, cells in words), *self.result.sums.T.tolist()]
+        writer.writerows(zip(range(1, len(inputs) + 1), *columns, strict=True))
         write_marked(path, text.getvalue().encode(), _CSV_MARK)
 
 
-def _inert(words: np.ndarray) -> list[str]:
-    distinct, index = np.unique(words, return_inverse=True)
-    return np.array([inert(word) for word in distinct.tolist()])[index].tolist()
+def _escaped(cells: np.ndarray) -> list[str]:
+    words = cells.tolist()
+    return list(map({word: escape_formula(word) for word in set(words)}.__getitem__, words))
 
 
+def _check_csv_path(path: PathLike, identifiers: Collection[str], classes: list[str]) -> None:
+    """Refuse to replace anything but predictions that are still as they were written."""
+    check_replaceable(path, _CSV_MARK)
+    if Path(path).is_file() and Path(path).stat().st_size:
+        try:
+            unchanged = _is_unchanged(Path(path), identifiers, classes)
+        except (ValueError, csv.Error):
+            unchanged = False
+        if not unchanged:
+            raise InputError(
+                f"{path} holds predictions that were edited since; remove it or choose another name"
+            )
+
+
+def _is_unchanged(path: Path, identifiers: Collection[str], classes: list[str]) -> bool:
+    """Whether the file has only our columns, and each line's class still follows from its sums."""
+    with path.open(encoding="utf-8", newline="") as file:
+        lines = csv.reader(file)
+        header = next(lines)
+        names = [name.removeprefix("sum_") for name in header if name.startswith("sum_")]
+        first_sum = len(header) - len(names)
+        ours = {"row", "predicted_class", "label", *map(escape_formula, identifiers)}
+        if not names or set(header[:first_sum]) - ours or set(names) > set(classes):
+            return False
+        winners = list(map(escape_formula, names))
+        for number, line in enumerate(lines, 1):
+            sums = list(map(int, line[first_sum:]))
+            if len(line) != len(header) or line[0] != str(number):
+                return False
+            fired = line[1] == winners[sums.index(max(sums))]
+            if fired != (len(sums) > 1 or sums[0] >= 0):
+                return False
+    return True
+
+
+@checked_arguments
 def predict(
-    network: Network | PathLike, inputs: Data, output: PathLike | None = None, **csv_options: Any
+    network: Network | PathLike, inputs: Data, output: PathLike | None = None, **options: Any
 ) -> Prediction:
-    """Run the model on INPUTS. `output` is a `.csv` of predictions or an `.npz` of the result."""
+    """Run the model on INPUTS: a file, an array, a data frame, or a pair (x, y) to score.
+
+    `output` is a `.csv` of predictions or an `.npz` of the result. `options` are `ReadOptions`.
+    """
+    network = as_network(network)
     kind = "" if output is None else Path(output).suffix.lower()
-    if output is not None:
-        if kind not in (".csv", ".npz"):
+    if output is not None and kind == ".csv":
+        classes, last = read_classes(network).tolist(), network.levels[-1]
+        if (last.winners, last.pool) != (1, last.cns) and len(classes) == last.cns:
+            raise InputError(f"{output}: this network picks no single class; write an .npz instead")
+        _check_csv_path(output, Reading.from_extras(network.extras).identifiers, classes)
+    elif output is not None:
+        if kind != ".npz":
             raise InputError(f"{output}: the output's name must end in .csv or .npz")
-        check_replaceable(output, _CSV_MARK if kind == ".csv" else npz_mark(RESULT_KIND))
-    network = network if isinstance(network, Network) else load_network(network)
-    last = network.levels[-1]
-    if kind == ".csv" and (last.winners, last.pool) != (1, last.cns):
-        raise InputError(f"{output}: this network picks no single class; write an .npz instead")
-    loaded = load_inputs(inputs, network, **csv_options)
+        check_replaceable(output, npz_mark(RESULT_KIND))
+    loaded = load_inputs(inputs, network, **options)
     prediction = Prediction(loaded, evaluate(network, loaded.bits), _held_out(network, loaded))
     if output is not None:
         (prediction.save_csv if kind == ".csv" else prediction.result.save)(output)
@@ -108,5 +188,8 @@ def _held_out(network: Network, inputs: Inputs) -> np.ndarray | None:
     packed = np.asarray(network.extras.get("held_out", 0))
     if packed.dtype != np.uint8 or packed.shape != (-(-len(inputs) // 8),) or not packed.any():
         return None
-    same = str(network.extras.get("data_digest")) == inputs.digest()
-    return np.unpackbits(packed, count=len(inputs)).view(bool) if same else None
+    if str(network.extras.get("data_digest")) != digest(
+        [inputs.bits], inputs.labels, inputs.classes
+    ):
+        return None
+    return np.unpackbits(packed, count=len(inputs)).view(bool)

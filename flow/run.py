@@ -74,7 +74,8 @@ def run_flow(
     destination = ExportFolder(folder, name)
     check_folder(folder, (NETWORK, REPORT))
     process = load_technology(tech)
-    if data == DIGITS and not training.keys() & {"hidden", "luts", "method"}:
+    is_digits = isinstance(data, str) and data == DIGITS
+    if is_digits and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
     design, rtl = destination.build(trained.network, hardware)
@@ -88,7 +89,7 @@ def run_flow(
     rtl = destination.with_own_memories(rtl)
     simulation = simulate_design(design, inputs, simulator=simulator, rtl=rtl)
     area = price(design, tech=process, inputs=trained.test.bits)
-    accuracy = None if trained.seen else trained.accuracy
-    report = render_report(area, simulation=simulation, accuracy=accuracy, name=NETWORK)
+    scores = None if trained.seen else trained.scores
+    report = render_report(area, simulation=simulation, accuracy=scores, name=NETWORK)
     destination.write(files | {REPORT: report.encode()})
     return Run(trained, simulation, area, destination)

@@ -1,16 +1,24 @@
 """Programming a network from a user's data, and scoring it on what it has not seen."""
 
-from dataclasses import dataclass, field, fields, replace
+import os
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from codonmesh.flow.data import Data, Inputs, encode_inputs, has_test_files, load_dataset
-from codonmesh.flow.readers.csv_layout import CsvOptions
+from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
+from codonmesh.flow.readers.options import READ_KEYWORDS, ReadOptions
+from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import read_npy
-from codonmesh.model.dataset import Dataset, hold_out
-from codonmesh.model.encoder import Encoder, fit_encoder
-from codonmesh.model.errors import InputError, naming
+from codonmesh.model.data.copies import hold_out, repeats_are_expected, row_keys
+from codonmesh.model.data.inputs import Inputs, digest
+from codonmesh.model.data.reading import DATE
+from codonmesh.model.data.schema import Schema
+from codonmesh.model.data.scores import SCORE_KEYS, Scores
+from codonmesh.model.dataset import Dataset, as_array
+from codonmesh.model.encoder import read_classes
+from codonmesh.model.errors import InputError, check_keywords, naming
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.memory import store
@@ -19,59 +27,133 @@ from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.training.fit import fit_classifier, training_classes
 from codonmesh.model.training.plan import check_size
-from codonmesh.model.training.recipe import Recipe, option
+from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
+from codonmesh.model.words import Facts, counted, listed
 
 HELD_OUT = 0.25
 _FEW_CLASSES = 20
-_MEMORY_OPTIONS = {
-    "method",
-    "fan_in",
-    "codons",
-    "order",
-    "redundancy",
-    "bits",
-    "noise",
-    "seed",
-    "hidden",
-}
+_SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
+_MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise")
 
 
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """A classifier, and the `accuracy` of its integer tables on `test`, which it never saw.
+@dataclass(frozen=True, eq=False, repr=False)
+class Trained(Facts):
+    """A classifier, and the `scores` of its integer tables on rows that it never saw.
 
-    `rows` were trained on. `missing` counts cells with no value in all the data, `unlabelled` the
-    rows left out for want of a label, and `unused` names the columns that gave no input bit.
-    `seen` marks test data that is the very data trained on, so that `accuracy` flatters.
+    `test` has all the test rows, of which `copies` were trained on too and are not scored. If that
+    leaves none, `scores` is None. `seen` marks test data that has nothing but training rows.
+    `rows` were trained on, as the kind of data `taken_for`.
+    `missing` counts cells with no value in all the data, and `unlabelled` the rows left out for
+    want of a label. `skipped` names the columns that were left out, and `untapped` those that no
+    codon reads.
     """
 
     network: Network
-    accuracy: float
+    scores: Scores | None
     test: Inputs
     rows: int
+    taken_for: str
+    copies: int = 0
+    seen: bool = False
     wire_length: float | None = None
     missing: int = 0
     unlabelled: int = 0
-    unused: list[str] = field(default_factory=list)
-    seen: bool = False
+    skipped: list[str] = field(default_factory=list)
+    untapped: list[str] = field(default_factory=list)
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.scores is None else self.scores.accuracy
 
     def summary(self) -> dict[str, Any]:
         return {
-            "accuracy": self.accuracy,
+            **(dict.fromkeys(SCORE_KEYS) if self.scores is None else self.scores.summary()),
             "training_vectors": self.rows,
-            "test_vectors": len(self.test),
+            "test_vectors": 0 if self.scores is None else self.scores.rows,
+            "test_rows_trained_on": self.copies,
             "tested_on_training_rows": self.seen,
+            "taken_for": self.taken_for,
             "label_column": str(self.network.extras["label"]) or None,
             "classes": self.test.classes.tolist(),
-            **network_summary(self.network),
+            **_network_summary(self.network),
             "wire_length": self.wire_length,
             "missing_values": self.missing,
             "unlabelled_rows": self.unlabelled,
-            "unused_columns": self.unused,
+            "unused_columns": [*self.skipped, *self.untapped],
+        }
+
+    def facts(self) -> dict[str, str]:
+        network, label = self.network, str(self.network.extras["label"])
+        facts = {
+            "Trained on": f"{counted(self.rows, 'row')} of {len(self.test.classes):,} classes, "
+            f"as {counted(network.inputs, 'input bit')}",
+            "Taken for": self._taken_for(),
+        }
+        if label:
+            facts["Label"] = f"the column {label!r}"
+        if self.scores is None:
+            facts["Accuracy"] = f"not known: all {self.copies:,} test rows were trained on"
+        else:
+            rows = counted(self.scores.rows, "row") + (", the very ones" if self.seen else " not")
+            facts["Accuracy"] = f"{self.scores.accuracy:.2%} on {rows} trained on"
+            if self.copies:
+                facts["Not scored"] = f"{counted(self.copies, 'test row')}, also trained on"
+            facts |= self.scores.facts()
+        facts |= _size_facts(network)
+        pictures = self.taken_for == "pictures"
+        others = {
+            "Wire length": self.wire_length and f"{self.wire_length:.2f} pixels on average",
+            "Missing values": self.missing and f"{self.missing:,}",
+            "Rows with no label": self.unlabelled and f"{self.unlabelled:,}, left out",
+            "Columns left out": listed(self.skipped, 20),
+            "Columns not tapped": not pictures and listed(self.untapped, 20),
+            "Pixels not tapped": pictures and self.untapped and f"{len(self.untapped):,}",
+        }
+        return facts | {name: str(text) for name, text in others.items() if text}
+
+    def _taken_for(self) -> str:
+        schema = Schema.of_network(self.network)
+        shape = " × ".join(map(str, schema.reading.shape))
+        if self.taken_for == "pictures":
+            return f"pictures of {shape}"
+        if self.taken_for == "channels":
+            return f"channels of {shape}, each with its own thresholds, not pictures"
+        dates = sum(unit == DATE for unit in schema.reading.units.values())
+        text = int(self.network.extras["encoder_text"].sum())
+        kinds = {"numbers": schema.width - dates - text, "dates": dates, "categories": text}
+        parts = (f"{counted(n, 'column')} of {kind}" for kind, n in kinds.items() if n)
+        return f"a table: {', '.join(parts)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainedMemory(Facts):
+    """An associative memory that holds so many `patterns`, and its recall from noisy probes.
+
+    `accuracy` is the share of output bits that are right, and `exact` that of whole patterns.
+    """
+
+    network: Network
+    patterns: int
+    accuracy: float
+    exact: float
+    noise: float
+
+    def summary(self) -> dict[str, Any]:
+        figures = {name: value for name, value in vars(self).items() if name != "network"}
+        method = str(self.network.extras["method"])
+        return {**figures, "method": method, **_network_summary(self.network)}
+
+    def facts(self) -> dict[str, str]:
+        return {
+            "Stored": f"{counted(self.patterns, 'pattern')} of "
+            f"{counted(self.network.inputs, 'bit')}, by the method {self.network.extras['method']}",
+            "Recall": f"{self.accuracy:.2%} of bits right and {self.exact:.2%} of patterns exact, "
+            f"from fresh probes at noise {self.noise:g}",
+            **_size_facts(self.network),
         }
 
 
-def network_summary(network: Network) -> dict[str, Any]:
+def _network_summary(network: Network) -> dict[str, Any]:
     """A network's size. `tap_bytes` is its taps, bit-packed, each an index into the state."""
     taps = sum(level.taps.size for level in network.levels)
     return {
@@ -85,127 +167,153 @@ def network_summary(network: Network) -> dict[str, Any]:
     }
 
 
+def _size_facts(network: Network) -> dict[str, str]:
+    def size(count: int) -> str:
+        return counted(count, "byte") if count < 512 else f"{count / 1024:,.1f} KiB"
+
+    facts = {
+        f"Level {number}": f"{counted(level.cns, 'CN')} × {counted(level.codons, 'codon')} "
+        f"of order {level.order}, {level.entry_bits}-bit entries"
+        for number, level in enumerate(network.levels)
+    }
+    tables, taps = size(network.table_bytes), size(_network_summary(network)["tap_bytes"])
+    return facts | {"Memory": f"{tables} of tables, {taps} of taps"}
+
+
+@checked_arguments
 def train(
     data: Data,
+    y: ArrayLike | None = None,
     *,
     test: Data | None = None,
     holdout: float | None = None,
     output: PathLike | None = None,
     **options: Any,
 ) -> Trained:
-    """Train a classifier on DATA, and write it to `output` if that is given.
+    """Train a classifier on DATA, or on rows and their labels `y`. Write it to `output` if given.
 
-    It is scored on `test`, on an IDX folder's test files, or else on a share `holdout` of the rows.
-    `options` are the fields of `Recipe` and of `CsvOptions`.
+    It is scored on `test`, on DATA's own test part, or else on a share `holdout` of the rows.
+    `options` are the fields of `Recipe` and of `ReadOptions`.
     """
-    csv = {f.name: options.pop(f.name) for f in fields(CsvOptions) if f.name in options}
+    check_keywords(options, (*RECIPE_KEYWORDS, *READ_KEYWORDS))
+    reading = {name: options.pop(name) for name in READ_KEYWORDS if name in options}
     recipe = Recipe(**options)
     check_size(recipe)
     if output is not None:
         check_network_path(output)
-    if test is None and has_test_files(data):
+    if test is None and has_test_part(data):
         test = data
     if holdout is not None and test is not None:
-        raise InputError("--holdout does not apply when there is test data")
+        raise InputError("`holdout` does not apply when there is test data")
     if holdout is not None and not 0 < holdout < 1:
-        raise InputError(f"--holdout must be a share between 0 and 1, not {holdout}")
+        raise InputError(f"`holdout` must be a share between 0 and 1, not {holdout}")
 
-    dataset = load_dataset(data, **csv)
+    dataset = load_dataset(data if y is None else (data, y), **reading)
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
-    labelled = _labelled_rows(dataset, "the data" if isinstance(data, Dataset) else str(data))
-    assert dataset.labels is not None
+    labelled, classes = _labelled_rows(dataset, _name(data))
+    keys = row_keys(dataset)
+    copies_leak = not repeats_are_expected(dataset, keys)
     held = np.zeros(len(dataset), bool)
     if test is None:
-        held[labelled] = hold_out(dataset.labels[labelled], holdout or HELD_OUT, recipe.seed)
-    training = dataset.take(labelled & ~held)
-
-    # The test data is read before training, so that a fault in it costs no wait.
-    encoder, classes = fit_encoder(training, recipe.thresholds), training_classes(training)
-    extras, missing = {}, dataset.missing
-    if test is None:
-        inputs = Inputs(encoder.encode(dataset), dataset.labels, classes)
-        extras = {"data_digest": np.array(inputs.digest()), "held_out": np.packbits(held)}
-        inputs = inputs.take(held)
+        assert dataset.labels is not None
+        together = keys[labelled] if copies_leak else None
+        share = holdout or HELD_OUT
+        held[labelled] = hold_out(dataset.labels[labelled], share, recipe.seed, together)
+        tested, trained_on, same_rows = dataset.take(held), np.zeros(held.sum(), bool), False
     else:
-        inputs = encode_inputs(test, encoder, classes, dataset.label, CsvOptions(**csv))
-        missing += inputs.missing
-        if inputs.labels is None or (inputs.labels == "").all():
-            raise InputError(f"{test} has no labels, so it cannot be the test data")
+        # The test data is read before training, so that a fault in it costs no wait.
+        schema = Schema.of_dataset(dataset, classes)
+        tested = load_like(test, schema, ReadOptions(**reading))
+        if tested.labels is None or (tested.labels == "").all():
+            raise InputError(f"{_name(test)} has no labels, so it cannot be the test data")
+        tested_keys = row_keys(tested)
+        trained_on = np.isin(tested_keys, keys[labelled]) & copies_leak & (tested.labels != "")
+        same_rows = np.array_equal(np.sort(tested_keys), np.sort(keys))
 
-    fit = fit_classifier(training, recipe)
-    network = replace(fit.network, extras={**fit.network.extras, **extras})
-    accuracy = inputs.accuracy(evaluate(network, inputs.bits))
-    assert accuracy is not None
+    training = labelled & ~held
+    fit = fit_classifier(dataset if training.all() else dataset.take(training), recipe)
+    network, encoder = fit.network, fit.encoder
+    inputs = Inputs.of(tested, encoder, read_classes(network))
+    if test is None:
+        whole = digest(encoder.blocks(dataset), dataset.labels, inputs.classes)
+        extras = {"data_digest": np.array(whole), "held_out": np.packbits(held)}
+        network = replace(network, extras={**network.extras, **extras})
+    assert tested.labels is not None
+    unseen = replace(inputs, labels=np.where(trained_on, "", tested.labels))
+    scores = unseen.scores(evaluate(network, inputs.bits))
     if output is not None:
         save_network(network, output)
-    unlabelled, unused = int((~labelled).sum()), _unused(dataset, encoder)
-    seen = test is not None and _is_same(inputs, dataset, encoder)
+    titles = dataset.titles()
     return Trained(
-        network, accuracy, inputs, len(training), fit.wire_length, missing, unlabelled, unused, seen
+        network,
+        scores,
+        inputs,
+        rows=int(training.sum()),
+        taken_for=dataset.kind,
+        copies=int(trained_on.sum()),
+        seen=same_rows or scores is None,
+        wire_length=fit.wire_length,
+        missing=dataset.missing + (0 if test is None else tested.missing),
+        unlabelled=int((~labelled).sum()),
+        skipped=list(dataset.skipped),
+        untapped=[titles[at] for at in np.setdiff1d(np.arange(dataset.width), encoder.source)],
     )
 
 
-def _is_same(inputs: Inputs, dataset: Dataset, encoder: Encoder) -> bool:
-    if inputs.labels is None or dataset.labels is None:
-        return False
-    same_labels = np.array_equal(inputs.labels, dataset.labels)
-    return same_labels and np.array_equal(inputs.bits, encoder.encode(dataset))
+def _name(data: Data) -> str:
+    return str(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def _labelled_rows(dataset: Dataset, name: str) -> np.ndarray:
+def _labelled_rows(dataset: Dataset, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows have a label, and the classes."""
     if dataset.labels is None:
-        raise InputError(f"{name}: the key y is missing; training needs labels")
+        raise InputError(f"{name}: there is no y; training needs labels")
     labelled = dataset.labels != ""
     where = f"{name}: label column {dataset.label!r}" if dataset.label else name
-    count = len(np.unique(dataset.labels[labelled]))
+    count = len(set(dataset.labels[labelled].tolist()))
     if count > max(_FEW_CLASSES, labelled.sum() / 2):
         raise InputError(
             f"{where}: {count:,} different labels in {labelled.sum():,} rows are not classes; "
-            "is --label right?"
+            "is `label` right?"
         )
     with naming(where):
-        training_classes(replace(dataset, labels=dataset.labels[labelled]))
-    return labelled
+        return labelled, training_classes(replace(dataset, labels=dataset.labels[labelled]))
 
 
-def _unused(dataset: Dataset, encoder: Encoder) -> list[str]:
-    idle = np.setdiff1d(np.arange(dataset.width), encoder.source)
-    names = [dataset.columns[at] if dataset.columns else f"feature {at + 1}" for at in idle]
-    return [*dataset.skipped, *names]
-
-
+@checked_arguments
 def train_memory(
-    patterns: PathLike,
-    targets: PathLike | None = None,
+    patterns: PathLike | ArrayLike,
+    targets: PathLike | ArrayLike | None = None,
     *,
     output: PathLike | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """Store the patterns of a `.npy` file, and give the memory's size and its recall.
+) -> TrainedMemory:
+    """Store `patterns`, an array of bits or a `.npy` file, so that each recalls its target.
 
-    `options` are those of `model.memory.store`. `accuracy` is the share of output bits that are
-    right on fresh noisy probes.
+    Without `targets` a pattern recalls itself. `options` are those of `model.memory.store`.
     """
-    for name in sorted(options.keys() - _MEMORY_OPTIONS):
-        raise InputError(f"{option(name)} does not apply to --memory")
+    check_keywords(options, (*_MEMORY_OPTIONS, *RECIPE_KEYWORDS, *READ_KEYWORDS, "test", "holdout"))
+    if unsuited := sorted(options.keys() - _MEMORY_OPTIONS):
+        raise InputError(f"`{unsuited[0]}` does not apply to a memory")
     if options.get("codons") and "redundancy" in options:
-        raise InputError("--redundancy does not apply with --codons; each sets the other")
+        raise InputError("`redundancy` does not apply with `codons`; each sets the other")
     if output is not None:
         check_network_path(output)
-    shared = {name: options[name] for name in options.keys() - {"method", "redundancy", "noise"}}
-    options["hidden"] = Recipe(**shared).hidden_levels
-    stored, wanted = read_npy(patterns), None if targets is None else read_npy(targets)
-    network = store(stored, wanted, **options)
+    recipe = Recipe(**{name: options[name] for name in options.keys() & _SHARED_OPTIONS})
+    options |= {name: getattr(recipe, name) for name in options.keys() & _SHARED_OPTIONS}
+    options["hidden"] = recipe.hidden_levels
+    stored, wanted = (
+        _bits(patterns, "patterns"),
+        None if targets is None else _bits(targets, "targets"),
+    )
+    network = checked_arguments(store)(stored, wanted, **options)
     noise = options.get("noise", 0.1)
-    recall = measure_recall(network, stored, wanted, noise=noise, seed=options.get("seed", 0))
+    recall = measure_recall(network, stored, wanted, noise=noise, seed=recipe.seed)
     if output is not None:
         save_network(network, output)
-    return {
-        "accuracy": recall.accuracy,
-        "exact": recall.exact,
-        "noise": noise,
-        "method": str(network.extras["method"]),
-        "patterns": len(stored),
-        **network_summary(network),
-    }
+    return TrainedMemory(network, len(stored), recall.accuracy, recall.exact, noise)
+
+
+def _bits(source: Any, name: str) -> np.ndarray:
+    return read_npy(source) if isinstance(source, str | os.PathLike) else as_array(source, name)

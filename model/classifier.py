@@ -1,7 +1,6 @@
 """A scikit-learn classifier whose predictions are those of the integer network that a chip runs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +10,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from codonmesh.model.dataset import Dataset, label_text
+from codonmesh.model.dataset import Dataset, label_text, text_array
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import save_network
-from codonmesh.model.training.fit import fit_classifier, training_classes
+from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection
+from codonmesh.model.training.weights import ClassWeight
 
 
 class CodonClassifier(ClassifierMixin, BaseEstimator):
@@ -52,6 +52,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         augment: float | None = None,
         prune: float | None = None,
         epochs: int | None = None,
+        class_weight: ClassWeight | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.method = method
@@ -68,6 +69,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         self.augment = augment
         self.prune = prune
         self.epochs = epochs
+        self.class_weight = class_weight
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Any:
@@ -75,8 +77,11 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the encoder and the network to every row of X, (rows, features)."""
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the encoder and the network to every row of X, (rows, features).
+
+        A row of weight 2 counts as two such rows do.
+        """
         options = self.get_params(deep=False)
         seed = options.pop("random_state")
         if not isinstance(seed, int | np.integer):
@@ -85,14 +90,11 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         values, labels = validate_data(self, X, y, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
         self.classes_, indices = np.unique(labels, return_inverse=True)
-        names = np.array([label_text(value) for value in self.classes_.tolist()])
-        training_classes(Dataset(values, names))
-        # Numbered classes keep scikit-learn's order, whatever their names.
-        columns = list(getattr(self, "feature_names_in_", ()))
-        fit = fit_classifier(Dataset(values, indices.astype(str), columns), recipe)
-        label = np.array(str(getattr(y, "name", None) or ""))
-        extras = {**fit.network.extras, "classes": names, "label": label}
-        self.network_, self.encoder_ = replace(fit.network, extras=extras), fit.encoder
+        names = text_array([label_text(value) for value in self.classes_.tolist()])
+        columns, label = list(getattr(self, "feature_names_in_", ())), getattr(y, "name", None)
+        dataset = Dataset(values, names[indices], columns, label=str(label or ""))
+        fit = fit_classifier(dataset, recipe, sample_weight, classes=names)
+        self.network_, self.encoder_ = fit.network, fit.encoder
         self._logit_scale = fit.logit_scale
         return self
 

@@ -1,27 +1,32 @@
 """Examples as they come from a file or an array, before they are turned into bits."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model import limits
+from codonmesh.model.data.pictures import are_pictures, pixel_columns
+from codonmesh.model.data.reading import Reading
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
-_MOST_CHANNELS = 4
 # Pictures are warped in single precision.
 _BRIGHTEST = 1e38
+_LONGEST_PADDED_TEXT = 32
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """`values` (rows, columns) holds numbers, with NaN where one is missing.
 
     A text column holds indices into its `categories`. `labels` (rows,) is text, empty where one is
     missing. `columns` is empty if the columns have no names. `image` is the shape of a row that
-    is a picture. `label` names the file's column of labels, and `skipped` those left unread.
+    is a picture. `label` names the file's column of labels, and `skipped` those left out.
+    `identifiers` has the cells of new data's identifiers, by name.
     """
 
     values: np.ndarray
@@ -31,9 +36,15 @@ class Dataset:
     image: tuple[int, ...] = ()
     label: str = ""
     skipped: Sequence[str] = ()
+    reading: Reading = field(default_factory=Reading)
+    identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __repr__(self) -> str:
+        labels = "no labels" if self.labels is None else "labels"
+        return f"<Dataset: {counted(len(self), 'row')}, {counted(self.width, 'column')}, {labels}>"
 
     @property
     def width(self) -> int:
@@ -44,9 +55,40 @@ class Dataset:
         """How many cells hold no value."""
         return int(np.isnan(self.values).sum()) if self.values.dtype.kind == "f" else 0
 
+    @property
+    def kind(self) -> str:
+        """What the rows are taken for: "pictures", "channels" of sensors, or a "table"."""
+        return "pictures" if self.image else "channels" if self.reading.shape else "table"
+
+    def titles(self) -> list[str]:
+        """Each column's name, or else its place in the file."""
+        places = () if self.columns else self.reading.places(self.width)
+        return [*self.columns, *(f"column {at + 1}" for at in places)]
+
     def take(self, rows: np.ndarray) -> "Dataset":
         labels = None if self.labels is None else self.labels[rows]
-        return replace(self, values=self.values[rows], labels=labels)
+        identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
+        return replace(self, values=self.values[rows], labels=labels, identifiers=identifiers)
+
+    def without(self, dropped: Collection[int]) -> "Dataset":
+        """The same rows, with these columns left out and listed."""
+        if not dropped:
+            return self
+        kept = {old: new for new, old in enumerate(sorted({*range(self.width)} - {*dropped}))}
+        titles, places = self.titles(), self.reading.places(self.width)
+        reading = replace(
+            self.reading,
+            units={kept[at]: unit for at, unit in self.reading.units.items() if at in kept},
+            skipped_at=tuple(sorted((*self.reading.skipped_at, *(places[at] for at in dropped)))),
+        )
+        return replace(
+            self,
+            values=self.values.take(list(kept), axis=1),
+            columns=[titles[at] for at in kept] if self.columns else (),
+            categories={kept[at]: words for at, words in self.categories.items() if at in kept},
+            skipped=[*self.skipped, *(titles[at] for at in dropped)],
+            reading=reading,
+        )
 
     def as_images(self, shape: Sequence[int]) -> "Dataset":
         """The same rows, each read as a picture of this shape."""
@@ -64,10 +106,13 @@ class Dataset:
 
 
 def from_arrays(x: ArrayLike, y: ArrayLike | None = None) -> Dataset:
-    """Check `x`, (rows, columns) or (rows, height, width[, channels]), and its labels `y`."""
-    x = np.asarray(x)
+    """Check `x`, (rows, columns) or (rows, height, width[, channels]), and its labels `y`.
+
+    Rows of several axes are pictures if they look like it, and otherwise channels of sensors.
+    """
+    x = as_array(x, "x")
     if x.dtype.kind not in "biuf":
-        raise InputError(f"x must hold numbers, not {x.dtype}; text columns need a CSV")
+        raise InputError(f"x must hold numbers, not {x.dtype}; text needs a table or a data frame")
     if not 2 <= x.ndim <= 4:
         raise InputError(
             f"x must have shape (rows, columns) or (rows, height, width), not {x.shape}"
@@ -75,71 +120,73 @@ def from_arrays(x: ArrayLike, y: ArrayLike | None = None) -> Dataset:
     if not x.size:
         raise InputError(f"x has no {'columns' if len(x) else 'rows'}: its shape is {x.shape}")
     limits.INPUTS.check(x[0].size, "x")
-    if x.dtype.kind == "f":
-        for place in np.argwhere(np.isinf(x))[:1]:
-            raise InputError(f"x[{', '.join(map(str, place))}] is {x[tuple(place)]}")
     values = x.reshape(len(x), -1).astype(np.uint8 if x.dtype == bool else x.dtype, copy=False)
-    dataset = Dataset(values, None if y is None else _labels(np.asarray(y), len(x)))
-    return dataset.as_images(x.shape[1:]) if x.ndim > 2 else dataset
+    shape = x.shape[1:] if x.ndim > 2 else ()
+    labels = None if y is None else as_labels(y, len(x))
+    dataset = Dataset(values, labels, reading=Reading(shape=shape))
+    return dataset.as_images(shape) if shape and are_pictures(values, shape) else dataset
 
 
-def _labels(y: np.ndarray, rows: int) -> np.ndarray:
+def as_array(values: ArrayLike, name: str) -> np.ndarray:
+    """A user's array, nested lists or sparse matrix, as a dense array."""
+    if hasattr(values, "toarray"):
+        limits.FILE_BYTES.check(8 * math.prod(np.shape(values)), name)
+        return values.toarray()
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} are not all of one length") from None
+
+
+def as_labels(y: ArrayLike, rows: int) -> np.ndarray:
+    """Labels as text, from one label for each row or from one-hot rows."""
+    # numpy would make the text "nan" of a NaN in a list of words.
+    y = np.array(y, object) if isinstance(y, list | tuple) else as_array(y, "y")
+    if y.ndim == 2 and len(y) == rows and y.shape[1] > 1:
+        hot = y == 1
+        if y.dtype.kind not in "biufO" or not ((hot | (y == 0)).all() and hot.sum(1).max() == 1):
+            raise InputError(f"y of shape {y.shape} must be one-hot: zeros, and a 1 in each row")
+        y = np.where(hot.any(axis=1), hot.argmax(axis=1), np.nan)
     if y.shape not in ((rows,), (rows, 1)):
         raise InputError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}")
+    if y.dtype == object:
+        return text_array(list(map(label_text, y.ravel())))
     distinct, index = np.unique(y.ravel(), return_inverse=True)
-    return np.array([label_text(value) for value in distinct.tolist()])[index]
+    return text_array([label_text(value) for value in distinct.tolist()])[index]
 
 
 def label_text(value: object) -> str:
-    """A label or category as text. 3 and 3.0 are both "3", and NaN is missing."""
-    if isinstance(value, float):
+    """A label or category as text. 3 and 3.0 are both "3", and None and NaN are missing."""
+    if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def text_array(words: Sequence[str]) -> np.ndarray:
+    """Words as an array. numpy pads all text to the longest, so long words are kept as objects."""
+    return np.array(
+        words, object if max(map(len, words), default=0) > _LONGEST_PADDED_TEXT else str
+    )
 
 
 def class_names(labels: np.ndarray) -> np.ndarray:
     """The distinct labels in order: by value if all are numbers, otherwise as text."""
-    names = np.unique(labels)
+    names = sorted(set(labels.tolist()))
     try:
-        return names[np.argsort(names.astype(np.float64), kind="stable")]
+        return text_array(sorted(names, key=float))
     except ValueError:
-        return names
+        return text_array(names)
 
 
 def class_indices(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Each label's place among `classes`, or -1."""
-    order = np.argsort(classes)
-    found = order[np.searchsorted(classes, labels, sorter=order).clip(max=len(classes) - 1)]
-    return np.where(classes[found] == labels, found, -1)
-
-
-def hold_out(labels: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """Mark a share of the rows, class by class. Each class keeps a row that is not marked."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    _, first, kinds = np.unique(labels, return_index=True, return_inverse=True)
-    # Classes go in order of appearance, so that renaming one does not change the split.
-    rows = shuffled[np.argsort(first[kinds][shuffled], kind="stable")]
-    ranked = kinds[rows]
-    spare = rows[1:][ranked[1:] == ranked[:-1]]
-    if not len(spare):
-        raise InputError("every row has a label of its own, so none can be held out")
-    count = min(len(spare), math.ceil(share * len(labels)))
-    held = np.zeros(len(labels), bool)
-    held[spare[(2 * np.arange(count) + 1) * len(spare) // (2 * count)]] = True
-    return held
+    place = {name: at for at, name in enumerate(classes.tolist())}
+    return np.fromiter(map(place.get, labels.tolist(), repeat(-1)), np.int64, len(labels))
 
 
 def picture_rows(vectors: ArrayLike) -> np.ndarray:
     """Pictures (count, rows, columns) as one row each. Any other array is left as it is."""
     array = np.asarray(vectors)
     return array.reshape(len(array), -1) if array.ndim == 3 and array.size else array
-
-
-def pixel_columns(shape: Sequence[int]) -> np.ndarray:
-    """The column of each value of a flattened picture, (height, width, channels)."""
-    if len(shape) not in (2, 3) or min(shape) < 1:
-        raise InputError(f"an image has a height, a width and perhaps channels, not {tuple(shape)}")
-    limits.INPUTS.check(math.prod(shape), "the image")
-    columns = np.atleast_3d(np.arange(math.prod(shape)).reshape(shape))
-    channels_first = columns.shape[0] <= _MOST_CHANNELS < columns.shape[2]
-    return np.moveaxis(columns, 0, 2) if channels_first else columns

@@ -1,24 +1,26 @@
 """Turning columns into input bits: thermometer codes for numbers, one bit for each category."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
 
 from codonmesh.model import limits
-from codonmesh.model.dataset import Dataset, pixel_columns
+from codonmesh.model.data.pictures import pixel_columns, sample_rows, two_tone_threshold
+from codonmesh.model.data.scale import measure_scale
+from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
+from codonmesh.model.words import counted
 
 ENCODED_BITS = limits.Limit("rows × input bits", 1 << 32)
-TABLE_THRESHOLDS = 15
+_QUANTILES = 15
 MOST_CATEGORIES = 255
+_LONGEST_CATEGORY = 255
 _PREFIX = "encoder_"
-_BLOCK_VALUES = 1 << 20
-_SAMPLE_VALUES = 1 << 22
-# Pictures count as ink on paper if two tones account for this share of their variance.
-_TWO_TONE = 0.9
+_BLOCK_VALUES = 1 << 18
+_OF_EACH_BIT = ("source", "rule", "threshold", "category")
 
 
 class Rule(IntEnum):
@@ -35,7 +37,9 @@ class Encoder:
 
     Per column: its name in `columns` (none if the data had no names), whether it is `text`, and
     the `fill` that stands in for a missing number. `image` is the shape of a row that is a
-    picture. In a network file each field is the key `encoder_<field>`.
+    picture. `scale` is what `measure_scale` found in the training rows, flattened, and
+    `known_source` and `known_category` list their categories, with or without a bit.
+    In a network file each field is the key `encoder_<field>`.
     """
 
     source: np.ndarray
@@ -46,11 +50,9 @@ class Encoder:
     text: np.ndarray
     fill: np.ndarray
     image: np.ndarray
-
-    @classmethod
-    def of_bits(cls, inputs: int) -> "Encoder":
-        """The encoder of unnamed columns that are bits already."""
-        return fit_encoder(Dataset(np.zeros((1, inputs))))
+    scale: np.ndarray = field(default_factory=lambda: np.empty(0))
+    known_source: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    known_category: np.ndarray = field(default_factory=lambda: np.empty(0, str))
 
     @property
     def inputs(self) -> int:
@@ -64,46 +66,91 @@ class Encoder:
     def extras(self) -> dict[str, np.ndarray]:
         return {_PREFIX + name: array for name, array in vars(self).items()}
 
+    def only(self, bits: np.ndarray) -> "Encoder":
+        """The encoder that gives just these of the input bits."""
+        return replace(self, **{name: getattr(self, name)[bits] for name in _OF_EACH_BIT})
+
+    def with_thresholds(
+        self, columns: np.ndarray, cuts: np.ndarray
+    ) -> tuple["Encoder", np.ndarray]:
+        """This encoder with `cuts` in place of all the thresholds of their `columns`.
+
+        The second result is the new bit for each old bit that stays, and then for each cut.
+        """
+        added = (columns, np.full(len(cuts), Rule.ABOVE), cuts, np.full(len(cuts), ""))
+        both = {
+            name: np.concatenate([old := getattr(self, name), new.astype(old.dtype)])
+            for name, new in zip(_OF_EACH_BIT, added, strict=True)
+        }
+        order = np.lexsort((both["threshold"], both["rule"], both["source"]))
+        replaced = np.flatnonzero(np.isin(self.source, columns) & (self.rule == Rule.ABOVE))
+        order = order[~np.isin(order, replaced)]
+        places = np.full(len(both["rule"]), -1)
+        places[order] = np.arange(len(order))
+        return replace(self, **both).only(order), places
+
     def encode(self, dataset: Dataset) -> np.ndarray:
         """The bits (rows, inputs) of data whose columns are in the encoder's order."""
-        if dataset.width != self.width:
-            raise InputError(f"the network reads {self.width:,} columns, not {dataset.width:,}")
-        ours, theirs = tuple(self.image.tolist()), dataset.image
-        if ours and theirs and not np.array_equal(pixel_columns(ours), pixel_columns(theirs)):
-            raise InputError(f"the network reads images of shape {ours}, not {theirs}")
         ENCODED_BITS.check(len(dataset) * self.inputs)
-        equals, flags = (np.flatnonzero(self.rule == rule) for rule in (Rule.EQUALS, Rule.MISSING))
-        codes = self._codes(dataset, equals)
-        bits = np.empty((len(dataset), self.inputs), bool)
-        step = max(1, _BLOCK_VALUES // self.inputs)
-        for first in range(0, len(dataset), step):
-            values, block = dataset.values[first : first + step], bits[first : first + step]
-            known = np.where(np.isnan(values), self.fill, values)
-            np.greater(known.take(self.source, axis=1), self.threshold, out=block)
-            block[:, equals] = values[:, self.source[equals]] == codes
-            block[:, flags] = np.isnan(values[:, self.source[flags]])
-        return bits.view(np.uint8)
+        bits, first = np.empty((len(dataset), self.inputs), np.uint8), 0
+        for block in self.blocks(dataset):
+            bits[first : first + len(block)] = block
+            first += len(block)
+        return bits
 
-    def _codes(self, dataset: Dataset, equals: np.ndarray) -> list[int]:
-        """The index that `dataset` uses for the category of each of these bits, or -1."""
-        if set(self.source[equals].tolist()) - set(dataset.categories):
-            raise InputError("the network reads text columns, which only a CSV can hold")
-        index = {
-            (column, name): code
-            for column, names in dataset.categories.items()
-            for code, name in enumerate(names)
-        }
-        wanted = zip(self.source[equals].tolist(), self.category[equals].tolist(), strict=True)
-        return [index.get(pair, -1) for pair in wanted]
+    def blocks(self, dataset: Dataset) -> Iterator[np.ndarray]:
+        """The same bits, for some multiple of eight rows at a time."""
+        encode, step = self.of_rows(dataset), 8 * max(1, _BLOCK_VALUES // 8 // self.inputs)
+        for first in range(0, len(dataset), step):
+            yield encode(dataset.values[first : first + step])
+
+    def of_rows(self, dataset: Dataset) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from any rows of `dataset.values` to their bits."""
+        if dataset.width != self.width:
+            raise InputError(
+                f"the network reads {counted(self.width, 'column')}, not {dataset.width:,}"
+            )
+        equals, flags = (np.flatnonzero(self.rule == rule) for rule in (Rule.EQUALS, Rule.MISSING))
+        codes = _codes(dataset, self.source[equals], self.category[equals])
+
+        def encode(values: np.ndarray) -> np.ndarray:
+            gaps = np.isnan(values)
+            known = np.where(gaps, self.fill, values) if gaps.any() else values
+            bits = known.take(self.source, axis=1) > self.threshold
+            bits[:, equals] = values[:, self.source[equals]] == codes
+            bits[:, flags] = gaps[:, self.source[flags]]
+            return bits.view(np.uint8)
+
+        return encode
+
+    def ready_bits(self, rows: np.ndarray, prefer_columns: bool) -> np.ndarray | None:
+        """The input bits, if `rows` are bits already: the inputs, or a picture's ink and paper.
+
+        If there are as many columns as inputs, `prefer_columns` takes the rows for data.
+        """
+        width, one_each = rows.shape[1], len(np.unique(self.source)) == self.inputs
+        if width == self.width and self.image.size and one_each:
+            chosen: np.ndarray | slice = self.source
+        elif width == self.inputs and not (prefer_columns and width == self.width):
+            chosen = slice(None)
+        else:
+            return None
+        return rows[:, chosen].astype(np.uint8) if ((rows == 0) | (rows == 1)).all() else None
+
+    def words(self, column: int) -> list[str]:
+        """The categories that a text column had in training."""
+        with_bits = self.category[(self.source == column) & (self.rule == Rule.EQUALS)]
+        return np.union1d(with_bits, self.known_category[self.known_source == column]).tolist()
 
     def unseen(self, dataset: Dataset) -> int:
-        """How many cells hold a category that has no bit, in columns that have bits."""
-        equals = np.flatnonzero(self.rule == Rule.EQUALS)
-        codes, count = np.array(self._codes(dataset, equals)), 0
-        for column in np.unique(self.source[equals]):
-            values = dataset.values[:, column]
-            known = np.isin(values, codes[self.source[equals] == column])
-            count += int((~known & ~np.isnan(values)).sum())
+        """How many cells, of the columns that have bits, hold a category that is new."""
+        count = 0
+        for column in np.unique(self.source[self.rule == Rule.EQUALS]).tolist():
+            known = set(self.words(column))
+            new = [
+                code for code, word in enumerate(dataset.categories[column]) if word not in known
+            ]
+            count += int(np.isin(dataset.values[:, column], new).sum())
         return count
 
     def positions(self) -> np.ndarray | None:
@@ -115,49 +162,74 @@ class Encoder:
         return np.column_stack([row, column]).astype(np.float64)
 
 
+def _codes(dataset: Dataset, columns: np.ndarray, words: np.ndarray) -> list[int]:
+    """The index that `dataset` uses for each of these words in its column, or -1."""
+    if set(columns.tolist()) - set(dataset.categories):
+        raise InputError("the network reads text columns, which only a table or a frame can hold")
+    index = {
+        column: {word: code for code, word in enumerate(dataset.categories[column])}
+        for column in set(columns.tolist())
+    }
+    pairs = zip(columns.tolist(), words.tolist(), strict=True)
+    return [index[column].get(word, -1) for column, word in pairs]
+
+
 def fit_encoder(dataset: Dataset, thresholds: int | None = None) -> Encoder:
-    """Fit codes to these rows, with at most `thresholds` bits for each number."""
+    """Fit codes to these rows, with at most `thresholds` bits, at even quantiles, for a number."""
     width = dataset.width
     fill, text = np.zeros(width), np.isin(np.arange(width), list(dataset.categories))
     tests: list[tuple[int, Rule, float, str]] = []
-    shared = pixel_thresholds(dataset.values, thresholds) if dataset.image else np.empty(0)
-    limits.INPUTS.check(max(1, width * len(shared)), "the encoded image")
+    of_pixels = _picture_thresholds(dataset, thresholds) if dataset.image else {}
     for column in range(width):
-        values = dataset.values[:, column]
         if dataset.image:
-            tests += [(column, Rule.ABOVE, cut, "") for cut in shared]
+            tests += [(column, Rule.ABOVE, cut, "") for cut in of_pixels[column]]
             continue
-        known = values[~np.isnan(values)].astype(np.float64)
+        values = dataset.values[:, column].astype(np.float64)
+        known = values[~np.isnan(values)]
         if text[column]:
             names = _common_categories(known.astype(np.int64), dataset.categories[column])
             tests += [(column, Rule.EQUALS, 0.0, name) for name in names]
         elif len(known):
-            fill[column] = np.median(known)
-            cuts = _column_thresholds(known, thresholds or TABLE_THRESHOLDS)
+            finite = known[np.isfinite(known)]
+            fill[column] = np.median(finite) if len(finite) else 0
+            cuts = _column_thresholds(known, thresholds or _QUANTILES)
             tests += [(column, Rule.ABOVE, cut, "") for cut in cuts]
         if 0 < len(known) < len(values):
             tests.append((column, Rule.MISSING, 0.0, ""))
         limits.INPUTS.check(max(1, len(tests)), "the encoded columns")
     if not tests:
         raise InputError("no column has values to learn from")
-    source, rule, threshold, category = zip(*tests, strict=True)
+    source, rule, threshold, category = (np.array(each) for each in zip(*tests, strict=True))
+    equals = rule == Rule.EQUALS
     return Encoder(
-        np.array(source, np.int32),
-        np.array(rule, np.int8),
-        np.array(threshold, np.float64),
-        np.array(category, str),
+        source.astype(np.int32),
+        rule.astype(np.int8),
+        threshold.astype(np.float64),
+        category,
         np.array(dataset.columns, str),
         text,
         fill,
         np.array(dataset.image, np.int64),
+        measure_scale(dataset).ravel(),
+        source[equals].astype(np.int32),
+        category[equals],
     )
 
 
 def _common_categories(codes: np.ndarray, names: Sequence[str]) -> list[str]:
-    """A category seen once tells nothing about other rows, so a column of names gets no bits."""
-    seen, counts = np.unique(np.asarray(names)[codes], return_counts=True)
-    common = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
-    return sorted(seen[common[counts[common] > 1]].tolist())
+    """A category seen once tells nothing about other rows, and a very long one is prose."""
+    counts = np.bincount(codes, minlength=len(names))
+    common = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES].tolist()
+    return sorted(names[n] for n in common if counts[n] > 1 and len(names[n]) <= _LONGEST_CATEGORY)
+
+
+def thresholds_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """For each pair of values, a threshold that `high` is above and `low` is not."""
+    largest = np.finfo(np.float64).max
+    finite_low, finite_high = low.clip(-largest, largest), high.clip(-largest, largest)
+    # People read these, so 2.265 is better than 2.2649999999999997.
+    middle = np.array([float(f"{value:.14g}") for value in finite_low / 2 + finite_high / 2])
+    return np.where((low <= middle) & (middle < high), middle, finite_low)
 
 
 def _column_thresholds(values: np.ndarray, most: int) -> np.ndarray:
@@ -166,73 +238,76 @@ def _column_thresholds(values: np.ndarray, most: int) -> np.ndarray:
     if np.isin(distinct, (0, 1)).all():
         return np.array([0.5])
     if len(distinct) == 1:
-        return distinct
+        return distinct[np.isfinite(distinct)]
     gaps = np.arange(len(distinct) - 1)
     if len(gaps) > most:
         # One value that fills much of the column must not swallow the cuts that others need.
         below = np.cumsum(np.minimum(counts, len(values) / (most + 1)))
         gaps = np.searchsorted(below, below[-1] * np.arange(1, most + 1) / (most + 1))
         gaps = np.unique(gaps.clip(max=len(distinct) - 2))
-    low, high = distinct[gaps], distinct[gaps + 1]
-    # People read these, so 2.265 is better than 2.2649999999999997.
-    middle = np.array([float(f"{value:.14g}") for value in low / 2 + high / 2])
-    return np.where((low <= middle) & (middle < high), middle, low)
+    return thresholds_between(distinct[gaps], distinct[gaps + 1])
 
 
-def _sample(pixels: np.ndarray) -> np.ndarray:
-    return pixels[:: -(-pixels.size // _SAMPLE_VALUES)].ravel()
+def _picture_thresholds(dataset: Dataset, count: int | None) -> dict[int, np.ndarray]:
+    """Each column's thresholds, which are the same for all the pixels of a channel."""
+    cuts: dict[int, np.ndarray] = {}
+    sample, grid = sample_rows(dataset.values), pixel_columns(dataset.image)
+    for channel in grid.reshape(-1, grid.shape[2]).T:
+        shared = _pixel_thresholds(sample[:, channel], count)
+        limits.INPUTS.check(dataset.width * len(shared), "the encoded image")
+        cuts |= dict.fromkeys(channel.tolist(), shared)
+    return cuts
 
 
-def two_tone_threshold(pixels: np.ndarray) -> float | None:
-    """The cut between ink and paper (Otsu's), or None if the pictures have real shades."""
-    tones, counts = np.unique(_sample(pixels), return_counts=True)
-    if len(tones) == 1:
-        return float(tones[0])
-    tones, share = tones.astype(np.float64), counts / counts.sum()
-    centred = tones - tones @ share
-    below = np.cumsum(share)[:-1]
-    explained = np.cumsum(centred * share)[:-1] ** 2 / (below * (1 - below))
-    best = explained.argmax()
-    clear = explained[best] >= _TWO_TONE * (centred**2 @ share)
-    return float(tones[best : best + 2].mean()) if clear else None
-
-
-def pixel_thresholds(pixels: np.ndarray, count: int | None = None) -> np.ndarray:
-    """One set of cuts for every pixel: one for ink on paper, and up to seven for shades."""
+def _pixel_thresholds(pixels: np.ndarray, count: int | None) -> np.ndarray:
+    """One threshold for ink on paper, and up to seven for shades."""
     if count in (None, 1) and (cut := two_tone_threshold(pixels)) is not None:
         return np.array([cut])
-    sample = _sample(pixels).astype(np.float64)
-    count = count or int(np.clip(np.log2(len(np.unique(sample))) - 0.5, 2, 7))
-    return _column_thresholds(sample, count)
+    values = pixels.ravel().astype(np.float64)
+    count = count or int(np.clip(np.log2(len(np.unique(values))) - 0.5, 2, 7))
+    return _column_thresholds(values, count)
 
 
 def read_encoder(network: Network) -> Encoder | None:
     """The encoder that travels with a network, checked, or None if it has none."""
     if not any(key.startswith(_PREFIX) for key in network.extras):
         return None
-    kinds = dict(zip(fields(Encoder), ("iu", "iu", "f", "U", "U", "b", "f", "iu"), strict=True))
-    encoder = Encoder(*(_extra(network.extras, _PREFIX + f.name, k) for f, k in kinds.items()))
-    lengths = dict.fromkeys(("source", "rule", "threshold", "category"), network.inputs)
+    kinds = dict(zip(_OF_EACH_BIT, ("iu", "iu", "f", "U"), strict=True))
+    kinds |= {"columns": "U", "text": "b", "fill": "f", "image": "iu"}
+    optional = {"scale": "f", "known_source": "iu", "known_category": "U"}
+    kinds |= {name: kind for name, kind in optional.items() if _PREFIX + name in network.extras}
+    encoder = Encoder(**{n: _extra(network.extras, _PREFIX + n, k) for n, k in kinds.items()})
+    if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:
+        raise InputError(f"{_PREFIX}image is {encoder.image}, not {encoder.width:,} columns")
+    lengths = dict.fromkeys(_OF_EACH_BIT, network.inputs)
     lengths |= {"text": encoder.width, "columns": encoder.width if encoder.columns.size else 0}
+    lengths["known_category"] = len(encoder.known_source)
+    if encoder.scale.size:
+        lengths["scale"] = 3 * (1 if encoder.image.size else encoder.width)
     for name, length in lengths.items():
         if (found := len(getattr(encoder, name))) != length:
             raise InputError(f"{_PREFIX}{name} has {found:,} entries, not {length:,}")
     for name, bound in (("source", encoder.width), ("rule", len(Rule))):
         array = getattr(encoder, name)
-        for value in array[(array < 0) | (array >= bound)][:1]:
-            raise InputError(f"{_PREFIX}{name} holds {value}, outside 0 to {bound - 1}")
-    if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:
-        raise InputError(f"{_PREFIX}image is {encoder.image}, not {encoder.width:,} columns")
+        if (outside := array[(array < 0) | (array >= bound)]).size:
+            raise InputError(f"{_PREFIX}{name} holds {outside[0]}, outside 0 to {bound - 1}")
     return encoder
 
 
 def read_classes(network: Network) -> np.ndarray:
-    """The name of each output CN. Without the key `classes` they are "0", "1" and so on."""
+    """The name of each output CN. Without the key `classes` they are "0", "1" and so on.
+
+    One output CN with a threshold has two classes: the first while it is 0, the second at 1.
+    """
+    count = 2 if network.outputs == 1 and not network.levels[-1].winners else network.outputs
     if "classes" not in network.extras:
-        return np.arange(network.outputs).astype(str)
+        return np.arange(count).astype(str)
     classes = _extra(network.extras, "classes", "Uiub").astype(str)
-    if len(classes) != network.outputs:
-        raise InputError(f"classes has {len(classes):,} names for {network.outputs:,} output CNs")
+    if len(classes) == network.outputs < count:
+        return np.array([f"not {classes[0]}", classes[0]])
+    if len(classes) != count:
+        names, outputs = counted(len(classes), "name"), counted(network.outputs, "output CN")
+        raise InputError(f"classes has {names} for {outputs}")
     return classes
 
 

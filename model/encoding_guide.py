@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.model.data.reading import DATE, Reading
 from codonmesh.model.encoder import Encoder, Rule, read_classes, read_encoder
 from codonmesh.model.network import Network
+from codonmesh.model.words import counted
 
 
 def encoding_description(network: Network) -> dict[str, Any] | None:
     """The encoding as plain lists and dicts, ready for JSON, or None if there is no encoder.
 
     `bits[i]` says when input bit i is 1: `column` indexes `columns`, and the test is one of
-    `above` (a number), `equals` (a category) and `missing`.
+    `above` (a number), `equals` (a category) and `missing`. A date is days since 1970-01-01.
     """
     encoder = read_encoder(network)
     if encoder is None:
@@ -24,6 +26,9 @@ def encoding_description(network: Network) -> dict[str, Any] | None:
         {"name": name, "kind": "text"} if text else {"name": name, "kind": "number", "fill": fill}
         for name, text, fill in zip(names, encoder.text, encoder.fill.tolist(), strict=True)
     ]
+    for column, unit in Reading.from_extras(network.extras).units.items():
+        if column < encoder.width:
+            columns[column]["unit"] = _unit_words(unit)
     tests = (encoder.source, encoder.rule, encoder.threshold, encoder.category)
     bits = [
         {"column": column, **({"above": cut}, {"equals": category}, {"missing": True})[rule]}
@@ -44,12 +49,13 @@ def describe_encoding(network: Network) -> str | None:
     if encoder is None:
         return None
     classes = [f"| {bit} | {_code(name)} |" for bit, name in enumerate(read_classes(network))]
+    reading, lone = Reading.from_extras(network.extras), len(classes) > network.outputs
     return "\n".join(
         [
             "## Encoding the inputs\n",
-            *(_pictures(encoder) if _is_uniform(encoder) else _columns(encoder)),
+            *(_pictures(encoder) if encoder.image.size else _columns(encoder, reading)),
             "\n## Reading the outputs\n",
-            "The output bit that is 1 gives the class.\n",
+            f"The output bit{'' if lone else ' that is 1'} gives the class.\n",
             "| Output bit | Class |",
             "|---|---|",
             *classes,
@@ -58,36 +64,42 @@ def describe_encoding(network: Network) -> str | None:
     )
 
 
-def _is_uniform(encoder: Encoder) -> bool:
-    """Whether the rows are pictures, and every value has the same thresholds."""
-    each = encoder.inputs // encoder.width
-    return bool(
-        encoder.image.size
-        and np.array_equal(encoder.source, np.arange(encoder.width).repeat(each))
-        and (encoder.threshold.reshape(-1, each) == encoder.threshold[:each]).all()
-    )
-
-
 def _pictures(encoder: Encoder) -> list[str]:
-    cuts = encoder.threshold[: encoder.inputs // encoder.width].tolist()
-    bits = [f"{len(cuts)}p + {k}" for k in range(len(cuts))] if cuts[1:] else ["p"]
-    return [
-        f"A picture of {' × '.join(map(str, encoder.image))} values becomes {encoder.inputs:,} "
-        "bits. Number its values p = 0, 1, 2 and so on, row by row, with the last axis fastest.\n",
-        "| Input bit | Is 1 when value p is above |",
-        "|---|---|",
-        *(f"| {bit} | {cut!r} |" for bit, cut in zip(bits, cuts, strict=True)),
-    ]
-
-
-def _columns(encoder: Encoder) -> list[str]:
+    """Pictures have few thresholds and many pixels, so each threshold is listed once."""
     lines = [
-        f"A row becomes {encoder.inputs:,} bits. Each line below gives one bit for each value that "
-        "it lists, in order. A category is matched without the spaces round it; one that is not "
-        "listed sets no bit. Replace a missing number by its stand-in before comparing.\n",
+        f"A picture of {' × '.join(map(str, encoder.image))} values becomes "
+        f"{counted(encoder.inputs, 'bit')}. Number its values p = 0, 1, 2 and so on, row by row, "
+        "with the last axis fastest. Each value gives one bit for each line below that lists it, "
+        "which is 1 when the value is above the threshold. The bits are in order of p, and "
+        "then of the lines.\n",
+        "| Threshold | Values p |",
+        "|---|---|",
+    ]
+    for cut in np.unique(encoder.threshold).tolist():
+        places = encoder.source[encoder.threshold == cut]
+        runs = np.split(places, 1 + np.flatnonzero(np.diff(places) != 1))
+        lines.append(f"| {cut!r} | {', '.join(_span(run.tolist()) for run in runs)} |")
+    return lines
+
+
+def _span(numbers: list[int]) -> str:
+    return f"{numbers[0]} to {numbers[-1]}" if numbers[1:] else str(numbers[0])
+
+
+def _unit_words(unit: str) -> str:
+    return "days since 1970-01-01" if unit == DATE else unit.replace("#", " ").strip()
+
+
+def _columns(encoder: Encoder, reading: Reading) -> list[str]:
+    lines = [
+        f"A row becomes {counted(encoder.inputs, 'bit')}. Each line below gives one bit for each "
+        "value that it lists, in order. A category is matched without the spaces round it; one "
+        "that is not listed sets no bit. Replace a missing number by its stand-in before "
+        "comparing.\n",
         "| Input bits | Column | Is 1 when the cell is | Stand-in |",
         "|---|---|---|---|",
     ]
+    places = reading.places(encoder.width)
     runs = groupby(range(encoder.inputs), lambda bit: (encoder.source[bit], encoder.rule[bit]))
     for (column, rule), run in runs:
         bits, test, fill = list(run), "missing", ""
@@ -96,9 +108,14 @@ def _columns(encoder: Encoder) -> list[str]:
             fill = repr(encoder.fill[column].item())
         elif rule == Rule.EQUALS:
             test = "equal to " + ", ".join(map(_code, encoder.category[bits]))
-        span = f"{bits[0]} to {bits[-1]}" if bits[1:] else bits[0]
-        name = _code(encoder.columns[column]) if encoder.columns.size else f"number {column + 1}"
-        lines.append(f"| {span} | {name} | {test} | {fill} |")
+        name = (
+            _code(encoder.columns[column])
+            if encoder.columns.size
+            else f"number {places[column] + 1}"
+        )
+        if column in reading.units:
+            name += f", in {_code(_unit_words(reading.units[column]))}"
+        lines.append(f"| {_span(bits)} | {name} | {test} | {fill} |")
     return lines
 
 

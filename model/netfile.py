@@ -24,6 +24,11 @@ def load_network(path: PathLike) -> Network:
         return network_from_arrays(arrays)
 
 
+def as_network(source: Network | PathLike) -> Network:
+    """The network itself, or the one in a file."""
+    return source if isinstance(source, Network) else load_network(source)
+
+
 def save_network(network: Network, path: PathLike) -> None:
     """Write a network file. It replaces only a network file that codonmesh wrote."""
     write_marked(path, network_bytes(network), npz_mark(_KIND))

@@ -40,7 +40,7 @@ def select_fields(
     sorts the arcs of its graph instead of adapting them.
     """
     if method not in METHODS:
-        raise InputError(f"--select must be one of {', '.join(METHODS)}, not {method!r}")
+        raise InputError(f"`select` must be one of {', '.join(METHODS)}, not {method!r}")
     bits, labels, rng = as_bits(bits, name="bits"), np.asarray(labels), np.random.default_rng(seed)
     inputs = bits.shape[1]
     limits.CNS.check(cns)
@@ -54,7 +54,7 @@ def select_fields(
     if method == "aoa":
         return _aoa_fields(_Sample(bits, labels, rng), cns, fan_in, sources, rng, adaptation)
     if sources is None:
-        raise InputError("--select nearest needs images; these inputs have no positions")
+        raise InputError('`select="nearest"` needs images; these inputs have no positions')
     return nearest_fields(spread_positions(cns, sources), sources, fan_in)
 
 

@@ -1,9 +1,26 @@
 """Counts and lists in words, for messages and for what commands print."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 _LONGEST_NAME = 40
+
+
+class Facts:
+    """A result that shows itself as its command prints it."""
+
+    def facts(self) -> dict[str, str]:
+        """The lines to print, by their names."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return aligned(self.facts())
+
+
+def aligned(facts: Mapping[str, str]) -> str:
+    """One `name  value` line for each fact."""
+    width = max(map(len, facts))
+    return "\n".join(f"{name:<{width}}  {value}" for name, value in facts.items())
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

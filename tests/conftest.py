@@ -38,3 +38,8 @@ def cli(capsys):
         return outcome
 
     return run
+
+
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

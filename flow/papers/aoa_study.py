@@ -1,11 +1,13 @@
 """Analysing and adapting a graph file or a network file: the work of `codonmesh aoa`."""
 
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from codonmesh.flow.readers.graphs import read_graph
 from codonmesh.model.aoa.adapt import DEFAULT_STEPS, Adapted, adapt
 from codonmesh.model.aoa.graph import Graph
 from codonmesh.model.aoa.graphfile import check_graph_path, graph_from_arrays, save_graph
@@ -25,7 +27,8 @@ from codonmesh.model.network import Network
 class Study:
     """A run, with the indices `before` and `after` it under one `pattern`.
 
-    For a network file, `ranking` lists its removable CNs, least needed first.
+    For a network file, `ranking` lists its removable CNs, least needed first. For an edge
+    list or a matrix, `names` has the file's name for each vertex, in the order of r.
     """
 
     adapted: Adapted
@@ -33,6 +36,7 @@ class Study:
     before: Indices
     after: Indices
     ranking: np.ndarray | None = None
+    names: list[str] | None = None
 
     def summary(self) -> dict[str, Any]:
         """The adapted graph's figures, with the first graph's under `first`."""
@@ -51,6 +55,7 @@ class Study:
             "inhibited_arcs": len(inhibitory_graph(run).rho) if run.steps else 0,
             "first": self._figures(run.first, self.before) if run.steps else last,
             **ranking,
+            **({} if self.names is None else {"vertices": self.names}),
         }
 
     def _figures(self, graph: Graph, indices: Indices) -> dict[str, Any]:
@@ -87,14 +92,12 @@ def study(
     For a network, `inputs` are sample vectors, and a copy with `remove` fewer CNs goes to `pruned`.
     """
     if (remove is None) != (pruned is None):
-        raise InputError("--prune and --pruned go together: how many CNs, and the file to write")
+        raise InputError("`remove` and `pruned` go together: how many CNs, and the file to write")
     if groups is not None and zones != "like":
-        raise InputError("--groups applies only to --zones like")
+        raise InputError('`groups` applies only to `zones="like"`')
     _check_paths(path, output, pruned, plot)
-    arrays, sample, ranking, smaller = read_npz(path), None, None, None
-    with naming(path):
-        is_network = "taps0" in arrays or "tables0" in arrays
-        source = network_from_arrays(arrays) if is_network else graph_from_arrays(arrays)
+    source, arrays, names = _read(Path(path))
+    sample, ranking, smaller = None, None, None
     if isinstance(source, Network):
         if inputs is not None:
             from codonmesh.flow.data import load_inputs
@@ -103,13 +106,13 @@ def study(
         graph, ranking = from_network(source, sample), rank_cns(source, sample)
         smaller = None if remove is None else prune(source, remove, sample)
     elif inputs is not None or remove is not None:
-        raise InputError(f"--inputs and --prune apply to a network file, and {path} is a graph")
+        raise InputError(f"`inputs` and `remove` apply to a network file, and {path} is a graph")
     else:
         graph = source
 
     before = analyse(graph, pattern)
     run = adapt(graph, rule, _zones(graph, arrays, zones, groups), steps=steps, keep=keep)
-    result = Study(run, pattern, before, analyse(run.graph, pattern), ranking)
+    result = Study(run, pattern, before, analyse(run.graph, pattern), ranking, names)
     if smaller is not None and pruned is not None:
         save_network(smaller, pruned)
     if output is not None:
@@ -120,6 +123,17 @@ def study(
 
         save_figure(plot_adaptation(run), plot)
     return result
+
+
+def _read(path: Path) -> tuple[Network | Graph, dict[str, np.ndarray], list[str] | None]:
+    """What a file holds, with its arrays if it is an `.npz`, or else its vertices' names."""
+    if path.suffix.lower() != ".npz" and not zipfile.is_zipfile(path):
+        graph, names = read_graph(path)
+        return graph, {}, names
+    arrays = read_npz(path)
+    with naming(path):
+        is_network = "taps0" in arrays or "tables0" in arrays
+        return (network_from_arrays if is_network else graph_from_arrays)(arrays), arrays, None
 
 
 def _check_paths(
@@ -144,7 +158,7 @@ def _zones(
     if groups is not None:
         return like_valued_zones(graph, groups)
     if kind == "given" and "zones" not in arrays:
-        raise InputError("--zones given needs the key zones in the file")
+        raise InputError('`zones="given"` needs the key zones in the file')
     return arrays.get("zones") if kind in (None, "given") else kind
 
 

@@ -1,1 +1,1 @@
-"""The formats of users' data files: CSV and IDX."""
+"""The formats of users' files. Every kind of table becomes a `Table`, and is read one way."""

@@ -1,27 +1,34 @@
-"""What one cell of a table means: a number, a missing value or a word."""
+"""What one cell of a table means: a number, a gap or a word."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
-_FEW_VALUES = 5
+MISSING = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "<null>", "(null)", "\\n", "?"}
+)
+# Among words these may be categories. Among numbers they can only be gaps.
+_MISSING_NUMBER = MISSING | {
+    *("none", "nil", "missing", "unknown", "undefined", "nat", "n.a.", "n.d.", "nd", "-nan"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "*"),
+}
 _SHORTEST_WORD = 3
+_LONGEST_NUMBER = 400
+_INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE)
 
 
 def _grammar(decimal: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}' ]\d{{3}})+|\d+"
+    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}'’ ]\d{{3}})+|\d+"
     return re.compile(rf"[+-]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
 
 
 _NUMBER = {".": _grammar(".", ","), ",": _grammar(",", ".")}
-_PLAIN = {
-    ".": str.maketrans("", "", ",' "),
-    ",": str.maketrans(",", ".", ".' "),
-}
-# A number with a currency sign, a unit, brackets or a comparison round it.
-_DRESSED = re.compile(r"(?:[^\w\s]{1,2}|[A-Z]{3} )? ?[+-]?\d[\d., ]*[^\d\s]{0,8}(?:(?<=m)[23])?")
+_PLAIN = {".": str.maketrans("", "", ",'’ "), ",": str.maketrans(",", ".", ".'’ ")}
+_NUMBER_WITH_UNIT = re.compile(
+    r"(?P<sign>[+-]?)(?P<before>[$€£¥₹]|[A-Z]{3} |) ?(?P<number>[+-]?\d(?:[\d.,'’ ]*\d)?)"
+    r"(?P<after> ?[^\d\s.,+-][^\d\s]{0,7}(?:(?<=m)[23])?|)"
+)
 
 
 def tidy(cell: str) -> str:
@@ -32,33 +39,57 @@ def tidy(cell: str) -> str:
 def name_key(name: str) -> str:
     """What two spellings of a column's name have in common."""
     # numpy.savetxt puts "# " before the header.
-    return re.sub(r"^# (?=.)|[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"^# ?(?=.)|[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def word_key(word: str) -> str:
-    """Capitals and a full stop do not tell words apart, but do short codes such as "Aa", "aa"."""
+    """A final full stop does not tell words apart. Capitals do only in codes such as Aa and aa."""
+    word = word.removesuffix(".") or word
     if sum(map(str.isalpha, word)) < _SHORTEST_WORD:
         return word
-    return unicodedata.normalize("NFKC", word).casefold().removesuffix(".")
+    return unicodedata.normalize("NFKC", word).casefold()
 
 
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in MISSING
 
 
+def is_missing_number(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING_NUMBER
+
+
+def _normal(cell: str) -> str:
+    short = len(cell) <= _LONGEST_NUMBER
+    return unicodedata.normalize("NFKC", cell).strip().replace("−", "-") if short else ""
+
+
 def number(cell: str, decimal: str) -> float | None:
     """The number in a cell whose decimal mark is `decimal`, or None."""
-    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
-    return float(text.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else None
+    text = _normal(cell)
+    if _NUMBER[decimal].fullmatch(text):
+        return float(text.translate(_PLAIN[decimal]))
+    infinite = _INFINITE.fullmatch(text)
+    return float(infinite[1] + "inf") if infinite else None
 
 
 def is_number(cell: str) -> bool:
     return any(number(cell, decimal) is not None for decimal in _NUMBER)
 
 
-def inert(word: str) -> str:
+def split_unit(cell: str) -> tuple[str, str]:
+    """The number and the unit of "-$5" or "5 cm": "-5" and "$#", or "5" and "#cm".
+
+    Any other cell is given back as it is, with no unit.
+    """
+    parts = _NUMBER_WITH_UNIT.fullmatch(_normal(cell))
+    if not (parts and (parts["before"] or parts["after"]) and is_number(parts["number"])):
+        return cell, ""
+    return parts["sign"] + parts["number"], f"{parts['before']}#{parts['after'].strip()}"
+
+
+def escape_formula(word: str) -> str:
     """A cell to write, with an apostrophe before text that a spreadsheet would run as a formula."""
-    formula = len(word) > 1 and word[0] in "=+-@\t\r" and not is_number(word)
+    formula = len(word) > 1 and word[0] in "=+-@\t\r" and not _NUMBER["."].fullmatch(word)
     return "'" * formula + word
 
 
@@ -68,19 +99,10 @@ def decimal_evidence(cells: Iterable[str]) -> tuple[Counter[str], str | None]:
     doubt = None
     for cell in cells:
         if "." in cell or "," in cell:
-            point, comma = number(cell, "."), number(cell, ",")
+            digits = split_unit(cell)[0]
+            point, comma = number(digits, "."), number(digits, ",")
             if (point is None) != (comma is None):
                 proofs["," if point is None else "."] += 1
             elif point != comma:
                 doubt = doubt or cell.strip()
     return proofs, doubt
-
-
-def holds_numbers(counts: Mapping[str, int]) -> bool:
-    """Whether a column with these counts of cells is meant as numbers, stray words and all."""
-    present = [cell for cell in counts if not is_missing(cell)]
-    numbers = [cell for cell in present if is_number(cell)]
-    if len(present) > _FEW_VALUES:
-        numbers += [c for c in present if not is_number(c) and _DRESSED.fullmatch(c.strip())]
-    by_cells = 2 * sum(map(counts.__getitem__, numbers)) >= sum(map(counts.__getitem__, present))
-    return by_cells or 2 * len(numbers) > len(present)

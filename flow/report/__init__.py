@@ -20,6 +20,7 @@ from codonmesh.flow import area_plots, figures, wording
 from codonmesh.flow.area import Tech, price
 from codonmesh.flow.explore import Exploration, Goal, spectrum, sweep
 from codonmesh.flow.report import drawings
+from codonmesh.model.data.scores import Scores
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.words import figure
@@ -39,7 +40,7 @@ def render_report(
     *,
     tech: Tech = DEFAULT_TECHNOLOGY,
     simulation: "Simulation | None" = None,
-    accuracy: float | None = None,
+    accuracy: float | Scores | None = None,
     inputs: np.ndarray | None = None,
     name: str | None = None,
     exploration: Exploration | None = None,
@@ -78,7 +79,8 @@ def render_report(
         classes=read_classes(network).tolist() if network and named else [],
         most_classes=MOST_CLASSES,
         simulation=simulation,
-        accuracy=accuracy,
+        accuracy=accuracy.accuracy if isinstance(accuracy, Scores) else accuracy,
+        scores=accuracy.facts() if isinstance(accuracy, Scores) else {},
         found=found,
         dead=area.hardware.dead,
         plan=drawings.floorplan(area),

@@ -6,7 +6,7 @@ A warp is a sparse matrix from pixels to pixels, so it costs one product for a r
 import numpy as np
 from scipy import ndimage, sparse
 
-from codonmesh.model.dataset import pixel_columns
+from codonmesh.model.data.pictures import pixel_columns
 from codonmesh.model.encoder import Encoder
 
 _WARPS = 1024
@@ -41,7 +41,7 @@ class Pictures:
         self, pixels: np.ndarray, encoder: Encoder, strength: float, rng: np.random.Generator
     ) -> None:
         self._pixels, self._rng = pixels, rng
-        self._cuts = encoder.threshold.reshape(encoder.width, -1, 1).astype(np.float32)
+        self._source, self._cuts = encoder.source, encoder.threshold[:, None].astype(np.float32)
         grid = pixel_columns(encoder.image.tolist())
         count = int(np.clip(_WARP_PIXELS // grid.size, 16, _WARPS)) if strength else 0
         self._warps = [random_warp(grid, strength, rng) for _ in range(count)]
@@ -52,4 +52,4 @@ class Pictures:
             for first in range(0, len(rows), _RUN):
                 run = pixels[:, first : first + _RUN]
                 run[:] = self._warps[self._rng.integers(len(self._warps))] @ run
-        return (pixels[:, None] > self._cuts).reshape(-1, len(rows)).view(np.uint8)
+        return (pixels[self._source] > self._cuts).view(np.uint8)

@@ -7,6 +7,7 @@ import numpy as np
 
 from codonmesh.model import progress
 from codonmesh.model.training.layer import Layer
+from codonmesh.model.training.weights import Examples
 
 # Gives the input bits of some rows as a state, (inputs, vectors).
 Source = Callable[[np.ndarray], np.ndarray]
@@ -47,12 +48,12 @@ class _Draws:
         return self._pool[first : first + count]
 
 
-def _batches(rows: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Every row once per epoch, in batches of exactly `size`."""
+def _batches(examples: Examples, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Each example as often per epoch as its weight asks, in batches of exactly `size`."""
     queue = np.empty(0, np.int64)
     while True:
         while len(queue) < size:
-            queue = np.concatenate([queue, rng.permutation(rows)])
+            queue = np.concatenate([queue, examples.draw(examples.worth, rng)])
         yield queue[:size]
         queue = queue[size:]
 
@@ -67,11 +68,11 @@ def _prunings(first: int, last: int, steps: int) -> dict[int, int]:
 def descend(
     layers: Sequence[Layer],
     source: Source,
-    labels: np.ndarray,
+    examples: Examples,
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> None:
-    """Train `layers` in place, so that CN `labels[row]` of the last has the greatest sum."""
+    """Train `layers` in place, so that the last one's CN for each example's class wins."""
     *hidden, output = layers
     batch, kept = schedule.batch, 1 - schedule.dropout
     survivors = _Draws(lambda count: (rng.random(count) < kept) / kept, rng)
@@ -79,10 +80,10 @@ def descend(
     ones = [np.ones(layer.taps[..., 0].size * batch, np.float32) for layer in hidden]
     prunings = _prunings(output.codons, schedule.codons, schedule.steps)
     steps = progress.track(range(schedule.steps), "Training")
-    for step, rows in zip(steps, _batches(len(labels), batch, rng), strict=False):
+    for step, chosen in zip(steps, _batches(examples, batch, rng), strict=False):
         done = step / schedule.steps
         quantised, rate = done >= 0.5, schedule.rate * min(1, 2 * (1 - done))
-        state, slopes = source(rows), []
+        state, slopes = source(examples.rows[chosen]), []
         for layer, weights in zip(hidden, ones, strict=True):
             root = layer.codons**0.5
             sums = layer.forward(state, weights, quantised) / root
@@ -91,7 +92,8 @@ def descend(
             # A threshold has no slope of its own, so a bell around 0 stands in for one.
             slopes.append(1 / (root + 4 * root * np.square(sums)))
         sums = output.forward(state, survivors(output.taps[..., 0].size * batch), quantised)
-        gradient = _softmax_gradient(sums * (schedule.gain / output.codons**0.5), labels[rows])
+        logits = sums * (schedule.gain / output.codons**0.5)
+        gradient = _softmax_gradient(logits, examples.labels[chosen])
         for layer in reversed(layers):
             below = None
             if slopes:

@@ -7,11 +7,12 @@ from codonmesh.model import limits
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.training.descent import Schedule
 from codonmesh.model.training.recipe import Recipe
+from codonmesh.model.words import counted
 
 TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pruning,", 1 << 27)
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
 _BITS, _FAN_IN = 4, 16
-_SMALL_DATA = 10_000
+LARGE_DATA = 10_000
 _LONGEST_EPOCH = 300
 
 
@@ -39,31 +40,40 @@ class Plan:
 
 @dataclass(frozen=True)
 class Problem:
-    """What the defaults depend on. `strokes` marks pictures of ink on paper."""
+    """What the defaults depend on. `strokes` marks pictures of ink on paper.
+
+    `noise` is the share of a table's rows that a forest gets wrong. `evenness` is that
+    of `Examples`.
+    """
 
     rows: int
     inputs: int
     classes: int
     pictures: bool
     strokes: bool
+    noise: float = 0.0
+    evenness: float = 1.0
 
 
 def make_plan(recipe: Recipe, problem: Problem) -> Plan:
     """Fill in what the recipe leaves open, and refuse a job that is past the limits."""
     if not problem.pictures:
-        recipe.refuse("to data that is not pictures; --image gives rows a shape", "augment")
-    hidden, large = recipe.hidden_levels, problem.rows >= _SMALL_DATA
+        recipe.refuse("to data that is not pictures; `image` gives rows a shape", "augment")
+    hidden, large = recipe.hidden_levels, problem.rows >= LARGE_DATA
     local = bool(hidden or recipe.fan_in or recipe.select)
     fan_in = recipe.fan_in or min(problem.inputs, max(_FAN_IN, recipe.order or 0))
     if fan_in > problem.inputs:
-        raise InputError(f"--fan-in is {fan_in:,}, more than the {problem.inputs:,} input bits")
+        raise InputError(
+            f"`fan_in` is {fan_in:,}, more than the {counted(problem.inputs, 'input bit')}"
+        )
     order = recipe.order or min(fan_in, 4 if hidden else 6)
     # Pruning pays where there are rows enough to tell good codons from lucky ones.
-    prune = recipe.prune or (5 if large and not hidden and recipe.method == "gradient" else 1)
+    pruned = large and not hidden and recipe.method == "gradient"
+    prune = recipe.prune or (1 if not pruned else 5 if problem.pictures or recipe.luts else 2)
     if recipe.luts:
         codons = recipe.luts // problem.classes
         if not codons:
-            raise InputError(f"--luts is {recipe.luts}, fewer than the {problem.classes} classes")
+            raise InputError(f"`luts` is {recipe.luts}, fewer than the {problem.classes} classes")
     elif hidden:
         codons = recipe.output_codons or max(16, hidden[-1])
     else:
@@ -86,7 +96,7 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
     BATCH_LOOKUPS.check(sum(level.groups * level.codons for level in levels) * schedule.batch)
     if hidden:
         # The gradient to hidden CNs weighs every entry of the class CNs for every vector.
-        BATCH_LOOKUPS.check(levels[-1].codons * schedule.batch << order, "--order with --hidden")
+        BATCH_LOOKUPS.check(levels[-1].codons * schedule.batch << order, "`order` with `hidden`")
     usual = 0.4 * problem.pictures
     if problem.strokes and large:
         usual = 0.7 if recipe.luts else 1.0
@@ -102,7 +112,7 @@ def check_size(recipe: Recipe) -> None:
 
 
 def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Schedule:
-    large = problem.rows >= _SMALL_DATA
+    large = problem.rows >= LARGE_DATA
     batch = min(problem.rows, 256 if large else 128)
     per_epoch = problem.rows / batch
     if recipe.epochs:
@@ -117,14 +127,16 @@ def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Sc
         rate, gain, dropout, noise = 0.03, 2.5, 0.02, 0.0
     elif recipe.hidden_levels:
         rate, gain, dropout, noise = (0.01, 4.0, 0.1, 0.1) if large else (0.03, 3.0, 0.3, 0.4)
-    elif large:
+    elif problem.pictures and large:
         rate, gain, dropout, noise = 0.03, 2.5 if pruned else 8.0, 0.1, 0.0
     elif problem.pictures:
         rate, gain, dropout, noise = 0.03, 8.0, 0.4, 0.0
     else:
-        rate, gain, dropout, noise = 0.03, 2.0, 0.4, 0.0
-        # Small tables are often noisy. Narrow entries have no step near 0 to decay to.
-        decay = 3 / problem.rows if (recipe.bits or _BITS) > 2 else 0.0
+        rate, gain, dropout, noise = (0.015, 4.0, 0.5, 0.0) if large else (0.03, 2.0, 0.4, 0.0)
+        # The noisier a table, the less its entries may stray from 0. Narrow entries have no step
+        # near 0 to decay to.
+        if (recipe.bits or _BITS) > 2:
+            decay = (0.3 + 120 * problem.noise**2) / (problem.rows * problem.evenness)
     # A CN of few codons has none to spare.
     dropout *= min(1, codons / 64)
     return Schedule(math.ceil(steps), batch, rate, gain, dropout, noise, codons, decay)

@@ -1,16 +1,17 @@
 """What the user asks of a classifier. Whatever is left as None is chosen from the data."""
 
-import numbers
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from numbers import Real
 
 import numpy as np
 
 from codonmesh.model import limits
-from codonmesh.model.dataset import pixel_columns
+from codonmesh.model.data.pictures import pixel_columns
 from codonmesh.model.errors import InputError
 from codonmesh.model.select import METHODS as SELECTIONS
 from codonmesh.model.shape import BITS
+from codonmesh.model.training.weights import ClassWeight, check_class_weight
 
 METHODS = ("gradient", "hc")
 Selection = str | Callable[..., np.ndarray]
@@ -54,52 +55,53 @@ class Recipe:
     prune: float | None = None
     epochs: int | None = None
     seed: int = 0
+    class_weight: ClassWeight | None = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(
-                f"--method must be gradient or hc for a classifier, not {self.method!r}"
+                f"`method` must be gradient or hc for a classifier, not {self.method!r}"
             )
         if not (self.select is None or callable(self.select) or self.select in SELECTIONS):
-            raise InputError(f"--select must be {', '.join(SELECTIONS)}, not {self.select!r}")
+            raise InputError(f"`select` must be {', '.join(SELECTIONS)}, not {self.select!r}")
+        check_class_weight(self.class_weight)
         for name, limit in _COUNTS.items():
             if (value := getattr(self, name)) is not None:
-                _check_count(value, limit, name)
-        for cns in self.hidden_levels:
-            _check_count(cns, limits.CNS, "hidden")
-        limits.LEVELS.check(len(self.hidden_levels) + 1, "--hidden")
+                vars(self)[name] = limit.whole(value, f"`{name}`")
+        limits.LEVELS.check(len(self.hidden_levels) + 1, "`hidden`")
         for name, (least, most) in _RANGES.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                raise InputError(f"{option(name)} must be {least} to {most}, not {value}")
-        if self.image:
-            pixel_columns(self.image)
+            value = getattr(self, name)
+            if value is not None and not (
+                isinstance(value, Real) and least <= float(value) <= most
+            ):
+                raise InputError(f"`{name}` must be {least} to {most}, not {value!r}")
+        if self.image is not None:
+            sides = limits.as_list(self.image, "`image`")
+            vars(self)["image"] = image = tuple(limits.whole_number(n, "`image`") for n in sides)
+            if image:
+                pixel_columns(image)
         if self.method == "hc":
-            self.refuse("to --method hc", "hidden", "luts", "augment", "prune", "epochs")
+            self.refuse('to `method="hc"`', "hidden", "luts", "augment", "prune", "epochs")
         if self.luts:
-            self.refuse("with --luts", "hidden", "codons", "bits", "fan_in", "select")
+            self.refuse("with `luts`", "hidden", "codons", "bits", "fan_in", "select")
         if not self.hidden_levels:
-            self.refuse("without --hidden", "output_codons")
+            self.refuse("without `hidden`", "output_codons")
         if self.fan_in and self.order and self.order > self.fan_in:
-            raise InputError(f"--order is {self.order}, more than the fan-in of {self.fan_in}")
+            raise InputError(f"`order` is {self.order}, more than the fan-in of {self.fan_in}")
 
     @property
     def hidden_levels(self) -> tuple[int, ...]:
         """The CNs of each hidden level."""
         sizes = tuple(np.ravel(np.array(self.hidden, object)))
-        return () if sizes == (0,) else sizes
+        if sizes in ((0,), (None,)):
+            return ()
+        return tuple(limits.CNS.whole(cns, "`hidden`") for cns in sizes)
 
     def refuse(self, when: str, *names: str) -> None:
         """Refuse any of these options that was given."""
         for name in names:
             if self.hidden_levels if name == "hidden" else getattr(self, name):
-                raise InputError(f"{option(name)} does not apply {when}")
+                raise InputError(f"`{name}` does not apply {when}")
 
 
-def option(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def _check_count(value: object, limit: limits.Limit, name: str) -> None:
-    if not isinstance(value, numbers.Integral):
-        raise InputError(f"{option(name)} must be a whole number, not {value!r}")
-    limit.check(int(value), option(name))
+RECIPE_KEYWORDS = tuple(field.name for field in fields(Recipe))

@@ -4,38 +4,55 @@ from functools import partial
 
 import numpy as np
 
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoder import Encoder
 from codonmesh.model.fields import deal_taps, nearest_fields, random_fields, spread_positions
 from codonmesh.model.select import select_fields
+from codonmesh.model.training.forest import Forest
 from codonmesh.model.training.plan import LevelPlan, Plan
 from codonmesh.model.training.recipe import Selection
+from codonmesh.model.training.weights import Examples
 
 _PATCH_PIXELS = 45
+_SAMPLE_BITS = 1 << 24
 
 
 def first_taps(
     plan: Plan,
     select: Selection | None,
-    bits: np.ndarray,
-    labels: np.ndarray,
-    sources: np.ndarray | None,
+    dataset: Dataset,
+    examples: Examples,
+    encoder: Encoder,
+    forest: Forest | None,
     rng: np.random.Generator,
 ) -> tuple[list[np.ndarray], np.ndarray | None]:
     """Each level's taps into the level before, and the first level's fields if it has any.
 
-    `bits` and `labels` are training rows, and `sources` the input bits' positions, if pictures.
+    Pictures have no `forest`: their taps follow the places of their pixels.
     """
     first, *rest = plan.levels
-    fields = None
+    sources, fields = encoder.positions(), None
+
+    def sample() -> tuple[np.ndarray, np.ndarray]:
+        chosen = examples.draw(examples.worth, rng)[: max(1000, _SAMPLE_BITS // encoder.inputs)]
+        return encoder.encode(dataset.take(examples.rows[chosen])), examples.labels[chosen]
+
     if first.fan_in:
-        select = select or ("random" if sources is None else "nearest")
-        choose = select if callable(select) else partial(select_fields, select)
-        fields = choose(bits, labels, cns=first.cns, fan_in=first.fan_in, sources=sources, seed=rng)
+        if forest and not select:
+            fields = forest.fields(first.cns, first.fan_in, rng)
+        else:
+            select = select or "nearest"
+            choose = select if callable(select) else partial(select_fields, select)
+            fields = choose(
+                *sample(), cns=first.cns, fan_in=first.fan_in, sources=sources, seed=rng
+            )
         taps = [deal_taps(fields, first.codons, plan.order, rng)]
-    elif sources is None:
-        varying = np.flatnonzero(bits.any(axis=0) != bits.all(axis=0))
-        taps = [_shuffled(varying if len(varying) else np.arange(1), first, plan.order, rng)]
+    elif forest:
+        shared = forest.taps(first.groups * first.codons, plan.order, rng)
+        taps = [shared.reshape(first.groups, first.codons, plan.order)]
     else:
-        taps = [_patches(bits, sources, first, plan.order, rng)]
+        assert sources is not None
+        taps = [_patches(sample()[0], sources, first, plan.order, rng)]
     for below, level in zip(plan.levels, rest, strict=False):
         if not level.fan_in:
             taps.append(_shuffled(np.arange(below.cns), level, plan.order, rng))

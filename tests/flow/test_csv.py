@@ -43,7 +43,16 @@ def assert_is_the_table(data):
 
 
 SEMICOLONS = table(separator=";").replace(".", ",")
+IN_CM = table([HEADER, *([row[0] + " cm", *row[1:]] for row in ROWS)])
 SAVED = {
+    "a unit in each cell": IN_CM,
+    "a currency sign": table([HEADER, *([*r[:2], f'"${float(r[2]):,}"', r[3]] for r in ROWS)]),
+    "comments": "# bed 2, row A, hall 3, east\n#by Kew's staff\n" + table(end='\n# a "note\n'),
+    "a header as numpy writes it": "# " + table(),
+    "R's row names": table([HEADER, *([f'"{n + 1}"', *row] for n, row in enumerate(ROWS))]),
+    "R's named rows": table([HEADER, *([f"plot {n}", *row] for n, row in enumerate(ROWS))]),
+    "a doubled tab": table(separator="\t").replace("\tclay", "\t\tclay", 2),
+    "an id column last": table([[*HEADER, "id"], *([*row, str(n)] for n, row in enumerate(ROWS))]),
     "clean": table(),
     "semicolons and decimal commas": SEMICOLONS,
     "semicolons and decimal points": table(separator=";"),
@@ -101,12 +110,11 @@ def test_a_table_of_only_text_finds_its_header_or_its_lack(read):
 
 REFUSED = [
     (edited(5, 0, "about 5"), "line 6, column 'length': 'about 5' is not a number"),
-    (edited(5, 2, "inf"), "line 6, column 'weight': 'inf'"),
     (edited(5, 2, "1_000"), "'1_000' is not a number"),
     (edited(5, 2, "1e999"), "too large"),
     (edited(5, 2, '"3,5"'), "another decimal mark"),
     (table([HEADER, ["cm", "", "g", ""], *ROWS]), "line 2, column 'length': 'cm'"),
-    (table([HEADER, *([row[0] + " cm", *row[1:]] for row in ROWS)]), "line 2.*'4 cm'"),
+    (IN_CM.replace("5.5 cm", "55 mm"), "line 8.*'55 mm' is not in the unit 'cm'"),
     (table([["oops", *ROWS[0][1:]], *ROWS]), "line 1 may or may not be a header.*'oops'"),
     (table([HEADER, *ROWS[:4], ["1", "clay"], *ROWS[4:]]), "line 6 has 2 cells"),
     (edited(4, 1, "clay,loam"), "line 5 has 5 cells"),
@@ -115,8 +123,8 @@ REFUSED = [
     (table([HEADER, *ROWS, ["60", "", "9000", "Total"]]), "line 14 is a row of totals"),
     (edited(0, 2, "length"), "2 columns are named 'length'"),
     (edited(0, 2, ""), "column 3 has no name"),
-    ("a;b\n1.234;x\n999;y\n", "'1.234' may have a decimal mark.*--decimal"),
-    (edited(1, 1, "tourbière").encode("cp1252"), "not utf-8 text.*--encoding"),
+    ("a;b\n1.234;x\n999;y\n", "'1.234' may have a decimal mark.*`decimal="),
+    (edited(1, 1, "tourbière").encode("cp1252"), "not utf-8 text.*`encoding`"),
     ("", "no rows"),
     (table([HEADER]), "no rows below the header"),
     ("kind\na\nb\n", "no column beside the label"),
@@ -136,8 +144,8 @@ def test_a_stray_word_far_down_is_found(read):
 
 def test_numbers_below_a_long_run_of_one_word_are_not_categories(read):
     numbers = "".join(f"{value},y\n" for value in range(500))
-    with pytest.raises(InputError, match="line 2, column 'a': 'unknown'"):
-        read("a,b\n" + "unknown,x\n" * 1500 + numbers)
+    with pytest.raises(InputError, match="line 2, column 'a': 'broken'"):
+        read("a,b\n" + "broken,x\n" * 1500 + numbers)
 
 
 def test_options_settle_each_doubt(read):

@@ -13,11 +13,7 @@ from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network
 
 QUICK = ("--codons", 32, "--epochs", 30)
-
-
-@pytest.fixture(autouse=True)
-def _in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def plants(count=200, seed=0):
@@ -190,7 +186,8 @@ def test_a_plain_network_runs_on_a_file_of_bits(cli):
             "sums": [-1, 2, 3, -4],
             "cycles": [1, 1, 1, 1],
         }
-    assert "no single class" in cli("eval", "xor.npz", "bits.npy", "-o", "o.csv", status=2).err
+    np.savez("two.npz", format=1, inputs=2, taps0=[[[0, 1]]], tables0=[[[-1, 2, 3, -4]]] * 2)
+    assert "no single class" in cli("eval", "two.npz", "bits.npy", "-o", "o.csv", status=2).err
     write("two.csv", [{"a": 0, "b": 2}])
     assert "is 2.0, not 0 or 1" in cli("eval", "xor.npz", "two.csv", status=2).err
 
@@ -220,7 +217,7 @@ def test_memories_recall_their_patterns_and_their_targets(cli):
         ("", "give either DATA"),
         ("digits --memory p.npy", "give either DATA"),
         ("digits --targets t.npy", "--targets applies only with --memory"),
-        ("--memory p.npy --epochs 3", "--epochs does not apply to --memory"),
+        ("--memory p.npy --epochs 3", "--epochs does not apply to a memory"),
         ("absent.csv", "absent.csv: No such file"),
         ("digits --label x", "--label applies only to a CSV"),
         ("digits --no-header", "--header applies only to a CSV"),
@@ -248,7 +245,7 @@ def test_memories_recall_their_patterns_and_their_targets(cli):
         ("prices.csv", "50 different labels in 50 rows"),
         ("plants.csv --test short.csv", "missing column 'soil'"),
         ("plants.csv --test bare.csv", "has no labels"),
-        ("x.npz", "the key y is missing"),
+        ("x.npz", "there is no y"),
     ],
 )
 def test_bad_requests_are_refused_and_write_nothing(cli, tmp_path, arguments, message):

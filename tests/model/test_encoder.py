@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from codonmesh.model.dataset import Dataset, class_names, from_arrays, hold_out
+from codonmesh.model.data.copies import hold_out
+from codonmesh.model.dataset import Dataset, class_names, from_arrays
 from codonmesh.model.encoder import fit_encoder, read_encoder
 from codonmesh.model.encoding_guide import describe_encoding, encoding_description
 from codonmesh.model.errors import InputError
@@ -16,6 +17,10 @@ NAN = np.nan
 def carrying(encoder, classes=("no", "yes")):
     level = Level(np.zeros((1, 1, 1), int), np.zeros((2, 1, 2), int), winners=1)
     return Network(encoder.inputs, [level], 1, encoder.extras() | {"classes": np.array(classes)})
+
+
+def pictures(x):
+    return from_arrays(x).as_images(np.shape(x)[1:])
 
 
 def mixed(names=("size", "soil")):
@@ -55,16 +60,16 @@ def test_ink_gets_one_bit_and_shades_several():
     rng = np.random.default_rng(0)
     ink = 200 * rng.integers(2, size=(20, 5, 5)) + rng.integers(20, size=(20, 5, 5))
     assert np.array_equal(
-        fit_encoder(from_arrays(ink)).encode(from_arrays(ink)), ink.reshape(20, -1) >= 200
+        fit_encoder(pictures(ink)).encode(pictures(ink)), ink.reshape(20, -1) >= 200
     )
-    assert fit_encoder(from_arrays(rng.integers(256, size=(200, 5, 5)))).inputs == 7 * 25
+    assert fit_encoder(pictures(rng.integers(256, size=(200, 5, 5)))).inputs == 7 * 25
 
 
 @pytest.mark.parametrize("channels_first", [False, True])
 def test_a_bit_sits_at_its_pixel(channels_first):
     x = np.zeros((2, 6, 7, 3))
     x[0, 4, 2] = 1
-    data = from_arrays(np.moveaxis(x, 3, 1) if channels_first else x)
+    data = pictures(np.moveaxis(x, 3, 1) if channels_first else x)
     encoder = fit_encoder(data)
     assert encoder.positions()[encoder.encode(data)[0] == 1].tolist() == [[4, 2]] * 3
 
@@ -95,8 +100,10 @@ def test_names_stay_text_in_the_markdown():
 
 
 def test_pictures_are_described_once_for_all_pixels():
-    encoder = fit_encoder(from_arrays(np.arange(8).reshape(2, 2, 2) % 3), 2)
-    assert "| 2p + 0 | 0.5 |\n| 2p + 1 | 1.5 |" in describe_encoding(carrying(encoder))
+    encoder = fit_encoder(pictures(np.arange(8).reshape(2, 2, 2) % 3), 2)
+    assert "| 0.5 | 0 to 3 |\n| 1.5 | 0 to 3 |" in describe_encoding(carrying(encoder))
+    some = encoder.only(np.array([0, 1, 2, 6]))
+    assert "| 0.5 | 0 to 1, 3 |\n| 1.5 | 0 |" in describe_encoding(carrying(some))
 
 
 @pytest.mark.parametrize(
@@ -120,14 +127,19 @@ def test_a_damaged_encoder_is_refused(key, value, message):
         (np.zeros((0, 3)), None, "no rows"),
         ([1, 2], None, "must have shape"),
         ([["a"]], None, "must hold numbers"),
-        ([[1, np.inf]], None, r"x\[0, 1\] is inf"),
+        ([[1, 2], [3]], None, "not all of one length"),
+        ([[1], [2]], [[1, 1], [0, 1]], "must be one-hot"),
         ([[1], [2]], [1], "one label for each of 2 rows"),
-        ([[[1, NAN]]], None, "none missing"),
     ],
 )
 def test_bad_arrays_are_refused(x, y, message):
     with pytest.raises(InputError, match=message):
         from_arrays(x, y)
+
+
+def test_a_picture_has_no_gaps():
+    with pytest.raises(InputError, match="none missing"):
+        pictures([[[1, NAN]]])
 
 
 def test_each_class_gives_its_share_and_keeps_a_row():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from codonmesh.model.dataset import from_arrays, pixel_columns
+from codonmesh.model.data.pictures import pixel_columns
+from codonmesh.model.dataset import from_arrays
 from codonmesh.model.evaluate import evaluate, fire, level_sums
 from codonmesh.model.network import Level, Network
 from codonmesh.model.training.augment import random_warp

@@ -17,7 +17,7 @@ def command(
         Path,
         typer.Argument(
             help="An .npz with B (neurons, inputs), C (neurons, neurons) and F (one pattern, "
-            "or one per row); or a network file.",
+            "or one per row); an edge list; a Matrix Market file; or a network file.",
         ),
     ],
     steps: Annotated[int, typer.Option(help="The most steps to adapt. 0 only analyses.")] = 1000,
@@ -55,8 +55,9 @@ def command(
         Path | None,
         typer.Option(help="For a network: data on which to measure each bit's entropy."),
     ] = None,
-    prune: Annotated[
-        int | None, typer.Option(help="For a network: remove this many of its least needed CNs.")
+    remove: Annotated[
+        int | None,
+        typer.Option("--prune", help="For a network: remove this many of its least needed CNs."),
     ] = None,
     pruned: Annotated[Path | None, typer.Option(help="The file for the pruned network.")] = None,
     output: Annotated[
@@ -82,7 +83,7 @@ def command(
         keep=1 if keep is None else keep,
         pattern=pattern,
         inputs=inputs,
-        remove=prune,
+        remove=remove,
         pruned=pruned,
         output=output,
         plot=plot,
@@ -140,6 +141,8 @@ def _print_indices(summary: dict[str, Any], columns: dict[str, dict[str, Any]]) 
     inputs, r = summary["inputs"], summary["r"]
     listed = sorted((-r[:-1]).argsort(kind="stable")[:_MOST_LISTED])
     names = {at: f"input {at}" if at < inputs else f"neuron {at - inputs}" for at in listed}
+    if "vertices" in summary:
+        names = {at: f"{name.split()[0]} {summary['vertices'][at]!r}" for at, name in names.items()}
     rows = (
         [name, *(f"{each['r'][at]:.6f}" for each in columns.values())]
         for at, name in {**names, -1: "virtual"}.items()

@@ -18,7 +18,7 @@ def command(
         str,
         typer.Argument(
             metavar="INPUTS",
-            help="`digits`, a CSV, an .npz with x, a folder of IDX files, or a .npy of bits.",
+            help="Data in any form that train reads, with or without labels; or a .npy.",
         ),
     ],
     output: Annotated[
@@ -33,26 +33,14 @@ def command(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Run a network in the model. With labels, show its accuracy and a confusion matrix."""
+    """Run a network in the model. With labels, show its accuracy, recall and confusion matrix."""
     from codonmesh.flow.predict import predict
 
-    summary = predict(network, inputs, output, **options).summary()
+    prediction = predict(network, inputs, output, **options)
+    summary, facts = prediction.summary(), prediction.facts()
     if json:
         print_json(summary)
         return
-    facts = {"Vectors": f"{summary['vectors']:,}"}
-    if "held_out_accuracy" in summary:
-        facts["Accuracy"] = f"{summary['accuracy']:.2%}, but that includes the rows trained on"
-        facts["Held out"] = (
-            f"{summary['held_out_accuracy']:.2%} on the {summary['held_out_vectors']:,} others"
-        )
-    elif "accuracy" in summary:
-        facts["Accuracy"] = f"{summary['accuracy']:.2%}"
-    if summary["mean_cycles"] > 1:
-        facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
-    for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
-        if summary.get(key):
-            facts[key.replace("_", " ").capitalize()] = f"{summary[key]:,}"
     if output:
         facts["Wrote"] = str(output)
     elif "accuracy" not in summary:

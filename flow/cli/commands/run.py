@@ -7,11 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from codonmesh.flow.cli.commands.sim import simulation_facts
-from codonmesh.flow.cli.commands.train import training_facts
 from codonmesh.flow.cli.options.area import Tech
 from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, take_hardware
 from codonmesh.flow.cli.options.groups import with_options
-from codonmesh.flow.cli.options.training import CSV_OPTIONS, TRAINING_OPTIONS
+from codonmesh.flow.cli.options.training import CSV_OPTIONS, DATA_HELP, TRAINING_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 
 
@@ -21,7 +20,7 @@ def command(
         str,
         typer.Argument(
             metavar="[DATA]",
-            help="`digits`, a CSV, an .npz with x and y, or a folder of IDX files.",
+            help=DATA_HELP,
         ),
     ] = "digits",
     folder: Annotated[
@@ -63,6 +62,6 @@ def command(
         if summary["weak"]:
             more = ["--rtl", str(summary["folder"]), "--vectors", str(10 * summary["vectors"])]
             results["To check more"] = shlex.join(["codonmesh", "sim", *more])
-        print_facts(training_facts(summary) | simulation_facts(summary) | results)
+        print_facts(run.trained.facts() | simulation_facts(summary) | results)
     if summary["mismatches"]:
         raise typer.Exit(1)

@@ -2,18 +2,39 @@
 
 from codonmesh.flow.cli.options.groups import numbers, option
 
+DATA_HELP = (
+    "`digits`, a table (CSV, Excel, Parquet or ARFF), an .npz with x and y, "
+    "or a folder of IDX files."
+)
+
 CSV_OPTIONS = {
-    "label": option(str, "A CSV's label column, by name or number. Default: the last.", "COLUMN"),
-    "ignore": option(list[str], "Leave a CSV column out. May be repeated.", "COLUMN"),
-    "header": option(
-        bool, "Whether a CSV has a header, if in doubt.", None, "--header/--no-header"
+    "label": option(
+        str,
+        "The label column, by name or number. Default: label, class or target; else the last.",
+        "COLUMN",
     ),
+    "ignore": option(list[str], "Leave a column out. May be repeated.", "COLUMN"),
+    "missing": option(
+        list[str], "A further word for a gap, such as -999. May be repeated.", "WORD"
+    ),
+    "header": option(
+        bool, "Whether a table has a header, if in doubt.", None, "--header/--no-header"
+    ),
+    "separator": option(str, "What stands between a CSV's cells, if in doubt.", "CHARACTER|tab"),
     "decimal": option(str, "A CSV's decimal mark, if in doubt.", "point|comma"),
+    "dates": option(str, "How to read 01/02/2024, if in doubt.", "day-first|month-first"),
     "encoding": option(str, "A CSV's character set, such as cp1252. Default: UTF-8.", "NAME"),
+    "any_scale": option(
+        bool, "Take new data even if its values are far from training's.", None, "--any-scale"
+    ),
 }
 
 TRAINING_OPTIONS = {
-    "text": option(list[str], "Read a CSV column as categories. May be repeated.", "COLUMN"),
+    "text": option(list[str], "Read a column as categories. May be repeated.", "COLUMN"),
+    "keep": option(
+        list[str], "Learn from a column that looks like an identifier. May be repeated.", "COLUMN"
+    ),
+    "class_weight": option(str, "Make each class count equally, however rare.", "balanced"),
     "test": option(str, "Labelled data to score on, in place of held-out rows.", "DATA"),
     "holdout": option(float, "The share of rows held out for scoring. Default: 0.25.", "SHARE"),
     "method": option(
@@ -31,11 +52,11 @@ TRAINING_OPTIONS = {
     "fan_in": option(int, "Keep each CN to a receptive field of this many bits.", "N"),
     "select": option(
         str,
-        "How fields are chosen. Default: nearest for pictures, else random.",
+        "How fields are chosen. Default: nearest for pictures, else from the labels.",
         "aoa|nearest|random",
     ),
     "luts": option(int, "For FPGAs: this many single LUTs, whose ones each class counts.", "N"),
-    "thresholds": option(int, "Most bits per number. Default: 15; 1 to 7 for pixels.", "N"),
+    "thresholds": option(int, "Most bits per number. Default: 31 or 63; 1 to 7 for pixels.", "N"),
     "image": numbers(
         "Read each row as a picture of this shape, such as 28x28.",
         "HxW[xC]",

@@ -1,0 +1,71 @@
+"""What a user may say about how data is to be read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from codonmesh.model.errors import InputError, check_keywords
+
+DECIMALS = {"point": ".", "comma": ","}
+DATE_ORDERS = ("day-first", "month-first")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_OF_TEXT_FILES = ("separator", "encoding")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a table cannot always say for itself. Columns go by name, or by number from 1."""
+
+    label: str | None = None
+    text: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    encoding: str | None = None
+    any_scale: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("text", "ignore", "keep", "missing"):
+            given = getattr(self, name)
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            vars(self)[name] = tuple(map(str, given if several else [given] * (given is not None)))
+        choices = {"decimal": tuple(DECIMALS), "dates": DATE_ORDERS, "header": (True, False)}
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise InputError(f"`{name}` must be {allowed[0]} or {allowed[1]}, not {value!r}")
+        for name in ("label", *_OF_TEXT_FILES):
+            if (value := getattr(self, name)) is not None:
+                if not isinstance(value, str | int):
+                    raise InputError(f"`{name}` must be text, not {type(value).__name__}")
+                vars(self)[name] = str(value)
+        if self.separator is not None:
+            separator = vars(self)["separator"] = _SEPARATOR_NAMES.get(
+                self.separator, self.separator
+            )
+            if len(separator) != 1 or separator in '"\r\n':
+                raise InputError(f"`separator` must be one character, or tab, not {separator!r}")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "ReadOptions":
+        check_keywords(keywords, READ_KEYWORDS)
+        return cls(**keywords)
+
+    def refuse(self, names: Iterable[str], only_to: str) -> None:
+        for name in names:
+            if getattr(self, name) not in (None, ()):
+                raise InputError(f"`{name}` applies only to {only_to}")
+
+    def refuse_those_of_text_files(self) -> None:
+        self.refuse(_OF_TEXT_FILES, "a CSV")
+
+    def refuse_those_of_tables(self) -> None:
+        self.refuse(
+            (n for n in READ_KEYWORDS if n not in ("keep", "any_scale")), "a CSV or a table"
+        )
+
+
+READ_KEYWORDS = tuple(field.name for field in fields(ReadOptions))

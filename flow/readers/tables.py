@@ -1,0 +1,157 @@
+"""A `Table` as a `Dataset`: to train on, or with the columns that earlier data had."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from codonmesh.flow.readers import cells
+from codonmesh.flow.readers.columns import NumberColumn, TextColumn, column_kind
+from codonmesh.flow.readers.containers import CELLS
+from codonmesh.flow.readers.dates import date_order
+from codonmesh.flow.readers.matching import kept_columns, match_columns, training_label
+from codonmesh.flow.readers.options import DECIMALS, ReadOptions
+from codonmesh.flow.readers.table import Table
+from codonmesh.model import progress
+from codonmesh.model.data.identifiers import is_identifier_name, without_identifiers
+from codonmesh.model.data.reading import DATE, Reading
+from codonmesh.model.data.schema import Schema
+from codonmesh.model.dataset import Dataset, text_array
+from codonmesh.model.errors import InputError
+
+_Column = NumberColumn | TextColumn
+_TEXT_ADVICE = ", or give `text` with the column if it holds categories"
+
+
+def read_table(table: Table, options: ReadOptions, labelled: bool = True) -> Dataset:
+    """Every column that can be learned from, each as the kind that its cells show."""
+    places = kept_columns(table, options)
+    label = training_label(table, options, places) if labelled else None
+    places = [at for at in places if at != label]
+    if not places:
+        raise InputError("there is no column beside the label; give `separator` if there should be")
+    text = table.text | {table.find(name, "text") for name in options.text}
+    columns: list[_Column] = []
+    for at in places:
+        plain = at not in text and not is_identifier_name(table.name(at))
+        plain = plain and column_kind(Counter(table.first_cells(at))) == ""
+        columns.append(
+            (NumberColumn if plain else TextColumn)(table, at, options.missing, _TEXT_ADVICE)
+        )
+    labels = None if label is None else TextColumn(table, label, options.missing)
+    lines = _gather(table, [*columns, labels], len(columns))
+
+    # Only now are all the cells known: the first may have been the gaps of a column of numbers.
+    kinds = {n: None if each.at in text else _kind(each) for n, each in enumerate(columns)}
+    dataset = _dataset(dict(enumerate(columns)), kinds, len(columns), lines, options, {}, "")
+    skipped = sorted({*range(table.width)} - {label, *places})
+    marks = {mark: name for name, mark in DECIMALS.items()}
+    reading = replace(
+        dataset.reading,
+        decimal=marks[table.decimal] if table.decimal_shown else "",
+        missing=tuple(options.missing),
+        label_at=label,
+        skipped_at=tuple(skipped),
+    )
+    dataset = replace(
+        _with_labels(dataset, labels, lines, ()),
+        columns=[table.name(at) for at in places] if table.names else (),
+        skipped=[table.name(at) or f"column {at + 1}" for at in skipped],
+        reading=reading,
+    )
+    keep = {table.find(name, "keep") for name in (*options.keep, *options.text)}
+    dataset = without_identifiers(dataset, {n for n, at in enumerate(places) if at in keep})
+    if dataset.labels is None or not (bare := np.flatnonzero(dataset.labels == "")).size:
+        return dataset
+    blank = bare[np.isnan(dataset.values[bare]).all(axis=1)]
+    return dataset.take(np.delete(np.arange(len(dataset)), blank)) if len(blank) else dataset
+
+
+def read_table_like(
+    table: Table, options: ReadOptions, schema: Schema, labelled: bool = True
+) -> Dataset:
+    """The columns that `schema` needs, in its order, and the labels if the table has them.
+
+    The other columns are left as zeros.
+    """
+    found, label = match_columns(table, options, schema, labelled)
+    reading = schema.reading
+    missing = (*reading.missing, *options.missing)
+    kinds = {n: None if n in schema.words else reading.units.get(n, "") for n in found}
+    columns: dict[int, _Column] = {
+        n: (NumberColumn if kinds[n] == "" else TextColumn)(table, at, missing)
+        for n, at in found.items()
+    }
+    labels = None if label is None else TextColumn(table, label, missing)
+    present = {name: table.match(name) for name in reading.identifiers}
+    names = {name: TextColumn(table, at, ()) for name, at in present.items() if at is not None}
+    lines = _gather(table, [*columns.values(), labels, *names.values()], schema.width)
+    dataset = _dataset(columns, kinds, schema.width, lines, options, schema.words, reading.dates)
+    return replace(
+        _with_labels(dataset, labels, lines, schema.classes.tolist()),
+        columns=schema.names,
+        reading=replace(reading, shape=()),
+        identifiers={name: column.cells() for name, column in names.items()},
+    )
+
+
+def _gather(table: Table, columns: Sequence[_Column | None], width: int) -> np.ndarray:
+    """Give each column its cells, in one pass over the table. The result is each row's line."""
+    CELLS.check(table.rows * width, "judging by its size")
+    lines, rows = [], 0
+    with progress.task("Reading the table", table.rows) as advance:
+        for chunk_lines, by_column in table.chunks():
+            rows += len(chunk_lines)
+            CELLS.check(rows * width)
+            for column in filter(None, columns):
+                column.add(chunk_lines, by_column[column.at])
+            lines.append(np.array(chunk_lines))
+            advance(len(chunk_lines))
+    return np.concatenate(lines)
+
+
+def _kind(column: _Column) -> str | None:
+    if isinstance(column, NumberColumn):
+        return ""
+    counts = column.counts()
+    kind = column_kind(counts)
+    if kind is not None and is_identifier_name(column.table.name(column.at)):
+        return "" if all(cells.is_missing_number(c) or cells.is_number(c) for c in counts) else None
+    return kind
+
+
+def _dataset(
+    columns: Mapping[int, _Column],
+    kinds: Mapping[int, str | None],
+    width: int,
+    lines: np.ndarray,
+    options: ReadOptions,
+    known: Mapping[int, Sequence[str]],
+    usual_order: str,
+) -> Dataset:
+    """The gathered columns as values. `known` has words' spellings, by column."""
+    dated = [c for n, c in columns.items() if kinds[n] == DATE and isinstance(c, TextColumn)]
+    order = options.dates or date_order({c.table.title(c.at): c.index for c in dated}, usual_order)
+    values, categories = np.zeros((len(lines), width)), {}
+    for n, column in columns.items():
+        kind = kinds[n]
+        if isinstance(column, NumberColumn):
+            values[:, n] = column.numbers()
+        elif kind is None:
+            codes, categories[n] = column.words(lines, known.get(n, ()))
+            values[:, n] = np.where(codes < 0, np.nan, codes)
+        else:
+            values[:, n] = column.numbers(lines, kind, order)
+    units = {n: kind for n, kind in kinds.items() if kind}
+    return Dataset(values, categories=categories, reading=Reading(dates=order, units=units))
+
+
+def _with_labels(
+    dataset: Dataset, column: TextColumn | None, lines: np.ndarray, classes: Sequence[str]
+) -> Dataset:
+    if column is None:
+        return dataset
+    codes, words = column.words(lines, classes)
+    name = column.table.name(column.at) or str(column.at + 1)
+    return replace(dataset, labels=text_array([*words, ""])[codes], label=name)
