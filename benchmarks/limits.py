@@ -138,7 +138,7 @@ CASES = {
     ),
     "mesh: 2^30 entries of 4 bits": lambda: export(999, [level(1 << 14, 1, 16, 999)]),
     "mesh: a file of 2 GiB": lambda: export(999, [level(8100, 1, 16, 999, bits=31)]),
-    "mesh: 2^26 taps": lambda: export(999, [level(1 << 14, 1 << 10, 4, 999 + (1 << 14))]),
+    "mesh: 2^27 taps": lambda: export(999, [level(1 << 14, 1 << 11, 4, 999 + (1 << 14))]),
     "memory: 2^28 entries": lambda: shape_network(Shape(4096, 64, order=12, redundancy=3), "hc"),
     "memory: 2^28 entries of order 1": lambda: memory(
         2, 1 << 13, codons=1 << 14, order=1, method="hc"

@@ -17,10 +17,12 @@ from codonmesh.hdl.tools.ecp5 import (
     smallest_that_holds,
 )
 from codonmesh.hdl.verilog import generate
+from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.words import Facts
 
 
 @dataclass(frozen=True, repr=False)
-class FpgaBuild(Routed):
+class FpgaBuild(Routed, Facts):
     """The figures of a `design` that was placed and routed."""
 
     design: Design
@@ -40,6 +42,7 @@ class FpgaBuild(Routed):
         }
 
 
+@checked_arguments
 def build_for_fpga(
     source: Source,
     hardware: ChipOptions | None = None,

@@ -10,9 +10,10 @@ from codonmesh.flow.sources import Source, check_seed, network_to_build
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
-from codonmesh.model.words import counted
+from codonmesh.model.words import Facts, counted
 from codonmesh.sim.export import DATASHEET, export_files
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.stimulus import default_vectors
@@ -21,7 +22,7 @@ TESTBENCH_VECTORS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Exported:
+class Exported(Facts):
     """The `design` and its `rtl`, as they were written to `folder`."""
 
     design: Design
@@ -61,6 +62,7 @@ class Exported:
         return sum(map(len, self.rtl.files.values()))
 
 
+@checked_arguments
 def export_verilog(
     source: Source,
     folder: PathLike,

@@ -23,7 +23,7 @@ from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
 from codonmesh.model.limits import Limit
 
 BUILT_PNS = Limit("the number of PNs in Verilog", BUILT_SIDE**2)
-TAPS = Limit("the number of taps on a mesh", 1 << 26)
+TAPS = Limit("the number of taps on a mesh", 1 << 27)
 # No tile comes near being this small.
 _LEAST_TILE_LUTS = 1000
 _CODES = {

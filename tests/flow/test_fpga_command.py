@@ -3,6 +3,7 @@ import pytest
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.fpga import build_for_fpga
 from codonmesh.hdl.tools import ecp5 as fpga
+from codonmesh.model.errors import InputError
 from codonmesh.model.network import Level, Network
 
 TINY = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
@@ -65,6 +66,13 @@ def test_a_design_that_packing_makes_too_large_goes_to_the_next_device(monkeypat
     monkeypatch.setattr(fpga, "_route", swollen)
     built = build_for_fpga(Network(1, [Level([[[0]]], [[[-1, 0]]])]), ChipOptions(direct=True))
     assert built.device == "25k"
+    assert "on an ECP5 25k" in repr(built)
+
+
+@pytest.mark.parametrize("keywords", [{"device": 25}, {"speed_grade": "6"}, {"hardware": (2, 2)}])
+def test_python_refuses_a_wrong_type(keywords):
+    with pytest.raises(InputError, match=f"`{next(iter(keywords))}` must be"):
+        build_for_fpga("net.npz", **keywords)
 
 
 def test_without_the_extra_it_says_how_to_get_it(cli, monkeypatch):

@@ -13,6 +13,7 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl import image
 from codonmesh.hdl.tools.yosys import run_yosys
+from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network
 from codonmesh.model.shape import Shape
@@ -246,3 +247,34 @@ def test_too_long_a_load_image_is_refused(cli, pristine, tmp_path, monkeypatch):
         monkeypatch.setattr(image, "IMAGE_WORDS", replace(image.IMAGE_WORDS, most=most))
         done = cli("verilog", *SHAPE, *HARDWARE, "-o", tmp_path, status=status)
         assert ("words in the load image" in done.err) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        (
+            {"source": np.zeros(3)},
+            "`source` must be Network or Shape or str or a path, not ndarray",
+        ),
+        ({"folder": None}, "`folder` must be"),
+        ({"hardware": "4x4"}, "`hardware` must be ChipOptions"),
+        ({"name": 3}, "`name` must be str"),
+        ({"seed": -1}, "`seed` must be at least 0"),
+        ({"top": "brain"}, "unexpected keyword argument 'top'"),
+    ],
+)
+def test_python_refuses_a_wrong_argument(tmp_path, keywords, message):
+    with pytest.raises(InputError, match=message):
+        export_verilog(**{"source": Shape(cns=4, fan_in=4), "folder": tmp_path} | keywords)
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_result_prints_as_the_command_does_and_one_is_singular(cli, tmp_path):
+    lone = tmp_path / "lone.npz"
+    np.savez(lone, format=1, inputs=1, taps0=[[[0]]], tables0=[[[0, 1]]])
+    shown = repr(export_verilog(lone, tmp_path, ChipOptions(direct=True), seed=np.int64(1)))
+    assert cli("verilog", lone, "--direct", "-o", tmp_path).out == shown + "\n"
+    assert "1 CN, 1 connection\n" in shown
+    assert not re.search(
+        r"(?<![\d,.])1 \w+s\b", shown + (tmp_path / "DATASHEET.md").read_text().split("##")[0]
+    )
