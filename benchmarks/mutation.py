@@ -132,7 +132,7 @@ def circuit(netlist, mutations, top):
     """The module `top` as gates that hold every mutant.
 
     Tiles start as after a reset, and all else at zero. The inputs, reset among them, and what RAMs
-    return are free. All that goes into a RAM counts as an output.
+    return are free. The pins of the RAMs become further ports.
     """
     script = [
         "read_rtlil design.il",
@@ -164,12 +164,14 @@ def verdict(simulator, tile, chip, number, mutation):
     for name, check in checks[:QUICK_CHECKS]:
         if check(mutant):
             return name
-    if is_harmless_nearby(tile if in_tile else chip, number):
+    if is_harmless_nearby(tile if in_tile else chip, number, (1, 2)):
         return EQUIVALENT
     for name, check in checks[QUICK_CHECKS:]:
         if check(mutant):
             return name
-    if (in_tile and is_harmless_nearby(chip, number)) or is_harmless_anywhere(chip, number):
+    tries = [(tile, (3, 6)), (chip, (1, 3))] if in_tile else [(chip, (3, 4))]
+    nearby = any(is_harmless_nearby(circuit, number, reaches) for circuit, reaches in tries)
+    if nearby or is_harmless_anywhere(chip, number):
         return EQUIVALENT
     # Only the top counts cycles.
     return "longest run" if not in_tile and mesh_checks.longest_run_check()(mutant) else SURVIVED
@@ -192,7 +194,7 @@ def main():
     tile, chip = (circuit(netlist, mutations, top) for top in (TILE, "observed"))
     first_light = checks["first light"]
     harmful = (n for n in range(1, len(mutations) + 1) if first_light(Mutant(simulator, n)))
-    if any(is_harmless_nearby(chip, number) for number in islice(harmful, 3)):
+    if any(is_harmless_nearby(chip, number, (2,)) for number in islice(harmful, 3)):
         sys.exit("A mutant that a check catches was proved harmless, so the proofs are unsound")
     judge = partial(verdict, simulator, tile, chip)
     numbers, counts = options.only or range(1, len(mutations) + 1), Counter()
