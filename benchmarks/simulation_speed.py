@@ -44,15 +44,19 @@ class Case:
         self.expected = evaluate(self.design.network, self.inputs)
         self.job = self.host.vector_job(self.inputs, self.expected.cycles)
 
+    def build(self, simulator="cxxrtl"):
+        return build_simulator(self.rtl, simulator, tiled=True)
+
     def rate(self, simulator, repeats=1):
-        """Clocks per CPU second over the load and the probes, less the simulator's start-up."""
-        idle = self.host.job(self.job.words[:0], 0, 1, load=False)
-        start_up = min(timed(simulator.run, idle)[1] for _ in range(2))
+        """Clocks per CPU second while vectors run. The load, when tiles sleep, is taken off."""
+        loads = [
+            timed(simulator.run, self.host.job(self.job.words[:0], 0, 1)) for _ in range(repeats)
+        ]
         runs = [timed(simulator.run, self.job) for _ in range(repeats)]
-        comparison = compare(self.host.driver, self.expected, runs[0][0])
-        assert not comparison.symptom, comparison.symptom
-        clocks = comparison.clocks + comparison.load_clocks
-        return clocks / (min(seconds for _, seconds in runs) - start_up)
+        symptom = compare(self.host.driver, self.expected, runs[0][0]).symptom
+        assert not symptom, symptom
+        clocks = runs[0][0].clocks[-1] - loads[0][0].clocks[-1]
+        return clocks / (min(run[1] for run in runs) - min(load[1] for load in loads))
 
 
 class CocotbVerilator:
@@ -87,49 +91,41 @@ def first_on_path(folder):
 
 
 def against_cocotb(newer_verilator, folder):
-    case, rates = Case(4, 6), {}
-    print("4x4 mesh, a load and 6 probes\nsimulator           build s    clocks/s")
+    # A slow simulator gets fewer probes, which take the same clocks each.
+    many, few = Case(4, 256), Case(4, 6)
+    print("4x4 mesh, without loading\nsimulator           build s    clocks/s")
 
-    def record(name, build, *arguments, repeats=5):
+    def record(name, case, build, *arguments):
         simulator, seconds = timed(build, *arguments)
-        rates[name] = case.rate(simulator, repeats)
-        print(f"{name:<18} {seconds:8.1f} {rates[name]:11,.0f}", flush=True)
+        rate = case.rate(simulator, 3 if case is many else 1)
+        print(f"{name:<18} {seconds:8.1f} {rate:11,.0f}", flush=True)
 
-    record("cxxrtl", build_simulator, case.rtl, "cxxrtl")
-    record("verilator", build_simulator, case.rtl, "verilator")
-    record("cocotb + Icarus", build_simulator, case.rtl, "icarus", repeats=1)
-    targets = [("cxxrtl", "cocotb + Icarus", 50), ("verilator", "cocotb + Icarus", 100)]
+    record("cxxrtl", many, many.build, "cxxrtl")
+    record("verilator", many, many.build, "verilator")
+    record("cocotb + Icarus", few, few.build, "icarus")
     if newer_verilator:
         with first_on_path(newer_verilator):
-            record("cocotb + Verilator", CocotbVerilator, case.rtl, folder, repeats=2)
-        targets += [(ours, "cocotb + Verilator", 2) for ours in ("cxxrtl", "verilator")]
-    for ours, theirs, target in targets:
-        print(f"{ours} against {theirs}: {rates[ours] / rates[theirs]:,.1f}x (target {target}x)")
+            record("cocotb + Verilator", few, CocotbVerilator, few.rtl, folder)
 
 
 def python_share():
     case = Case(4, 2048)
-    build_simulator(case.rtl)
+    case.build()
     own = time.process_time()
     summary, seconds = timed(
         lambda: simulate_design(case.design, case.inputs, rtl=case.rtl).summary()
     )
     own = time.process_time() - own
     share = own / (seconds - own)
-    print(f"\nPython adds {share:.1%} to a run of {summary['clocks']:,} clocks (target 10%)")
+    print(f"\nPython adds {share:.1%} to a run of {summary['clocks']:,} clocks")
 
 
 def scaling(sides):
-    print("\nmesh    build s   loading, clocks/s   running, clocks/s")
+    print("\nmesh    build s   clocks/s without loading")
     for side in sides:
         case = Case(side, max(8, 1024 // side**2))
-        simulator, built = timed(build_simulator, case.rtl)
-        load, load_seconds = timed(simulator.run, case.host.job(case.job.words[:0], 0, 1))
-        whole, seconds = timed(simulator.run, case.job)
-        assert not compare(case.host.driver, case.expected, whole).symptom
-        loading = load.clocks[-1] / load_seconds
-        running = (whole.clocks[-1] - load.clocks[-1]) / (seconds - load_seconds)
-        print(f"{f'{side}x{side}':<6} {built:8.1f} {loading:19,.0f} {running:19,.0f}", flush=True)
+        simulator, built = timed(case.build)
+        print(f"{f'{side}x{side}':<6} {built:8.1f} {case.rate(simulator):26,.0f}", flush=True)
 
 
 def main():
