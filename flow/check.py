@@ -2,27 +2,21 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.executors import cores, executor
-from codonmesh.flow.readers.csv_layout import CsvOptions
+from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import npz_mark
-from codonmesh.model.dataset import Dataset
-from codonmesh.model.errors import InputError, naming
-from codonmesh.model.evaluate import RESULT_KIND, as_bits
+from codonmesh.model.errors import InputError, check_keywords, naming
+from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
 from codonmesh.model.netfile import network_bytes
-from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
@@ -43,7 +37,7 @@ def check_rtl(
     source: Source | None = None,
     hardware: ChipOptions | None = None,
     *,
-    inputs: Data | ArrayLike | None = None,
+    inputs: Data | None = None,
     vectors: int | None = None,
     only: range | None = None,
     rtl: PathLike | None = None,
@@ -84,7 +78,7 @@ def check_rtl(
             bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
         else:
-            bits, most_cycles = _input_bits(inputs, network, csv), network.cycles
+            bits, most_cycles = load_inputs(inputs, network, **csv).bits, network.cycles
         simulation = simulate_design(
             driver.design,
             bits,
@@ -108,15 +102,14 @@ def check_rtl(
 def _check_stimulus(
     inputs: object, vectors: int | None, pauses: float, csv: dict[str, Any]
 ) -> None:
-    if unknown := csv.keys() - {option.name for option in fields(CsvOptions)}:
-        raise InputError(f"check_rtl: got an unexpected keyword argument {min(unknown)!r}")
+    check_keywords(csv, READ_KEYWORDS)
     if not 0 <= pauses < 1:
         raise InputError(f"`pauses` must be at least 0 and below 1, not {pauses}")
     if vectors is not None:
         VECTORS.check(vectors, "`vectors`")
         if inputs is not None:
             raise InputError("`vectors` does not apply to `inputs`; `only` picks some of those")
-    if csv and not isinstance(inputs, str | os.PathLike):
+    if csv and inputs is None:
         raise InputError(f"`{next(iter(csv))}` applies only to a CSV given as `inputs`")
 
 
@@ -144,9 +137,3 @@ def _from_export(
         driver = driver_for(export.design, export.image).for_network(network, hardware)
     models = [models] if isinstance(models, str | os.PathLike) else models
     return driver, with_includes(export.rtl, folder / "rtl", models)
-
-
-def _input_bits(inputs: Data | ArrayLike, network: Network, csv: dict[str, Any]) -> np.ndarray:
-    if isinstance(inputs, str | os.PathLike | Dataset):
-        return load_inputs(inputs, network, **csv).bits
-    return as_bits(inputs, network.inputs)

@@ -43,12 +43,12 @@ def test_options_is_another_name_for_hardware():
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"simulater": "icarus"}, "unexpected keyword argument 'simulater'"),
+        ({"simulater": "icarus"}, "keyword.* 'simulater'"),
         ({"hardware": "4x4"}, "`hardware` must be ChipOptions or None, not str"),
         ({"seed": 1.5}, "`seed` must be a whole number"),
         ({"only": 1}, "`only` must be range"),
         ({"vcd": True}, "`vcd` must be"),
-        ({"inputs": [[0, 1], [0]]}, "inputs"),
+        ({"inputs": [[0, 1], [0]]}, "length"),
         ({"inputs": [[0, 1, 1]]}, "2"),
     ],
 )
