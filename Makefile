@@ -2,15 +2,18 @@ PYTHON ?= python3
 VENV := .venv
 PY := $(VENV)/bin/python
 # The install is a tree of links to the source, so it is renewed when a file comes or goes.
-SOURCE_FOLDERS := $(shell find model floorplan hdl sim flow -type d ! -name __pycache__)
+SOURCE_FOLDERS := $(shell find api model floorplan hdl sim flow -type d ! -name __pycache__)
 
-.PHONY: run test lint format soak tools
+.PHONY: run test quick lint format soak tools
 
 run: $(VENV)/installed
 	$(PY) -m codonmesh.flow run
 
 test: $(VENV)/installed-dev tools lint
 	$(PY) -m pytest -q -n auto
+
+quick: $(VENV)/installed-dev
+	$(PY) -m pytest -q -n auto -m "not slow"
 
 lint: $(VENV)/installed-dev
 	$(PY) -m ruff check .

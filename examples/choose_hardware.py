@@ -6,11 +6,9 @@ Usage: python examples/choose_hardware.py [FOLDER]
 import sys
 from pathlib import Path
 
-from codonmesh.flow.area import price
+from codonmesh import Goal, Shape, explore, price
 from codonmesh.flow.area_files import save_exploration
-from codonmesh.flow.explore import Goal, explore
 from codonmesh.flow.report import save_report
-from codonmesh.model.shape import Shape
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out/choose_hardware")
 shape = Shape(cns=256, fan_in=32)

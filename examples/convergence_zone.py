@@ -13,16 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh import ChipOptions, save_network, simulate
 from codonmesh.flow.figures import save_figure
 from codonmesh.flow.papers.aoa_plot import plot_adaptation
 from codonmesh.model.aoa.damasio import damasio_graph
 from codonmesh.model.aoa.links import dynamic_links
 from codonmesh.model.aoa.probe import measure_objectives
 from codonmesh.model.aoa.wiring import program, to_network
-from codonmesh.model.netfile import save_network
 from codonmesh.model.noise import corrupt
-from codonmesh.sim.simulate import simulate
 
 SIDES = ("left", "right")
 KINDS, FIELD, MCU = 3, 12, 9  # kinds of each feature, bits in a field, neurons in a feature MCU

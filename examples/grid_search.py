@@ -9,8 +9,7 @@ from pathlib import Path
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, train_test_split
 
-from codonmesh.model.classifier import CodonClassifier
-from codonmesh.sim.simulate import simulate
+from codonmesh import CodonClassifier, simulate
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out/grid_search")
 x, y = load_wine(return_X_y=True)
@@ -21,7 +20,7 @@ best = search.fit(x_train, y_train).best_estimator_
 best.save(folder / "wine.npz")
 print(f"{search.best_params_}: {best.network_.table_bytes} bytes of tables")
 
-run = simulate(best.network_, best.encode(x_test))
+run = simulate(best.network_, x_test)
 if run.mismatches:
     sys.exit(f"The RTL differs from the model: {run.fault}")
 accuracy = (best.classes_[run.result.bits.argmax(axis=1)] == y_test).mean()

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from codonmesh.flow.predict import predict
-from codonmesh.flow.train import train
+from codonmesh import predict, train
 from codonmesh.model.encoding_guide import describe_encoding
 from codonmesh.model.files import write_marked
 

@@ -29,9 +29,7 @@ async def random_vectors_from_a_slow_host(dut):
 
 
 if __name__ == "__main__":
-    from codonmesh.floorplan.options import ChipOptions
-    from codonmesh.flow.verilog import export_verilog
-    from codonmesh.model.shape import Shape
+    from codonmesh import ChipOptions, Shape, export_verilog
 
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out/own_testbench").resolve()
     export = export_verilog(Shape(cns=16, fan_in=4), folder / "export", ChipOptions(mesh=(2, 1)))

@@ -10,11 +10,10 @@ import numpy as np
 from matplotlib.font_manager import FontProperties, findfont
 from PIL import Image, ImageDraw, ImageFont
 
+from codonmesh import save_network, simulate
 from codonmesh.flow.figures import figure, save_figure
 from codonmesh.model.memory import store
-from codonmesh.model.netfile import save_network
 from codonmesh.model.noise import corrupt
-from codonmesh.sim.simulate import simulate
 
 SIDE, NOISE = 16, 0.2
 

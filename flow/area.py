@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, check_defects
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
@@ -13,8 +11,8 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.sources import Source, network_of
-from codonmesh.model.errors import InputError, check_keywords
-from codonmesh.model.evaluate import as_bits
+from codonmesh.model.arguments import check_keywords
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
 
@@ -33,7 +31,7 @@ def price(
     liberty: PathLike | None = None,
     synth: bool = False,
     build: bool = False,
-    inputs: "Data | np.ndarray | None" = None,
+    inputs: "Data | None" = None,
     defects: float = DEFAULT_DEFECTS,
     spares: int | None = None,
     **csv: Any,
@@ -61,7 +59,7 @@ def price(
 
 def workload_of(
     source: Source,
-    inputs: "Data | np.ndarray | None" = None,
+    inputs: "Data | None" = None,
     csv: dict[str, Any] | None = None,
     *,
     build: bool = False,
@@ -74,12 +72,10 @@ def workload_of(
         return Workload(shape)
     network = network_of(source)
     network.require_integers()
-    if isinstance(inputs, np.ndarray):
-        return Workload(shape, network, as_bits(inputs, network.inputs), True)
     if inputs is not None:
-        from codonmesh.flow.data import load_inputs
+        from codonmesh.flow.data import input_bits
 
-        return Workload(shape, network, load_inputs(inputs, network, **csv or {}).bits, True)
+        return Workload(shape, network, input_bits(inputs, network, **csv or {}), True)
     if shape:
         from codonmesh.sim.stimulus import default_vectors
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.data import Data, load_inputs
+from codonmesh.flow.data import Data, input_bits
 from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import npz_mark
-from codonmesh.model.errors import InputError, check_keywords, naming
+from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
 from codonmesh.model.netfile import network_bytes
@@ -78,7 +78,7 @@ def check_rtl(
             bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
         else:
-            bits, most_cycles = load_inputs(inputs, network, **csv).bits, network.cycles
+            bits, most_cycles = input_bits(inputs, network, **csv), network.cycles
         simulation = simulate_design(
             driver.design,
             bits,

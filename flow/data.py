@@ -20,7 +20,7 @@ from codonmesh.model.data.identifiers import without_identifiers
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scale import check_scale
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.dataset import Dataset, as_labels, class_indices, from_arrays
+from codonmesh.model.dataset import Dataset, as_array, as_labels, class_indices, from_arrays
 from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
@@ -74,7 +74,7 @@ def load_inputs(source: Data, network: Network, label: str | None = None, **opti
     if encoder is None:
         dataset = _checked(dataset, source, replace(schema, width=dataset.width), reading)
         with _naming(source):
-            bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so x")
+            bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so inputs")
         return Inputs(bits, dataset.labels, schema.classes)
     if _is_bare_array(source):
         ready = encoder.ready_bits(dataset.values, prefer_columns=not _is_path(source))
@@ -83,6 +83,15 @@ def load_inputs(source: Data, network: Network, label: str | None = None, **opti
     dataset = _checked(dataset, source, schema, reading)
     with _naming(source):
         return Inputs.of(dataset, encoder, schema.classes)
+
+
+def input_bits(source: Data, network: Network, **options: Any) -> np.ndarray:
+    """Just the bits of INPUTS. An array that could be the bits themselves is taken for them."""
+    if not options and isinstance(source, np.ndarray | list):
+        rows = as_array(source, "inputs")
+        if rows.shape[1:] == (network.inputs,) and np.isin(rows, (0, 1)).all():
+            return as_bits(rows)
+    return load_inputs(source, network, **options).bits
 
 
 def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:

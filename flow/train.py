@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
 from codonmesh.flow.readers.options import READ_KEYWORDS, ReadOptions
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import read_npy
 from codonmesh.model.data.copies import hold_out, repeats_are_expected, row_keys
 from codonmesh.model.data.inputs import Inputs, digest
@@ -18,7 +18,7 @@ from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import SCORE_KEYS, Scores
 from codonmesh.model.dataset import Dataset, as_array
 from codonmesh.model.encoder import read_classes
-from codonmesh.model.errors import InputError, check_keywords, naming
+from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.memory import store

@@ -1,7 +1,8 @@
 """Refusing a wrong keyword, or a value of the wrong type, at the door of a public function."""
 
+import difflib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from numbers import Integral, Real
 from types import UnionType
@@ -33,6 +34,15 @@ def checked_arguments(function: Callable[P, T]) -> Callable[P, T]:
         return function(*arguments, **keywords)
 
     return checked
+
+
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword that a function's `**options` would otherwise swallow."""
+    for name in given:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, 1)
+            advice = f"; did you mean `{close[0]}`?" if close else ""
+            raise InputError(f"the keyword {name!r} is not known{advice}")
 
 
 def _check_type(name: str, value: object, annotation: Any) -> None:

@@ -109,7 +109,7 @@ def cn_capacity(
     The shape's `cns` and `patterns` play no part. By default there are as many trials as is quick.
     """
     if fault and fault.kind not in CONNECTION_FAULTS:
-        raise InputError(f"a lone CN has no {fault.kind}; give --cns to measure a whole memory")
+        raise InputError(f"a lone CN has no {fault.kind}; give `cns` to measure a whole memory")
 
     def measure(vectors: int, count: int) -> np.ndarray:
         return simulate_cn(
@@ -184,7 +184,7 @@ def _capacity(
     check_noise(noise)
     if not 0 < allowed < 0.5:
         raise InputError(
-            f"the output noise must be above 0 and below 0.5, not {allowed}; set --output-noise"
+            f"the output noise must be above 0 and below 0.5, not {allowed}; set `output_noise`"
         )
     PROGRAMMED_ENTRIES.check(cns * shape.codons << shape.order)
     sizes = shape.fan_in, shape.codons, shape.order

@@ -23,7 +23,7 @@ _BLOCK_VALUES = 1 << 18
 _OF_EACH_BIT = ("source", "rule", "threshold", "category")
 
 
-class Rule(IntEnum):
+class BitRule(IntEnum):
     """What makes an input bit 1."""
 
     ABOVE = 0
@@ -77,13 +77,13 @@ class Encoder:
 
         The second result is the new bit for each old bit that stays, and then for each cut.
         """
-        added = (columns, np.full(len(cuts), Rule.ABOVE), cuts, np.full(len(cuts), ""))
+        added = (columns, np.full(len(cuts), BitRule.ABOVE), cuts, np.full(len(cuts), ""))
         both = {
             name: np.concatenate([old := getattr(self, name), new.astype(old.dtype)])
             for name, new in zip(_OF_EACH_BIT, added, strict=True)
         }
         order = np.lexsort((both["threshold"], both["rule"], both["source"]))
-        replaced = np.flatnonzero(np.isin(self.source, columns) & (self.rule == Rule.ABOVE))
+        replaced = np.flatnonzero(np.isin(self.source, columns) & (self.rule == BitRule.ABOVE))
         order = order[~np.isin(order, replaced)]
         places = np.full(len(both["rule"]), -1)
         places[order] = np.arange(len(order))
@@ -110,7 +110,9 @@ class Encoder:
             raise InputError(
                 f"the network reads {counted(self.width, 'column')}, not {dataset.width:,}"
             )
-        equals, flags = (np.flatnonzero(self.rule == rule) for rule in (Rule.EQUALS, Rule.MISSING))
+        equals, flags = (
+            np.flatnonzero(self.rule == rule) for rule in (BitRule.EQUALS, BitRule.MISSING)
+        )
         codes = _codes(dataset, self.source[equals], self.category[equals])
 
         def encode(values: np.ndarray) -> np.ndarray:
@@ -139,13 +141,13 @@ class Encoder:
 
     def words(self, column: int) -> list[str]:
         """The categories that a text column had in training."""
-        with_bits = self.category[(self.source == column) & (self.rule == Rule.EQUALS)]
+        with_bits = self.category[(self.source == column) & (self.rule == BitRule.EQUALS)]
         return np.union1d(with_bits, self.known_category[self.known_source == column]).tolist()
 
     def unseen(self, dataset: Dataset) -> int:
         """How many cells, of the columns that have bits, hold a category that is new."""
         count = 0
-        for column in np.unique(self.source[self.rule == Rule.EQUALS]).tolist():
+        for column in np.unique(self.source[self.rule == BitRule.EQUALS]).tolist():
             known = set(self.words(column))
             new = [
                 code for code, word in enumerate(dataset.categories[column]) if word not in known
@@ -178,29 +180,29 @@ def fit_encoder(dataset: Dataset, thresholds: int | None = None) -> Encoder:
     """Fit codes to these rows, with at most `thresholds` bits, at even quantiles, for a number."""
     width = dataset.width
     fill, text = np.zeros(width), np.isin(np.arange(width), list(dataset.categories))
-    tests: list[tuple[int, Rule, float, str]] = []
+    tests: list[tuple[int, BitRule, float, str]] = []
     of_pixels = _picture_thresholds(dataset, thresholds) if dataset.image else {}
     for column in range(width):
         if dataset.image:
-            tests += [(column, Rule.ABOVE, cut, "") for cut in of_pixels[column]]
+            tests += [(column, BitRule.ABOVE, cut, "") for cut in of_pixels[column]]
             continue
         values = dataset.values[:, column].astype(np.float64)
         known = values[~np.isnan(values)]
         if text[column]:
             names = _common_categories(known.astype(np.int64), dataset.categories[column])
-            tests += [(column, Rule.EQUALS, 0.0, name) for name in names]
+            tests += [(column, BitRule.EQUALS, 0.0, name) for name in names]
         elif len(known):
             finite = known[np.isfinite(known)]
             fill[column] = np.median(finite) if len(finite) else 0
             cuts = _column_thresholds(known, thresholds or _QUANTILES)
-            tests += [(column, Rule.ABOVE, cut, "") for cut in cuts]
+            tests += [(column, BitRule.ABOVE, cut, "") for cut in cuts]
         if 0 < len(known) < len(values):
-            tests.append((column, Rule.MISSING, 0.0, ""))
+            tests.append((column, BitRule.MISSING, 0.0, ""))
         limits.INPUTS.check(max(1, len(tests)), "the encoded columns")
     if not tests:
         raise InputError("no column has values to learn from")
     source, rule, threshold, category = (np.array(each) for each in zip(*tests, strict=True))
-    equals = rule == Rule.EQUALS
+    equals = rule == BitRule.EQUALS
     return Encoder(
         source.astype(np.int32),
         rule.astype(np.int8),
@@ -287,7 +289,7 @@ def read_encoder(network: Network) -> Encoder | None:
     for name, length in lengths.items():
         if (found := len(getattr(encoder, name))) != length:
             raise InputError(f"{_PREFIX}{name} has {found:,} entries, not {length:,}")
-    for name, bound in (("source", encoder.width), ("rule", len(Rule))):
+    for name, bound in (("source", encoder.width), ("rule", len(BitRule))):
         array = getattr(encoder, name)
         if (outside := array[(array < 0) | (array >= bound)]).size:
             raise InputError(f"{_PREFIX}{name} holds {outside[0]}, outside 0 to {bound - 1}")

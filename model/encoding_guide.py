@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.model.data.reading import DATE, Reading
-from codonmesh.model.encoder import Encoder, Rule, read_classes, read_encoder
+from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -103,10 +103,10 @@ def _columns(encoder: Encoder, reading: Reading) -> list[str]:
     runs = groupby(range(encoder.inputs), lambda bit: (encoder.source[bit], encoder.rule[bit]))
     for (column, rule), run in runs:
         bits, test, fill = list(run), "missing", ""
-        if rule == Rule.ABOVE:
+        if rule == BitRule.ABOVE:
             test = "above " + ", ".join(map(repr, encoder.threshold[bits].tolist()))
             fill = repr(encoder.fill[column].item())
-        elif rule == Rule.EQUALS:
+        elif rule == BitRule.EQUALS:
             test = "equal to " + ", ".join(map(_code, encoder.category[bits]))
         name = (
             _code(encoder.columns[column])

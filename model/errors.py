@@ -1,7 +1,6 @@
 """The errors that a user can mend. The command line prints them without a traceback."""
 
-import difflib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 
@@ -23,12 +22,3 @@ def naming(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-
-
-def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse a keyword that a function's `**options` would otherwise swallow."""
-    for name in given:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, 1)
-            advice = f"; did you mean `{close[0]}`?" if close else ""
-            raise InputError(f"the keyword {name!r} is not known{advice}")

@@ -14,6 +14,7 @@ from codonmesh.model.arrays import write_npz
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Level, Network
+from codonmesh.model.words import counted
 
 RESULT_KIND = "result"
 _BATCH_VECTORS = 4096
@@ -23,13 +24,17 @@ _PADDED_ENTRIES = 1 << 24
 _Rows = tuple[np.ndarray, type]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """The last level's `bits` and `sums`, (vectors, N), and the `cycles` run, (vectors,)."""
 
     bits: np.ndarray
     sums: np.ndarray
     cycles: np.ndarray
+
+    def __repr__(self) -> str:
+        vectors, outputs = counted(len(self.bits), "vector"), counted(self.bits.shape[1], "output")
+        return f"<Result: bits, sums and cycles of {vectors}, each with {outputs}>"
 
     def save(self, path: PathLike) -> None:
         write_npz(path, vars(self), RESULT_KIND)
@@ -62,9 +67,10 @@ def as_bits(vectors: ArrayLike, width: int | None = None, name: str = "inputs") 
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold only 0 and 1, not {array.dtype}")
     kind = array.dtype.kind
-    if kind == "f" or (kind == "i" and array.min() < 0) or (kind != "b" and array.max() > 1):
-        for row, column in np.argwhere((array != 0) & (array != 1))[:1]:
-            raise InputError(f"{name}[{row}, {column}] is {array[row, column]}, not 0 or 1")
+    doubtful = kind == "f" or (kind == "i" and array.min() < 0) or (kind != "b" and array.max() > 1)
+    if doubtful and (others := (array != 0) & (array != 1)).any():
+        row, column = np.unravel_index(others.argmax(), others.shape)
+        raise InputError(f"{name}[{row}, {column}] is {array[row, column]}, not 0 or 1")
     return array.astype(np.uint8, copy=False)
 
 

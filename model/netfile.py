@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from codonmesh.model import limits
+from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import npz_bytes, npz_mark, read_npz
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
@@ -17,6 +18,7 @@ _NETWORK_KEYS = ("format", "inputs", "cycles")
 _LEVEL_KEYS = ("taps", "tables", "bias", "winners", "pool", "preload")
 
 
+@checked_arguments
 def load_network(path: PathLike) -> Network:
     """Read and check a network file."""
     arrays = read_npz(path)
@@ -29,6 +31,7 @@ def as_network(source: Network | PathLike) -> Network:
     return source if isinstance(source, Network) else load_network(source)
 
 
+@checked_arguments
 def save_network(network: Network, path: PathLike) -> None:
     """Write a network file. It replaces only a network file that codonmesh wrote."""
     write_marked(path, network_bytes(network), npz_mark(_KIND))
@@ -103,6 +106,7 @@ def _check_extra(key: str, levels: int) -> None:
     stem = re.sub(r"_?\d+$", "", key)
     if stem in _LEVEL_KEYS and key.removeprefix(stem).isdigit():
         raise InputError(f"the key {key} belongs to no level; the levels are 0 to {levels - 1}")
-    for meant in difflib.get_close_matches(stem.lower(), _LEVEL_KEYS + _NETWORK_KEYS, 1, 0.88):
+    if close := difflib.get_close_matches(stem.lower(), _LEVEL_KEYS + _NETWORK_KEYS, 1, 0.88):
+        meant = close[0]
         spelling = f"{meant} and a level number" if meant in _LEVEL_KEYS else meant
         raise InputError(f"the key {key} is not known; did you mean {spelling}?")

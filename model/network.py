@@ -4,7 +4,6 @@ Shapes, for a level of N CNs that have c codons each: `taps` (G, c, order), `tab
 (N, c, 2^order), `bias` (N,). The state is the inputs followed by each level's bits.
 """
 
-import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 
 def signed_bits(low: int, high: int) -> int:
@@ -27,7 +27,7 @@ def packed_bits(low: int, high: int) -> int:
     return max(1, (int(high) - int(low)).bit_length())
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Level:
     """CNs that update together. A level is checked by the `Network` that it joins.
 
@@ -58,10 +58,13 @@ class Level:
             taps=np.asarray(taps),
             tables=tables,
             bias=np.zeros(cns, np.int32) if bias is None else np.asarray(bias),
-            winners=operator.index(winners),
-            pool=cns if pool is None else operator.index(pool),
+            winners=limits.whole_number(winners, "`winners`"),
+            pool=cns if pool is None else limits.whole_number(pool, "`pool`"),
             preload=bool(preload),
         )
+
+    def __repr__(self) -> str:
+        return f"<Level: taps {self.taps.shape}, tables {self.tables.shape}>"
 
     @property
     def cns(self) -> int:
@@ -110,7 +113,7 @@ class Level:
         return packed_bits(0, (high.astype(np.int64) - low.astype(np.int64)).max())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """Levels over `inputs` bits, run until no bit changes or for at most `cycles`.
 
@@ -125,20 +128,27 @@ class Network:
 
     def __post_init__(self) -> None:
         vars(self).update(
-            inputs=operator.index(self.inputs),
-            levels=tuple(self.levels),
-            cycles=operator.index(self.cycles),
+            inputs=limits.whole_number(self.inputs, "`inputs`"),
+            levels=tuple(limits.as_list(self.levels, "`levels`")),
+            cycles=limits.whole_number(self.cycles, "`cycles`"),
         )
         limits.INPUTS.check(self.inputs, "inputs")
         limits.CYCLES.check(self.cycles, "cycles")
         limits.LEVELS.check(len(self.levels))
         for number, level in enumerate(self.levels):
+            if not isinstance(level, Level):
+                raise InputError(f"`levels` must hold Levels, not {type(level).__name__}")
             _check_shapes(level, number)
         limits.CNS.check(self.cns)
         limits.TABLE_ENTRIES.check(sum(level.tables.size for level in self.levels))
         for number, level in enumerate(self.levels):
             _check_wiring(level, number, self)
             _check_values(level, number)
+
+    def __repr__(self) -> str:
+        levels = " → ".join(counted(level.cns, "CN") for level in self.levels)
+        cycles = f", up to {self.cycles:,} cycles" * (self.cycles > 1)
+        return f"<Network: {counted(self.inputs, 'input bit')} → {levels}{cycles}>"
 
     @cached_property
     def starts(self) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
+from samples import random_network
 
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
@@ -11,7 +12,6 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.network import Network
-from codonmesh.model.samples import random_network
 from codonmesh.sim.simulate import simulate_design
 
 _DIRECT_SHARE = 0.4

@@ -85,7 +85,7 @@ def reproduce(graphs: int = 100, seed: int = 0) -> Findings:
     """Adapt `graphs` random graphs in the zones B|C, and count what happens."""
     GRAPHS.check(graphs)
     if seed < 0:
-        raise InputError(f"--seed must be at least 0, not {seed}")
+        raise InputError(f"`seed` must be at least 0, not {seed}")
     rng = np.random.default_rng(seed)
     seen: dict[str, list[dict[str, bool]]] = {rule: [] for rule in RULES}
     for _ in progress.track(range(graphs), "Adapting random graphs"):

@@ -54,8 +54,8 @@ def idx_parts(folder: Path) -> dict[str, dict[str, Path]]:
     if not parts:
         raise InputError(f"{folder} has no IDX files with names like train-images-idx3-ubyte")
     for part, files in parts.items():
-        for kind in {"images", "labels"} - set(files):
-            raise InputError(f"{folder} has no {part} {kind} file")
+        if lacking := {"images", "labels"} - set(files):
+            raise InputError(f"{folder} has no {part} {min(lacking)} file")
     return parts
 
 

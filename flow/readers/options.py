@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from codonmesh.model.errors import InputError, check_keywords
+from codonmesh.model.arguments import check_keywords
+from codonmesh.model.errors import InputError
 
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = ("day-first", "month-first")

@@ -18,8 +18,8 @@ _DOUBLINGS = 53
 def compression_error(utilisation: ArrayLike, activity: ArrayLike = 0.5) -> np.ndarray:
     """p̄_c exactly (eq 26): the mean share of an address's b vectors that its majority outvotes."""
     count, ones = within(utilisation, "the utilisation", 1), within(activity, "the activity", 0, 1)
-    for value in count[count % 1 != 0][:1]:
-        raise InputError(f"the exact compression error needs a whole utilisation, not {value:g}")
+    if (odd := count[count % 1 != 0]).size:
+        raise InputError(f"the exact compression error needs a whole utilisation, not {odd[0]:g}")
 
     def outvoted(chance: np.ndarray, most: np.ndarray) -> np.ndarray:
         # Σ k/b·B_k(b, q) up to k = most is q times the chance of under `most` in b − 1 trials.

@@ -13,7 +13,7 @@ import numpy as np
 
 from codonmesh.model import progress
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import Encoder, Rule, thresholds_between
+from codonmesh.model.encoder import BitRule, Encoder, thresholds_between
 from codonmesh.model.training.plan import LARGE_DATA
 from codonmesh.model.training.weights import Examples
 
@@ -94,8 +94,8 @@ def grow_forest(
 ) -> tuple[Encoder, Forest]:
     """The encoder with the forest's thresholds, at most so many for a column; and the forest."""
     large = examples.worth >= LARGE_DATA
-    flags = np.flatnonzero(encoder.rule != Rule.ABOVE)
-    numbers = np.unique(encoder.source[encoder.rule == Rule.ABOVE])
+    flags = np.flatnonzero(encoder.rule != BitRule.ABOVE)
+    numbers = np.unique(encoder.source[encoder.rule == BitRule.ABOVE])
     sample = _sample(examples, len(numbers) + len(flags), rng)
     rows = dataset.take(sample.rows)
     features, distinct = np.empty((len(rows), len(numbers) + len(flags)), np.float32), []

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.model.dynamics import global_threshold, settle, settle_randomly, sigmoid_values
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.memory import shape_network, shape_patterns
 from codonmesh.model.network import Level, Network
 from codonmesh.model.noise import corrupt
-from codonmesh.model.samples import random_network
 from codonmesh.model.shape import Shape
 
 

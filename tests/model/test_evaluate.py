@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from naive import naive_run
+from samples import random_network
 
 from codonmesh.model import evaluate as evaluator
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state, evaluate
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 
 
 def assert_matches_naive(network, inputs):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.locality import graph_distances, locality, reachability
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 
 
 def ring(offsets, cns=7):

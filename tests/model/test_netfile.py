@@ -4,12 +4,12 @@ import zipfile
 
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network, save_network
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 
 GOOD = {
     "format": 1,

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.model.evaluate import updates
 from codonmesh.model.memory import shape_network, shape_patterns
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.coverage import table_coverage
 from codonmesh.sim.stimulus import default_vectors

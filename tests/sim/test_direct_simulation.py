@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
@@ -11,7 +12,6 @@ from codonmesh.hdl.verilog import generate
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from samples import random_network
 
 from codonmesh.model.aoa.entropy import entropy, equivocation, objectives
 from codonmesh.model.aoa.probe import final_bits, measure_assembly, measure_objectives, trace
@@ -17,7 +18,6 @@ from codonmesh.model.aoa.traces import (
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 
 XOR, COPY_FIRST = [-1, 1, 1, -1], [-1, -1, 1, 1]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from aoa_graphs import some_graph, weights
+from samples import random_network
 
 from codonmesh.model.aoa.adapt import adapt
 from codonmesh.model.aoa.damasio import damasio_graph
@@ -16,7 +17,6 @@ from codonmesh.model.aoa.wiring import program, to_network
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
-from codonmesh.model.samples import random_network
 
 VECTORS = np.array(list(itertools.product([0, 1], repeat=3)))
 
