@@ -18,9 +18,10 @@ from threadpoolctl import threadpool_limits
 
 from codonmesh.flow.console import print_table
 from codonmesh.flow.data import load_dataset, load_inputs
+from codonmesh.model.encoder import fit_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.hc import hc_level
-from codonmesh.model.network import Network
+from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe
@@ -45,11 +46,21 @@ def packed(bits, labels):
     return data
 
 
+def on_every_pixel(fit, encoder):
+    """The same classifier, with an input bit for each pixel."""
+    (level,) = fit.network.levels
+    level = Level(fit.encoder.source[level.taps], level.tables, level.bias, winners=1)
+    return Network(encoder.inputs, [level], 1, encoder.extras())
+
+
 def compare(folder, address_size):
     training = load_dataset(folder)
     codons = training.width // address_size
     fit = fit_classifier(training, Recipe(method="hc", codons=codons, order=ORDER))
-    bits, test = fit.encoder.encode(training), load_inputs(folder, fit.network)
+    # A network keeps only the pixels that it taps, but both sides are to be given them all.
+    every_pixel = fit_encoder(training)
+    bits, taps = every_pixel.encode(training), fit.encoder.source[fit.network.levels[0].taps]
+    test = load_inputs(folder, on_every_pixel(fit, every_pixel))
     their_training, their_test = packed(bits, training.labels), packed(test.bits, test.labels)
     targets = training.labels[:, None] == test.classes
 
@@ -59,14 +70,15 @@ def compare(folder, address_size):
         return wisard
 
     def we_learn(data):
-        level = hc_level(fit.network.levels[0].taps, data, targets, winners=1)
+        level = hc_level(taps, data, targets, winners=1)
         return quantise(Network(bits.shape[1], [level]), 4)
 
     their_learning, wisard = fastest(they_learn, their_training)
     our_learning, network = fastest(we_learn, np.asfortranarray(bits))
     their_time, guesses = fastest(wisard.classify, their_test)
     our_time, result = fastest(evaluate, network, test.bits)
-    descended = fit_classifier(training, Recipe(codons=codons, order=ORDER, epochs=10)).network
+    fit = fit_classifier(training, Recipe(codons=codons, order=ORDER, epochs=10))
+    descended = on_every_pixel(fit, every_pixel)
     descended_time, descended_result = fastest(evaluate, descended, test.bits)
     lists = bits.tolist(), training.labels.tolist()
     plain = fastest(they_learn, *lists)[0], fastest(we_learn, bits)[0]

@@ -53,20 +53,20 @@ class Forest:
     def fields(self, cns: int, fan_in: int, rng: np.random.Generator) -> np.ndarray:
         """(cns, fan_in), with no bit twice in a field."""
         best = np.argsort(-self.worth, kind="stable")[:fan_in].tolist()
-        sets = self._sets(cns, 3 * fan_in, rng)
+        sets = self._sets(cns, fan_in, rng)
         return np.array([list(dict.fromkeys(bits + best))[:fan_in] for bits in sets], np.int32)
 
-    def _sets(self, count: int, draws: int, rng: np.random.Generator) -> Iterator[list[int]]:
-        """Lists of different bits, each of which ends with so many `draws` by worth.
+    def _sets(self, count: int, size: int, rng: np.random.Generator) -> Iterator[list[int]]:
+        """Lists of different bits, at least `size` long unless few bits have any worth.
 
-        Half of them follow paths, which finds interactions. The others have only the draws,
+        Half of them follow paths, which finds interactions. The others are drawn by worth alone,
         which suits classes that many columns each say a little about.
         """
         rows, trees, depth = self.paths.shape
         row, tree = rng.integers(rows, size=(count, 1)), rng.integers(trees, size=(count, _PATHS))
         followed = rng.permuted(self.paths[row, tree], axis=2).reshape(count, _PATHS * depth)
         followed[rng.permutation(count)[: count // 2]] = -1
-        drawn = rng.choice(len(self.worth), (count, draws), p=self.worth / self.worth.sum())
+        drawn = rng.choice(len(self.worth), (count, 3 * size), p=self.worth / self.worth.sum())
         for path, others in zip(followed, drawn, strict=True):
             yield list(dict.fromkeys([*path[path >= 0].tolist(), *others.tolist()]))
 
