@@ -209,9 +209,8 @@ def _check_shapes(level: Level, number: int) -> None:
             f"needs (N, {level.codons}, {1 << level.order})"
         )
     if level.cns % len(taps):
-        raise InputError(
-            f"taps{number} has {len(taps)} groups, which does not divide the {level.cns} CNs"
-        )
+        cns = counted(level.cns, "CN")
+        raise InputError(f"taps{number} has {len(taps)} groups, which does not divide the {cns}")
     if level.bias.shape != (level.cns,):
         raise InputError(f"bias{number} must have shape ({level.cns},), not {level.bias.shape}")
 
@@ -227,11 +226,11 @@ def _check_wiring(level: Level, number: int, network: Network) -> None:
                 f"0 to {network.state_bits - 1}"
             )
     if level.pool < 1 or level.cns % level.pool:
-        raise InputError(f"pool{number} is {level.pool}, which does not divide {level.cns} CNs")
+        cns = counted(level.cns, "CN")
+        raise InputError(f"pool{number} is {level.pool}, which does not divide {cns}")
     if not 0 <= level.winners <= level.pool:
-        raise InputError(
-            f"winners{number} is {level.winners}, but must be 0 to the pool's {level.pool} CNs"
-        )
+        cns = counted(level.pool, "CN")
+        raise InputError(f"winners{number} is {level.winners}, but must be 0 to the pool's {cns}")
     if level.preload and level.cns != network.inputs:
         raise InputError(
             f"preload{number} needs as many CNs as inputs, not {level.cns} and {network.inputs}"

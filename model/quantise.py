@@ -15,6 +15,7 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import addresses, as_bits, as_state
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS
+from codonmesh.model.words import counted
 
 _BLOCK_ENTRIES = 1 << 17
 # Trial steps, as shares of the step that would clip nothing.
@@ -90,7 +91,9 @@ def quantise_level(
 def _sample_state(samples: ArrayLike, level: Level) -> np.ndarray:
     bits = as_bits(samples, name="samples")
     if bits.shape[1] <= level.taps.max():
-        raise InputError(f"the samples have {bits.shape[1]} bits, so no bit {level.taps.max()}")
+        raise InputError(
+            f"the samples have {counted(bits.shape[1], 'bit')}, so no bit {level.taps.max()}"
+        )
     return as_state(bits[np.random.default_rng(0).permutation(len(bits))[:_MOST_SAMPLES]])
 
 

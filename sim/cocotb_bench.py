@@ -11,6 +11,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.hdl.common.words import Words
 from codonmesh.model.evaluate import Result, as_bits, evaluate
 from codonmesh.model.network import Network
+from codonmesh.model.words import counted
 from codonmesh.sim.compare import first_difference, load_fault
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host
@@ -68,7 +69,8 @@ class Scoreboard:
         """Fail the test unless `result` is what the model gives for `inputs`."""
         expected = evaluate(self._network, inputs)
         if len(result.cycles) != len(expected.cycles):
-            raise AssertionError(f"{len(result.cycles)} results for {len(expected.cycles)} vectors")
+            vectors = counted(len(expected.cycles), "vector")
+            raise AssertionError(f"{counted(len(result.cycles), 'result')} for {vectors}")
         for vector in range(len(expected.cycles)):
             if difference := first_difference(vector, result, expected):
                 raise AssertionError(f"vector {self.vectors}: {difference}")

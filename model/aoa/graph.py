@@ -96,7 +96,7 @@ def make_graph(B: Matrix, C: Matrix, F: ArrayLike, blocks: ArrayLike | None = No
         raise InputError(f"B has shape {B.shape}, so the graph has no neuron")
     if C.shape != (neurons, neurons):
         raise InputError(
-            f"C has shape {C.shape}, but B's {neurons} rows need ({neurons}, {neurons})"
+            f"C has shape {C.shape}, but with this B it must be ({neurons}, {neurons})"
         )
     blocks = None if blocks is None else as_blocks(blocks, inputs, neurons)
     return Graph(sparse.hstack([B, C], format="csr"), as_patterns(F, inputs), blocks)

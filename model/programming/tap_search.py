@@ -42,7 +42,7 @@ def search_taps(
     taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     fields, (cns, codons, order) = np.asarray(fields), taps.shape
     if fields.ndim != 2 or not len(fields) == cns == targets.shape[1]:
-        raise InputError(f"each of the {targets.shape[1]} CNs needs a field and taps of its own")
+        raise InputError("each CN needs a field and taps of its own")
     check_taps_and_vectors(fields[:, :, None], inputs, targets)
     SCORES.check(fields.shape[1] * codons << order)
     parts = blocks(cns, codons << order, len(inputs), fields.shape[1])

@@ -14,6 +14,7 @@ from codonmesh.model.theory.compression import (
     noisy_codon_error,
     normal_compression_error,
 )
+from codonmesh.model.words import counted
 
 _STEP, _END = 0.1, 3.0
 _LARGEST_EXACT = 30
@@ -43,4 +44,6 @@ def tabulated_capacity(codons: int, order: int, noise: float) -> int:
             return vectors
         low, high = (low, vectors) if error > noise else (vectors, high)
         vectors = (low + high) // 2 if high else 2 * vectors
-    raise InputError(f"the paper's search finds no capacity for {codons} codons of order {order}")
+    raise InputError(
+        f"the paper's search finds no capacity for {counted(codons, 'codon')} of order {order}"
+    )
