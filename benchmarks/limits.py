@@ -3,8 +3,10 @@
 Usage: python benchmarks/limits.py [WORD...], for the cases whose names hold any of these words.
 """
 
+import re
 import resource
 import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -16,16 +18,19 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.papers.aoa_study import study
 from codonmesh.flow.verilog import export_verilog
-from codonmesh.hdl.tools.synthesis import area_liberty, with_liberty
+from codonmesh.hdl.tools.synthesis import with_liberty
 from codonmesh.model.aoa.adapt import adapt
 from codonmesh.model.aoa.graph import make_graph
 from codonmesh.model.aoa.probe import measure_objectives
+from codonmesh.model.evaluate import evaluate
 from codonmesh.model.memory import balanced_codes, shape_network, store
-from codonmesh.model.netfile import save_network
+from codonmesh.model.netfile import load_network, save_network
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.export import read_export
 
+# Debian's qflow-tech-osu018.
+OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 CAP = 8 << 30
 DIRECT = ChipOptions(direct=True)
 rng = np.random.default_rng(0)
@@ -53,6 +58,13 @@ def export(inputs, levels, hardware=None, cycles=1):
     levels.clear()
     export_verilog("net.npz", "chip", hardware)
     read_export("chip")
+
+
+def largest_file():
+    save_network(Network(999, [level(8100, 1, 16, 999, bits=31)]), "net.npz")
+    network = load_network("net.npz")
+    evaluate(network, rng.integers(2, size=(100, 999)))
+    price(network).summary()
 
 
 def one_output(reach=1):
@@ -91,21 +103,16 @@ def sampled_bits():
     measure_objectives(network, rng.integers(2, size=(1 << 16, 64), dtype=np.uint8))
 
 
-def largest_liberty():
-    """The bulk of a real library is its tables of delays."""
-    tech = load_technology()
-    row = '"' + ", ".join(["0.0123456789"] * 7) + '"'
-    timing = (
-        f'timing() {{ related_pin: "A"; cell_rise(t) {{ values({", ".join([row] * 7)}); }} }}\n'
-    )
-    output = f'pin(Y) {{ direction: output; function: "A"; {timing * 64} }}'
-    pins = f"pin(A) {{ direction: input; }} {output}"
-    with open("large.lib", "wb") as file:  # noqa: PTH123
-        file.write(area_liberty(tech).rstrip().removesuffix(b"}"))
-        while file.tell() < (1 << 29) - 100_000:
-            file.write(f"cell(buffer{file.tell()}) {{ area: 99; {pins} }}\n".encode())
-        file.write(b"}\n")
-    with_liberty(tech, "large.lib")
+def liberty_file(size):
+    """A real library whose cells are repeated under other names."""
+    text = OSU018.read_text().rstrip().removesuffix("}")
+    cells = text[re.search(r"\bcell *\(", text).start() :]
+    with Path("large.lib").open("w") as file:
+        file.write(text)
+        while file.tell() < size - 2 * len(cells):
+            file.write(re.sub(r"\bcell *\(", rf"\g<0>c{file.tell()}", cells))
+        file.write("}\n")
+    with_liberty(load_technology(), "large.lib")
 
 
 CASES = {
@@ -117,10 +124,10 @@ CASES = {
     "direct: 2^24 table bits": lambda: export(
         99, [level(255, 1, 16, 99, bits=1), one_output()], DIRECT
     ),
-    "direct: 2^22 flip-flops in adders": lambda: export(
-        99, [level(1, 3200, 1, 99, bits=20) for _ in range(84)], DIRECT
+    "direct: 2^24 table bits in 131 adders": lambda: export(
+        99, [level(1, 3200, 1, 99, bits=20) for _ in range(131)], DIRECT
     ),
-    "direct: 2^22 flip-flops in a pool": lambda: export(
+    "direct: 3.5 million flip-flops in a pool": lambda: export(
         99, [level(8192, 2, 2, 99, winners=9), one_output()], DIRECT
     ),
     "direct: 2^22 flip-flops in delays": lambda: export(
@@ -137,7 +144,7 @@ CASES = {
         1 << 20, [level(1 << 20, 1, 4, 1 << 20, first=1 << 20, preload=True)], ChipOptions((96, 96))
     ),
     "mesh: 2^30 entries of 4 bits": lambda: export(999, [level(1 << 14, 1, 16, 999)]),
-    "mesh: a file of 2 GiB": lambda: export(999, [level(8100, 1, 16, 999, bits=31)]),
+    "network: a file of 2 GiB, run and priced": largest_file,
     "mesh: 2^27 taps": lambda: export(999, [level(1 << 14, 1 << 11, 4, 999 + (1 << 14))]),
     "memory: 2^28 entries": lambda: shape_network(Shape(4096, 64, order=12, redundancy=3), "hc"),
     "memory: 2^28 entries of order 1": lambda: memory(
@@ -166,7 +173,7 @@ CASES = {
     "area: 10^12 CNs, redundancy 65,536, 65,536 spares": lambda: price(
         Shape(10**12, redundancy=1 << 16), defects=0.1, spares=1 << 16
     ).summary(),
-    "area: a Liberty file of 512 MiB": largest_liberty,
+    "area: a Liberty file of 512 MiB": lambda: liberty_file(1 << 29),
 }
 
 
