@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.data import Data, input_bits
+from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, network_of
 from codonmesh.model import evaluate as evaluator
@@ -22,7 +22,7 @@ def evaluate(network: Source, inputs: Data, **options: Any) -> evaluator.Result:
     `predict` takes. `options` say how to read a table.
     """
     network = network_of(network)
-    return evaluator.evaluate(network, input_bits(inputs, network, **options))
+    return evaluator.evaluate(network, load_inputs(inputs, network, **options).bits)
 
 
 @checked_arguments
@@ -38,5 +38,7 @@ def simulate(
 
     reading = {name: settings.pop(name) for name in READ_KEYWORDS if name in settings}
     source = network if isinstance(network, Design) else network_of(network)
-    bits = input_bits(inputs, source.network if isinstance(source, Design) else source, **reading)
+    bits = load_inputs(
+        inputs, source.network if isinstance(source, Design) else source, **reading
+    ).bits
     return simulate_bits(source, bits, hardware, **settings)

@@ -73,9 +73,9 @@ def workload_of(
     network = network_of(source)
     network.require_integers()
     if inputs is not None:
-        from codonmesh.flow.data import input_bits
+        from codonmesh.flow.data import load_inputs
 
-        return Workload(shape, network, input_bits(inputs, network, **csv or {}), True)
+        return Workload(shape, network, load_inputs(inputs, network, **csv or {}).bits, True)
     if shape:
         from codonmesh.sim.stimulus import default_vectors
 

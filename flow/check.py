@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.data import Data, input_bits
+from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
@@ -78,7 +78,7 @@ def check_rtl(
             bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
         else:
-            bits, most_cycles = input_bits(inputs, network, **csv), network.cycles
+            bits, most_cycles = load_inputs(inputs, network, **csv).bits, network.cycles
         simulation = simulate_design(
             driver.design,
             bits,

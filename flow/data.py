@@ -18,13 +18,14 @@ from codonmesh.flow.readers.tables import read_table, read_table_like
 from codonmesh.model.arrays import read_npy
 from codonmesh.model.data.identifiers import without_identifiers
 from codonmesh.model.data.inputs import Inputs
-from codonmesh.model.data.scale import check_scale
+from codonmesh.model.data.scale import check_categories, check_scale
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.dataset import Dataset, as_array, as_labels, class_indices, from_arrays
+from codonmesh.model.dataset import Dataset, class_indices, from_arrays
 from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
+from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted, listed
 
@@ -41,12 +42,17 @@ def load_dataset(source: Data, label: str | None = None, **options: Any) -> Data
     reading = ReadOptions.of({"label": label, **options})
     rows, labels = _split_pair(source, reading)
     if _is_table(rows):
+        name = getattr(labels, "name", None)
+        if isinstance(name, str) and name in getattr(rows, "columns", ()):
+            # The labels were taken from the frame, and are still in it.
+            reading = replace(reading, ignore=(*reading.ignore, name))
         with _naming(rows), open_table(_resolved(rows), reading) as table:
-            return _labelled(read_table(table, reading, labels is None), labels)
-    dataset = _labelled(_read_arrays(rows, reading, "train"), labels)
-    numbers = [int(name) - 1 for name in reading.keep if name.isdecimal()]
+            return read_table(table, reading, labels is None).labelled(labels)
+    dataset = _read_arrays(rows, reading, "train").labelled(labels)
+    numbers = Limit("the column's number", dataset.width)
+    keep = [numbers.whole(int(n) if n.isdecimal() else n, "`keep`") - 1 for n in reading.keep]
     with _naming(rows):
-        return without_identifiers(dataset, numbers)
+        return without_identifiers(dataset, keep)
 
 
 def has_test_part(source: Data) -> bool:
@@ -76,31 +82,20 @@ def load_inputs(source: Data, network: Network, label: str | None = None, **opti
         with _naming(source):
             bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so inputs")
         return Inputs(bits, dataset.labels, schema.classes)
-    if _is_bare_array(source):
-        ready = encoder.ready_bits(dataset.values, prefer_columns=not _is_path(source))
-        if ready is not None:
-            return Inputs(ready, dataset.labels, schema.classes)
+    if _is_bare_array(source) and (ready := encoder.ready_bits(dataset.values)) is not None:
+        return Inputs(ready, dataset.labels, schema.classes)
     dataset = _checked(dataset, source, schema, reading)
     with _naming(source):
         return Inputs.of(dataset, encoder, schema.classes)
 
 
-def input_bits(source: Data, network: Network, **options: Any) -> np.ndarray:
-    """Just the bits of INPUTS. An array that could be the bits themselves is taken for them."""
-    if not options and isinstance(source, np.ndarray | list):
-        rows = as_array(source, "inputs")
-        if rows.shape[1:] == (network.inputs,) and np.isin(rows, (0, 1)).all():
-            return as_bits(rows)
-    return load_inputs(source, network, **options).bits
-
-
 def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
     rows, labels = _split_pair(source, options)
     if not _is_table(rows):
-        return _labelled(_read_arrays(rows, options, "test"), labels)
+        return _read_arrays(rows, options, "test").labelled(labels)
     expected, decimal = [*schema.names, schema.label], schema.reading.decimal
     with _naming(rows), open_table(_resolved(rows), options, expected, decimal) as table:
-        return _labelled(read_table_like(table, options, schema, labels is None), labels)
+        return read_table_like(table, options, schema, labels is None).labelled(labels)
 
 
 def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOptions) -> Dataset:
@@ -123,6 +118,7 @@ def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOption
             )
         if len(schema.scale) and not options.any_scale:
             check_scale(dataset, schema.scale, schema.needed)
+            check_categories(dataset, schema.words)
         return _with_known_labels(dataset, schema.classes)
 
 
@@ -131,7 +127,10 @@ def _with_known_labels(dataset: Dataset, classes: np.ndarray) -> Dataset:
     labels = dataset.labels
     if labels is None:
         return dataset
-    if classes.tolist() == ["0", "1"]:
+    if dataset.one_hot == len(classes):
+        places = class_indices(labels, np.arange(len(classes)).astype(str))
+        labels = np.append(classes, "")[places]
+    elif classes.tolist() == ["0", "1"]:
         labels = np.where(labels == "True", "1", np.where(labels == "False", "0", labels))
     given = labels[labels != ""]
     strange = given[class_indices(given, classes) < 0]
@@ -153,16 +152,9 @@ def _split_pair(source: Data, options: ReadOptions) -> tuple[Any, Any]:
 
 def _is_rows(source: Any) -> bool:
     """Whether this has two axes or more, and so is not itself one row."""
-    return len(np.shape(source[:1] if isinstance(source, list | tuple) else source)) > 1
-
-
-def _labelled(dataset: Dataset, labels: Any) -> Dataset:
-    if labels is None:
-        return dataset
-    name = getattr(labels, "name", None)
-    return replace(
-        dataset, labels=as_labels(labels, len(dataset)), label=name if isinstance(name, str) else ""
-    )
+    if isinstance(source, list | tuple):
+        return bool(source) and not np.isscalar(source[0])
+    return len(getattr(source, "shape", ())) > 1
 
 
 def _is_path(source: Any) -> bool:

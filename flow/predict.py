@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,7 @@ from codonmesh.model.network import Network
 from codonmesh.model.words import Facts
 
 _CSV_MARK = b"row,predicted_class,"
+_WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +44,12 @@ class Prediction(Facts):
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        """Each row's class, by name."""
+        """Each row's class: a whole number or a truth value if all classes are, otherwise text."""
+        names = self.inputs.classes.tolist()
+        if set(names) == {"False", "True"}:
+            return (self.inputs.classes == "True")[self.inputs.predicted(self.result)]
+        if all(map(_WHOLE_NUMBER.fullmatch, names)):
+            return np.array(list(map(int, names)))[self.inputs.predicted(self.result)]
         return self.inputs.predictions(self.result)
 
     @cached_property
@@ -106,7 +113,7 @@ class Prediction(Facts):
         """One line per row: its number from 1, its class, any label and identifiers, the sums."""
         inputs, text = self.inputs, io.StringIO()
         _check_csv_path(path, inputs.identifiers, inputs.classes.tolist())
-        named = [("predicted_class", self.predicted), ("label", inputs.labels)]
+        named = [("predicted_class", inputs.predictions(self.result)), ("label", inputs.labels)]
         words = [
             (n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None
         ]

@@ -11,7 +11,7 @@ from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
 from codonmesh.flow.readers.options import READ_KEYWORDS, ReadOptions
 from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import read_npy
-from codonmesh.model.data.copies import hold_out, repeats_are_expected, row_keys
+from codonmesh.model.data.copies import copy_finder, hold_out, row_keys
 from codonmesh.model.data.inputs import Inputs, digest
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
@@ -42,6 +42,7 @@ class Trained(Facts):
 
     `test` has all the test rows, of which `copies` were trained on too and are not scored. If that
     leaves none, `scores` is None. `seen` marks test data that has nothing but training rows.
+    `repeats` marks data that allows so few rows that equal ones are not taken for copies.
     `rows` were trained on, as the kind of data `taken_for`.
     `missing` counts cells with no value in all the data, and `unlabelled` the rows left out for
     want of a label. `skipped` names the columns that were left out, and `untapped` those that no
@@ -55,6 +56,7 @@ class Trained(Facts):
     taken_for: str
     copies: int = 0
     seen: bool = False
+    repeats: bool = False
     wire_length: float | None = None
     missing: int = 0
     unlabelled: int = 0
@@ -72,6 +74,7 @@ class Trained(Facts):
             "test_vectors": 0 if self.scores is None else self.scores.rows,
             "test_rows_trained_on": self.copies,
             "tested_on_training_rows": self.seen,
+            "repeats_expected": self.repeats,
             "taken_for": self.taken_for,
             "label_column": str(self.network.extras["label"]) or None,
             "classes": self.test.classes.tolist(),
@@ -102,6 +105,7 @@ class Trained(Facts):
         facts |= _size_facts(network)
         pictures = self.taken_for == "pictures"
         others = {
+            "Equal rows": self.repeats and "may be on both sides, since the columns allow so few",
             "Wire length": self.wire_length and f"{self.wire_length:.2f} pixels on average",
             "Missing values": self.missing and f"{self.missing:,}",
             "Rows with no label": self.unlabelled and f"{self.unlabelled:,}, left out",
@@ -196,6 +200,8 @@ def train(
     `options` are the fields of `Recipe` and of `ReadOptions`.
     """
     check_keywords(options, (*RECIPE_KEYWORDS, *READ_KEYWORDS))
+    if isinstance(y, str):
+        raise InputError(f'`y` must hold the labels; name their column with `label="{y[:40]}"`')
     reading = {name: options.pop(name) for name in READ_KEYWORDS if name in options}
     recipe = Recipe(**options)
     check_size(recipe)
@@ -212,12 +218,11 @@ def train(
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
     labelled, classes = _labelled_rows(dataset, _name(data))
-    keys = row_keys(dataset)
-    copies_leak = not repeats_are_expected(dataset, keys)
+    copy_keys = copy_finder(dataset)
     held = np.zeros(len(dataset), bool)
     if test is None:
         assert dataset.labels is not None
-        together = keys[labelled] if copies_leak else None
+        together = copy_keys(dataset)[labelled] if copy_keys else None
         share = holdout or HELD_OUT
         held[labelled] = hold_out(dataset.labels[labelled], share, recipe.seed, together)
         tested, trained_on, same_rows = dataset.take(held), np.zeros(held.sum(), bool), False
@@ -227,9 +232,13 @@ def train(
         tested = load_like(test, schema, ReadOptions(**reading))
         if tested.labels is None or (tested.labels == "").all():
             raise InputError(f"{_name(test)} has no labels, so it cannot be the test data")
-        tested_keys = row_keys(tested)
-        trained_on = np.isin(tested_keys, keys[labelled]) & copies_leak & (tested.labels != "")
-        same_rows = np.array_equal(np.sort(tested_keys), np.sort(keys))
+        trained_on = np.zeros(len(tested), bool)
+        if copy_keys:
+            trained_on = np.isin(copy_keys(tested), copy_keys(dataset)[labelled])
+            trained_on &= tested.labels != ""
+        same_rows = len(tested) == len(dataset) and np.array_equal(
+            np.sort(row_keys(tested)), np.sort(row_keys(dataset))
+        )
 
     training = labelled & ~held
     fit = fit_classifier(dataset if training.all() else dataset.take(training), recipe)
@@ -252,6 +261,7 @@ def train(
         rows=int(training.sum()),
         taken_for=dataset.kind,
         copies=int(trained_on.sum()),
+        repeats=copy_keys is None,
         seen=same_rows or scores is None,
         wire_length=fit.wire_length,
         missing=dataset.missing + (0 if test is None else tested.missing),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 
@@ -26,7 +27,8 @@ class Dataset:
     A text column holds indices into its `categories`. `labels` (rows,) is text, empty where one is
     missing. `columns` is empty if the columns have no names. `image` is the shape of a row that
     is a picture. `label` names the file's column of labels, and `skipped` those left out.
-    `identifiers` has the cells of new data's identifiers, by name.
+    `identifiers` has the cells of new data's identifiers, by name. `one_hot` is how many columns
+    the labels had, if each is only the number of one.
     """
 
     values: np.ndarray
@@ -38,6 +40,7 @@ class Dataset:
     skipped: Sequence[str] = ()
     reading: Reading = field(default_factory=Reading)
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
+    one_hot: int = 0
 
     def __len__(self) -> int:
         return len(self.values)
@@ -69,6 +72,27 @@ class Dataset:
         labels = None if self.labels is None else self.labels[rows]
         identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
         return replace(self, values=self.values[rows], labels=labels, identifiers=identifiers)
+
+    def labelled(self, y: ArrayLike | None) -> "Dataset":
+        """The same rows with the labels `y`: one for each row, or one-hot rows."""
+        if y is None:
+            return self
+        name, headings = getattr(y, "name", None), getattr(y, "columns", None)
+        # numpy would make the text "nan" of a NaN in a list of words.
+        y = np.array(y, object) if isinstance(y, list | tuple) else as_array(y, "y")
+        one_hot = y.shape[1] if y.ndim == 2 and len(y) == len(self) and y.shape[1] > 1 else 0
+        if one_hot:
+            hot = y == 1
+            if y.dtype.kind not in "biufO" or (hot == (y == 0)).any() or hot.sum(axis=1).max() != 1:
+                raise InputError(f"y of shape {y.shape} must be one-hot: 0s, and a 1 in each row")
+            names = [*map(label_text, range(one_hot) if headings is None else headings), ""]
+            y = text_array(names)[np.where(hot.any(axis=1), hot.argmax(axis=1), -1)]
+        return replace(
+            self,
+            labels=_as_labels(y, len(self)),
+            label=name if isinstance(name, str) else "",
+            one_hot=one_hot if headings is None else 0,
+        )
 
     def without(self, dropped: Collection[int]) -> "Dataset":
         """The same rows, with these columns left out and listed."""
@@ -111,6 +135,9 @@ def from_arrays(x: ArrayLike, y: ArrayLike | None = None) -> Dataset:
     Rows of several axes are pictures if they look like it, and otherwise channels of sensors.
     """
     x = as_array(x, "x")
+    if x.dtype == object and x.ndim:
+        with suppress(TypeError, ValueError):
+            x = x.astype(np.float64)
     if x.dtype.kind not in "biuf":
         raise InputError(f"x must hold numbers, not {x.dtype}; text needs a table or a data frame")
     if not 2 <= x.ndim <= 4:
@@ -122,8 +149,7 @@ def from_arrays(x: ArrayLike, y: ArrayLike | None = None) -> Dataset:
     limits.INPUTS.check(x[0].size, "x")
     values = x.reshape(len(x), -1).astype(np.uint8 if x.dtype == bool else x.dtype, copy=False)
     shape = x.shape[1:] if x.ndim > 2 else ()
-    labels = None if y is None else as_labels(y, len(x))
-    dataset = Dataset(values, labels, reading=Reading(shape=shape))
+    dataset = Dataset(values, reading=Reading(shape=shape)).labelled(y)
     return dataset.as_images(shape) if shape and are_pictures(values, shape) else dataset
 
 
@@ -132,21 +158,15 @@ def as_array(values: ArrayLike, name: str) -> np.ndarray:
     if hasattr(values, "toarray"):
         limits.FILE_BYTES.check(8 * math.prod(np.shape(values)), name)
         return values.toarray()
+    if isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "biuf":
+        return np.ma.filled(values.astype(np.float64), np.nan)
     try:
         return np.asarray(values)
     except ValueError:
         raise InputError(f"the rows of {name} are not all of one length") from None
 
 
-def as_labels(y: ArrayLike, rows: int) -> np.ndarray:
-    """Labels as text, from one label for each row or from one-hot rows."""
-    # numpy would make the text "nan" of a NaN in a list of words.
-    y = np.array(y, object) if isinstance(y, list | tuple) else as_array(y, "y")
-    if y.ndim == 2 and len(y) == rows and y.shape[1] > 1:
-        hot = y == 1
-        if y.dtype.kind not in "biufO" or not ((hot | (y == 0)).all() and hot.sum(1).max() == 1):
-            raise InputError(f"y of shape {y.shape} must be one-hot: zeros, and a 1 in each row")
-        y = np.where(hot.any(axis=1), hot.argmax(axis=1), np.nan)
+def _as_labels(y: np.ndarray, rows: int) -> np.ndarray:
     if y.shape not in ((rows,), (rows, 1)):
         raise InputError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}")
     if y.dtype == object:

@@ -125,15 +125,12 @@ class Encoder:
 
         return encode
 
-    def ready_bits(self, rows: np.ndarray, prefer_columns: bool) -> np.ndarray | None:
-        """The input bits, if `rows` are bits already: the inputs, or a picture's ink and paper.
-
-        If there are as many columns as inputs, `prefer_columns` takes the rows for data.
-        """
+    def ready_bits(self, rows: np.ndarray) -> np.ndarray | None:
+        """The input bits, if `rows` are bits already: the inputs, or a picture's ink and paper."""
         width, one_each = rows.shape[1], len(np.unique(self.source)) == self.inputs
         if width == self.width and self.image.size and one_each:
             chosen: np.ndarray | slice = self.source
-        elif width == self.inputs and not (prefer_columns and width == self.width):
+        elif width == self.inputs:
             chosen = slice(None)
         else:
             return None

@@ -5,6 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from codonmesh.flow.readers.options import DECIMALS
+from codonmesh.model.errors import InputError
+
 MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "<null>", "(null)", "\\n", "?"}
 )
@@ -13,7 +16,8 @@ _MISSING_NUMBER = MISSING | {
     *("none", "nil", "missing", "unknown", "undefined", "nat", "n.a.", "n.d.", "nd", "-nan"),
     *("-", "--", "---", "–", "—", ".", "..", "...", "*"),
 }
-_SHORTEST_WORD = 3
+_SHORTEST_WORD, _SHORT_WORDS = 3, ("no", "ok", "on", "up")
+TRUTHS = {"false": 0.0, "true": 1.0}
 _LONGEST_NUMBER = 400
 _INFINITE = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE)
 
@@ -45,7 +49,7 @@ def name_key(name: str) -> str:
 def word_key(word: str) -> str:
     """A final full stop does not tell words apart. Capitals do only in codes such as Aa and aa."""
     word = word.removesuffix(".") or word
-    if sum(map(str.isalpha, word)) < _SHORTEST_WORD:
+    if sum(map(str.isalpha, word)) < _SHORTEST_WORD and word.lower() not in _SHORT_WORDS:
         return word
     return unicodedata.normalize("NFKC", word).casefold()
 
@@ -93,7 +97,29 @@ def escape_formula(word: str) -> str:
     return "'" * formula + word
 
 
-def decimal_evidence(cells: Iterable[str]) -> tuple[Counter[str], str | None]:
+def decimal_mark(
+    cells: Iterable[str], given: str | None, usual: str = "", customary: str = "."
+) -> tuple[str, bool]:
+    """The decimal mark of these cells, and whether anything showed it.
+
+    Where they leave doubt it is `usual`, that of earlier data, or else the `customary` one.
+    """
+    if given:
+        return DECIMALS[given], True
+    proofs, doubt = _decimal_evidence(dict.fromkeys(cells))
+    if proofs:
+        return proofs.most_common(1)[0][0], True
+    if doubt and usual:
+        return DECIMALS.get(usual, "."), True
+    if doubt and customary not in doubt:
+        raise InputError(
+            f"{doubt!r} may have a decimal mark or a mark between thousands; "
+            'give `decimal="point"` or `decimal="comma"`'
+        )
+    return customary, bool(doubt)
+
+
+def _decimal_evidence(cells: Iterable[str]) -> tuple[Counter[str], str | None]:
     """How many cells are numbers under only one decimal mark, and one that the two read apart."""
     proofs: Counter[str] = Counter()
     doubt = None
@@ -103,6 +129,8 @@ def decimal_evidence(cells: Iterable[str]) -> tuple[Counter[str], str | None]:
             point, comma = number(digits, "."), number(digits, ",")
             if (point is None) != (comma is None):
                 proofs["," if point is None else "."] += 1
+            elif point != comma and ("$" in cell or "£" in cell) and "," in cell:
+                proofs["."] += 1
             elif point != comma:
                 doubt = doubt or cell.strip()
     return proofs, doubt

@@ -34,6 +34,8 @@ def column_kind(counts: Mapping[str, int]) -> str | None:
         rows = sum(map(present.__getitem__, some))
         return bool(some) and (2 * rows >= sum(present.values()) or 2 * len(some) > len(present))
 
+    if present and all(cell.strip().lower() in cells.TRUTHS for cell in present):
+        return ""
     numbers = [cell for cell in present if cells.is_number(cell)]
     others = present.keys() - numbers
     if are_most(numbers):
@@ -53,7 +55,8 @@ def fits_kind(cell: str, kind: str) -> bool:
     """Whether a cell is like those of a column of numbers of this kind."""
     if kind == DATE:
         return dates.is_date(cell)
-    return cells.is_number(cell) or (bool(kind) and cells.split_unit(cell)[1] == kind)
+    plain = cells.is_number(cell) or cell.strip().lower() in cells.TRUTHS
+    return plain or (bool(kind) and cells.split_unit(cell)[1] == kind)
 
 
 class Column:
@@ -63,6 +66,25 @@ class Column:
         self.table, self.at, self.advice = table, at, advice
         self.missing = {word.strip().lower() for word in missing}
         self.parts: list[np.ndarray] = []
+
+    def parse_all(
+        self, lines: Sequence[int], chunk: Sequence[str], kind: str = "", order: str = ""
+    ) -> np.ndarray:
+        """`parse` for each cell, but far quicker if all are plain numbers."""
+        comma = self.table.decimal == ","
+        with suppress(ValueError):
+            # Among decimal commas a point needs a closer look, so it is made to fail here.
+            plain = [c.replace(".", "?").replace(",", ".") for c in chunk] if comma else chunk
+            if "" in plain:
+                plain = [cell or "nan" for cell in plain]
+            values = np.fromiter(map(float, plain), np.float64, len(chunk))
+            # Python reads 1_0 as 10.
+            if kind != DATE and not np.isinf(values).any() and "_" not in "".join(chunk):
+                return values
+        # Each distinct cell is parsed once, and a fault is reported at its first line.
+        first_lines = dict(zip(reversed(chunk), reversed(lines), strict=True))
+        parsed = {c: self.parse(first_lines[c], c, kind, order) for c in dict.fromkeys(chunk)}
+        return np.fromiter(map(parsed.__getitem__, chunk), np.float64, len(chunk))
 
     def parse(self, line: int, cell: str, kind: str = "", order: str = "") -> float:
         """The number in a cell, or NaN for a gap. `order` is that of a date's day and month."""
@@ -74,6 +96,8 @@ class Column:
                 return value
             fault = f"is not a {order} date" if dates.is_date(cell) else "is not a date"
             raise self._refusal(line, cell, fault, self.advice)
+        if (truth := cells.TRUTHS.get(cell.strip().lower())) is not None:
+            return truth
         digits, unit = cells.split_unit(cell) if kind else (cell, "")
         value = cells.number(digits, self.table.decimal)
         if unit not in ("", kind):
@@ -109,19 +133,8 @@ class NumberColumn(Column):
     def add(self, lines: Sequence[int], chunk: Cells) -> None:
         if isinstance(chunk, np.ndarray):
             self.parts.append(chunk)
-            return
-        comma = self.table.decimal == ","
-        with suppress(ValueError):
-            # Among decimal commas a point needs a closer look, so it is made to fail here.
-            plain = [c.replace(".", "?").replace(",", ".") for c in chunk] if comma else chunk
-            if "" in plain:
-                plain = [cell or "nan" for cell in plain]
-            values = np.fromiter(map(float, plain), np.float64, len(chunk))
-            # Python reads 1_0 as 10.
-            if not np.isinf(values).any() and "_" not in "".join(chunk):
-                self.parts.append(values)
-                return
-        self.parts.append(np.array(list(map(self.parse, lines, chunk))))
+        else:
+            self.parts.append(self.parse_all(lines, chunk))
 
     def numbers(self) -> np.ndarray:
         parts, self.parts = self.parts, []
@@ -153,14 +166,16 @@ class TextColumn(Column):
     def numbers(self, lines: np.ndarray, kind: str, order: str) -> np.ndarray:
         codes = np.concatenate(self.parts)
         first_lines = lines[np.unique(codes, return_index=True)[1]].tolist()
-        pairs = zip(first_lines, self.index, strict=True)
-        values = np.array([self.parse(line, cell, kind, order) for line, cell in pairs])
+        values = self.parse_all(first_lines, list(self.index), kind, order)
         return self.without_coded_gaps(values)[codes]
 
     def words(self, lines: np.ndarray, known: Sequence[str]) -> tuple[np.ndarray, list[str]]:
         """Each row's index among the words, or -1. Spellings in `known` win, then common ones."""
         codes, counts = np.concatenate(self.parts), self.counts()
         spellings = {cells.word_key(word): word for word in known}
+        if len({word.lower() for word in known}) == len(known):
+            # Capitals told no known codes apart, so they cannot be what tells a new one from them.
+            spellings |= {each: word for word in known for each in (word.lower(), word.upper())}
         codes_of_two_letters = not known and "na" not in self.missing and self._are_codes(counts)
         words = {}
         for cell in sorted(counts, key=counts.__getitem__, reverse=True):

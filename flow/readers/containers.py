@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.flow.readers.cells import tidy
+from codonmesh.flow.readers.cells import decimal_mark, tidy
 from codonmesh.flow.readers.delimited import TextFile
 from codonmesh.flow.readers.layout import Record, find_table
 from codonmesh.flow.readers.options import ReadOptions
@@ -21,6 +21,7 @@ from codonmesh.flow.readers.table import SAMPLE_ROWS, Cells, Chunk, Table
 from codonmesh.model import limits
 from codonmesh.model.dataset import label_text
 from codonmesh.model.errors import InputError, ToolError
+from codonmesh.model.words import listed
 
 CELLS = limits.Limit("the number of cells", 1 << 28, least=0)
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -39,8 +40,10 @@ def open_table(
     source: Any, options: ReadOptions, expected: Sequence[str] = (), usual_decimal: str = ""
 ) -> Iterator[Table]:
     """The table in a file or a data frame. The other arguments are those of `find_table`."""
+    if is_frame(source) or source.suffix.lower() not in _WORKBOOKS:
+        options.refuse(["sheet"], "a workbook")
     if is_frame(source):
-        yield _frame_table(source, options)
+        yield _typed_table(*_frame_columns(source), options, usual_decimal)
         return
     with unpacked(source) as path:
         kind = path.suffix.lower()
@@ -50,12 +53,12 @@ def open_table(
                 "or a folder of IDX files"
             )
         if kind in (".parquet", ".pq"):
-            yield _typed_table(*_parquet_columns(path), options)
+            yield _typed_table(*_parquet_columns(path), options, usual_decimal)
         elif kind == ".arff":
-            yield _typed_table(*_arff_columns(path), options)
+            yield _typed_table(*_arff_columns(path), options, usual_decimal)
         elif kind in _WORKBOOKS:
             options.refuse_those_of_text_files()
-            yield find_table(_Worksheet.open(path), options, expected)
+            yield find_table(_Worksheet.open(path, options.sheet), options, expected, usual_decimal)
         else:
             yield find_table(TextFile.open(path, options), options, expected, usual_decimal)
 
@@ -97,15 +100,22 @@ class _Worksheet:
     separator: str = ""
 
     @classmethod
-    def open(cls, path: Path) -> "_Worksheet":
+    def open(cls, path: Path, name: str | None) -> "_Worksheet":
         calamine = _extra("python_calamine", "Excel")
         try:
             with calamine.load_workbook(path) as workbook:
-                sheets = (
-                    workbook.get_sheet_by_name(name, load_merged_cells=False)
-                    for name in workbook.sheet_names
-                )
-                sheet = max(sheets, key=lambda each: each.height * each.width)
+                every = workbook.sheet_names
+                if name not in (None, *every):
+                    raise InputError(f"`sheet`: there is no {name!r}; the file has {listed(every)}")
+                sheets = [
+                    workbook.get_sheet_by_name(each, load_merged_cells=False)
+                    for each in ([name] if name else every)
+                ]
+                tables = [each for each in sheets if min(each.height, each.width) > 1] or sheets[:1]
+                if len(tables) > 1:
+                    several = listed([each.name for each in tables])
+                    raise InputError(f"each of the sheets {several} holds a table; give `sheet`")
+                sheet = tables[0]
                 CELLS.check(sheet.total_height * sheet.width)
                 first_row = sheet.start[0] if sheet.start else 0
                 return cls([[]] * first_row + sheet.to_python())
@@ -132,6 +142,10 @@ def _parquet_columns(path: Path) -> _Typed:
         with parquet.ParquetFile(path) as file:
             CELLS.check(file.metadata.num_rows * file.metadata.num_columns)
             table = file.read()
+        # pandas writes a frame's index last, where it would be taken for the label.
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        table = table.select(sorted(table.column_names, key=lambda name: name not in index))
+        table = table.drop_columns([n for n in table.column_names if n.startswith("__index_level")])
         coded = {at for at, each in enumerate(table.schema) if arrow.types.is_dictionary(each.type)}
         columns = [
             (each.cast(each.type.value_type) if at in coded else each).to_numpy()
@@ -150,7 +164,9 @@ def _arff_columns(path: Path) -> _Typed:
             # The library takes no dates, and ours are read from text in any case.
             content = arff.load(_ARFF_DATE.sub(r"\1 string", line) for line in file)
     except (arff.ArffException, ValueError, LookupError) as error:
-        raise InputError(f"it is cut off, damaged or not an ARFF file ({error})") from None
+        raise InputError(
+            f"it is cut off, damaged, or ARFF of a kind that is not a plain table ({error})"
+        ) from None
     names, kinds = [name for name, _ in content["attributes"]], content["attributes"]
     columns = [
         np.array(cells, np.float64 if kind in ("NUMERIC", "REAL", "INTEGER") else object)
@@ -159,22 +175,20 @@ def _arff_columns(path: Path) -> _Typed:
     return names, columns, {at for at, (_, kind) in enumerate(kinds) if isinstance(kind, list)}
 
 
-def _frame_table(frame: Any, options: ReadOptions) -> Table:
+def _frame_columns(frame: Any) -> _Typed:
     names = list(frame.columns)
     if len(set(names)) < len(names):
         raise InputError("two columns have one name; give each its own")
     series = [frame[name] for name in names]
     coded = {at for at, each in enumerate(series) if str(each.dtype).lower().startswith("categor")}
-    # pandas numbers the columns that have no names.
-    named = [] if names == list(range(len(names))) else list(map(str, names))
-    return _typed_table(named, [each.to_numpy() for each in series], coded, options)
+    return list(map(str, names)), [each.to_numpy() for each in series], coded
 
 
 def _typed_table(
-    names: list[str], columns: list[np.ndarray], coded: set[int], options: ReadOptions
+    names: list[str], columns: list[np.ndarray], coded: set[int], options: ReadOptions, usual: str
 ) -> Table:
     options.refuse_those_of_text_files()
-    options.refuse(("header", "decimal"), "a CSV or a worksheet")
+    options.refuse(["header"], "a CSV or a worksheet")
     rows = len(columns[0]) if columns else 0
     if not rows:
         raise InputError("there are no rows")
@@ -193,4 +207,6 @@ def _typed_table(
     few = int(np.clip(_SAMPLE_CELLS // len(columns), 50, SAMPLE_ROWS))
     sample = list(zip(*(map(label_text, cells(each[:few])) for each in columns), strict=True))
     tidied = list(map(tidy, names))
-    return Table(tidied, len(columns), sample, rows, chunks, text=frozenset(coded), place="row")
+    worded = [at for at, each in enumerate(columns) if each.dtype.kind in "OUS" and at not in coded]
+    mark, shown = decimal_mark((row[at] for row in sample for at in worded), options.decimal, usual)
+    return Table(tidied, len(columns), sample, rows, chunks, mark, shown, frozenset(coded), "row")

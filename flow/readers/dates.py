@@ -1,7 +1,7 @@
 """Dates and times in their usual spellings, as days since 1 January 1970."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -12,10 +12,12 @@ from codonmesh.model.errors import InputError
 
 _DAY_SECONDS = 86_400
 _LONGEST = 64
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]|$)")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]|$)|\d{8}T")
+# C's ctime puts the year after the time, and web servers put a colon between them.
+_YEAR_LAST = re.compile(r"^(.*?) (\d\d:\d\d:\d\d)(?: [A-Z]{3,4})? (\d{4})$")
 _TIME = re.compile(
-    r"(?:^|[T ,]+)(\d\d?):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)?$",
+    r"(?:^|[T ,]+|(?<=/\d{4}):)(\d{1,3}):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r" ?(?:Z|[A-Z]{2,3}T|UTC|([+-])(\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
 _WEEKDAY_OR_ORDINAL = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b")
@@ -24,12 +26,18 @@ _DIGITS_ONLY = re.compile(
     r"\d\d?([./-]) ?\d\d?\1 ?\d{4}|\d\d?/\d\d?/\d\d|\d\d([.-])\d\d\2\d\d"
     r"|\d{4}([./-])\d\d?\3\d\d?|\d{4}[/-]\d\d|\d\d?/\d{4}"
 )
+_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 _FORMATS = ["%Y %m %d", "%Y %m", "%m %Y"] + [
     each.replace("%b", month)
     for month in ("%b", "%B")
-    for each in ("%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y")
+    for each in ("%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y", "%b %y")
 ]
-_ORDERED_FORMATS = {"day-first": "%d %m", "month-first": "%m %d"}
+_ORDERED_FORMATS = {
+    "day-first": ("%d %m %Y", "%d %m %y"),
+    "month-first": ("%m %d %Y", "%m %d %y"),
+    "year-first": ("%y %m %d",),
+}
+_THREE_PAIRS = re.compile(r"\s*(\d\d)[./-]\d\d[./-](\d\d)\b")
 
 
 def days(cell: str, order: str) -> float | None:
@@ -40,6 +48,7 @@ def days(cell: str, order: str) -> float | None:
     if _ISO.match(text):
         with suppress(ValueError):
             return _days_since_1970(datetime.fromisoformat(text))
+    text = _YEAR_LAST.sub(r"\1 \3 \2", text)
     time = _TIME.search(text)
     date = text[: time.start()] if time else text
     whole = _date(date.lower(), order) if date else 0.0
@@ -54,12 +63,12 @@ def days(cell: str, order: str) -> float | None:
 
 @lru_cache(maxsize=1 << 16)
 def _date(text: str, order: str) -> float | None:
-    if not (_DIGITS_ONLY.fullmatch(text) or re.search("[a-z]{3}", text)):
+    if not (_DIGITS_ONLY.fullmatch(text) or _MONTH.search(text)):
         return None
     parts = re.findall(r"\d+|[^\W\d]+", _WEEKDAY_OR_ORDINAL.sub("", text))
     spaced = " ".join(parts).replace("sept ", "sep ")
     if len(parts) in (2, 3):
-        for form in (*_FORMATS, f"{_ORDERED_FORMATS[order]} %Y", f"{_ORDERED_FORMATS[order]} %y"):
+        for form in (*_FORMATS, *_ORDERED_FORMATS[order]):
             with suppress(ValueError):
                 return _days_since_1970(datetime.strptime(spaced, form))
     return None
@@ -73,16 +82,30 @@ def is_date(cell: str) -> bool:
     return any(days(cell, order) is not None for order in DATE_ORDERS)
 
 
-def date_order(columns: Mapping[str, Iterable[str]], usual: str) -> str:
+def _may_begin_with_years(cells: Collection[str]) -> bool:
+    """Whether dates such as 23-05-28 all read that way, and vary far more in their last part."""
+    pairs = list(filter(None, map(_THREE_PAIRS.match, cells)))
+    firsts, lasts = ({pair[part] for pair in pairs} for part in (1, 2))
+    return 2 * len(firsts) < len(lasts) and all(days(p[0], "year-first") is not None for p in pairs)
+
+
+def date_order(columns: Mapping[str, Collection[str]], usual: str) -> str:
     """Whether the dates in these named columns are day-first or month-first.
 
     A day above 12 shows it. Failing that it is `usual`, which is empty if it is not known.
     Dates with full stops are day-first by custom.
     """
+    if usual == "year-first":
+        return usual
     doubt = None
     for title, cells in columns.items():
+        if not usual and _may_begin_with_years(cells):
+            raise InputError(
+                f"{title}: {next(filter(_THREE_PAIRS.match, cells))!r} may have the year first or "
+                'last; give `dates="year-first"`, `dates="day-first"` or `dates="month-first"`'
+            )
         for cell in filterfalse(_ISO.match, cells):
-            by_day, by_month = (days(cell, order) for order in DATE_ORDERS)
+            by_day, by_month = (days(cell, order) for order in DATE_ORDERS[:2])
             if (by_day is None) != (by_month is None):
                 return DATE_ORDERS[by_day is None]
             if by_day != by_month:

@@ -18,8 +18,8 @@ from codonmesh.model.errors import InputError
 # Commas come late, since the others mean that a comma may be a decimal mark.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_ROWS, _SEPARATOR_CELLS = 50, 20
-# A first cell such as #ff0000, #N/A or # itself does not begin a comment.
-_COMMENT = re.compile(r"#(?![\w/!?]*[,;|\t])")
+# KEEL's files begin with lines like those of ARFF.
+_REMARK = re.compile(r"#[ #]|@(?:relation|attribute|inputs?|outputs?|data)\b")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class TextFile:
         def without_comments(file: Iterable[str]) -> Iterator[str]:
             nonlocal read
             for line in file:
-                if lines or line[0] != "#" or not _COMMENT.match(line):
+                if lines or line[0] not in "#@" or not self._is_comment(line):
                     lines.append(line)
                     yield line
                 else:
@@ -87,7 +87,7 @@ class TextFile:
         with self.path.open(encoding=self.encoding, newline="") as file:
             text = next(islice(file, line - 1, None), "") if line > 0 else ""
         with suppress(csv.Error):
-            if _COMMENT.match(text):
+            if text.startswith("#") and self._is_comment(text):
                 return next(self._split([text.lstrip("# ")]), [])
         return []
 
@@ -95,6 +95,11 @@ class TextFile:
         """About how many rows there are, if the rest are as long as those of `sample`."""
         text = "".join(self.separator.join(row) + "\n" for row in sample)
         return self.path.stat().st_size * len(sample) // max(1, len(text.encode(self.encoding)))
+
+    def _is_comment(self, line: str) -> bool:
+        """A row whose first cell is like #ff0000 or #2 pencil is not one."""
+        one_cell = self.separator == " " or self.separator not in line
+        return bool(_REMARK.match(line)) or (line[0] == "#" and one_cell)
 
     def _split(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)

@@ -4,7 +4,8 @@ import math
 import re
 from array import array
 from collections import defaultdict
-from itertools import count
+from collections.abc import Iterator
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,17 @@ from codonmesh.model.errors import InputError, naming
 from codonmesh.model.words import counted
 
 _MARKET_MARK = b"%%matrixmarket"
-_HEADERS = frozenset(
-    {"source", "src", "from", "fromnodeid", "node1", "u", "donor", "start", "tail"}
-)
+_HEAD_ROWS = 20
+_ENDS = {
+    "source": "target",
+    "src": "dst",
+    "from": "to",
+    "fromnodeid": "tonodeid",
+    "pre": "post",
+    "donor": "receptor",
+    "node1": "node2",
+}
+_WEIGHTS = ("weight", "weights", "w", "value", "count", "strength")
 # NetworkX writes each arc's attributes as a dictionary.
 _WEIGHT_IN_BRACES = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
 
@@ -59,17 +68,18 @@ def _market(path: Path) -> tuple[sparse.coo_array, list[str]]:
 
 def _edge_list(path: Path) -> tuple[sparse.coo_array, list[str]]:
     """Each line has a source, a target and perhaps a weight."""
-    text = TextFile.open(path, ReadOptions())
+    rows = _rows(TextFile.open(path, ReadOptions()))
+    head = list(islice(rows, _HEAD_ROWS))
+    columns = _headed_columns([row for _, row in head]) if head else None
     number: dict[str, int] = defaultdict(count().__next__)
     ends, weights = array("i"), array("d")
-    for line, row in text.records():
-        # Lines may mix tabs and spaces.
-        row = row[0].split() if len(row) == 1 else row
-        row = [cell.strip() for cell in row if cell.strip()]
-        if not row or row[0].startswith("%") or (not weights and _is_header(row)):
-            continue
+    for line, row in chain(head[columns is not None :], rows):
+        if columns is not None:
+            row = [row[at] for at in columns if at < len(row)]
         weights.append(_weight(row, line))
-        ends.extend((number[row[0]], number[row[1]]))
+        if not (row[0] and row[1]):
+            raise InputError(f"line {line} lacks its source or its target")
+        ends.extend((number[row[0].removesuffix(".0")], number[row[1].removesuffix(".0")]))
         if len(weights) > ARCS.most:
             ARCS.check(len(weights))
     if not weights:
@@ -80,9 +90,34 @@ def _edge_list(path: Path) -> tuple[sparse.coo_array, list[str]]:
     return sparse.coo_array((weights, (sources, targets)), (len(names),) * 2), names.tolist()
 
 
-def _is_header(row: list[str]) -> bool:
-    weighted = len(row) == 3 and not (cells.is_number(row[2]) or row[2].startswith("{"))
-    return weighted or (len(row) > 1 and cells.name_key(row[0]) in _HEADERS)
+def _rows(text: TextFile) -> Iterator[tuple[int, list[str]]]:
+    for line, row in text.records():
+        # Lines may mix tabs and spaces.
+        row = row[0].split() if len(row) == 1 else [cell.strip() for cell in row]
+        while row and not row[-1]:
+            row.pop()
+        if row and not row[0].startswith("%"):
+            yield line, row
+
+
+def _headed_columns(head: list[list[str]]) -> list[int] | None:
+    """The columns of the source, the target and any weight, or None if there is no header."""
+    first, *below = head
+    names = list(map(cells.name_key, first))
+    for source, target in _ENDS.items():
+        if source in names and target in names:
+            ends = [names.index(source), names.index(target)]
+            others = [at for at, name in enumerate(names) if name and at not in ends]
+            weight = [at for at in others if names[at] in _WEIGHTS]
+            if len(others) == 1 and below and cells.is_number(below[0][-1]):
+                weight = others
+            return ends + weight[:1]
+    numbered = below and all(cells.is_number(cell) for row in below for cell in row[:2])
+    if not any(map(cells.is_number, first)) and (numbered or names[-1] in _WEIGHTS):
+        if len(first) > 3 or not first[0]:
+            raise InputError("name the columns source, target and weight")
+        return list(range(len(first)))
+    return None
 
 
 def _weight(row: list[str], line: int) -> float:

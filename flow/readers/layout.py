@@ -10,7 +10,7 @@ from typing import Protocol
 
 from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.columns import column_kind, fits_kind
-from codonmesh.flow.readers.options import DECIMALS, ReadOptions
+from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import SAMPLE_ROWS, Chunk, Table
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
@@ -77,7 +77,9 @@ def find_table(
         if len(names) != width or any(map(cells.is_number, names)):
             names = []
     names = [cells.tidy(name) for name in names]
-    decimal, shown = _decimal(body, sheet.separator, options.decimal, usual_decimal)
+    customary = "," if sheet.separator == ";" else "."
+    every_cell = (cell for row in body for cell in row)
+    decimal, shown = cells.decimal_mark(every_cell, options.decimal, usual_decimal, customary)
 
     def chunks() -> Iterator[Chunk]:
         rows = _rows(sheet, width, names, first_line)
@@ -196,25 +198,3 @@ def _is_header(
             "`header=False`"
         )
     return bool(unlike) if unlike or like else not (copies or any(map(cells.is_number, first)))
-
-
-def _decimal(
-    body: Sequence[Sequence[str]], separator: str, given: str | None, usual: str
-) -> tuple[str, bool]:
-    """The decimal mark, and whether anything showed it."""
-    if given:
-        return DECIMALS[given], True
-    if not separator:
-        return ".", False
-    proofs, doubt = cells.decimal_evidence(dict.fromkeys(cell for row in body for cell in row))
-    if proofs:
-        return proofs.most_common(1)[0][0], True
-    if doubt and usual:
-        return DECIMALS.get(usual, "."), True
-    customary = "," if separator == ";" else "."
-    if doubt and customary not in doubt:
-        raise InputError(
-            f"{doubt!r} may have a decimal mark or a mark between thousands; "
-            'give `decimal="point"` or `decimal="comma"`'
-        )
-    return customary, bool(doubt)

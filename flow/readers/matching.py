@@ -8,13 +8,12 @@ import numpy as np
 from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import Table
-from codonmesh.model.data.identifiers import counts_rows, may_be_identifier_name
+from codonmesh.model.data.identifiers import is_identifier, is_identifier_name
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.errors import InputError
 from codonmesh.model.words import counted, listed
 
-_LABEL_NAMES = ("label", "class", "target")
-_FEWEST_ROWS = 10
+LABEL_NAMES = ("label", "class", "target")
 
 
 def kept_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -40,8 +39,8 @@ def training_label(table: Table, options: ReadOptions, columns: Sequence[int]) -
     """The column given; or else the one named as labels are; or else the last but identifiers."""
     if options.label is not None:
         return table.find(options.label, "label")
-    last = next((at for at in reversed(columns) if not _identifies(table, at)), columns[-1])
-    named = [at for at in columns if cells.name_key(table.name(at)) in _LABEL_NAMES]
+    last = next((at for at in reversed(columns) if not _cannot_be_label(table, at)), columns[-1])
+    named = [at for at in columns if cells.name_key(table.name(at)) in LABEL_NAMES]
     if len(named) > 1 and last not in named:
         raise InputError(
             f"each of {listed([table.name(at) for at in named])} may be the label; give `label`"
@@ -49,13 +48,14 @@ def training_label(table: Table, options: ReadOptions, columns: Sequence[int]) -
     return named[-1] if named else last
 
 
-def _identifies(table: Table, column: int) -> bool:
+def _cannot_be_label(table: Table, column: int) -> bool:
+    """Whether a column's first cells are all empty, or identify their rows."""
     first = [cell.strip() for cell in table.first_cells(column)]
-    if len(set(first)) < max(len(first), _FEWEST_ROWS):
-        return False
-    if table.names and may_be_identifier_name(table.name(column)):
-        return True
-    return all(map(str.isdecimal, first)) and counts_rows(np.array([float(n) for n in first]))
+    if len(set(first)) < len(first):
+        return not any(first)
+    if all(map(str.isdecimal, first)):
+        return is_identifier(np.array([float(cell) for cell in first]), table.name(column), False)
+    return is_identifier_name(table.name(column))
 
 
 def match_columns(

@@ -8,7 +8,7 @@ from codonmesh.model.arguments import check_keywords
 from codonmesh.model.errors import InputError
 
 DECIMALS = {"point": ".", "comma": ","}
-DATE_ORDERS = ("day-first", "month-first")
+DATE_ORDERS = ("day-first", "month-first", "year-first")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _OF_TEXT_FILES = ("separator", "encoding")
 
@@ -27,6 +27,7 @@ class ReadOptions:
     decimal: str | None = None
     dates: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
     any_scale: bool = False
 
     def __post_init__(self) -> None:
@@ -34,11 +35,18 @@ class ReadOptions:
             given = getattr(self, name)
             several = isinstance(given, Iterable) and not isinstance(given, str)
             vars(self)[name] = tuple(map(str, given if several else [given] * (given is not None)))
-        choices = {"decimal": tuple(DECIMALS), "dates": DATE_ORDERS, "header": (True, False)}
+        choices: dict[str, tuple[object, ...]] = {
+            "decimal": tuple(DECIMALS),
+            "dates": DATE_ORDERS,
+            "header": (True, False),
+            "any_scale": (True, False),
+        }
         for name, allowed in choices.items():
             if (value := getattr(self, name)) not in (None, *allowed):
-                raise InputError(f"`{name}` must be {allowed[0]} or {allowed[1]}, not {value!r}")
-        for name in ("label", *_OF_TEXT_FILES):
+                raise InputError(
+                    f"`{name}` must be {' or '.join(map(str, allowed))}, not {value!r}"
+                )
+        for name in ("label", "sheet", *_OF_TEXT_FILES):
             if (value := getattr(self, name)) is not None:
                 if not isinstance(value, str | int):
                     raise InputError(f"`{name}` must be text, not {type(value).__name__}")

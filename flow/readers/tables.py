@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.columns import NumberColumn, TextColumn, column_kind
 from codonmesh.flow.readers.containers import CELLS
 from codonmesh.flow.readers.dates import date_order
-from codonmesh.flow.readers.matching import kept_columns, match_columns, training_label
+from codonmesh.flow.readers.matching import LABEL_NAMES, kept_columns, match_columns, training_label
 from codonmesh.flow.readers.options import DECIMALS, ReadOptions
 from codonmesh.flow.readers.table import Table
 from codonmesh.model import progress
@@ -61,11 +62,23 @@ def read_table(table: Table, options: ReadOptions, labelled: bool = True) -> Dat
         reading=reading,
     )
     keep = {table.find(name, "keep") for name in (*options.keep, *options.text)}
-    dataset = without_identifiers(dataset, {n for n, at in enumerate(places) if at in keep})
+    kept = {n for n, at in enumerate(places) if at in keep}
+    dataset = without_identifiers(dataset, kept)
+    dataset = dataset.without([n for n in range(dataset.width) if _repeats_label(dataset, n)])
     if dataset.labels is None or not (bare := np.flatnonzero(dataset.labels == "")).size:
         return dataset
     blank = bare[np.isnan(dataset.values[bare]).all(axis=1)]
     return dataset.take(np.delete(np.arange(len(dataset)), blank)) if len(blank) else dataset
+
+
+def _repeats_label(dataset: Dataset, column: int) -> bool:
+    """Whether a column is named as labels are, and is the label again in other words."""
+    if dataset.labels is None or dataset.width == 1 or not dataset.columns:
+        return False
+    if cells.name_key(dataset.columns[column]) not in LABEL_NAMES:
+        return False
+    values, labels = np.nan_to_num(dataset.values[:, column]).tolist(), dataset.labels.tolist()
+    return len(set(zip(values, labels, strict=True))) == len(set(values)) == len(set(labels))
 
 
 def read_table_like(
@@ -117,7 +130,8 @@ def _kind(column: _Column) -> str | None:
     counts = column.counts()
     kind = column_kind(counts)
     if kind is not None and is_identifier_name(column.table.name(column.at)):
-        return "" if all(cells.is_missing_number(c) or cells.is_number(c) for c in counts) else None
+        others = filterfalse(str.isdecimal, counts)
+        return "" if all(cells.is_missing_number(c) or cells.is_number(c) for c in others) else None
     return kind
 
 

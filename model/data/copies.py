@@ -2,9 +2,12 @@
 
 import hashlib
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from codonmesh.model.data.reading import DATE
 from codonmesh.model.dataset import Dataset, class_indices, class_names
 from codonmesh.model.errors import InputError
 
@@ -14,7 +17,25 @@ _FEW_ROWS, _FEW_TIMES = 100, 5
 _FEW_VALUES, _PATTERN_VALUES = 32, 3
 
 
-def row_keys(dataset: Dataset) -> np.ndarray:
+def copy_finder(dataset: Dataset) -> Callable[[Dataset], np.ndarray] | None:
+    """A function that gives equal keys to copies of a row, in this data or in data like it.
+
+    It is None where repeats are to be expected. A copy may have been saved with fewer digits, or
+    have a date of its own.
+    """
+    dates = [at for at, unit in dataset.reading.units.items() if unit == DATE]
+    for ignored in [dates] * (0 < len(dates) < dataset.width) + [[]]:
+        rest = dataset.without(ignored)
+        if not _repeats_are_expected(rest):
+            return partial(_rounded_keys, ignored=ignored)
+    return None
+
+
+def _rounded_keys(dataset: Dataset, ignored: list[int]) -> np.ndarray:
+    return row_keys(dataset.without(ignored), np.float32)
+
+
+def row_keys(dataset: Dataset, precision: type = np.float64) -> np.ndarray:
     """A 64-bit hash of each row's values. Equal rows have equal keys, in any file."""
     salts = np.random.default_rng(0).integers(1 << 63, size=dataset.width, dtype=np.uint64)
     words = {
@@ -23,8 +44,10 @@ def row_keys(dataset: Dataset) -> np.ndarray:
     keys = np.empty(len(dataset), np.uint64)
     step = max(1, _BLOCK_VALUES // dataset.width)
     for first in range(0, len(dataset), step):
+        with np.errstate(over="ignore"):
+            rounded: np.ndarray = dataset.values[first : first + step].astype(precision)
         # Adding 0 makes -0 the same as 0.
-        block = dataset.values[first : first + step].astype(np.float64) + 0.0
+        block = rounded.astype(np.float64) + 0.0
         for at, column_words in words.items():
             block[:, at] = column_words[np.nan_to_num(block[:, at], nan=-1).astype(np.intp)]
         block[np.isnan(block)] = np.nan
@@ -41,20 +64,21 @@ def _word_key(word: str) -> float:
     return float(int.from_bytes(hashlib.blake2b(word.encode(), digest_size=6).digest()))
 
 
-def repeats_are_expected(dataset: Dataset, keys: np.ndarray) -> bool:
+def _repeats_are_expected(dataset: Dataset) -> bool:
     """Whether the columns allow so few rows that equal ones are separate observations."""
-    first = np.unique(keys, return_index=True)[1]
-    if len(first) <= min(_FEW_VALUES, len(keys) / _FEW_TIMES):
+    first = np.unique(row_keys(dataset), return_index=True)[1]
+    if len(first) <= min(_FEW_VALUES, len(dataset) / _FEW_TIMES):
         # A handful of patterns, such as the glyphs of a font, that are met again and again.
         ranked = np.sort(dataset.values[first], axis=0)
         if (ranked[1:] > ranked[:-1]).sum(axis=0).max() < _PATTERN_VALUES:
             return True
-    spare = math.log(max(_FEW_ROWS, _FEW_TIMES * len(first)))
+    allowed = 1.0
     for column in dataset.values.T:
-        spare -= _log_choices(column[first].astype(np.float64))
-        if spare < 0:
+        allowed *= math.exp(min(_log_choices(column[first].astype(np.float64)), 100))
+        if allowed > max(_FEW_ROWS, _FEW_TIMES * len(first)):
             return False
-    return True
+    by_chance = -allowed * math.expm1(-len(dataset) / allowed)
+    return allowed <= _FEW_ROWS or len(first) >= by_chance / 2
 
 
 def _log_choices(column: np.ndarray) -> float:

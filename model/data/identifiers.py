@@ -12,85 +12,88 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.words import listed
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#№]")
-_SURE_WORDS = frozenset({"id", "uuid", "guid"})
-# These also end the names of measurements, such as a heat index.
-_LIKELY_WORDS = ("id", "index", "idx", "key", "no", "nr", "num", "number", "serial", "#", "№")
-_ROW_NAMES = frozenset({"", "row", "rownames", "rowname", "unnamed", "indexlevel", "ticket"})
+_ID_WORD = re.compile(
+    "(?:uu|gu|user|customer|client|patient|subject|passenger|order|item|product|record|row|sample|)id"
+)
+# Measurements have such names too, as in heat index, so only a sorted column is suspect.
+_COUNT_WORD = re.compile(
+    "index|idx|key|no|nr|num|number|serial|code|mrn|row|rownames|unnamed|#|№|t|time|timestamp"
+)
 _FEWEST_ROWS, _FIRST_ROWS = 10, 100
 _NEARLY_ALL = 0.95
 _EXPECTED_TIES = 8
 _MOST_ROWS_EACH = 20
-_LONGEST_CYCLE, _MOST_RESTARTS = 60, 5
+_LONGEST_CYCLE, _MOST_COPIES = 60, 5
 
 
 def is_identifier_name(name: str) -> bool:
     """Whether a name such as `id`, `PassengerId` or `ID_client` says that it is an identifier."""
-    words = [word.lower() for word in _WORDS.findall(name)]
-    return bool(_SURE_WORDS.intersection(words[:1] + words[-1:]))
-
-
-def may_be_identifier_name(name: str) -> bool:
-    """Whether a name such as `Order No` is an identifier's, provided that its values all differ."""
-    if is_identifier_name(name):
-        return True
-    words = [word.lower() for word in _WORDS.findall(name)]
-    if not words:
-        return not name
-    return "".join(words) in _ROW_NAMES or words[-1] in _LIKELY_WORDS or words[-1].endswith("id")
+    words = _WORDS.findall(name)
+    return any(_ID_WORD.fullmatch(word.lower()) for word in words[:1] + words[-1:])
 
 
 def without_identifiers(dataset: Dataset, keep: Collection[int] = ()) -> Dataset:
     """A table less the columns that count its rows or identify them, other than those to `keep`."""
     if dataset.kind != "table":
         return dataset
-    first = dataset.values[:_FIRST_ROWS]
+    first = dataset.values[:_FIRST_ROWS].astype(np.float64)
     # The first rows rule out most columns, and all of a table of pixels or flags, cheaply.
     whole = ((first == np.round(first)) | np.isnan(first)).all(axis=0)
     ranked = np.sort(first, axis=0)
-    distinct = 1 + (ranked[1:] != ranked[:-1]).sum(axis=0)
-    named = np.array([is_identifier_name(name) for name in dataset.columns] or False)
-    suspects = np.flatnonzero(whole & (named | (distinct * _MOST_ROWS_EACH > len(first)))).tolist()
-    found = [at for at in suspects if at not in keep and _is_identifier(dataset, at)]
+    varied = (1 + (ranked[1:] != ranked[:-1]).sum(axis=0)) * _MOST_ROWS_EACH > len(first)
+    rising = np.asarray((first[1:] > first[:-1]).all(axis=0))
+    names = dataset.columns or [""] * dataset.width
+    found = [
+        at
+        for at, name in enumerate(names)
+        if (rising[at] or (whole[at] and (varied[at] or is_identifier_name(name))))
+        and at not in keep
+        and dataset.reading.units.get(at) != DATE
+        # If every column rises, the table was sorted by its values.
+        and is_identifier(dataset.values[:, at], name, at in dataset.categories, not rising.all())
+    ]
     if len(found) == dataset.width:
         raise InputError(
             f"no column is left beside {listed(dataset.titles())}, which only identifies the "
             "rows; name it in `keep` if it is a measurement"
         )
-    names = (
-        *dataset.reading.identifiers,
-        *(dataset.columns[at] for at in found if dataset.columns),
-    )
-    return replace(dataset, reading=replace(dataset.reading, identifiers=names)).without(found)
+    named = (*dataset.reading.identifiers, *(names[at] for at in found if names[at]))
+    return replace(dataset, reading=replace(dataset.reading, identifiers=named)).without(found)
 
 
-def _is_identifier(dataset: Dataset, column: int) -> bool:
-    values = dataset.values[:, column].astype(np.float64)
-    values = values[np.isfinite(values)]
-    if dataset.reading.units.get(column) == DATE or (values != np.round(values)).any():
+def is_identifier(column: np.ndarray, name: str, is_text: bool, by_order: bool = True) -> bool:
+    """Whether these numbers, or indices of words, identify their rows.
+
+    With `by_order`, steadily rising numbers do so even if they do not rise by one.
+    """
+    values = column[np.isfinite(column)].astype(np.float64)
+    counts = np.unique(values, return_counts=True)[1]
+    rows, whole = len(values), bool((values == np.round(values)).all())
+    all_differ = len(counts) >= max(2, _NEARLY_ALL * rows)
+    # A patient's identifier may stand in several rows. One of a few shops is a category.
+    many = len(counts) >= max(_MOST_ROWS_EACH, rows / _MOST_ROWS_EACH)
+    if whole and is_identifier_name(name) and (all_differ or many):
+        return True
+    if rows < max(_FEWEST_ROWS, len(column) / 2):
         return False
-    rows, distinct = len(values), len(np.unique(values))
-    all_differ = distinct >= max(2, _NEARLY_ALL * rows)
-    if dataset.columns:
-        name = dataset.columns[column]
-        # A patient's identifier may stand in several rows. One of a few shops is a category.
-        many = distinct > max(_MOST_ROWS_EACH, rows / _MOST_ROWS_EACH)
-        if is_identifier_name(name) and many:
-            return True
-        if all_differ and may_be_identifier_name(name):
-            return True
-    if rows < max(_FEWEST_ROWS, len(dataset) / 2):
-        return False
-    if column in dataset.categories:
+    if is_text:
         return all_differ
-    return counts_rows(values)
+    steps = np.diff(values)
+    if all_differ and (steps >= 0).all():
+        words = _WORDS.findall(name)
+        if words and _COUNT_WORD.fullmatch(words[-1].lower()):
+            return True
+        if whole and by_order and (not name or (steps == steps[0]).all()):
+            return True
+    return whole and _counts_rows(steps, counts, np.ptp(values) + 1)
 
 
-def counts_rows(values: np.ndarray) -> bool:
+def _counts_rows(steps: np.ndarray, counts: np.ndarray, span: float) -> bool:
     """Whole numbers that go up by one, even if rows were since removed, shuffled or copied."""
-    steps, distinct = np.diff(values), len(np.unique(values))
     by_one = max((steps == 1).sum(), (steps == -1).sum()) / max(1, np.count_nonzero(steps))
-    if distinct == len(values):
+    if counts.max() == 1:
         # So many measurements in so narrow a range would hardly ever all differ.
-        return by_one > 0.5 or distinct * (distinct - 1) / 2 > _EXPECTED_TIES * (np.ptp(values) + 1)
+        return by_one > 0.5 or len(counts) * (len(counts) - 1) / 2 > _EXPECTED_TIES * span
     # A count that starts again and again, such as the day of the month, is a measurement.
-    return by_one > 0.9 and distinct > max(_LONGEST_CYCLE, len(values) / _MOST_RESTARTS)
+    evenly = counts.max() <= _MOST_COPIES and (np.diff(counts) == 0).mean() > _NEARLY_ALL
+    return by_one > 0.9 and len(counts) > _LONGEST_CYCLE and evenly

@@ -10,7 +10,8 @@ from codonmesh.model.errors import InputError
 
 _MOST_CHANNELS = 4
 _SAMPLE_VALUES = 1 << 22
-_SHORTEST_SIDE, _MOST_OBLONG = 4, 6
+# A few sensors over many moments make a narrow strip, so only large pictures may be oblong.
+_SHORTEST_SIDE, _LARGE_SIDE, _MOST_OBLONG = 4, 24, 6
 # Neighbours' squared difference, as a share of that between any two values.
 _ROUGHEST, _MOST_LOPSIDED = 0.85, 4
 # Pictures count as ink on paper if two tones account for this share of their variance.
@@ -40,7 +41,7 @@ def are_pictures(values: np.ndarray, shape: Sequence[int]) -> bool:
     """
     grid = pixel_columns(shape)
     short, long = sorted(grid.shape[:2])
-    if short < _SHORTEST_SIDE or long > _MOST_OBLONG * short:
+    if short < _SHORTEST_SIDE or long > short * (_MOST_OBLONG if short >= _LARGE_SIDE else 2):
         return False
     pixels = sample_rows(values)[:, grid].astype(np.float64)
     if not np.isfinite(pixels).all():

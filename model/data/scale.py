@@ -1,6 +1,6 @@
 """Noticing new data in other units than the training data, which would be classified as noise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from codonmesh.model.data.pictures import sample_rows
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import listed
 
 _PLAINLY = 5
+_FARTHEST_DAY = 1e6
 _FEWEST_VALUES, _FEWEST_DISTINCT = 8, 3
 _FEWEST_COLUMNS, _MOST_COLUMNS = 3, 0.75
 
@@ -23,11 +25,13 @@ def measure_scale(dataset: Dataset) -> np.ndarray:
     columns = [values.ravel()] if dataset.image else list(values.T)
     scale = np.full((len(columns), 3), np.nan)
     for at, column in enumerate(columns):
-        # New dates are expected to lie beyond the old.
-        if at not in dataset.categories and dataset.reading.units.get(at) != DATE:
+        if at not in dataset.categories:
             sizes = np.sort(_sizes(column))
             if len(sizes) >= _FEWEST_VALUES:
                 scale[at] = sizes[[len(sizes) // 100, len(sizes) // 2, -1]]
+                if dataset.reading.units.get(at) == DATE:
+                    # New dates are expected to lie beyond the old.
+                    scale[at, [0, 2]] = 0, _FARTHEST_DAY
     return scale
 
 
@@ -57,6 +61,17 @@ def check_scale(dataset: Dataset, scale: np.ndarray, columns: Iterable[int]) -> 
             raise faults[-1]
     if len(faults) >= max(_FEWEST_COLUMNS, _MOST_COLUMNS * judged):
         raise faults[0]
+
+
+def check_categories(dataset: Dataset, known: Mapping[int, Sequence[str]]) -> None:
+    """Refuse a column that holds only new numbers where training had words or codes such as 01."""
+    for at, words in known.items():
+        found = dataset.categories.get(at, ())
+        if len(found) > 1 and all(map(str.isdecimal, found)) and not set(found) & set(words):
+            raise InputError(
+                f"{_title(dataset, at)} holds {listed(found, 3)} here, but {listed(words, 3)} in "
+                "training; convert the data, or give `any_scale=True` if it is right"
+            )
 
 
 def _sizes(values: np.ndarray) -> np.ndarray:

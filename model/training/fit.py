@@ -123,6 +123,14 @@ def training_classes(dataset: Dataset) -> np.ndarray:
 def _only_tapped(encoder: Encoder, taps: np.ndarray) -> tuple[Encoder, np.ndarray]:
     """The encoder of just the bits in `taps`, and the same taps into those."""
     tapped, renumbered = np.unique(taps, return_inverse=True)
+    if len(tapped) == encoder.width and len(np.unique(encoder.source[tapped])) < encoder.width:
+        # Rows of 0 and 1 could now be either the data or its bits. One tap gets a copy of its
+        # bit, so that the two differ in width.
+        bit = np.bincount(renumbered.ravel()).argmax()
+        tapped = np.insert(tapped, bit, tapped[bit])
+        moved = np.flatnonzero(renumbered == bit)[-1]
+        renumbered = renumbered + (renumbered > bit)
+        renumbered.flat[moved] += 1
     return encoder.only(tapped), renumbered.reshape(taps.shape)
 
 

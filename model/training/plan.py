@@ -13,7 +13,7 @@ TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pru
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
 _BITS, _FAN_IN = 4, 16
 LARGE_DATA = 10_000
-_LONGEST_EPOCH = 300
+_LONGEST_EPOCH, _LONGEST_EPOCH_OF_TABLES = 300, 150
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,8 @@ def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Sc
         steps = recipe.epochs * per_epoch
     elif large:
         epochs = 120 if recipe.luts else 60 if problem.pictures and pruned else 40
-        steps = epochs * min(per_epoch, _LONGEST_EPOCH)
+        longest = _LONGEST_EPOCH if problem.pictures else _LONGEST_EPOCH_OF_TABLES
+        steps = epochs * min(per_epoch, longest)
     else:
         steps = min(1500, (100 if recipe.hidden_levels else 150) * per_epoch)
     decay = 0.0

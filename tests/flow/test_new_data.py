@@ -65,6 +65,35 @@ def test_a_class_named_na_stays_a_class():
     assert predict(network, write("new.csv", "x,region", "1.01,NA")).accuracy == 1
 
 
+def test_short_words_and_truth_values_may_be_spelt_otherwise():
+    rows = [
+        f"{n % 2 == 1},{'MF'[n % 3 == 0]},{'Yes' if n % 2 and n % 3 else 'No'}" for n in range(60)
+    ]
+    network = trained_on("on,sex,y", rows)
+    again = predict(network, write("new.csv", "on,sex,y", "1,m,yes", "0,m,no", "TRUE,f,NO"))
+    assert (again.accuracy, again.inputs.unseen) == (1, 0)
+    with pytest.raises(InputError, match="column 'sex' holds '0', '1' here, but 'F', 'M' in"):
+        classes(network, "on,sex", "1,0", "1,1")
+
+
+def test_one_hot_labels_stand_for_the_classes_in_order():
+    y = np.arange(60) % 3
+    x = y[:, None] + np.random.default_rng(0).random((60, 2)) / 2
+    network = train(x, y + 1).network
+    assert predict(network, (x, np.eye(3)[y])).accuracy == 1
+    assert np.array_equal(predict(network, x).predicted, y + 1)
+    assert train(x, pd.get_dummies(np.array(list("pqr"))[y])).test.classes.tolist() == list("pqr")
+
+
+def test_rows_of_flags_are_never_taken_for_their_bits():
+    x = np.random.default_rng(0).integers(2, size=(300, 3))
+    x[:, 0], x[::9, 2] = 0, 2
+    network = train(x, x[:, 1] + x[:, 2], codons=32).network
+    flags = x[x[:, 2] < 2]
+    assert np.unique(network.levels[0].taps).size == network.inputs == 4
+    assert np.array_equal(predict(network, flags).predicted, flags.sum(axis=1))
+
+
 def test_labels_with_a_final_full_stop_are_the_same_labels():
     network = trained_on("x,y", [f"{n + 0.5},{'>9K' if n > 20 else '<=9K'}" for n in range(40)])
     assert predict(network, write("new.csv", "x,y", "1,<=9K.", "35,>9K.")).accuracy == 1

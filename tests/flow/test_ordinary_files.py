@@ -48,6 +48,7 @@ WRITERS = {
     "t.csv": lambda name: FRAME.to_csv(name, index=False),
     "t.csv.gz": lambda name: FRAME.to_csv(name, index=False),
     "t.parquet": FRAME.to_parquet,
+    "indexed.parquet": FRAME.set_index(np.arange(12) % 5).to_parquet,
     "coded.parquet": FRAME.astype({"soil": "category", "y": "category"}).to_parquet,
     "t.xlsx": FRAME.to_excel,
     "titled.xlsx": titled_workbook,
@@ -112,6 +113,37 @@ def test_dates_are_days_since_1970_in_every_usual_spelling(date, time):
     assert np.abs(data.values[:, 0] - expected).max() < 1e-9
 
 
+@pytest.mark.parametrize("form", ["%c", "%d/%b/%Y:%H:%M:%S +0000", "%Y%m%dT%H%M%S", "%F %T GMT"])
+def test_times_as_logs_have_them(form):
+    moments = pd.date_range("2023-05-20", periods=9, freq="30h")
+    data = read("when;y\n" + "".join(f"{each:{form}};a\n" for each in moments))
+    assert np.allclose(np.diff(data.values[:, 0]), 1.25)
+
+
+def test_years_that_may_come_first_are_named():
+    text = "when,y\n" + "".join(f"23-05-{day},a\n" for day in range(10, 20))
+    with pytest.raises(InputError, match="'23-05-10' may have the year first"):
+        read(text)
+    assert np.diff(read(text, dates="year-first").values[:, 0]).tolist() == [1] * 9
+
+
+def test_a_workbook_of_several_tables_needs_a_choice():
+    with pd.ExcelWriter("t.xlsx") as book:
+        FRAME.to_excel(book, sheet_name="small", index=False)
+        pd.concat([FRAME] * 2).to_excel(book, sheet_name="large", index=False)
+    with pytest.raises(InputError, match="each of the sheets 'small', 'large' holds a table"):
+        load_dataset("t.xlsx")
+    assert_is_the_frame(load_dataset("t.xlsx", sheet="small"))
+
+
+def test_numbers_that_a_frame_holds_as_text_have_a_decimal_mark_too():
+    frame = pd.DataFrame({"x": [f"{n},500" for n in range(1, 7)], "y": ["a", "b"] * 3})
+    with pytest.raises(InputError, match="may have a decimal mark"):
+        load_dataset(frame)
+    assert load_dataset(frame, decimal="comma").values[:2].tolist() == [[1.5], [2.5]]
+    assert load_dataset(frame.assign(x="$" + frame.x)).values[:2].tolist() == [[1500], [2500]]
+
+
 def test_a_date_that_could_be_either_way_round_is_named():
     text = "when,y\n01/02/2024,a\n03/02/2024,b\n"
     with pytest.raises(InputError, match="column 'when': '01/02/2024' may have the day or the"):
@@ -159,6 +191,7 @@ def test_a_quoted_cell_may_span_lines():
 def test_a_name_may_also_be_a_value_and_a_value_may_begin_with_a_hash():
     assert read("a,Rain,y\n" + "1,Dry,p\n2,Rain,q\n" * 4).columns == ["a", "Rain"]
     assert read("#ff0000,1,p\n#00ff00,2,q\n" * 4).categories == {0: ["#00ff00", "#ff0000"]}
+    assert len(read("item,y\n" + "#2 pencil,p\n#note\n#10 envelope,q\n" * 4)) == 8
 
 
 @pytest.mark.parametrize(
@@ -204,7 +237,9 @@ EDGE_LISTS = {
     "commented": "# three arcs\n% by hand\n9\t10\t2\n10\t11\t1\n\n11\t10\t0.5\n",
     "a table": "Source;Target;Weight\n11;10;0,5\n9;10;2\n10;11;1\n",
     "NetworkX": "9 10 {'weight': 2}\n10 11 {}\n11 10 {'weight': 0.5}\n",
-    "repeated": "from,to\n9,10\n9,10\n10,11\n11,10,0.5\n",
+    "pandas": ",target,source,kind,weight\n0,10,9.0,a,2\n1,11,10,a,1\n2,10,11,b,0.5\n",
+    "other names": "id_1 id_2 x\n9 10 2\n10 11 1\n11 10 0.5\n",
+    "repeated": "from,to,w\n9,10\n9,10\n10,11\n11,10,0.5\n",
 }
 
 
@@ -235,6 +270,7 @@ def test_aoa_finds_the_same_indices_in_every_form_of_a_graph(cli):
     [
         ("0 1\n1 2 3 4\n2 0\n", "line 2 has 4 cells"),
         ("0 1 1\n1 2 -3\n", "line 2: the weight '-3'"),
+        ("a,b,1\na,,1\n", "line 2 lacks its source or its target"),
         ("# nothing\n", "no arcs"),
         ("%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 1\n", "square, not 2 × 3"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "damaged"),

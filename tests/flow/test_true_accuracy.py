@@ -40,6 +40,23 @@ def test_copies_of_a_row_stay_on_one_side(columns, numbered):
     assert trained.accuracy < 0.7
 
 
+def test_copies_are_known_with_fewer_digits_or_with_dates_of_their_own():
+    x, y = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2
+    assert train(x, y, test=(x.astype(np.float32), y), codons=1).copies == 60
+    stamped = pd.concat([noise()] * 4).sample(frac=1, random_state=0)
+    stamped["at"] = pd.date_range("2024-01-01", periods=800)
+    flags = np.tile(np.random.default_rng(0).integers(2, size=(250, 11)), (4, 1))
+    for trained in (train(stamped, label="y"), train(flags[:, 1:], flags[:, 0])):
+        assert trained.accuracy < 0.7
+
+
+def test_the_label_is_not_learned_from_itself():
+    frame = noise()
+    assert train(frame, frame.y, codons=1).skipped == ["y"]
+    twice = frame.assign(target=(frame.y == "a") * 1).rename(columns={"y": "label"})
+    assert train(twice, codons=1).skipped == ["label"]
+
+
 def test_rows_of_few_possible_values_may_repeat_on_both_sides():
     x = np.random.default_rng(0).integers(2, size=(400, 4))
     y = x.sum(axis=1) % 2
@@ -100,6 +117,10 @@ def test_a_shuffled_count_in_an_array_is_left_out_of_new_rows_too():
         ("shop_id", np.arange(200) % 5, False),
         ("heat_index", np.arange(200) * 7 % 40, False),
         ("hour", np.arange(200) % 24, False),
+        ("amount_paid", np.arange(200) * 7919 % 10007, False),
+        ("age", np.sort(np.random.default_rng(0).integers(18, 99, 200)), False),
+        ("time", np.arange(200) * 0.02, True),
+        ("ms", np.arange(200) * 20, True),
         ("lipid", np.arange(200) * 0.37, False),
         ("day", pd.date_range("2024-01-01", periods=200), False),
     ],

@@ -56,4 +56,7 @@ def command(
     if json:
         print_json(trained.summary() | {"network": output})
     else:
-        print_facts(trained.facts() | {"Wrote": str(output)})
+        facts = trained.facts()
+        if len(getattr(trained, "skipped", ())) > len(options.get("ignore", ())):
+            facts["Columns left out"] += "; --keep COLUMN learns from an identifier"
+        print_facts(facts | {"Wrote": str(output)})

@@ -22,8 +22,11 @@ CSV_OPTIONS = {
     ),
     "separator": option(str, "What stands between a CSV's cells, if in doubt.", "CHARACTER|tab"),
     "decimal": option(str, "A CSV's decimal mark, if in doubt.", "point|comma"),
-    "dates": option(str, "How to read 01/02/2024, if in doubt.", "day-first|month-first"),
+    "dates": option(
+        str, "How to read 01/02/2024, if in doubt.", "day-first|month-first|year-first"
+    ),
     "encoding": option(str, "A CSV's character set, such as cp1252. Default: UTF-8.", "NAME"),
+    "sheet": option(str, "The sheet of a workbook, if several hold tables.", "NAME"),
     "any_scale": option(
         bool, "Take new data even if its values are far from training's.", None, "--any-scale"
     ),
