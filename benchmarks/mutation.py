@@ -25,7 +25,7 @@ from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.sim.simulators import build_simulator
-from codonmesh.sim.simulators.interface import Simulator
+from codonmesh.sim.simulators.interface import Job, Simulator
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import mesh_checks
@@ -123,6 +123,14 @@ def all_mutants(rtl, netlist, mutations):
     width = f"[{SELECT_BITS - 1}:0]"
     held = f"reg {width} held; always @(posedge clk) held <= mutant;"
     tile = re.sub(r"\bmutant\b(?!\);|;)", "held", tile).replace(f"wire {width} mutant;", held)
+    # A fault may read one bit of a link to drive another. At a port, CXXRTL takes that for a loop.
+    header, body = tile.split(";", 1)
+    for top_bit, port in re.findall(r"output \[(\d+):0\] (\w+_out);", body):
+        body = re.sub(rf"\b{port}\b", f"{port}_inside", body).replace(
+            f"output [{top_bit}:0] {port}_inside;", f"output [{top_bit}:0] {port};"
+        )
+        body = body.replace("endmodule", f"assign {port} = &held ? 0 : {port}_inside; endmodule")
+    tile = f"{header};{body}"
     text = f"{before}module {TILE}({tile}".replace(TILE, module_name("tile", "mutants"))
     wrapper = WRAPPER.format(activity=rtl.ports.activity_bits - 1, select=SELECT_BITS - 1)
     return replace(rtl, top="mutants", files={"mutants.v": text, "wrapper.v": wrapper})
@@ -188,6 +196,8 @@ def main():
     rtl = mesh_rtl(mesh_checks.chip())
     netlist, mutations = netlist_and_mutations(rtl, options.mutants, options.seed)
     simulator = build_simulator(all_mutants(rtl, netlist, mutations), tiled=True)
+    if not Mutant(simulator, 0).run(Job(Words.packet(0), 1, 100)).one_pass:
+        print("These mutants rule out one pass a clock, so this will be slow", flush=True)
     checks = mesh_checks.checks() | {"longest run": mesh_checks.longest_run_check()}
     if failed := [name for name, check in checks.items() if check(Mutant(simulator, 0))]:
         sys.exit(f"The original fails the checks {failed}")

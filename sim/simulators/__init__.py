@@ -22,7 +22,7 @@ class Speed:
 
 # Each is a module of this package with a function `build`. The first is the default.
 SPEEDS = {
-    "cxxrtl": Speed(tile=2e-7, codon=1e-6),
+    "cxxrtl": Speed(tile=2e-7, codon=3e-7),
     "verilator": Speed(tile=3.3e-7, codon=1.7e-8),
     "icarus": Speed(tile=1e-4, codon=1e-5),
 }

@@ -44,43 +44,50 @@ template <size_t Bits> struct memory : cxxrtl::memory<Bits> {
   }
 };
 
-// Fills `bits` of `whole`, which are zero, lowest first. Each part is three arguments: its signal's
-// words (or null for zeros), its lowest bit there, and its width.
-static void gather_into(uint32_t *whole, int bits, const uint32_t *words, va_list rest) {
-  for (int filled = 0;; words = va_arg(rest, const uint32_t *)) {
-    int low = va_arg(rest, int), stop = filled + va_arg(rest, int);
-    for (int count; words && filled < stop; filled += count, low += count) {
-      count = std::min({stop - filled, 32 - low % 32, 32 - filled % 32});
-      whole[filled / 32] |= (words[low / 32] >> low % 32 & ~0u >> (32 - count)) << filled % 32;
-    }
-    if ((filled = stop) >= bits) return;
+// Copies `bits` bits of `from`, from bit `low` on, into zeros at bit `at` of `to`. Null holds zeros.
+static inline void copy_bits(uint32_t *to, int at, const uint32_t *from, int low, int bits) {
+  for (int count; from && bits; at += count, low += count, bits -= count) {
+    count = std::min(bits, 32 - std::max(low & 31, at & 31));
+    to[at >> 5] |= (from[low >> 5] >> (low & 31) & ~0u >> (32 - count)) << (at & 31);
   }
 }
 
-template <int Bits> cxxrtl::value<Bits> gather(const uint32_t *words, ...) {
+// A concatenation, lowest part first. Each part is three arguments: `from`, `low` and `bits`.
+template <int Bits> cxxrtl::value<Bits> gather(const uint32_t *from, ...) {
   cxxrtl::value<Bits> whole;
   va_list rest;
-  va_start(rest, words);
-  gather_into(whole.data, Bits, words, rest);
+  va_start(rest, from);
+  for (int at = 0;; from = va_arg(rest, const uint32_t *)) {
+    int low = va_arg(rest, int), bits = va_arg(rest, int);
+    copy_bits(whole.data, at, from, low, bits);
+    if ((at += bits) == Bits) break;
+  }
   va_end(rest);
   return whole;
 }
 
-// entry = table >> offset, where the offset is `offset_bits` long and in parts as for `gather`.
-static void look_up(uint32_t *entry, int bits, const char *table, uint32_t bytes, int offset_bits,
-                    const uint32_t *words, ...) {
-  uint32_t offset = 0;
-  va_list rest;
-  va_start(rest, words);
-  gather_into(&offset, offset_bits, words, rest);
-  va_end(rest);
-  for (int low = 0; low < bits; low += 32, offset += 32) {
-    uint64_t window = 0;
-    int count = std::min(32, bits - low);
-    for (uint32_t byte = offset / 8; byte < std::min(bytes, (offset + count + 7) / 8); byte++)
-      window |= uint64_t(uint8_t(table[byte])) << 8 * (byte - offset / 8);
-    *entry++ = window >> offset % 8 & ~0u >> (32 - count);
+// Entries of tables side by side, lowest first. For each, `data` has the entry's width, the numbers
+// of parts in its offset and of words in its table, those words, and the parts as for `gather`.
+__attribute__((noinline)) static void look_up_into(uint32_t *whole, int bits, const char32_t *data,
+                                                   const uint32_t *const *signals) {
+  for (int at = 0; at < bits;) {
+    uint32_t width = data[0], parts = data[1], words = data[2], offset = 0;
+    const char32_t *table = data + 3;
+    data = table + words;
+    for (int filled = 0; parts--; filled += data[2], data += 3)
+      copy_bits(&offset, filled, signals[data[0]], data[1], data[2]);
+    uint32_t row = offset >> 5;
+    uint32_t near[2] = {row < words ? table[row] : 0u, row + 1 < words ? table[row + 1] : 0u};
+    copy_bits(whole, at, near, offset & 31, width);
+    at += width;
   }
+}
+
+template <int Bits>
+cxxrtl::value<Bits> look_up(const char32_t *data, std::initializer_list<const uint32_t *> signals) {
+  cxxrtl::value<Bits> whole;
+  look_up_into(whole.data, Bits, data, signals.begin());
+  return whole;
 }
 }  // namespace cxxrtl_design
 

@@ -21,10 +21,12 @@ _PLAIN_PART = re.sub(r"(?<!\\)\((?!\?)", "(?:", _PART)
 _CONCATENATION = re.compile(
     rf"(?<![\w.])(?:{_PLAIN_PART})(?:\.concat\((?:{_PLAIN_PART})\))+\.val\(\)"
 )
+# The low bits of a constant table, shifted by an offset of at most 29 bits that is gathered.
 _LOOKUP = re.compile(
-    r"value<\d+>\(\)\.concat\((p_\w+)\) = shr_uu<\d+>\(value<\d+>\{([\w,]+)\}, "
-    r"gather<(\d|[12]\d)>\(([^()]+)\)\);"
+    r"shr_uu<\d+>\(value<\d+>\{([\w,]+)\}, gather<[12]?\d>\(([^()]+)\)\)"
+    r"\.slice<(?:([12]?\d|3[01]),)?0>\(\)\.val\(\)"
 )
+_RUN_OF_LOOKUPS = re.compile(rf"(?:\.concat\({_LOOKUP.pattern}\))+|{_LOOKUP.pattern}")
 
 
 def lighten_mesh(top: str) -> str:
@@ -41,7 +43,9 @@ def lighten_wiring(design: str) -> str:
         for left, equals, right in lines
         if not left.lstrip().startswith("//")
     )
-    modules = re.split(r"^(?=struct |\} // namespace)", _LOOKUP.sub(_look_up, text), flags=re.M)
+    modules = re.split(
+        r"^(?=struct |\} // namespace)", _RUN_OF_LOOKUPS.sub(_look_up, text), flags=re.M
+    )
     return "".join(
         _UNOPTIMISED.format(each) if len(each) > _LARGEST_OPTIMISED else each for each in modules
     )
@@ -66,9 +70,16 @@ def _gather(concatenation: re.Match[str]) -> str:
     return f"gather<{' + '.join([str(known), *unknown])}>({', '.join(parts)})"
 
 
-def _look_up(found: re.Match[str]) -> str:
-    entry, chunks, offset_bits, parts = found.groups()
-    table = b"".join(int(chunk[:-1], 0).to_bytes(4, "little") for chunk in chunks.split(","))
-    text = "".join(f"\\x{byte:02x}" for byte in table)
-    target = f"{entry}.data, decltype({entry})::bits"
-    return f'look_up({target}, "{text}", {len(table)}, {offset_bits}, {parts});'
+def _look_up(run: re.Match[str]) -> str:
+    """One call for some lookups side by side. Their tables and taps become data."""
+    signals, words, total = {"nullptr": 0}, [], 0
+    for chunks, offset, high in reversed(_LOOKUP.findall(run[0])):
+        table, parts = [int(chunk[:-1], 0) for chunk in chunks.split(",")], offset.split(", ")
+        width = int(high or 0) + 1
+        words += [width, len(parts) // 3, len(table), *table]
+        for signal, low, bits in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            words += [signals.setdefault(signal, len(signals)), int(low), int(bits)]
+        total += width
+    text = "".join(f"\\x{word:x}" for word in words)
+    call = f'look_up<{total}>(U"{text}", {{{", ".join(signals)}}})'
+    return f".concat({call})" if run[0].startswith(".") else call

@@ -17,7 +17,7 @@ from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import ToolError
 from codonmesh.sim.simulate import simulate_design
-from codonmesh.sim.simulators import build_simulator
+from codonmesh.sim.simulators import build_simulator, cxxrtl
 from codonmesh.sim.simulators.cache import cached_program
 from codonmesh.sim.simulators.interface import Job
 
@@ -108,6 +108,25 @@ def test_edited_verilog_runs_as_under_icarus(name):
     expected, _ = answers(EDITS[name], "icarus")
     assert len(set(expected)) > 2
     assert answers(EDITS[name], "cxxrtl") == (expected, name == "sound tiles")
+
+
+def test_wiring_that_is_reworded_for_the_compiler_runs_as_under_icarus(monkeypatch, tmp_path):
+    """Entries straddle words, offsets pass the end of the table, and the parts are of all kinds."""
+    rtl = toy(
+        "reg [69:0] r = 1; always @(posedge clk) r <= {r[40:3], r[69:41] + 29'd123456789, r[2:0]};"
+        "wire [69:0] a = 70'h2f_0123_4567_89ab_cdef >> {r[9:7], r[33:31], r[4]};"
+        "wire [39:0] b = 40'h9a_5b3c_d1e7 >> {r[5], r[12:11], 1'b0, r[3]};"
+        "wire [7:0] c = 8'h96 >> {r[20], r[6], r[8]};"
+        "wire [44:0] w = {r[66:28], 3'b0, r[5:3]}; assign out = {a[12:0], b[6:0], c[0], w[44:34]};"
+    )
+    written, reword = [], cxxrtl.lighten_wiring
+    monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
+    monkeypatch.setattr(cxxrtl, "lighten_wiring", lambda c: written.append(reword(c)) or written[0])
+    job = Job(Words.packet(np.arange(200)), 200, 50)
+    ours, theirs = (build_simulator(rtl, name).run(job).words for name in ("cxxrtl", "icarus"))
+    assert "look_up<" in written[0]
+    assert len(np.unique(theirs.data)) > 100
+    assert ours.to_hex() == theirs.to_hex()
 
 
 NOISY = toy(
