@@ -30,7 +30,8 @@ class Circuit:
         )
         self.inputs, self.outputs = ([row[0] for row in rows] for rows in (inputs, outputs))
         pins = defaultdict(list)
-        for side, index, name in re.findall(r"^([io])(\d+) (\S+?)(?:\[\d+\])?$", text, re.M):
+        symbols = re.findall(r"^([io])(\d+) (\S+?)(?:\[(\d+)\])?$", text, re.MULTILINE)
+        for side, index, name, _ in sorted(symbols, key=lambda symbol: int(symbol[3] or 0)):
             pins[name].append((self.inputs if side == "i" else self.outputs)[int(index)])
         self.select = pins.pop("mutant")
         # (address, data) of each read port, and (enables, address, data) of each write port.
@@ -42,7 +43,8 @@ class Circuit:
             )
             self.reads += zip(*(part.tolist() for part in parts), strict=True)
             self.writes.append([pins.pop(f"{ram}WR_{pin}") for pin in ("EN", "ADDR", "DATA")])
-        self.outputs = [literal for literals in pins.values() for literal in literals]
+        ordinary = (int(index) for side, index, name, _ in symbols if side == "o" and name in pins)
+        self.outputs = [self.outputs[index] for index in ordinary]
 
 
 class Miter:

@@ -16,6 +16,7 @@ from scipy import sparse
 from codonmesh.floorplan.cost.technology import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
+from codonmesh.flow.check import check_rtl
 from codonmesh.flow.papers.aoa_study import study
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.tools.synthesis import with_liberty
@@ -65,6 +66,14 @@ def largest_file():
     network = load_network("net.npz")
     evaluate(network, rng.integers(2, size=(100, 999)))
     price(network).summary()
+def simulated(source, hardware, vectors):
+    run = check_rtl(source, hardware, vectors=vectors, jobs=1)
+    assert not run.summary()["mismatches"], run
+
+
+def most_vectors(hardware):
+    """2^20 vectors, 2^30 input bits and 2^26 sums, all at once."""
+    simulated(Network(1024, [level(64, 1, 4, 1024)]), hardware, 1 << 20)
 
 
 def one_output(reach=1):
@@ -170,6 +179,9 @@ CASES = {
     "aoa: 2^22 vertices, 2^25 arcs": largest_graph,
     "aoa: 2^26 recorded weights": recorded_weights,
     "aoa: 2^30 sampled bits": sampled_bits,
+    "sim: most vectors, wired": lambda: most_vectors(DIRECT),
+    "sim: most vectors, on PNs": lambda: most_vectors(ChipOptions((1, 1), 4)),
+    "sim: 2^19 taps, wired": lambda: simulated(Shape(2704), DIRECT, 1),
     "area: 10^12 CNs, redundancy 65,536, 65,536 spares": lambda: price(
         Shape(10**12, redundancy=1 << 16), defects=0.1, spares=1 << 16
     ).summary(),
