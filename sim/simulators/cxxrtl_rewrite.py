@@ -16,7 +16,7 @@ _UNOPTIMISED = """\
 #pragma GCC pop_options
 """
 # Zeros, or a signal, or a slice of one.
-_PART = r"value<(\d+)>\{0u\}|((?:cell_\w+\.)?p_\w+(?:\.curr)?)(?:\.slice<(\d+)(?:,(\d+))?>\(\))?"
+_PART = r"value<(\d+)>\{0u\}|(p_\w+(?:\.curr)?)(?:\.slice<(\d+)(?:,(\d+))?>\(\))?"
 _PLAIN_PART = re.sub(r"(?<!\\)\((?!\?)", "(?:", _PART)
 _CONCATENATION = re.compile(
     rf"(?<![\w.])(?:{_PLAIN_PART})(?:\.concat\((?:{_PLAIN_PART})\))+\.val\(\)"
@@ -32,42 +32,49 @@ _RUN_OF_LOOKUPS = re.compile(rf"(?:\.concat\({_LOOKUP.pattern}\))+|{_LOOKUP.patt
 def lighten_mesh(top: str) -> str:
     """Reword the two things in a mesh's top whose compile time grows faster than the mesh."""
     top = re.sub(r"(bb_p_tile::create)\(.*?\);$", r"\1();", top, flags=re.MULTILINE | re.DOTALL)
-    return re.sub(r"(?<=p_activity = ).*", lambda found: _gathered(found[0]), top)
+    widths = _widths(top[top.index("struct p_top") :])
+    return re.sub(r"(?<=p_activity = ).*", lambda found: _gathered(found[0], widths), top)
 
 
 def lighten_wiring(design: str) -> str:
     """In CXXRTL every different list of taps is a C++ type of its own. Make each a plain call."""
-    lines = (line.partition(" = ") for line in design.splitlines(True))
+    return "".join(map(_lighten_module, re.split(r"(?m)^(?=struct |\} // namespace)", design)))
+
+
+def _lighten_module(module: str) -> str:
+    widths = _widths(module)
+    lines = (line.partition(" = ") for line in module.splitlines(True))
     text = "".join(
-        left + equals + _gathered(right)
+        left + equals + _RUN_OF_LOOKUPS.sub(_look_up, _gathered(right, widths))
         for left, equals, right in lines
         if not left.lstrip().startswith("//")
     )
-    modules = re.split(
-        r"^(?=struct |\} // namespace)", _RUN_OF_LOOKUPS.sub(_look_up, text), flags=re.M
-    )
-    return "".join(
-        _UNOPTIMISED.format(each) if len(each) > _LARGEST_OPTIMISED else each for each in modules
-    )
+    return _UNOPTIMISED.format(text) if len(text) > _LARGEST_OPTIMISED else text
 
 
-def _gathered(expression: str) -> str:
-    expression = _CONCATENATION.sub(_gather, expression)
+def _widths(module: str) -> dict[str, int]:
+    """The width of each signal that a module declares."""
+    declared = re.findall(r"\b(?:value|wire)<(\d+)> (p_\w+)", module)
+    return {name: int(width) for width, name in declared}
+
+
+def _gathered(expression: str, widths: dict[str, int]) -> str:
+    def gather(concatenation: re.Match[str]) -> str:
+        total, parts = 0, []
+        for zeros, signal, high, low in reversed(re.findall(_PART, concatenation[0])):
+            if high:
+                width = int(high) - int(low or high) + 1
+            else:
+                width = int(zeros or widths[signal.removesuffix(".curr")])
+            total += width
+            parts.append(
+                f"{f'{signal}.data' if signal else 'nullptr'}, {low or high or 0}, {width}"
+            )
+        return f"gather<{total}>({', '.join(parts)})"
+
+    expression = _CONCATENATION.sub(gather, expression)
     # Slices are lazy. Taking them at once keeps down the types in the concatenations that are left.
     return re.sub(r"\.slice<[\d,]+>\(\)(?=\.concat|\))", r"\g<0>.val()", expression)
-
-
-def _gather(concatenation: re.Match[str]) -> str:
-    known, unknown, parts = 0, [], []
-    for zeros, signal, high, low in reversed(re.findall(_PART, concatenation[0])):
-        width: int | str
-        if zeros or high:
-            width = int(zeros or int(high) - int(low or high) + 1)
-            known += width
-        else:
-            unknown.append(width := f"int(decltype({signal})::bits)")
-        parts.append(f"{f'{signal}.data' if signal else 'nullptr'}, {low or high or 0}, {width}")
-    return f"gather<{' + '.join([str(known), *unknown])}>({', '.join(parts)})"
 
 
 def _look_up(run: re.Match[str]) -> str:
