@@ -66,6 +66,8 @@ def largest_file():
     network = load_network("net.npz")
     evaluate(network, rng.integers(2, size=(100, 999)))
     price(network).summary()
+
+
 def simulated(source, hardware, vectors):
     run = check_rtl(source, hardware, vectors=vectors, jobs=1)
     assert not run.summary()["mismatches"], run
