@@ -12,6 +12,7 @@ from codonmesh.floorplan.mesh.program import Step, programs
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.network import Network, signed_bits
+from codonmesh.model.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +25,7 @@ class MeshDesign:
     dead: tuple[tuple[int, int], ...] = ()
 
     def __repr__(self) -> str:
-        return f"<MeshDesign: {self.network.cns:,} CNs on a {self.summary}>"
+        return f"<MeshDesign: {counted(self.network.cns, 'CN')} on a {self.summary}>"
 
     @property
     def network(self) -> Network:

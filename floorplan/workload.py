@@ -10,6 +10,7 @@ from codonmesh.floorplan.typical import REDUNDANCY
 from codonmesh.model.evaluate import as_bits, updates
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.shape import BITS, Shape
+from codonmesh.model.words import counted
 
 PROBES = 256
 CAPACITY_NOISE = 0.1
@@ -49,7 +50,7 @@ class Workload:
     has_own_inputs: bool = False
 
     def __repr__(self) -> str:
-        return f"<Workload: {self.cns:,} CNs, {self.connections:,} connections>"
+        return f"<Workload: {counted(self.cns, 'CN')}, {counted(self.connections, 'connection')}>"
 
     @cached_property
     def nearest_shape(self) -> Shape:

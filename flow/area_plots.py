@@ -11,6 +11,7 @@ from codonmesh.floorplan.cost.crossover import RULES, Family
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.flow.figures import COLOURS, figure
 from codonmesh.model import words
+from codonmesh.model.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.flow.explore import Exploration
@@ -45,7 +46,8 @@ def area_figure(area: Price) -> Figure:
         draw_fan_in(fan_in, area.family)
         parts.set_title(f"Die of {words.figure(area.total_mm2)} mm²")
         fan_in.set_title("Networks like this one, at other fan-ins")
-        _title(drawing, f"{area.workload.cns:,} CNs: {area.description}, in {area.tech.name}")
+        cns = counted(area.workload.cns, "CN")
+        _title(drawing, f"{cns}: {area.description}, in {area.tech.name}")
     return drawing
 
 
@@ -60,7 +62,8 @@ def exploration_figure(found: "Exploration") -> Figure:
         for axes in rest:
             draw_capacity(axes, found)
             axes.set_title("Meshes against capacity")
-        _title(drawing, f"{found.workload.cns:,} CNs in {found.tech.name}: {found.goal.words}")
+        cns = counted(found.workload.cns, "CN")
+        _title(drawing, f"{cns} in {found.tech.name}: {found.goal.words}")
     return drawing
 
 

@@ -24,6 +24,7 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
+from codonmesh.model.words import counted
 
 POINTS = limits.Limit("the number of points", 100_000)
 SIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
@@ -95,7 +96,8 @@ class Exploration:
 
     def __repr__(self) -> str:
         bests = "".join(f"\n  {name}: {point!r}" for name, point in self.best.items())
-        return f"<Exploration of {len(self.points):,} points for the {self.goal.words}{bests}>"
+        points = counted(len(self.points), "point")
+        return f"<Exploration of {points} for the {self.goal.words}{bests}>"
 
     @cached_property
     def candidates(self) -> list[Price]:

@@ -21,7 +21,7 @@ from codonmesh.floorplan.workload import Workload
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.words import figure
+from codonmesh.model.words import counted, figure
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.crossover import Family
@@ -134,7 +134,7 @@ class Price(ABC):
 
     def __repr__(self) -> str:
         return (
-            f"<Price of {self.workload.cns:,} CNs, {self.description}: "
+            f"<Price of {counted(self.workload.cns, 'CN')}, {self.description}: "
             f"{figure(self.total_mm2)} mm² in {self.tech.name}, "
             f"{figure(self.clocks)} clocks per cycle>"
         )

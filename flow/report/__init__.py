@@ -23,7 +23,7 @@ from codonmesh.flow.report import drawings
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
-from codonmesh.model.words import figure
+from codonmesh.model.words import counted, figure
 
 if TYPE_CHECKING:
     from codonmesh.sim.simulation import Simulation
@@ -65,6 +65,7 @@ def render_report(
         "percent": wording.percent,
         "chance": wording.chance,
         "count": "{:,}".format,
+        "counted": counted,
         "g": "{:.5g}".format,
         "heat": _heat_colour,
         "round_length": drawings.round_length,

@@ -10,6 +10,7 @@ from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net, ta
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
+from codonmesh.model.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.price import Price
@@ -75,7 +76,8 @@ def _show(areas: list["Price"]) -> None:
     how = "" if workload.network else ", in closed form"
     vectors = "noisy patterns" if workload.shape else "random inputs"
     facts = {
-        "Network": f"{workload.cns:,} CNs, {workload.connections:,} connections{how}",
+        "Network": f"{counted(workload.cns, 'CN')}, "
+        f"{counted(workload.connections, 'connection')}{how}",
         "Hardware": f"{area.description}, in {area.tech.name}",
         "Die": f"{figure(area.total_mm2)} mm², {figure(area.total_mm2**0.5)} mm on a side",
         "Logic": f"{figure(area.logic_mm2)} mm² of standard cells",

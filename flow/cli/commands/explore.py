@@ -11,6 +11,7 @@ from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
+from codonmesh.model.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.price import Price
@@ -123,8 +124,9 @@ def _show(found: "Exploration") -> None:
 
     workload, varied = found.workload, bool(found.goal.min_capacity)
     facts = {
-        "Network": f"{workload.cns:,} CNs, {workload.connections:,} connections",
-        "Goal": f"{found.goal.words}, in {found.tech.name}; {len(found.points):,} points priced",
+        "Network": f"{counted(workload.cns, 'CN')}, {counted(workload.connections, 'connection')}",
+        "Goal": f"{found.goal.words}, in {found.tech.name}; "
+        f"{counted(len(found.points), 'point')} priced",
     }
     for style, point in found.best.items():
         name = f"Best {style.replace('_', '-')}"
