@@ -53,14 +53,16 @@ static inline void copy_bits(uint32_t *to, int at, const uint32_t *from, int low
 }
 
 // A concatenation, lowest part first. Each part is three arguments: `from`, `low` and `bits`.
+// If `bits` is -1, the part is one bit, inverted.
 template <int Bits> cxxrtl::value<Bits> gather(const uint32_t *from, ...) {
   cxxrtl::value<Bits> whole;
   va_list rest;
   va_start(rest, from);
   for (int at = 0;; from = va_arg(rest, const uint32_t *)) {
     int low = va_arg(rest, int), bits = va_arg(rest, int);
-    copy_bits(whole.data, at, from, low, bits);
-    if ((at += bits) == Bits) break;
+    copy_bits(whole.data, at, from, low, abs(bits));
+    if (bits < 0) whole.data[at >> 5] ^= 1u << (at & 31);
+    if ((at += abs(bits)) == Bits) break;
   }
   va_end(rest);
   return whole;

@@ -15,15 +15,18 @@ _UNOPTIMISED = """\
 #pragma clang optimize on
 #pragma GCC pop_options
 """
-# Zeros, or a signal, or a slice of one.
-_PART = r"value<(\d+)>\{0u\}|(p_\w+(?:\.curr)?)(?:\.slice<(\d+)(?:,(\d+))?>\(\))?"
+# An inverted bit, or zeros, or a signal, or a slice of one.
+_PART = (
+    r"not_u<1>\((p_\w+(?:\.curr)?)\.slice<(\d+)>\(\)\.val\(\)\)"
+    r"|value<(\d+)>\{0u\}|(p_\w+(?:\.curr)?)(?:\.slice<(\d+)(?:,(\d+))?>\(\))?"
+)
 _PLAIN_PART = re.sub(r"(?<!\\)\((?!\?)", "(?:", _PART)
 _CONCATENATION = re.compile(
     rf"(?<![\w.])(?:{_PLAIN_PART})(?:\.concat\((?:{_PLAIN_PART})\))+\.val\(\)"
 )
 # The low bits of a constant table, shifted by an offset of at most 29 bits that is gathered.
 _LOOKUP = re.compile(
-    r"shr_uu<\d+>\(value<\d+>\{([\w,]+)\}, gather<[12]?\d>\(([^()]+)\)\)"
+    r"shr_uu<\d+>\(value<\d+>\{([\w,]+)\}, gather<[12]?\d>\(([^()-]+)\)\)"
     r"\.slice<(?:([12]?\d|3[01]),)?0>\(\)\.val\(\)"
 )
 _RUN_OF_LOOKUPS = re.compile(rf"(?:\.concat\({_LOOKUP.pattern}\))+|{_LOOKUP.pattern}")
@@ -61,7 +64,11 @@ def _widths(module: str) -> dict[str, int]:
 def _gathered(expression: str, widths: dict[str, int]) -> str:
     def gather(concatenation: re.Match[str]) -> str:
         total, parts = 0, []
-        for zeros, signal, high, low in reversed(re.findall(_PART, concatenation[0])):
+        for inverted, bit, zeros, signal, high, low in re.findall(_PART, concatenation[0])[::-1]:
+            if inverted:
+                total += 1
+                parts.append(f"{inverted}.data, {bit}, -1")
+                continue
             if high:
                 width = int(high) - int(low or high) + 1
             else:
