@@ -1,6 +1,6 @@
 """From labelled rows to an integer network that carries its encoder and its class names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.select import wire_length
 from codonmesh.model.training.augment import Pictures
+from codonmesh.model.training.decay import ridge_penalty
 from codonmesh.model.training.descent import Source, descend
 from codonmesh.model.training.forest import grow_forest
 from codonmesh.model.training.layer import Layer
@@ -68,10 +69,7 @@ def fit_classifier(
     if not pictures:
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
-    noise = forest.error if forest else 0.0
-    problem = Problem(
-        examples.worth, encoder.inputs, len(classes), pictures, strokes, noise, examples.evenness
-    )
+    problem = Problem(examples.worth, encoder.inputs, len(classes), pictures, strokes)
     plan = make_plan(recipe, problem)
     taps, fields = first_taps(plan, recipe.select, dataset, examples, encoder, forest, rng)
     sources = encoder.positions()
@@ -153,7 +151,11 @@ def _descended(
         Layer(level_taps, level.cns // level.groups, plan.bits, spread, rng)
         for level, level_taps, spread in zip(plan.levels, taps, spreads, strict=True)
     ]
-    descend(layers, source, examples, plan.schedule, rng)
+    schedule = plan.schedule
+    if schedule.decay:
+        penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness
+        schedule = replace(schedule, decay=schedule.decay * penalty)
+    descend(layers, source, examples, schedule, rng)
     return layers
 
 

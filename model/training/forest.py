@@ -36,12 +36,10 @@ class Forest:
     """`paths` (rows, trees, depth) has the input bits that each of some rows meets in each tree.
 
     A path ends in -1s. `worth` (inputs,) is each bit's odds of a tap, by what its tests gained.
-    `error` is the share of rows that the trees which never saw them get wrong.
     """
 
     paths: np.ndarray
     worth: np.ndarray
-    error: float
 
     def taps(self, codons: int, order: int, rng: np.random.Generator) -> np.ndarray:
         """(codons, order). Where few tests matter a codon repeats them, since more would only
@@ -74,7 +72,7 @@ class Forest:
 class _Trees(NamedTuple):
     """Each node's `feature` (-1 in a leaf), `threshold`, `gain` and `impurity`.
 
-    `paths` is a `Forest`'s, but of nodes. `errors` is its error for each class.
+    `paths` is a `Forest`'s, but of nodes.
     """
 
     feature: np.ndarray
@@ -82,7 +80,6 @@ class _Trees(NamedTuple):
     gain: np.ndarray
     impurity: np.ndarray
     paths: np.ndarray
-    errors: np.ndarray
 
 
 def grow_forest(
@@ -107,7 +104,7 @@ def grow_forest(
         distinct.append(seen)
     if len(flags):
         features[:, len(numbers) :] = encoder.only(flags).encode(rows)
-    feature, threshold, gain, impurity, paths, errors = _grow(features, sample, large, rng)
+    feature, threshold, gain, impurity, paths = _grow(features, sample, large, rng)
     # Only many rows can tell a test that gains little from one that was lucky.
     gain = (gain - large * _LUCKY_GAIN * impurity).clip(min=_LEAST_GAIN)
     thresholds = thresholds or (_THRESHOLDS_IF_LARGE if large else _THRESHOLDS)
@@ -132,9 +129,7 @@ def grow_forest(
     bit = np.where(bit < 0, -1, places[bit]).astype(np.int32)
     splits = np.flatnonzero(feature >= 0)
     worth = np.bincount(bit[splits], gain[splits], encoder.inputs) ** (1 if large else 0.5)
-    shares = np.bincount(examples.labels, examples.weights)[: len(errors)]
-    error = float(np.average(errors, weights=shares))
-    return encoder, Forest(bit[paths], worth if len(splits) else np.ones(encoder.inputs), error)
+    return encoder, Forest(bit[paths], worth if len(splits) else np.ones(encoder.inputs))
 
 
 def _spaced(distinct: np.ndarray) -> np.ndarray:
@@ -157,17 +152,16 @@ def _sample(examples: Examples, features: int, rng: np.random.Generator) -> Exam
     if len(examples) <= most:
         return examples
     chosen, times = np.unique(examples.draw(most, rng), return_counts=True)
-    return Examples(examples.rows[chosen], examples.labels[chosen], times / 1.0, most)
+    return Examples(examples.rows[chosen], examples.labels[chosen], times / 1.0, times)
 
 
 def _grow(features: np.ndarray, sample: Examples, large: bool, rng: np.random.Generator) -> _Trees:
     from sklearn.tree import DecisionTreeClassifier
 
     tried = _tried_features(features.shape[1], large)
-    odds, walkers = sample.weights / sample.weights.sum(), sample.draw(_PATH_ROWS, rng)
+    odds, walkers = sample.weights / sample.weights.sum(), features[sample.draw(_PATH_ROWS, rng)]
     nodes: list[tuple[np.ndarray, ...]] = []
     paths, first = np.empty((len(walkers), _TREES, _DEPTH), np.intp), 0
-    votes = np.zeros((len(walkers), sample.labels.max() + 1))
     for number in progress.track(range(_TREES), "Choosing thresholds"):
         times = rng.multinomial(min(sample.worth, _TREE_ROWS), odds)
         seed, used = int(rng.integers(1 << 31)), times > 0
@@ -176,16 +170,11 @@ def _grow(features: np.ndarray, sample: Examples, large: bool, rng: np.random.Ge
         disorder = tree.impurity * tree.weighted_n_node_samples
         gain = disorder - disorder[tree.children_left] - disorder[tree.children_right]
         nodes.append((tree.feature.clip(min=-1), tree.threshold, gain, tree.impurity))
-        path, leaf = _walk(tree, features[walkers])
+        path = _walk(tree, walkers)
         paths[:, number] = np.where(path < 0, -1, first + path)
         first += tree.node_count
-        fresh = np.flatnonzero(~used[walkers])
-        votes[fresh[:, None], grower.classes_] += tree.value[leaf[fresh], 0]
-    labels, classes = sample.labels[walkers], votes.shape[1]
-    wrong = np.bincount(labels, (votes.argmax(axis=1) != labels) & votes.any(axis=1), classes)
-    errors = wrong / np.bincount(labels, minlength=classes).clip(min=1)
     feature, threshold, gain, impurity = map(np.concatenate, zip(*nodes, strict=True))
-    return _Trees(feature, threshold, gain, impurity, paths, errors)
+    return _Trees(feature, threshold, gain, impurity, paths)
 
 
 def _tried_features(features: int, large: bool) -> int:
@@ -195,8 +184,8 @@ def _tried_features(features: int, large: bool) -> int:
     return min(-(-2 * features // 3), _WIDE // 5) if large else math.isqrt(features)
 
 
-def _walk(tree: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes whose tests bound each row's leaf, (rows, depth) padded with -1; and the leaf."""
+def _walk(tree: Any, rows: np.ndarray) -> np.ndarray:
+    """The nodes whose tests bound each row's leaf, (rows, depth) padded with -1."""
     path, sides = np.full((2, len(rows), _DEPTH), -1)
     at = np.zeros(len(rows), np.intp)
     for depth in range(tree.max_depth):
@@ -209,7 +198,7 @@ def _walk(tree: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         path[inner, depth], sides[inner, depth] = at[inner], side[inner]
         child = np.where(above, tree.children_right[at], tree.children_left[at])
         at = np.where(inner, child, at)
-    return path, at
+    return path
 
 
 def _merged(ranks: np.ndarray, gains: np.ndarray, most: int) -> np.ndarray:

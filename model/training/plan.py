@@ -12,6 +12,8 @@ from codonmesh.model.words import counted
 TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pruning,", 1 << 27)
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
 _BITS, _FAN_IN = 4, 16
+# The decay of cross-entropy that matches a ridge penalty of 1, for one row.
+_DECAY = 5
 LARGE_DATA = 10_000
 _LONGEST_EPOCH, _LONGEST_EPOCH_OF_TABLES = 300, 150
 
@@ -31,6 +33,8 @@ class LevelPlan:
 
 @dataclass(frozen=True)
 class Plan:
+    """The schedule's `decay` is for a ridge penalty of 1, until the taps show the right one."""
+
     levels: tuple[LevelPlan, ...]
     order: int
     bits: int
@@ -40,19 +44,13 @@ class Plan:
 
 @dataclass(frozen=True)
 class Problem:
-    """What the defaults depend on. `strokes` marks pictures of ink on paper.
-
-    `noise` is the share of a table's rows that a forest gets wrong. `evenness` is that
-    of `Examples`.
-    """
+    """What the defaults depend on. `strokes` marks pictures of ink on paper."""
 
     rows: int
     inputs: int
     classes: int
     pictures: bool
     strokes: bool
-    noise: float = 0.0
-    evenness: float = 1.0
 
 
 def make_plan(recipe: Recipe, problem: Problem) -> Plan:
@@ -134,10 +132,8 @@ def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Sc
         rate, gain, dropout, noise = 0.03, 8.0, 0.4, 0.0
     else:
         rate, gain, dropout, noise = (0.015, 4.0, 0.5, 0.0) if large else (0.03, 2.0, 0.4, 0.0)
-        # The noisier a table, the less its entries may stray from 0. Narrow entries have no step
-        # near 0 to decay to.
-        if (recipe.bits or _BITS) > 2:
-            decay = (0.3 + 120 * problem.noise**2) / (problem.rows * problem.evenness)
+        # Narrow entries have no step near 0 to decay to.
+        decay = _DECAY / problem.rows if (recipe.bits or _BITS) > 2 else 0.0
     # A CN of few codons has none to spare.
     dropout *= min(1, codons / 64)
     return Schedule(math.ceil(steps), batch, rate, gain, dropout, noise, codons, decay)

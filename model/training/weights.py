@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -22,18 +23,23 @@ _MOST_COPIES = 100
 class Examples:
     """The `rows` of a data set to learn from, with their `labels` (class indices) and `weights`.
 
-    `worth` is how many separate observations they amount to. `evenness` is 1 unless class
+    `copies` is how many separate observations each one stands for. `evenness` is 1 unless class
     weights make some rows count more, which leaves in effect only that share of the rows.
     """
 
     rows: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
-    worth: int
+    copies: np.ndarray
     evenness: float = 1.0
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def worth(self) -> int:
+        """How many separate observations there are."""
+        return int(self.copies.sum())
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """About `count` of the examples in random order, each as often as its weight asks."""
@@ -59,19 +65,18 @@ def weigh(
         keys = row_keys(dataset)[rows] + labels[rows].astype(np.uint64)
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         rows, weights = rows[first], np.bincount(inverse, weights)
-    worth = len(rows)
+    copies = np.ones(len(rows), np.intp)
     if (weights % 1 == 0).all():
         # Equal rows are separate observations, unless every row has its copies.
-        repeats = weights.mean() / np.quantile(weights, 0.1)
-        worth = round(len(rows) * float(np.clip(repeats, 1, _MOST_COPIES)))
+        copies = np.rint(weights / np.quantile(weights, 0.1)).clip(1, _MOST_COPIES).astype(np.intp)
     totals = np.bincount(labels[rows], weights, len(classes))
     factors = _class_factors(class_weight, classes, totals)
     weights = weights * factors[labels[rows]]
     if not weights.any():
         raise InputError("`class_weight` gives every row the weight zero")
-    rows, weights = rows[weights > 0], weights[weights > 0]
+    rows, weights, copies = (each[weights > 0] for each in (rows, weights, copies))
     evenness = (totals @ factors) ** 2 / (totals @ factors**2) / totals.sum()
-    return Examples(rows, labels[rows], weights, worth, float(evenness))
+    return Examples(rows, labels[rows], weights, copies, float(evenness))
 
 
 def _checked(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:

@@ -9,6 +9,7 @@ from codonmesh.model.dataset import from_arrays
 from codonmesh.model.evaluate import evaluate, fire, level_sums
 from codonmesh.model.network import Level, Network
 from codonmesh.model.training.augment import random_warp
+from codonmesh.model.training.decay import leave_one_out_errors
 from codonmesh.model.training.fit import fit_classifier, unfold_luts
 from codonmesh.model.training.layer import Layer, Parameter
 from codonmesh.model.training.recipe import Recipe
@@ -122,6 +123,16 @@ def test_other_methods_learn(recipe):
     if recipe.luts:
         luts = fit.network.levels[0]
         assert (luts.tables.shape, luts.entry_bits) == ((60, 1, 64), 1)
+
+
+def test_leave_one_out_errors_are_those_of_refitting_without_each_row():
+    rng = np.random.default_rng(0)
+    x, targets = rng.normal(size=(12, 5)), np.eye(3)[rng.integers(3, size=12)]
+    errors = leave_one_out_errors(x @ x.T, targets, np.array([0.1, 3]))
+    for (at, penalty), row in product(enumerate([0.1, 3]), range(12)):
+        rest, wanted = np.delete(x, row, 0), np.delete(targets, row, 0)
+        guess = x[row] @ np.linalg.solve(rest.T @ rest + penalty * np.eye(5), rest.T @ wanted)
+        assert errors[at, row] == pytest.approx(np.square(guess.clip(0, 1) - targets[row]).sum())
 
 
 def test_a_warp_is_bilinear_interpolation_of_each_channel():
