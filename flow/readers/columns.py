@@ -39,6 +39,9 @@ def column_kind(counts: Mapping[str, int]) -> str | None:
     numbers = [cell for cell in present if cells.is_number(cell)]
     others = present.keys() - numbers
     if are_most(numbers):
+        if others and len(present) <= _FEW_VALUES and min(map(present.__getitem__, others)) > 1:
+            # A few grades, such as 2, 4 and 5more.
+            return None
         # Whole numbers among codes such as XY700 are codes too.
         codes = sum(bool(_CODE.match(cell.strip())) for cell in others)
         return None if codes > _FEW_CODES and all(n.strip().isdecimal() for n in numbers) else ""

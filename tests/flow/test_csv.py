@@ -168,6 +168,10 @@ def test_missing_values_are_counted(read, mark, column):
     assert data.missing == 1
 
 
+def test_a_few_grades_are_categories(read):
+    assert read("doors,y\n" + "2,a\n4,b\n5more,a\n" * 2).categories == {0: ["2", "4", "5more"]}
+
+
 def test_ranges_are_categories(read):
     ranges = ["0-2"] * 9 + [f"{low}-{low + 2}" for low in range(3, 20, 3)]
     assert len(read("nodes,y\n" + "".join(f"{each},a\n" for each in ranges)).categories[0]) == 7
