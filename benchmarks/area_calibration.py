@@ -1,35 +1,43 @@
 """Rewrite calibration.json: fit logic area to Yosys, and a shape's recall to the model.
 
-Usage: python benchmarks/area_calibration.py [mesh] [direct] [recall]
+Usage: python benchmarks/area_calibration.py [mesh] [memory] [direct] [recall]
+       python benchmarks/area_calibration.py scale TECH LIBERTY...
+The second form prints the `gate_scale` that suits a technology's whole library.
 Synthesis results are cached by the Verilog's content. area_accuracy.py judges the fit.
 """
 
-import inspect
 import json
 import sys
 from dataclasses import asdict, astuple, replace
 
 import numpy as np
 from scipy.optimize import least_squares, nnls
+from sklearn import datasets
 
+from codonmesh.floorplan.cost.arrangement import Arrangement, arrange
 from codonmesh.floorplan.cost.direct_logic import direct_terms
-from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, mesh_blocks, mix_area
-from codonmesh.floorplan.cost.technology import GATES, load_technology
+from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
+from codonmesh.floorplan.cost.technology import GATES
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import Chip, Memory
 from codonmesh.floorplan.typical import recall_by
-from codonmesh.flow.area import workload_of
+from codonmesh.flow.area import technology, workload_of
 from codonmesh.flow.console import print_table
 from codonmesh.flow.results import CachedResult
 from codonmesh.flow.train import train
+from codonmesh.hdl.asic.memories import stand_ins, with_macros
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
+from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools import synthesis
-from codonmesh.hdl.verilog import generate, mesh_rtl
+from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
-TECH = load_technology("sky130")
-CHIPS, RECALLS = 22, 80
+TECH = replace(load_technology("sky130"), gate_scale=1)
+CHIPS, MEMORIES, RECALLS = 22, 24, 80
 # How many to draw from each seed.
 RANDOM_NETWORKS = {0: 26, 102: 8}
 SHAPES = [
@@ -42,6 +50,9 @@ SHAPES = [
     Shape(64, 8, redundancy=2),
     Shape(20, 20, order=4, redundancy=4),
     Shape(14, 12, order=6, redundancy=2, bits=3, seed=1),
+    Shape(20, 12, patterns=2),
+    Shape(20, 12, patterns=3),
+    Shape(20, 12, patterns=300),
 ]
 CLASSIFIERS = [
     {"codons": 16, "order": 4, "method": "hc"},
@@ -50,13 +61,30 @@ CLASSIFIERS = [
     {"hidden": 24, "codons": 4, "output_codons": 6, "epochs": 3},
     {"luts": 120, "epochs": 3},
 ]
+# Small tables of measurements, whose trained tables are sparser than those of the digits.
+TABLE_CLASSIFIERS = [
+    ("iris", {}),
+    ("iris", {"codons": 48, "order": 5}),
+    ("iris", {"codons": 64, "method": "hc"}),
+    ("iris", {"hidden": 12}),
+    ("iris", {"luts": 30}),
+    ("wine", {"codons": 96}),
+    ("wine", {"codons": 10, "bits": 3}),
+    ("wine", {"codons": 64, "order": 4, "bits": 2}),
+]
 
 
-def measure(rtl, tech=TECH):
-    kept = CachedResult(json.dumps(dict(rtl.files)), repr(tech), inspect.getsource(synthesis))
-    if (result := kept.load()) is None:
-        kept.save(result := asdict(synthesis.synthesize(rtl, tech)))
+def measure(rtl, tech=TECH, macros=None):
+    script = synthesis.synthesis_script(rtl.top, "", with_memories=macros is not None)
+    library = tech.liberty or synthesis.area_liberty(tech)
+    cached = CachedResult(json.dumps([dict(rtl.files), script, macros]), library)
+    if (result := cached.load()) is None:
+        cached.save(result := asdict(synthesis.synthesize(rtl, tech, macros)))
     return result
+
+
+def trained_on(x, y, **recipe):
+    return train((x, y), **recipe).network
 
 
 def random_chip(rng):
@@ -130,12 +158,42 @@ def mesh_samples():
     }
 
 
+def memory_samples():
+    """Memories on their own: small ones of flip-flops, and deep ones in several banks of macros."""
+    rng, pairs = np.random.default_rng(0), []
+    for number in range(MEMORIES):
+        is_deep = number % 4 == 3
+        depth = rng.integers(2100, 12_000) if is_deep else 2 ** rng.uniform(1, 6)
+        ports = 0 if is_deep else rng.choice([0, 0, 1, 1, 2, 4, 6, 12])
+        built = arrange(Memory(int(rng.integers(1, 41)), int(depth), int(ports)), TECH)
+        rtl = with_macros(memory_alone(built.memory), [built])
+        cells = measure(rtl, macros=stand_ins(built.macros))["blocks"]["memory"]
+        pairs.append((built.terms, cells))
+    return {"memory": pairs}, None
+
+
+def memory_alone(memory):
+    """A top module that has only this memory, which synthesis keeps although it is unconnected."""
+    sizes = [memory.width, max(2, memory.depth), memory.address_bits]
+    kind, sizes = (
+        ("register_file", [*sizes, memory.read_ports]) if memory.read_ports else ("ram", sizes)
+    )
+    instance = f"(* keep *) {module_name(kind)} #({', '.join(map(str, sizes))}) memory ();"
+    top = {"top.v": f"module {DEFAULT_TOP}; {instance} endmodule"}
+    return Rtl(DEFAULT_TOP, Ports(1, 1), top | MEMORY_FILES)
+
+
 def direct_samples():
     networks = [
         one for seed, count in RANDOM_NETWORKS.items() for one in random_networks(seed, count)
     ]
     networks += [shape_network(shape) for shape in SHAPES]
     networks += [train("digits", **recipe).network for recipe in CLASSIFIERS]
+    networks += [
+        trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
+        for name, recipe in TABLE_CLASSIFIERS
+    ]
+    networks += [trained_on(*datasets.make_moons(200, noise=0.2, random_state=0))]
     designs = map(DirectDesign, networks)
     pairs = [(direct_terms(one), measure(generate(one))["blocks"]["direct"]) for one in designs]
     rtl = generate(DirectDesign(shape_network(SHAPES[0], "hc")))
@@ -157,7 +215,7 @@ def fit(block, samples):
     gates = np.array([[*cells.values()] for cells in gate_cells]) @ [
         TECH.cells[k] / nand for k in GATES
     ]
-    flops = np.array([cells["dff"] for _, cells in samples])
+    flops = np.array([cells.get("dff", 0) for _, cells in samples])
     area = gates * nand + flops * dff
     shares = counts / area[:, None]
     if block == "direct":
@@ -173,6 +231,32 @@ def fit(block, samples):
     mix = {kind: round(mix[kind] * nand / mix_area(mix, TECH.cells), 5) for kind in mix}
     weights = np.column_stack([flop_weights, gate_weights]).round(4).tolist()
     return {"mix": mix, "weights": dict(zip(names, weights, strict=True))}, abs(errors)
+
+
+def gate_scale(name, paths):
+    """The factor on a technology's gates by which some fitted designs match its whole library."""
+    real, rng = technology(name, paths), np.random.default_rng(0)
+    bare, flops = (replace(load_technology(name), gate_scale=scale) for scale in (1, 0))
+    flops = replace(flops, cells={**flops.cells, "dff": real.cells["dff"]})
+    samples = [
+        (mesh_rtl(chip), None, mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]
+    ]
+    for memory in (Memory(22, 17), Memory(32, 25, 4), Memory(33, 3, 1), Memory(40, 12, 1)):
+        samples.append((memory_alone(memory), "", {"memory": (1, Arrangement(memory, TECH).terms)}))
+    for network in [*random_networks(0, 4), shape_network(SHAPES[0]), shape_network(SHAPES[2])]:
+        design = DirectDesign(network)
+        samples.append((generate(design), None, {"direct": (1, direct_terms(design))}))
+    scales = {}
+    for rtl, macros, blocks in samples:
+        whole, stored, base = (
+            sum(n * Prices(tech).area(block, terms) for block, (n, terms) in blocks.items())
+            for tech in (bare, flops, replace(bare, gate_scale=0))
+        )
+        gates = measure(rtl, real, macros)["cells_mm2"] * 1e6 - stored
+        scales.setdefault(next(iter(blocks)), []).append(gates / (whole - base))
+    for block, each in scales.items():
+        print(block, *(f"{scale:.3f}" for scale in each))
+    print(f"gate_scale = {np.mean([np.mean(each) for each in scales.values()]):.2f}")
 
 
 def random_shape(rng):
@@ -213,7 +297,8 @@ def main(parts):
         if part == "recall":
             calibration["recall"], errors["recall"] = fit_recall()
             continue
-        samples, calibration["references"][part] = SAMPLERS[part]()
+        samples, reference = SAMPLERS[part]()
+        calibration["references"] |= {part: reference} if reference else {}
         for block, pairs in samples.items():
             calibration["blocks"][block], errors[block] = fit(block, pairs)
     CALIBRATION_FILE.write_text(json.dumps(calibration, indent=1) + "\n")
@@ -223,7 +308,10 @@ def main(parts):
     )
 
 
-SAMPLERS = {"mesh": mesh_samples, "direct": direct_samples}
+SAMPLERS = {"mesh": mesh_samples, "memory": memory_samples, "direct": direct_samples}
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*SAMPLERS, "recall"])
+    if sys.argv[1:2] == ["scale"]:
+        gate_scale(sys.argv[2], sys.argv[3:])
+    else:
+        main(sys.argv[1:] or [*SAMPLERS, "recall"])

@@ -94,8 +94,7 @@ if __name__ == "__main__":
     print_table(
         ["", "Model", "qflow"],
         [
-            ["Die, mm²", f"{cells.total_mm2:.3f}", f"{die / 1e6:.3f}"],
-            ["Standard cells, mm²", f"{cells.logic_mm2:.3f}", ""],
+            ["Standard cells, mm², and qflow's die", f"{cells.logic_mm2:.3f}", f"{die / 1e6:.3f}"],
             ["Trees, mm", f"{wires.routed * network.cns * step / 1e3:.2f}", f"{routed / 1e3:.2f}"],
             ["A wire per connection, mm", f"{wires.dedicated * network.cns * step / 1e3:.2f}", ""],
             [

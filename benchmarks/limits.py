@@ -13,7 +13,7 @@ import numpy as np
 from measure import python
 from scipy import sparse
 
-from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.check import check_rtl

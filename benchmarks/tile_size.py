@@ -28,7 +28,8 @@ def unprogrammed(shape):
 
 def run(fan_in, side):
     network = unprogrammed(Shape(cns=64 * side * side, fan_in=fan_in))
-    design, cost = measure(fit, network, ChipOptions((side, side)))
+    # With a formula for its RAM, a technology adds no spare rows.
+    design, cost = measure(fit, network, ChipOptions((side, side)), "1988")
     chip = design.chip
     bits = sum(memory.bits for memory in (chip.lane_memories | chip.pn_memories).values())
     counts = [f"{n:,}" for n in (fan_in, network.cns, chip.state_words, chip.sends, bits)]

@@ -74,7 +74,6 @@ def _parse(content: dict[str, Any]) -> ChipFile:
         raise InputError(f"style must be mesh or direct, not {style!r}")
     chip = Chip(**{item.name: content["capacities"][item.name] for item in fields(Chip)})
     options = ChipOptions(chip=chip, dead=content["dead"])
-    options.mesh_for(cns=1)
     pns, turns = (
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )

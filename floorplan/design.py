@@ -5,12 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
 from codonmesh.floorplan.mesh.program import Step, programs
+from codonmesh.floorplan.mesh.sizing import LevelSize, filled
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
+from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network, signed_bits
 from codonmesh.model.words import counted
 
@@ -64,24 +68,39 @@ class MeshDesign:
 Design = MeshDesign | DirectDesign
 
 
-def fit(network: Network, options: ChipOptions | None = None) -> Design:
-    """Place a network, and size a chip for it or check that it fits `options.chip`."""
-    options = as_hardware(options)
+def fit(
+    network: Network,
+    options: ChipOptions | None = None,
+    tech: PathLike | Technology = DEFAULT_TECHNOLOGY,
+) -> Design:
+    """Place a network, and size a chip for it in `tech` or check that it fits `options.chip`."""
+    options, tech = as_hardware(options), load_technology(tech)
     network.require_integers()
     if options.direct:
         return DirectDesign(network)
-    placement = place(network, options.mesh_for(network.cns), options.lane_count, options.dead)
-    return fit_placed(network, placement, options)
+    mesh = options.mesh_for(list(map(LevelSize.of_level, network.levels)), tech)
+    placement = place(network, mesh, options.lane_count, options.dead)
+    return fit_placed(network, placement, options, tech)
 
 
-def fit_placed(network: Network, placement: Placement, options: ChipOptions) -> MeshDesign:
+def fit_placed(
+    network: Network,
+    placement: Placement,
+    options: ChipOptions,
+    tech: PathLike | Technology = DEFAULT_TECHNOLOGY,
+) -> MeshDesign:
     """As `fit`, with a placement of your own."""
     layout = lay_out(network, placement, options.lane_count)
     steps = programs(layout)
-    needs = _needs(layout, steps)
-    chip = options.chip or needs.with_headroom(max(level.cns for level in network.levels))
-    chip.check_holds(needs)
-    return MeshDesign(chip, layout, steps, options.dead)
+    if chip := options.chip:
+        chip.check_holds(_needs(layout, steps))
+    return MeshDesign(chip or sized_chip(layout, steps, tech), layout, steps, options.dead)
+
+
+def sized_chip(layout: Layout, steps: dict[int, list[Step]], tech: PathLike | Technology) -> Chip:
+    """The chip for a layout, with headroom, and with all the room that its macros have."""
+    largest = max(level.cns for level in layout.network.levels)
+    return filled(_needs(layout, steps).with_headroom(largest), load_technology(tech))
 
 
 def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:

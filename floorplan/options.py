@@ -1,10 +1,13 @@
 """What a user may say about the hardware, checked for sense before any work is done."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip, default_mesh
+from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip
+from codonmesh.floorplan.mesh.sizing import LevelSize, mesh_that_fills
 from codonmesh.model.errors import InputError
 from codonmesh.model.limits import as_list, whole_number
 
@@ -46,6 +49,8 @@ class ChipOptions:
                 raise InputError(f"`mesh` is {asked}, but the chip is {chip.width}x{chip.height}")
             if self.lanes not in (None, chip.lanes):
                 raise InputError(f"`lanes` is {self.lanes}, but the chip has {chip.lanes}")
+        if self.given_mesh:
+            self._check_dead(*self.given_mesh)
 
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in vars(self).items() if value)
@@ -60,16 +65,22 @@ class ChipOptions:
     def lane_count(self) -> int:
         return self.chip.lanes if self.chip else self.lanes or 1
 
-    def mesh_for(self, cns: int) -> tuple[int, int]:
-        """The mesh that was asked for, or a sensible one for this many CNs."""
-        given = (self.chip.width, self.chip.height) if self.chip else self.mesh
-        width, height = given or default_mesh(cns)
+    def mesh_for(self, levels: Sequence[LevelSize], tech: Technology) -> tuple[int, int]:
+        """The mesh that was asked for, or a sensible one for these levels."""
+        mesh = self.given_mesh or mesh_that_fills(levels, self.lane_count, tech)
+        self._check_dead(*mesh)
+        return mesh
+
+    @property
+    def given_mesh(self) -> tuple[int, int] | None:
+        return (self.chip.width, self.chip.height) if self.chip else self.mesh
+
+    def _check_dead(self, width: int, height: int) -> None:
         for x, y in self.dead:
             if not (0 <= x < width and 0 <= y < height):
                 raise InputError(f"`dead` {x},{y} is outside the {width}x{height} mesh")
         if len(self.dead) == width * height:
             raise InputError(f"`dead` leaves no PN of the {width}x{height} mesh")
-        return width, height
 
 
 def as_hardware(hardware: ChipOptions | None) -> ChipOptions:

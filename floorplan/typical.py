@@ -75,14 +75,16 @@ def _drawn_tables(order: int, bits: int, patterns: int) -> Level:
     return quantise_level(Level(taps, tables[None]), bits)
 
 
-def typical_tables(shape: Shape) -> Level:
-    return _drawn_tables(shape.order, shape.bits, min(shape.patterns, _MOST_PATTERNS))
-
-
 @lru_cache(256)
 def typical_sum_bits(shape: Shape) -> int:
     """Sums are centred on 0. The CN whose tables span most is a few deviations above the mean."""
-    low, high = typical_tables(shape).entry_range
+    tables = _drawn_tables(shape.order, shape.bits, min(shape.patterns, _MOST_PATTERNS))
+    low, high = tables.entry_range
     spans = high.astype(float) - low
     widest = shape.codons * spans.mean() + 3 * spans.std() * math.sqrt(shape.codons)
     return signed_bits(0, max(1, round(widest / 2)))
+
+
+def typical_entry_bits(shape: Shape) -> int:
+    """A single pattern needs no tables, only biases."""
+    return shape.bits if shape.patterns > 1 else 1

@@ -41,13 +41,15 @@ class Workload:
     """A `network` that runs `inputs`, or random bits if there are none.
 
     `shape` is what the network was built from, if anything. With no network, the shape is priced
-    in closed form. `has_own_inputs` says that the user gave the inputs.
+    in closed form. `has_own_inputs` says that the user gave the inputs. A shape that `is_rough`
+    is only a point on a curve, and so gets a smaller sample of its tables.
     """
 
     shape: Shape | None
     network: Network | None = None
     inputs: np.ndarray | None = None
     has_own_inputs: bool = False
+    is_rough: bool = False
 
     def __repr__(self) -> str:
         return f"<Workload: {counted(self.cns, 'CN')}, {counted(self.connections, 'connection')}>"

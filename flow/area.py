@@ -1,12 +1,16 @@
 """Pricing hardware: die area by part, clocks and yield, for a network, a shape or a design."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, check_defects
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
-from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology, load_technology
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
+from codonmesh.floorplan.cost.technology_file import checked_patterns, load_technology
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
@@ -14,12 +18,16 @@ from codonmesh.flow.sources import Source, network_of
 from codonmesh.model.arguments import check_keywords
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
+from codonmesh.model.limits import Limit
 from codonmesh.model.shape import Shape
 
 if TYPE_CHECKING:
     from codonmesh.flow.data import Data
 
 Tech = PathLike | Technology
+Liberty = PathLike | Sequence[PathLike] | None
+# Past this, Yosys needs more than a few gigabytes.
+SYNTHESIZED_GATES = Limit("the size in NAND2s, with each repeated module once,", 3_000_000, least=0)
 _SHAPE_PROBES = 64
 
 
@@ -28,7 +36,8 @@ def price(
     hardware: ChipOptions | None = None,
     *,
     tech: Tech = DEFAULT_TECHNOLOGY,
-    liberty: PathLike | None = None,
+    liberty: Liberty = None,
+    dont_use: Sequence[str] = (),
     synth: bool = False,
     build: bool = False,
     inputs: "Data | None" = None,
@@ -40,11 +49,11 @@ def price(
 
     Clocks are predicted for `inputs`: by default random bits, or noisy patterns for a shape.
     `csv` says how to read them from a CSV. `build` makes and places a shape's network, and `synth`
-    also measures the logic with Yosys. Yield is at `defects` per cm², with so many `spares` or
+    also measures the netlist with Yosys. Yield is at `defects` per cm², with so many `spares` or
     else with the best number.
     """
     check_defects(defects, spares)
-    process, design = technology(tech, liberty), None
+    process, design = technology(tech, liberty, dont_use), None
     if isinstance(source, Design):
         if hardware:
             raise InputError("a design already has its hardware")
@@ -54,7 +63,7 @@ def price(
         raise InputError("`spares` does not apply to `direct`, which has no PNs")
     workload = workload_of(source, inputs, csv, build=build or synth or bool(hardware.chip))
     found = replace(price_of(workload, hardware, process, design), defects=defects, spares=spares)
-    return replace(found, synthesized_logic_mm2=measure_logic(found)) if synth else found
+    return synthesized(found) if synth else found
 
 
 def workload_of(
@@ -91,20 +100,48 @@ def _check_csv_keywords(csv: dict[str, Any], has_inputs: bool) -> None:
         raise InputError(f"`{next(iter(csv))}` applies only to `inputs`")
 
 
-def technology(tech: Tech = DEFAULT_TECHNOLOGY, liberty: PathLike | None = None) -> Technology:
-    """A technology by name or from a TOML file, with the cells of any Liberty file given."""
-    if liberty is None:
-        return load_technology(tech)
+def technology(
+    tech: Tech = DEFAULT_TECHNOLOGY, liberty: Liberty = None, dont_use: Sequence[str] = ()
+) -> Technology:
+    """A technology by name or from a TOML file, with the cells of any `liberty` files.
+
+    Cells whose names match one of the patterns `dont_use` are left out.
+    """
+    process = load_technology(tech)
+    patterns = checked_patterns([dont_use] if isinstance(dont_use, str) else dont_use, "`dont_use`")
+    paths: Sequence[Any] = (
+        liberty if isinstance(liberty, list | tuple) else [liberty] * (liberty is not None)
+    )
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError(f"`liberty` must be a path or a list of paths, not {liberty!r}")
+    if not paths:
+        if patterns:
+            raise InputError("`dont_use` applies only with `liberty`")
+        return process
     from codonmesh.hdl.tools.synthesis import with_liberty
 
-    return with_liberty(load_technology(tech), liberty)
+    return with_liberty(process, list(map(Path, paths)), patterns)
 
 
-def measure_logic(priced: Price) -> float:
-    """The mm² of standard cells that Yosys makes of a priced design's Verilog."""
+def synthesized(priced: Price, *, with_memories: bool = True) -> Price:
+    """The price with what Yosys makes of its Verilog.
+
+    The netlist is measured only `with_memories`, and if every macro's pins are known.
+    """
+    from codonmesh.hdl.asic.handoff import as_priced, real_macros
+    from codonmesh.hdl.asic.memories import stand_ins
     from codonmesh.hdl.tools.synthesis import synthesize
     from codonmesh.hdl.verilog import generate
 
     assert priced.design
-    priced.check_synthesizable()
-    return synthesize(generate(priced.design), priced.tech).logic_mm2
+    tech, macros = priced.tech, real_macros(priced)
+    with_memories &= not priced.ram_by_formula and all(macro.pins for macro in macros)
+    load = priced.logic_mm2 / (priced.floorplan.columns * priced.floorplan.rows)
+    load += with_memories * sum(item.cells_mm2 / item.count for item in priced.memories)
+    SYNTHESIZED_GATES.check(round(load * 1e6 / tech.cells["nand2"]), "synthesis")
+    rtl = generate(priced.design)
+    if not with_memories:
+        return replace(priced, synthesized_logic_mm2=synthesize(rtl, tech).logic_mm2)
+    found = synthesize(as_priced(rtl, priced), tech, stand_ins(macros))
+    netlist = found.cells_mm2 + sum(macro.area * found.macros[macro.name] for macro in macros) / 1e6
+    return replace(priced, synthesized_logic_mm2=found.logic_mm2, synthesized_netlist_mm2=netlist)

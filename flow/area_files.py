@@ -60,6 +60,8 @@ def _part_rows(area: Price) -> list[dict[str, Any]]:
         "total": area.total_mm2,
         "all_standard_cells": area.logic_mm2,
         "synthesized_cells": area.synthesized_logic_mm2,
+        "netlist": area.netlist_mm2,
+        "synthesized_netlist": area.synthesized_netlist_mm2,
         "direct_metal": area.direct_metal_mm2,
         "routed_metal": area.routed_metal_mm2,
     }

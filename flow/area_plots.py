@@ -17,22 +17,19 @@ if TYPE_CHECKING:
     from codonmesh.flow.explore import Exploration
 
 MESH, DIRECT, PAPER = COLOURS[0], COLOURS[1], COLOURS[3]
-PART_COLOURS = dict(
-    zip(
-        PARTS,
-        (
-            COLOURS[0],
-            COLOURS[5],
-            COLOURS[2],
-            COLOURS[3],
-            COLOURS[4],
-            COLOURS[1],
-            "#c9ced6",
-            "#555555",
-        ),
-        strict=True,
-    )
-)
+PART_COLOURS = {
+    "tables": COLOURS[0],
+    "taps": COLOURS[5],
+    "state": COLOURS[2],
+    "other_memories": COLOURS[3],
+    "logic": COLOURS[4],
+    "routers": COLOURS[1],
+    "buffers": "#8b95a3",
+    "spacing": "#aeb5c0",
+    "halos": "#dde1e7",
+    "gaps": "#f1f3f6",
+    "metal": "#555555",
+}
 _GREY = "#666666"
 _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 # The fan-ins that are drawn go far enough for metal to matter under both rules.
@@ -44,7 +41,9 @@ def area_figure(area: Price) -> Figure:
         parts, fan_in = drawing.subplots(1, 2, width_ratios=(2, 3))
         draw_parts(parts, area)
         draw_fan_in(fan_in, area.family)
-        parts.set_title(f"Die of {words.figure(area.total_mm2)} mm²")
+        parts.set_title(
+            f"Die of {words.figure(area.total_mm2)} mm²" + ", RAM by formula" * area.ram_by_formula
+        )
         fan_in.set_title("Networks like this one, at other fan-ins")
         cns = counted(area.workload.cns, "CN")
         _title(drawing, f"{cns}: {area.description}, in {area.tech.name}")
@@ -73,6 +72,8 @@ def draw_parts(axes: Axes, area: Price) -> None:
         [PARTS[part] for part in parts],
         list(parts.values()),
         color=[PART_COLOURS[part] for part in parts],
+        edgecolor=_GREY,
+        linewidth=0.4,
     )
     axes.bar_label(bars, list(map(words.figure, parts.values())), padding=3)
     axes.invert_yaxis()

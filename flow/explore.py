@@ -16,12 +16,11 @@ from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.floorplan.mesh.chip import LANES
 from codonmesh.floorplan.options import ChipOptions, as_mesh
 from codonmesh.floorplan.workload import Workload
-from codonmesh.flow.area import Tech, technology, workload_of
+from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
 from codonmesh.flow.sources import Source
 from codonmesh.model import limits, progress
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.model.words import counted
@@ -29,6 +28,7 @@ from codonmesh.model.words import counted
 POINTS = limits.Limit("the number of points", 100_000)
 SIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 ORDERS, REDUNDANCIES, FAN_IN_STEPS = (2, 4, 6), (1, 2, 3), (1 / 4, 1 / 2, 1, 2, 4)
+_REFINEMENTS = 4
 # What `Exploration.best` calls the best point of each style.
 _BEST = {"reloadable": "mesh", "hard_wired": "direct"}
 
@@ -161,6 +161,8 @@ class Exploration:
             words, keywords = [], given | keywords
         for name, value in keywords.items():
             words += [f"--{name.replace('_', '-')}", str(value)][: 1 if value is True else 2]
+        if self.tech.origin != DEFAULT_TECHNOLOGY:
+            words += ["--tech", self.tech.origin]
         return shlex.join(["codonmesh", "verilog", *words, "-o", "chip"])
 
     def row(self, point: Price) -> dict[str, Any]:
@@ -207,18 +209,19 @@ def explore(
     orders: Sequence[int] = (),
     redundancies: Sequence[int] = (),
     tech: Tech = DEFAULT_TECHNOLOGY,
-    liberty: PathLike | None = None,
+    liberty: Liberty = None,
+    dont_use: Sequence[str] = (),
     inputs: Data | None = None,
     **csv: Any,
 ) -> Exploration:
     """Price direct wiring and every mesh with every number of lanes.
 
     A shape is also priced at other fan-ins, orders and redundancies. What is left empty gets a
-    range that suits the network.
+    range that suits the network, which is then searched more finely round the best mesh.
     """
     if not isinstance(goal, Goal | None):
         raise InputError(f"`goal` must be a Goal, not a {type(goal).__name__}")
-    goal, process = goal or Goal(), technology(tech, liberty)
+    goal, process = goal or Goal(), technology(tech, liberty, dont_use)
     sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
     lanes = [LANES.whole(count, "`lanes`") for count in limits.as_list(lanes, "`lanes`")]
     swept = {"fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
@@ -234,7 +237,45 @@ def explore(
     others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
     name = "NET" if isinstance(source, Network | Shape) else str(source)
     hardware = spectrum(workload, sizes, lanes)
-    return sweep([workload, *map(Workload, others)], hardware, process, goal, name)
+    rivals = [Workload(shape, is_rough=not goal.min_capacity) for shape in others]
+    found = sweep([workload, *rivals], hardware, process, goal, name)
+    return refined(found, vary_mesh=not sizes, vary_lanes=not lanes)
+
+
+def refined(found: Exploration, *, vary_mesh: bool, vary_lanes: bool) -> Exploration:
+    """Add the neighbours of the best mesh, for as long as one of them is better.
+
+    A few lanes or PNs more or fewer may leave no lane idle, or fill the macros exactly.
+    """
+    seen: list[Price] = []
+    while (best := found.best["reloadable"]) and best not in seen and len(seen) < _REFINEMENTS:
+        seen.append(best)
+        tried = {point.hardware for point in found.points if point.workload is best.workload}
+        (width, height), lanes = best.hardware.mesh or (1, 1), best.hardware.lane_count
+        steps = [(-1, 0), (1, 0), (0, -1), (0, 1)] * vary_mesh
+        meshes = [(width + across, height + down) for across, down in steps]
+        near = [ChipOptions(mesh, lanes) for mesh in meshes if 1 <= mesh[1] <= mesh[0] <= SIDES[-1]]
+        near += [
+            ChipOptions((width, height), count)
+            for count in _useful_lanes(best.workload, width * height) * vary_lanes
+            if lanes / 2 <= count <= 2 * lanes
+        ]
+        fresh = progress.track([each for each in near if each not in tried], "Refining")
+        points = [price_of(best.workload, each, found.tech) for each in fresh]
+        found = replace(found, points=[*found.points, *points])
+    return found
+
+
+def _useful_lanes(workload: Workload, pns: int) -> list[int]:
+    """The numbers of lanes with which a PN needs fewer rows for some level than with one less."""
+    loads = [-(-cns // pns) for cns in _level_sizes(workload)]
+    counts = {-(-load // -(-load // lanes)) for load in loads for lanes in range(1, LANES.most + 1)}
+    return sorted(counts)
+
+
+def _level_sizes(workload: Workload) -> list[int]:
+    network = workload.network
+    return [level.cns for level in network.levels] if network else [workload.cns]
 
 
 def sweep(
@@ -254,16 +295,19 @@ def sweep(
 def spectrum(
     workload: Workload, meshes: Sequence[tuple[int, int]] = (), lanes: Sequence[int] = ()
 ) -> list[ChipOptions]:
-    """The hardware to try. By default no mesh has more lanes in all than a level has CNs."""
-    network = workload.network
-    widest = max(level.cns for level in network.levels) if network else workload.cns
+    """The hardware to try. By default no mesh has more lanes in all than a level has CNs.
+
+    One PN is also tried with a lane for each CN of a small level, such as ten for ten classes.
+    """
+    sizes = _level_sizes(workload)
+    widest, small = max(sizes), [size for size in sizes if size <= LANES.most]
     every_mesh = [(1, 1), (2, 1), *((side, side) for side in SIDES[1:])]
     every_lanes = [1 << power for power in range(LANES.most.bit_length())]
     return [
         *(
             ChipOptions(mesh, count)
             for mesh in dict.fromkeys(meshes or every_mesh)
-            for count in dict.fromkeys(lanes or every_lanes)
+            for count in dict.fromkeys(lanes or every_lanes + small * (mesh == (1, 1)))
             if (math.prod(mesh) * count <= widest)
             or (bool(meshes or mesh == (1, 1)) and bool(lanes or count == 1))
         ),

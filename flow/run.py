@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from codonmesh.floorplan.cost.price import Price
-from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, load_technology
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import Tech, price
 from codonmesh.flow.data import DIGITS, Data
@@ -78,7 +79,7 @@ def run_flow(
     if is_digits and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
-    design, rtl = destination.build(trained.network, hardware)
+    design, rtl = destination.build(trained.network, hardware, process)
     files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
     # Written before the simulation, so that a failure there does not lose the training.
     destination.write(files)

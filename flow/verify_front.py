@@ -14,7 +14,7 @@ from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
-from codonmesh.flow.area import measure_logic, workload_of
+from codonmesh.flow.area import synthesized, workload_of
 from codonmesh.flow.executors import executor
 from codonmesh.flow.explore import Exploration
 from codonmesh.flow.results import CachedResult
@@ -74,7 +74,8 @@ def measure_point(workload: Workload, hardware: ChipOptions, tech: Technology) -
         cycles = int(simulation.expected.cycles.sum())
         result["mismatches"] = simulation.mismatches
         result["simulated_clocks_per_cycle"] = simulation.clocks / cycles
-        result["synthesized_logic_mm2"] = measure_logic(priced)
+        measured = synthesized(priced, with_memories=False)
+        result["synthesized_logic_mm2"] = measured.synthesized_logic_mm2
     except InputError as error:
         result["skipped"] = str(error)
     return result
@@ -92,7 +93,7 @@ def _kept(point: Price, tech: Technology) -> CachedResult:
     network = (
         [network_bytes(workload.network), _vectors(workload).tobytes()] if workload.network else []
     )
-    causes = repr((workload.shape, point.hardware, dict(tech.cells)))
+    causes = repr((workload.shape, point.hardware, tech.scaled_cells, point.chip))
     return CachedResult(*_toolkit(), causes, tech.liberty or b"", *network)
 
 

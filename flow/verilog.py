@@ -1,12 +1,17 @@
 """Exporting a network as Verilog."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.sources import Source, check_seed, network_to_build
+from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
@@ -23,11 +28,12 @@ TESTBENCH_VECTORS = 8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exported(Facts):
-    """The `design` and its `rtl`, as they were written to `folder`."""
+    """The `design` and its `rtl`, as they were written to `folder`, and any `price` in `tech`."""
 
     design: Design
     rtl: Rtl
     destination: ExportFolder
+    price: Price | None = None
 
     @property
     def folder(self) -> Path:
@@ -42,20 +48,28 @@ class Exported(Facts):
             "connections": network.connections,
             "mean_hops": self.design.mean_hops,
             "rtl_bytes": self._rtl_bytes,
+            "macros": self._macros,
             **self.destination.summary(),
         }
 
     def facts(self) -> dict[str, str]:
         network, hops, top = self.design.network, self.design.mean_hops, self.rtl.top
         connections = counted(network.connections, "connection")
+        macros = ", ".join(f"{count:,} × {name}" for name, count in self._macros.items())
         return {
             "Network": f"{counted(network.cns, 'CN')}, {connections}",
             "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
             "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
+            **({"Macros": macros} if macros else {}),
+            **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
             **self.destination.facts(),
             "Data sheet": str(self.folder / DATASHEET),
-            "To check it": f"{testbench_commands(top)[0]}, in that folder",
+            "To check it": f"{testbench_commands(top, bool(macros))[0]}, in that folder",
         }
+
+    @property
+    def _macros(self) -> dict[str, int]:
+        return self.price.macros if self.price else {}
 
     @property
     def _rtl_bytes(self) -> int:
@@ -70,8 +84,14 @@ def export_verilog(
     *,
     name: str = DEFAULT_TOP,
     seed: int = 0,
+    tech: Tech | None = None,
+    liberty: Liberty = None,
+    dont_use: Sequence[str] = (),
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, `chip.json` and a data sheet.
+
+    With a `tech` or `liberty`, as for `price`, the memories are made of the macros that are priced,
+    and `syn/` has their places, constraints and a script for Yosys.
 
     An earlier export in `folder` is replaced, and its network and report move to `earlier/`.
     Your own files stay, and so does a memory module that you have replaced.
@@ -81,7 +101,12 @@ def export_verilog(
     shape = source if isinstance(source, Shape) else None
     if shape:
         destination.check_holds_no_classifier()
-    design, rtl = destination.build(network_to_build(source, hardware), hardware)
+    process = technology(DEFAULT_TECHNOLOGY if tech is None else tech, liberty, dont_use)
+    if for_technology := tech is not None or bool(process.liberty):
+        destination.check_holds_no_own_memories()
+    design, rtl = destination.build(network_to_build(source, hardware), hardware, process)
+    priced = price(design, tech=process) if for_technology else None
+    rtl = as_priced(rtl, priced) if priced else rtl
     vectors = default_vectors(design.network, shape, TESTBENCH_VECTORS, seed)
-    destination.write(export_files(design, rtl, vectors, shape))
-    return Exported(design, rtl, destination)
+    destination.write(export_files(design, rtl, vectors, shape, priced))
+    return Exported(design, rtl, destination, priced)

@@ -6,6 +6,8 @@ from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
 from codonmesh.floorplan.cost.defects import Yield
 from codonmesh.model.words import counted, figure
 
+BY_FORMULA = "RAM by a formula, not from real macros"
+
 
 def percent(share: float) -> str:
     return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"

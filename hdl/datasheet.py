@@ -1,6 +1,8 @@
 """The data sheet of an export: enough to drive the chip from another design, with no Python."""
 
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
+from codonmesh.hdl.asic.handoff import STAND_INS, handoff_section
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.styles import style_of
@@ -9,17 +11,18 @@ from codonmesh.model.encoding_guide import describe_encoding
 from codonmesh.model.words import counted
 
 
-def testbench_commands(top: str) -> tuple[str, str]:
+def testbench_commands(top: str, has_macros: bool = False) -> tuple[str, str]:
     """The shell commands that run an export's testbench in its folder, under either simulator."""
     bench = module_name("testbench", top)
+    files = "rtl/*.v tb/*.v" + f" {STAND_INS}" * has_macros
     return (
-        "iverilog -g2005 -o sim rtl/*.v tb/*.v && vvp sim",
-        f"verilator --binary --top-module {bench} -o sim rtl/*.v tb/*.v && obj_dir/sim",
+        f"iverilog -g2005 -o sim {files} && vvp sim",
+        f"verilator --binary --top-module {bench} -o sim {files} && obj_dir/sim",
     )
 
 
-def datasheet(design: Design, rtl: Rtl, image_words: int) -> str:
-    """The data sheet, in Markdown."""
+def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None = None) -> str:
+    """The data sheet, in Markdown. If the design is `priced`, it is for that technology."""
     network = design.network
     sizes = " + ".join(f"{level.cns:,}" for level in network.levels)
     head = render(
@@ -29,7 +32,12 @@ def datasheet(design: Design, rtl: Rtl, image_words: int) -> str:
         network=network,
         rtl=rtl,
         cns=f"{sizes} CNs" if len(network.levels) > 1 else counted(network.cns, "CN"),
-        commands=testbench_commands(rtl.top),
+        commands=testbench_commands(rtl.top, bool(priced and priced.macros)),
     )
-    parts = [head, style_of(design).datasheet(rtl.top, image_words), describe_encoding(network)]
+    parts = [
+        head,
+        style_of(design).datasheet(rtl.top, image_words),
+        handoff_section(priced) if priced else "",
+        describe_encoding(network),
+    ]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"

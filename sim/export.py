@@ -7,7 +7,9 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan import chipfile
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
+from codonmesh.hdl.asic.handoff import handoff_files
 from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
@@ -40,9 +42,16 @@ class Export:
 
 
 def export_files(
-    design: Design, rtl: Rtl, inputs: ArrayLike, shape: Shape | None = None
+    design: Design,
+    rtl: Rtl,
+    inputs: ArrayLike,
+    shape: Shape | None = None,
+    priced: Price | None = None,
 ) -> dict[str, bytes]:
-    """The files of an export, by relative name. Its testbench runs `inputs` (vectors, inputs)."""
+    """The files of an export, by relative name. Its testbench runs `inputs` (vectors, inputs).
+
+    An export for a technology has the design `priced` in it, and `rtl` with those memories.
+    """
     network = design.network
     bits = as_bits(inputs, network.inputs)
     driver = driver_for(design)
@@ -50,7 +59,8 @@ def export_files(
     files |= testbench_files(rtl, driver, bits)
     further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
     files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
-    files[DATASHEET] = datasheet(design, rtl, len(driver.load)).encode()
+    files[DATASHEET] = datasheet(design, rtl, len(driver.load), priced).encode()
+    files |= handoff_files(rtl, priced) if priced else {}
     files[NETWORK] = network_bytes(network)
     if encoding := encoding_description(network):
         files[ENCODING] = json.dumps(encoding).encode() + b"\n"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan import chipfile
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.hdl.common.names import check_top, rename
@@ -56,7 +57,14 @@ class ExportFolder:
                 "another folder"
             )
 
-    def build(self, network: Network, hardware: ChipOptions | None) -> tuple[Design, Rtl]:
+    def check_holds_no_own_memories(self) -> None:
+        """Before exporting for a technology, whose macros would replace them."""
+        if self.own_memories:
+            raise self._unsuited("`tech` builds the memories from that technology's macros")
+
+    def build(
+        self, network: Network, hardware: ChipOptions | None, tech: Technology
+    ) -> tuple[Design, Rtl]:
         """The design to export, and its Verilog.
 
         With the user's own memories, that is the chip they were made for, if it will do. Any other
@@ -66,7 +74,7 @@ class ExportFolder:
         if self.own_memories and hardware.direct:
             raise self._unsuited("`direct` has no use for it")
         on_same_chip = self._on_same_chip(network, hardware) if self.own_memories else None
-        design = on_same_chip or fit(network, hardware)
+        design = on_same_chip or fit(network, hardware, tech)
         rtl = generate(design, self._top)
         if self.own_memories and not on_same_chip:
             self._try_own_memories(design, rtl)

@@ -51,7 +51,7 @@ class Family:
     def at(self, fan_in: int) -> AtFanIn:
         """The grid grows when a field would cover more than a quarter of it."""
         cns = self.shape.cns if fan_in <= self.shape.fan_in else max(self.shape.cns, 4 * fan_in)
-        workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns))
+        workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns), is_rough=True)
         pns = max(1, round(cns / self.cns_per_pn))
         width = math.isqrt(pns)
         mesh = MeshPrice.of_sketch(

@@ -42,10 +42,20 @@ def plain_yield(total_mm2: float, defects: float) -> Yield:
 
 
 def mesh_yield(
-    total_mm2: float, pns: int, tile_mm2: float, pn_mm2: float, defects: float, spares: int | None
+    total_mm2: float,
+    *,
+    empty_mm2: float,
+    pns: int,
+    tile_mm2: float,
+    pn_mm2: float,
+    defects: float,
+    spares: int | None,
 ) -> Yield:
-    """A spare adds a tile, of which the PN may fail. Without `spares`, it gets those that pay."""
-    rate, plain = defects / 100, plain_yield(total_mm2, defects).plain
+    """A spare adds a tile, of which the PN may fail. Without `spares`, it gets those that pay.
+
+    A defect does no harm in the `empty_mm2` beside the host port.
+    """
+    rate, plain = defects / 100, plain_yield(total_mm2 - empty_mm2, defects).plain
     added = np.arange(1 + (pns if spares is None else spares))
     areas = total_mm2 + added * tile_mm2
     # The chance that the last PN needed is found after exactly `added` dead ones, in logarithms.
@@ -53,6 +63,6 @@ def mesh_yield(
     with np.errstate(divide="ignore"):
         steps = np.log(dead * (pns - 1 + added[1:]) / added[1:])
     exactly = np.concatenate([[0], steps.cumsum()]) - rate * pn_mm2 * pns
-    working = np.logaddexp.accumulate(exactly) - rate * (areas - (pns + added) * pn_mm2)
+    working = np.logaddexp.accumulate(exactly) - rate * (areas - empty_mm2 - (pns + added) * pn_mm2)
     best = int(np.argmax(working - np.log(areas))) if spares is None else int(spares)
     return Yield(defects, plain, best, min(1.0, math.exp(working[best])), float(areas[best]))

@@ -18,8 +18,8 @@ from codonmesh.floorplan.direct.winners import PoolPlan
 
 # Tables are looked at up to this many bits, which then stand for the rest.
 SAMPLED_BITS = 1 << 20
-# From this many taps on, synthesis finds more to share among a table's multiplexers.
-_DEEP = 4
+# By the taps below it: synthesis finds more to share among the deeper multiplexers of a table.
+_DEPTHS = ("shallow", "shallow", "middle", "deep")
 # A node, by its constant inputs: a multiplexer, an AND that mostly joins another gate, or a wire.
 _NODE_SIZES = np.array([1, 0.2, 0])
 
@@ -57,14 +57,15 @@ def direct_terms(design: DirectDesign) -> Tally:
         else:
             entries = level.tables[some].astype(np.int64) + level.bias[some, None, None] >= 0
         tables = table_logic(entries, _signals(design, number, some, live))
-        tally.add(
-            tables.terms(plan.has_sums and (level.order > 1 or level.codons > 1)),
-            len(cns) / len(some),
-        )
+        are_added = plan.has_sums and (level.order > 1 or level.codons > 1)
+        tally.add(tables.terms(plan.adder if are_added else None), len(cns) / len(some))
         only_sign = not (plan.is_last or plan.pool)
         if plan.has_sums:
-            adder, sum_bits = adder_logic(plan.adder, (tables.bits / len(some)).tolist(), only_sign)
-            tally.add(adder, len(cns))
+            # A CN whose tables are all constant has no adder.
+            adding = max(1, int(entries.any(axis=(1, 2)).sum()))
+            operands = (tables.bits / adding).tolist()
+            adder, sum_bits = adder_logic(plan.adder, operands, only_sign, tables.alike)
+            tally.add(adder, len(cns) * adding / len(some))
         if plan.has_sums and not only_sign:
             # A stream's result waits in a delay line, and then in the two places of a queue.
             copies = (design.stages - plan.sums_ready + 2) * (plan.is_last and design.streaming)
@@ -122,57 +123,72 @@ def _live_bits(design: DirectDesign) -> np.ndarray:
 
 
 def _varies(plan: LevelPipeline) -> np.ndarray:
-    """Synthesis sees that a single table never fires, but not that a pipelined sum never does."""
+    """Synthesis sees constant tables and a lone table that never fires, but not such a sum."""
     low, high = plan.level.sum_range
-    return plan.has_sums | (plan.is_lut & (low < 0) & (high >= 0))
+    if not plan.has_sums:
+        return plan.is_lut & (low < 0) & (high >= 0)
+    rivals = plan.level.pool if plan.pool else 1
+    return (low != high).reshape(-1, rivals).any(axis=1).repeat(rivals)
 
 
 @dataclass(frozen=True, eq=False)
 class TableLogic:
     """The `gates` of some tables by kind, and of each weight the output `bits` that vary.
 
-    `distinct` of those bits differ from all others.
+    `distinct` of those bits differ from all others, and `alike` is the chance that two are equal.
     """
 
     order: int
     gates: Tally
     bits: np.ndarray
     distinct: int
+    alike: float
 
-    def terms(self, are_added: bool) -> dict[str, float]:
-        """Operands stand in registers, except those of order 1, which are copies of a tap."""
-        if not are_added:
+    def terms(self, adder: AdderPlan | None) -> dict[str, float]:
+        """Operands stand in registers before their `adder`, if there is one, except those of order
+        1. They are copies of a tap, and so are their first registers if no counter takes them."""
+        if not adder:
             return self.gates
         if self.order > 1:
             return {**self.gates, "operand registers": self.distinct}
-        return {"merged registers": self.distinct - int(self.bits.sum())}
+        waiting = sum(height % COUNTER_BITS for height in adder.heights[0])
+        share = waiting / max(1, sum(adder.heights[0]))
+        return {"merged registers": (self.distinct - int(self.bits.sum())) * share}
 
 
 def table_logic(entries: np.ndarray, taps: np.ndarray) -> TableLogic:
     """The logic of unsigned tables (..., 2^order) with `taps` (..., order).
 
-    Each bit of a table is a tree of multiplexers, and equal subtrees are built once: a shared
-    binary decision diagram. Nodes are numbered, with 0 and 1 for the constants.
+    Each bit of a table is a tree of multiplexers. Synthesis builds a function once, in whatever
+    order its taps come, and its inverse for next to nothing. It merges registers only where the
+    trees are the same.
     """
     order = taps.shape[-1]
     taps = taps.reshape(-1, order)
     entries = _without_repeats(entries.reshape(len(taps), -1).astype(np.int64), taps)
     planes = np.arange(max(1, int(entries.max()).bit_length()))
-    nodes = entries[:, None, :] >> planes[:, None] & 1
-    tally, known = Tally(), 2
+    # A node is known by its value, as a polynomial modulo 2^64, when each tap is a random number.
+    signals, signal = np.unique(taps, return_inverse=True)
+    numbers = np.random.default_rng(0).integers(
+        1 << 62, size=(order, len(signals)), dtype=np.uint64
+    )
+    numbers, signal = numbers * 4 + 2, signal.reshape(taps.shape)
+    functions = trees = (entries[:, None, :] >> planes[:, None] & 1).astype(np.uint64)
+    tally, built = Tally(), np.zeros(1, np.uint64)
     for depth in range(1, order + 1):
-        clear, set_ = nodes[..., 0::2], nodes[..., 1::2]
-        nodes, chooses = clear.copy(), clear != set_
-        tap = np.broadcast_to(taps[:, order - depth, None, None], clear.shape)[chooses]
-        pairs, pair = np.unique(clear[chooses] * known + set_[chooses], return_inverse=True)
-        made, number = np.unique(tap.astype(np.int64) * len(pairs) + pair, return_inverse=True)
-        children = np.divmod(pairs[made % max(1, len(pairs))], known)
-        constants = (children[0] < 2).astype(int) + (children[1] < 2)
-        kind = "deep" if depth >= _DEEP else "shallow"
-        tally[f"table multiplexers, {kind}"] += float(_NODE_SIZES[constants].sum())
-        nodes[chooses] = known + number
-        known += len(made)
-    return TableLogic(order, tally, (nodes > 1).sum(axis=(0, 2)), int((np.unique(nodes) > 1).sum()))
+        tap = signal[:, order - depth, None, None]
+        clear, set_ = functions[..., 0::2], functions[..., 1::2]
+        functions = clear + numbers[0][tap] * (set_ - clear)
+        trees = trees[..., 0::2] + numbers[depth - 1][tap] * (trees[..., 1::2] - trees[..., 0::2])
+        chooses = clear != set_
+        made, first = np.unique(np.minimum(functions, 1 - functions)[chooses], return_index=True)
+        constants = ((clear < 2).astype(np.int8) + (set_ < 2))[chooses][first]
+        sizes = _NODE_SIZES[constants[~np.isin(made, built, assume_unique=True)]]
+        tally[f"table multiplexers, {_DEPTHS[min(depth, len(_DEPTHS)) - 1]}"] += float(sizes.sum())
+        built = np.union1d(built, made)
+    counts = np.unique(trees[trees > 1], return_counts=True)[1]
+    alike = float((counts * (counts - 1)).sum() / max(1, counts.sum() * (counts.sum() - 1)))
+    return TableLogic(order, tally, (trees > 1).sum(axis=(0, 2)), len(counts), alike)
 
 
 def _without_repeats(entries: np.ndarray, taps: np.ndarray) -> np.ndarray:
@@ -187,25 +203,30 @@ def _without_repeats(entries: np.ndarray, taps: np.ndarray) -> np.ndarray:
 
 
 def adder_logic(
-    plan: AdderPlan, operand_bits: Sequence[float], only_sign: bool = False
+    plan: AdderPlan, operand_bits: Sequence[float], only_sign: bool = False, alike: float = 0
 ) -> tuple[Tally, float]:
     """The terms of one adder, and how many bits of its sum vary.
 
     `operand_bits` counts, for each weight, the operands' bits that are not always 0.
     The CNs of a level differ in which bits those are, so each bit has a chance of being in use.
+    `alike` is the chance that two are the same signal, which leaves little of their counter.
     The "resets" exist only in a stream.
     """
     tally, used = Tally(), [*operand_bits, *[0.0] * len(plan.heights[0])]
     for layer, heights in enumerate(plan.heights[:-1]):
         after = [0.0] * (len(heights) + 2)
         for weight, height in enumerate(heights):
+            if not height:
+                continue
             counters, waiting = divmod(height, COUNTER_BITS)
-            chance = min(1.0, used[weight] / max(1, height))
+            chance = min(1.0, used[weight] / height)
             after[weight] += waiting * chance
-            for inputs in range(1, COUNTER_BITS + 1) if counters else ():
+            fewest = COUNTER_BITS if chance == 1 else 1
+            for inputs in range(fewest, COUNTER_BITS + 1) if counters else ():
                 ways = math.comb(COUNTER_BITS, inputs) * (1 - chance) ** (COUNTER_BITS - inputs)
                 such = counters * ways * chance**inputs
-                tally["counter bits"] += such * (inputs - 1)
+                unlike = 1 if layer else (1 - alike) ** (inputs - 1)
+                tally["counter bits"] += such * (inputs - 1) * unlike
                 for step in range(inputs.bit_length()):
                     after[weight + step] += such
             tally["resets"] += plan.ends_stage(layer) * (not counters) * after[weight]
@@ -261,7 +282,8 @@ def pool_terms(plan: PoolPlan, streaming: bool, keys_wait: bool = False) -> Tall
     tally["pool registers"] = plan.register_bits(streaming) - counts * plan.counter.register_bits
     tally.add(adder_logic(plan.counter, [plan.counter.most], only_sign=True)[0], counts)
     if plan.is_ranked:
-        tally["ranked bits"] = plan.size * (plan.size - 1) // 2 * plan.key_bits
+        # Each bit of a comparison takes more gates as the keys widen. 8 bits are the unit.
+        tally["ranked bits"] = plan.size * (plan.size - 1) // 2 * plan.key_bits**2 / 8
         return tally
     tally["candidates"] = plan.steps * plan.size
     # The first step starts from constants, and the last needs only half of its candidates.

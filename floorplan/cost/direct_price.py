@@ -7,6 +7,7 @@ from typing import Any, Self
 from codonmesh.floorplan.cost.defects import Yield, plain_yield
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
 from codonmesh.floorplan.cost.logic import prices_in
+from codonmesh.floorplan.cost.packing import Floorplan, plan_die
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct import stages
@@ -14,10 +15,6 @@ from codonmesh.floorplan.direct.sketch import direct_sketch
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
-from codonmesh.model.limits import Limit
-
-# Past this, Yosys needs more than a few gigabytes.
-SYNTHESIZED_GATES = Limit("the size of a direct design in NAND2s", 3_000_000, least=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,7 +32,7 @@ class DirectPrice(Price):
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
-        sketch = direct_sketch(workload.nearest_shape)
+        sketch = direct_sketch(workload.nearest_shape, workload.is_rough)
         return cls(
             workload=workload,
             hardware=hardware,
@@ -53,8 +50,8 @@ class DirectPrice(Price):
         return {"direct": True}
 
     @cached_property
-    def logic_mm2(self) -> float:
-        return sum(self._contents_mm2().values())
+    def floorplan(self) -> Floorplan:
+        return plan_die(self.tech, cells=self.logic_mm2 * 1e6, wires=self.wires_mm2 * 1e6)
 
     @property
     def wires_mm2(self) -> float:
@@ -64,7 +61,8 @@ class DirectPrice(Price):
     def die_yield(self) -> Yield:
         return plain_yield(self.total_mm2, self.defects)
 
-    def _contents_mm2(self) -> dict[str, float]:
+    @cached_property
+    def logic_parts_mm2(self) -> dict[str, float]:
         prices, parts = prices_in(self.tech), dict.fromkeys(("tables", "state", "logic"), 0.0)
         for term, count in self.terms.items():
             part = {"table": "tables", "state": "state"}.get(term.split()[0], "logic")
@@ -80,6 +78,3 @@ class DirectPrice(Price):
         stages.TAPS.check(shape.cns * shape.codons * shape.order, "`direct`")
         stages.TABLE_BITS.check((shape.cns * shape.codons << shape.order) * shape.bits, "`direct`")
         stages.REGISTER_BITS.check(round(self.terms.registers), "`direct`")
-
-    def check_synthesizable(self) -> None:
-        SYNTHESIZED_GATES.check(round(self.logic_mm2 * 1e6 / self.tech.cells["nand2"]), "synthesis")

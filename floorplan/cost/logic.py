@@ -17,13 +17,14 @@ from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 Terms = Mapping[str, float]
 
-# A mapper builds a gate from others where that is smaller.
+# A mapper builds a gate from others where that is smaller. AOI22 and OAI22 mostly serve in trees
+# of multiplexers, where either will do.
 _BUILT_FROM: dict[str, list[tuple[str, ...]]] = {
     "mux2": [("aoi22", "inv"), ("oai22", "inv"), ("nand2", "oai21", "inv")],
     "xor2": [("nor2", "aoi21")],
     "xnor2": [("nand2", "oai21")],
-    "aoi22": [("nand2", "nand2", "nand2")],
-    "oai22": [("nor2", "nor2", "nor2")],
+    "aoi22": [("oai22",), ("nand2", "nand2", "nand2")],
+    "oai22": [("aoi22",), ("nor2", "nor2", "nor2")],
     "aoi21": [("nand2", "nand2", "inv")],
     "oai21": [("nor2", "nor2", "inv")],
     "nand3": [("nand2", "nor2", "inv")],
@@ -52,7 +53,7 @@ class Prices:
     def __init__(self, tech: Technology) -> None:
         self._prices = {}
         for name, block in calibration()["blocks"].items():
-            gate = mix_area(block["mix"], tech.cells)
+            gate = mix_area(block["mix"], tech.scaled_cells)
             self._prices[name] = {
                 term: flops * tech.cells["dff"] + gates * gate
                 for term, (flops, gates) in block["weights"].items()

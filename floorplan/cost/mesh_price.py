@@ -1,24 +1,28 @@
 """The price of a mesh."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.logic import mesh_blocks, prices_in
-from codonmesh.floorplan.cost.price import PARTS, Price, PricedMemory
+from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
+from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
-from codonmesh.floorplan.design import MeshDesign
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.design import MeshDesign, sized_chip
+from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
+from codonmesh.floorplan.mesh.sizing import LevelSize
 from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import cycle_traffic
 from codonmesh.floorplan.workload import Workload
+from codonmesh.model.files import PathLike
 
 _MEMORY_PARTS = {
     "tables": "tables",
@@ -33,6 +37,7 @@ _MEMORY_PARTS = {
 class MeshPrice(Price):
     design: MeshDesign | None = None
     chip: Chip
+    sketch: MeshSketch | None = None
 
     @classmethod
     def of_design(cls, design: MeshDesign, **fields: Any) -> Self:
@@ -41,15 +46,26 @@ class MeshPrice(Price):
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
-        width, height = hardware.mesh_for(workload.cns)
+        width, height = hardware.mesh_for([LevelSize.of_shape(workload.nearest_shape)], tech)
         live = width * height - len(hardware.dead)
         sketch = MeshSketch(workload.nearest_shape, width, height, hardware.lane_count, live)
         return cls.of_sketch(sketch, workload=workload, hardware=hardware, tech=tech)
 
     @classmethod
     def of_sketch(cls, sketch: MeshSketch, **fields: Any) -> Self:
-        chip = sketch.needs().with_headroom(sketch.shape.cns)
-        return cls(chip=chip, clocks_per_cycle=sketch.clocks_per_cycle(chip), **fields)
+        chip = sketch.chip(fields["tech"])
+        clocks = sketch.clocks_per_cycle(chip)
+        return cls(chip=chip, sketch=sketch, clocks_per_cycle=clocks, **fields)
+
+    def in_technology(self, tech: PathLike | Technology) -> Self:
+        """Unless the chip was given, its capacities are chosen anew for that technology's RAM."""
+        moved, design = super().in_technology(tech), self.design
+        if self.sketch:
+            return replace(moved, chip=self.sketch.chip(moved.tech))
+        if design and not self.hardware.chip:
+            chip = sized_chip(design.layout, design.programs, moved.tech)
+            return replace(moved, chip=chip, design=replace(design, chip=chip))
+        return moved
 
     @property
     def description(self) -> str:
@@ -65,8 +81,9 @@ class MeshPrice(Price):
         return {name: count * prices.area(name, terms) / 1e6 for name, (count, terms) in blocks}
 
     @property
-    def logic_mm2(self) -> float:
-        return sum(self._blocks_mm2.values())
+    def logic_parts_mm2(self) -> Mapping[str, float]:
+        blocks = self._blocks_mm2
+        return {"logic": blocks["pn"] + blocks["host"], "routers": blocks["router"] + blocks["row"]}
 
     @property
     def wires_mm2(self) -> float:
@@ -76,45 +93,77 @@ class MeshPrice(Price):
 
     @cached_property
     def memories(self) -> Sequence[PricedMemory]:
-        chip, priced = self.chip, []
-        for memories, count in (
-            (chip.lane_memories, chip.pns * chip.lanes),
-            (chip.pn_memories, chip.pns),
-            (chip.host_memories, 1),
-        ):
-            for name, memory in memories.items():
-                area, as_flip_flops = self.tech.memory_area(memory)
-                priced.append(PricedMemory(name, memory, count, count * area / 1e6, as_flip_flops))
+        return self._tile_memories + self._host_memories
+
+    @cached_property
+    def _tile_memories(self) -> list[PricedMemory]:
+        chip = self.chip
+        in_lanes = self._priced(chip.lane_memories, chip.pns * chip.lanes)
+        return in_lanes + self._priced(chip.pn_memories, chip.pns)
+
+    @cached_property
+    def _host_memories(self) -> list[PricedMemory]:
+        return self._priced(self.chip.host_memories, 1)
+
+    def _priced(self, memories: Mapping[str, Memory], count: int) -> list[PricedMemory]:
+        priced = []
+        for name, memory in memories.items():
+            built, part = arrange(memory, self.tech), _MEMORY_PARTS.get(name, "other_memories")
+            macros, cells = count * built.macro_area / 1e6, count * built.cell_area / 1e6
+            priced.append(PricedMemory(name, part, built, count, macros, cells))
         return priced
 
-    def _contents_mm2(self) -> dict[str, float]:
-        parts, blocks = dict.fromkeys(PARTS, 0.0), self._blocks_mm2
-        for item in self.memories:
-            parts[_MEMORY_PARTS.get(item.name, "other_memories")] += item.mm2
-        parts["logic"] = blocks["pn"] + blocks["host"]
-        parts["routers"] = blocks["router"] + blocks["row"]
-        return parts
-
-    @property
-    def host_mm2(self) -> Mapping[str, float]:
-        logic, own = self._blocks_mm2["host"], self.chip.host_memories
-        return {
-            "other_memories": sum(item.mm2 for item in self.memories if item.name in own),
-            "logic": logic,
-            "spacing": logic * (1 / self.tech.density - 1),
-        }
+    @cached_property
+    def floorplan(self) -> Floorplan:
+        chip = self.chip
+        host = self._blocks_mm2["host"] + sum(item.cells_mm2 for item in self._host_memories)
+        return plan_die(
+            self.tech,
+            mesh=(chip.width, chip.height),
+            cells=(self.cells_mm2 - host) * 1e6 / chip.pns,
+            wires=self.wires_mm2 * 1e6 / chip.pns,
+            macros=_macro_groups(self._tile_memories, chip.pns),
+            host_cells=host * 1e6,
+            host_macros=_macro_groups(self._host_memories, 1),
+        )
 
     @property
     def pn_mm2(self) -> float:
-        """One PN without its router."""
-        memories = sum(item.mm2 for item in self.memories) - self.host_mm2["other_memories"]
-        return (self._blocks_mm2["pn"] / self.tech.density + memories) / self.chip.pns
+        """The share of a tile in which a defect kills the PN and spares its router."""
+        routers = self.logic_parts_mm2["routers"] * self.tech.spread / self.chip.pns
+        return self.floorplan.tile.area / 1e6 - routers
+
+    @property
+    def empty_mm2(self) -> float:
+        """What the host port leaves of its strip, which is as high as its macros."""
+        cells = self._blocks_mm2["host"] * self.tech.spread
+        memories = sum(item.arrangement.footprint for item in self._host_memories)
+        return max(0, (self.floorplan.host.area - memories) / 1e6 - cells)
 
     @cached_property
     def die_yield(self) -> Yield:
-        pns, total = self.chip.pns, self.total_mm2
-        tile = (total - sum(self.host_mm2.values())) / pns
-        return mesh_yield(total, pns, tile, self.pn_mm2, self.defects, self.spares)
+        return mesh_yield(
+            self.total_mm2,
+            empty_mm2=self.empty_mm2,
+            pns=self.chip.pns,
+            tile_mm2=self.floorplan.tile_width * self.floorplan.tile_height / 1e6,
+            pn_mm2=self.pn_mm2,
+            defects=self.defects,
+            spares=self.spares,
+        )
+
+    def check_buildable(self) -> None:
+        super().check_buildable()
+        BUILT_PNS.check(self.chip.pns, "`mesh`")
 
     def cycle_traffic(self) -> np.ndarray | None:
         return cycle_traffic(self.design) if self.design else None
+
+
+def _macro_groups(memories: Sequence[PricedMemory], tiles: int) -> list[MacroGroup]:
+    """The macros in one of the `tiles` over which these memories are spread."""
+    return [
+        MacroGroup(item.name, macro, count * item.count // tiles)
+        for item in memories
+        for macro, count in item.arrangement.macros.items()
+    ]

@@ -4,18 +4,22 @@
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
-from codonmesh.floorplan.cost.technology import Technology, load_technology
+from codonmesh.floorplan.cost.packing import Floorplan
+from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.mesh.chip import Chip, Memory
+from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model import limits
@@ -33,20 +37,37 @@ PARTS = {
     "other_memories": "Sums, send lists, programs",
     "logic": "Logic",
     "routers": "Routers and tree",
+    "buffers": "Clock tree and timing buffers",
     "spacing": "Room between cells",
+    "halos": "Halos round macros",
+    "gaps": "Gaps left by packing",
     "metal": "Metal beyond the cells",
 }
 
 
 @dataclass(frozen=True)
 class PricedMemory:
-    """`count` memories of this size, which take `mm2` in all."""
+    """`count` equal memories, of one `part` of the die. The areas are those of all of them."""
 
     name: str
-    memory: Memory
+    part: str
+    arrangement: Arrangement = field(repr=False)
     count: int
-    mm2: float
-    as_flip_flops: bool
+    macros_mm2: float
+    cells_mm2: float
+
+    @property
+    def mm2(self) -> float:
+        return self.macros_mm2 + self.cells_mm2
+
+    def summary(self) -> dict[str, Any]:
+        return asdict(self.arrangement.memory) | {
+            "name": self.name,
+            "count": self.count,
+            "mm2": self.mm2,
+            "as_flip_flops": not self.arrangement.banks,
+            "macros": self.arrangement.macro_names,
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,7 +75,7 @@ class Price(ABC):
     """What it takes to run a `workload` on some `hardware`, made in `tech`.
 
     `design` is the fitted network, or None for a shape in closed form. `chip` has a mesh's
-    capacities. `synthesized_logic_mm2` is what Yosys measured, if it was asked to.
+    capacities. The `synthesized_` areas are what Yosys measured, if it was asked to.
     """
 
     workload: Workload
@@ -66,6 +87,7 @@ class Price(ABC):
     defects: float = DEFAULT_DEFECTS
     spares: int | None = None
     synthesized_logic_mm2: float | None = None
+    synthesized_netlist_mm2: float | None = None
 
     @classmethod
     @abstractmethod
@@ -84,8 +106,12 @@ class Price(ABC):
 
     @property
     @abstractmethod
-    def logic_mm2(self) -> float:
-        """Every standard cell outside the memories."""
+    def logic_parts_mm2(self) -> Mapping[str, float]:
+        """The standard cells outside the memories, by part."""
+
+    @property
+    @abstractmethod
+    def floorplan(self) -> Floorplan: ...
 
     @property
     @abstractmethod
@@ -101,18 +127,9 @@ class Price(ABC):
     def keywords(self) -> dict[str, Any]:
         """The keywords of `ChipOptions` that build this hardware."""
 
-    @abstractmethod
-    def _contents_mm2(self) -> dict[str, float]:
-        """The cells and memories, by part."""
-
     @property
     def memories(self) -> Sequence[PricedMemory]:
         return ()
-
-    @property
-    def host_mm2(self) -> Mapping[str, float]:
-        """The share of each part that stands outside the tiles."""
-        return {}
 
     def cycle_traffic(self) -> np.ndarray | None:
         """As `traffic.cycle_traffic`, for a placed network on hardware that has links."""
@@ -129,9 +146,6 @@ class Price(ABC):
             CONNECTIONS.check(shape.cns * shape.fan_in)
             PROGRAMMED_ENTRIES.check(shape.cns * shape.codons << shape.order)
 
-    def check_synthesizable(self) -> None:  # noqa: B027
-        """Refuse hardware that is too large for Yosys."""
-
     def __repr__(self) -> str:
         return (
             f"<Price of {counted(self.workload.cns, 'CN')}, {self.description}: "
@@ -139,15 +153,60 @@ class Price(ABC):
             f"{figure(self.clocks)} clocks per cycle>"
         )
 
-    @cached_property
-    def parts_mm2(self) -> Mapping[str, float]:
-        """These add up to the die. Wires run above the cells, so metal is only what sticks out."""
-        parts = self._contents_mm2() | {"spacing": self.logic_mm2 * (1 / self.tech.density - 1)}
-        return parts | {"metal": max(0.0, self.wires_mm2 - sum(parts.values()))}
+    @property
+    def logic_mm2(self) -> float:
+        """Every standard cell outside the memories."""
+        return sum(self.logic_parts_mm2.values())
+
+    @property
+    def cells_mm2(self) -> float:
+        """Every standard cell that synthesis makes, those of the memories included."""
+        return self.logic_mm2 + sum(item.cells_mm2 for item in self.memories)
+
+    @property
+    def macros_mm2(self) -> float:
+        return sum(item.macros_mm2 for item in self.memories)
+
+    @property
+    def macros(self) -> dict[str, int]:
+        """How many of each real macro the die has."""
+        counts: Counter[str] = Counter()
+        for item in self.memories:
+            for name, count in item.arrangement.macro_names.items():
+                counts[name] += count * item.count
+        return dict(counts)
+
+    @property
+    def netlist_mm2(self) -> float:
+        """Cells and macros: the area of the synthesised netlist."""
+        return self.cells_mm2 + self.macros_mm2
+
+    @property
+    def ram_by_formula(self) -> bool:
+        """Whether some of the macros do not exist, since the technology has only a formula."""
+        return any(item.arrangement.is_modelled for item in self.memories)
 
     @cached_property
     def total_mm2(self) -> float:
-        return sum(self.parts_mm2.values())
+        """The die: the rectangle of the floorplan."""
+        return self.floorplan.width * self.floorplan.height / 1e6
+
+    @cached_property
+    def parts_mm2(self) -> Mapping[str, float]:
+        """These add up to the die. Wires run above the cells, so metal is only what sticks out."""
+        tech, plan, parts = self.tech, self.floorplan, dict(self.logic_parts_mm2)
+        parts["buffers"] = self.cells_mm2 * tech.buffers
+        parts["spacing"] = self.cells_mm2 * (tech.spread - 1 - tech.buffers)
+        parts["metal"] = plan.columns * plan.rows * plan.tile.area * (plan.stretch**2 - 1) / 1e6
+        for item in self.memories:
+            parts[item.part] = parts.get(item.part, 0) + item.mm2
+            macros = item.arrangement.macros.items()
+            halos = sum((macro.footprint(tech.halo) - macro.area) * n for macro, n in macros)
+            parts["halos"] = parts.get("halos", 0) + item.count * halos / 1e6
+        if self.memories:
+            gaps = self.total_mm2 - sum(parts.values())
+            parts["gaps"] = gaps if gaps > 1e-12 * self.total_mm2 else 0.0
+        return {part: parts[part] for part in PARTS if part in parts}
 
     @property
     def area(self) -> float:
@@ -195,7 +254,11 @@ class Price(ABC):
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
         """The same hardware, with the same defects and spares, in another technology."""
-        return replace(self, tech=load_technology(tech), synthesized_logic_mm2=None)
+        unmeasured: dict[str, Any] = {
+            "synthesized_logic_mm2": None,
+            "synthesized_netlist_mm2": None,
+        }
+        return replace(self, tech=load_technology(tech), **unmeasured)
 
     def summary(self) -> dict[str, Any]:
         found = self.die_yield
@@ -206,9 +269,15 @@ class Price(ABC):
             "cns": self.workload.cns,
             "connections": self.workload.connections,
             "total_mm2": self.total_mm2,
+            "width_mm": self.floorplan.width / 1e3,
+            "height_mm": self.floorplan.height / 1e3,
             "parts_mm2": dict(self.parts_mm2),
             "logic_mm2": self.logic_mm2,
             "synthesized_logic_mm2": self.synthesized_logic_mm2,
+            "cells_mm2": self.cells_mm2,
+            "macros_mm2": self.macros_mm2,
+            "synthesized_netlist_mm2": self.synthesized_netlist_mm2,
+            "ram_by_formula": self.ram_by_formula,
             "wires_mm2": self.wires_mm2,
             "direct_metal_mm2": self.direct_metal_mm2,
             "routed_metal_mm2": self.routed_metal_mm2,
@@ -219,10 +288,6 @@ class Price(ABC):
             "yield_with_spares": found.with_spares,
             "total_with_spares_mm2": found.spared_mm2,
             "crossover": self.family.crossovers(),
-            "memories": [
-                asdict(item.memory)
-                | {key: getattr(item, key) for key in ("name", "count", "mm2", "as_flip_flops")}
-                for item in self.memories
-            ],
+            "memories": [item.summary() for item in self.memories],
             "sources": {name: asdict(source) for name, source in self.tech.sources.items()},
         }

@@ -20,5 +20,5 @@ def price_of(
     if not workload.network:
         check_shape(workload.nearest_shape)
         return style.of_shape(workload, hardware, tech)
-    design = design or fit(workload.network, hardware)
+    design = design or fit(workload.network, hardware, tech)
     return style.of_design(design, workload=workload, hardware=hardware, tech=tech)

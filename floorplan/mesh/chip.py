@@ -12,6 +12,7 @@ WORD = 32
 MESH_SIDE = limits.Limit("a side of the mesh", 128)
 # The port `activity` has seven bits for each PN, and Verilog promises no vector wider than 2^16.
 BUILT_SIDE = 96
+BUILT_PNS = limits.Limit("the number of PNs in Verilog", BUILT_SIDE**2)
 LANES = limits.Limit("the number of lanes", WORD)
 TREE_FAN = 4
 LANE_LATENCY = 11
@@ -23,6 +24,11 @@ _DEPTH = limits.Limit("the depth", 1 << 30)
 def address_bits(depth: int) -> int:
     """The width of an address into `depth` rows. Never 0, so that no port is empty."""
     return max(1, (depth - 1).bit_length())
+
+
+def entries_per_row(entry_bits: int) -> int:
+    """Table entries in a RAM row: the largest power of two that fits a word."""
+    return 1 << (WORD // entry_bits).bit_length() - 1
 
 
 def tree_stages(leaves: int) -> int:
@@ -165,8 +171,7 @@ class Chip:
 
     @property
     def entries_per_row(self) -> int:
-        """Table entries in a RAM row: the largest power of two that fits a word."""
-        return 1 << (WORD // self.entry_bits).bit_length() - 1
+        return entries_per_row(self.entry_bits)
 
     @property
     def step_bits(self) -> int:

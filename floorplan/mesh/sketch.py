@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import WORD, Chip
-from codonmesh.floorplan.typical import typical_recall, typical_sum_bits
+from codonmesh.floorplan.mesh.sizing import filled
+from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typical_sum_bits
 from codonmesh.model.shape import Shape
 
 
@@ -56,7 +58,11 @@ class MeshSketch:
         reached = math.prod(spans) - (4 - math.pi) * radius**2 * (2 * radius < side)
         return min(words, math.ceil(reached / patch**2))
 
-    def needs(self) -> Chip:
+    def chip(self, tech: Technology) -> Chip:
+        """As `design.sized_chip`."""
+        return filled(self._needs().with_headroom(self.shape.cns), tech)
+
+    def _needs(self) -> Chip:
         """The smallest chip that holds the shape."""
         shape, rows, words = self.shape, self._rows, self._pns * self._own_words
         return SketchedChip(
@@ -65,7 +71,7 @@ class MeshSketch:
             lanes=self.lanes,
             order=shape.order,
             codons=shape.codons,
-            entry_bits=shape.bits,
+            entry_bits=typical_entry_bits(shape),
             sum_bits=typical_sum_bits(shape),
             pool=shape.cns,
             level_rows=rows,

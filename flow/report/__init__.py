@@ -84,7 +84,9 @@ def render_report(
         scores=accuracy.facts() if isinstance(accuracy, Scores) else {},
         found=found,
         dead=area.hardware.dead,
-        plan=drawings.floorplan(area),
+        plan=area.floorplan,
+        tile=drawings.tile_boxes(area),
+        host=drawings.host_boxes(area),
         parts=PARTS,
         rules=RULES,
         colours=area_plots.PART_COLOURS,
@@ -113,7 +115,7 @@ def _coarse_front(area: Price, name: str) -> Exploration:
     hardware = [
         each
         for each in spectrum(workload)
-        if each.mesh is None
+        if each.mesh in (None, (1, 1))
         or (each.mesh[0] == each.mesh[1] and each.mesh[0] in sides and each.lanes in _LANES)
     ]
     if chip and (own := ChipOptions((chip.width, chip.height), chip.lanes)) not in hardware:

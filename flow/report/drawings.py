@@ -6,77 +6,80 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from codonmesh.floorplan.cost.packing import Packing, Rectangle
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.traffic import SIDES
 
 # A larger mesh is drawn with several tiles to a square.
 MOST_SQUARES = 32
+# With more macros than this in a tile, each array of them is drawn as one rectangle.
+MOST_MACROS = 600
 _STEPS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 
 
 @dataclass(frozen=True)
 class Box:
-    """A rectangle in mm that holds `mm2` of one part."""
+    """A rectangle of one `part` of the die, in µm. `label` is for a macro, or an array of them."""
 
     part: str
-    mm2: float
-    x: float
-    y: float
-    width: float
-    height: float
+    place: Rectangle
+    label: str = ""
 
     @property
     def name(self) -> str:
-        return PARTS[self.part]
+        return self.label or PARTS[self.part]
 
 
-@dataclass(frozen=True)
-class Floorplan:
-    """`columns` × `rows` square tiles, below a strip for the host port. Direct is one tile."""
-
-    columns: int
-    rows: int
-    tile_side: float
-    host_height: float
-    tile: list[Box]
-
-    @property
-    def width(self) -> float:
-        return self.columns * self.tile_side
-
-    @property
-    def height(self) -> float:
-        return self.rows * self.tile_side + self.host_height
+def tile_boxes(area: Price) -> list[Box]:
+    """One tile's macros on their halos, and its regions of cells, shared out among the parts."""
+    tile, cells = area.floorplan.tile, dict(area.logic_parts_mm2)
+    for item in area.memories:
+        cells[item.part] = cells.get(item.part, 0) + item.cells_mm2
+    return _macros(area, tile) + _shared_out(tile.regions, cells)
 
 
-def floorplan(die: Price) -> Floorplan:
-    chip = die.chip
-    columns, rows = (chip.width, chip.height) if chip else (1, 1)
-    shares = {
-        part: (mm2 - die.host_mm2.get(part, 0)) / (columns * rows)
-        for part, mm2 in die.parts_mm2.items()
-    }
-    side = math.sqrt(sum(shares.values()))
-    parts = sorted(((part, mm2) for part, mm2 in shares.items() if mm2), key=lambda p: -p[1])
-    host_height = sum(die.host_mm2.values()) / (columns * side)
-    return Floorplan(columns, rows, side, host_height, _pack(parts, 0, 0, side, side))
+def host_boxes(area: Price) -> list[Box]:
+    host = area.floorplan.host
+    return _macros(area, host) + [Box("logic", region, "Host port") for region in host.regions]
 
 
-def _pack(
-    parts: Sequence[tuple[str, float]], x: float, y: float, width: float, height: float
-) -> list[Box]:
-    """Cut the rectangle's longer side between two groups of about equal area, and so on."""
-    if len(parts) == 1:
-        return [Box(*parts[0], x, y, width, height)]
-    shares = np.cumsum([mm2 for _, mm2 in parts]) / sum(mm2 for _, mm2 in parts)
-    cut = 1 + int(np.argmin(abs(shares[:-1] - 0.5)))
-    share, first, rest = float(shares[cut - 1]), parts[:cut], parts[cut:]
-    if width >= height:
-        left = width * share
-        return _pack(first, x, y, left, height) + _pack(rest, x + left, y, width - left, height)
-    top = height * share
-    return _pack(first, x, y, width, top) + _pack(rest, x, y + top, width, height - top)
+def _macros(area: Price, packing: Packing) -> list[Box]:
+    parts, boxes = {item.name: item.part for item in area.memories}, []
+    few = sum(array.columns * array.rows for array in packing.arrays) <= MOST_MACROS
+    for array in packing.arrays:
+        memory, macro, _ = array.group
+        label = f"{memory}: {macro.name or 'modelled macro'}"
+        if few:
+            boxes.append(Box("halos", array.outline))
+            boxes += [Box(parts[memory], place, label) for place in array.places()]
+        else:
+            boxes.append(
+                Box(parts[memory], array.outline, f"{label} × {array.columns * array.rows:,}")
+            )
+    return boxes
+
+
+def _shared_out(regions: Sequence[Rectangle], cells: dict[str, float]) -> list[Box]:
+    """Fill the regions in turn with the parts in turn, each in proportion to its cells."""
+    scale = sum(region.area for region in regions) / sum(cells.values())
+    boxes, free = [], list(regions)
+    for part, mm2 in cells.items():
+        left = mm2 * scale
+        while free and left > 1e-9 * mm2 * scale:
+            x, y, width, height = region = free.pop(0)
+            share = min(1, left / region.area)
+            if width >= height:
+                taken = Rectangle(x, y, width * share, height)
+                rest = Rectangle(x + taken.width, y, width - taken.width, height)
+            else:
+                taken = Rectangle(x, y, width, height * share)
+                rest = Rectangle(x, y + taken.height, width, height - taken.height)
+            boxes.append(Box(part, taken))
+            if rest.area > 0:
+                free.insert(0, rest)
+            left -= taken.area
+    return boxes
 
 
 def round_length(most: float) -> float:

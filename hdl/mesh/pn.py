@@ -65,7 +65,7 @@ class PN(wiring.Component):
         m.submodules.loader = loader = Loader(targets | lane_targets(chip), chip.lanes)
         m.submodules.sequencer = sequencer = Sequencer(chip, loader.row.shape())
         m.submodules.lanes = lanes = Lanes(chip)
-        m.submodules.keys = keys = RegisterFile(memories["keys"], lanes.o.payload.shape())
+        m.submodules.key_store = keys = RegisterFile(memories["keys"], lanes.o.payload.shape())
         m.submodules.selector = selector = Selector(chip)
         m.submodules.packer = packer = Packer(chip)
         m.submodules.sender = sender = Sender(chip, loader.row.shape())

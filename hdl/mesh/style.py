@@ -6,7 +6,7 @@ from typing import Any
 from amaranth.lib import data
 
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.floorplan.mesh.chip import BUILT_SIDE, Chip
+from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, default_mesh
 from codonmesh.floorplan.mesh.program import Compute
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
@@ -22,7 +22,6 @@ from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
 from codonmesh.model.limits import Limit
 
-BUILT_PNS = Limit("the number of PNs in Verilog", BUILT_SIDE**2)
 TAPS = Limit("the number of taps on a mesh", 1 << 27)
 # No tile comes near being this small.
 _LEAST_TILE_LUTS = 1000
@@ -61,7 +60,7 @@ class MeshStyle:
 
     @staticmethod
     def check_size(size: Size, hardware: ChipOptions) -> None:
-        BUILT_PNS.check(math.prod(hardware.mesh_for(size.cns)), "`mesh`")
+        BUILT_PNS.check(math.prod(hardware.given_mesh or default_mesh(size.cns)), "`mesh`")
         TAPS.check(size.taps)
 
     @property

@@ -1,73 +1,135 @@
 """Measuring logic area: Yosys maps the exported Verilog onto a technology's cells."""
 
 import json
+import math
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.cost.technology import GATES, Citation, Technology
 from codonmesh.hdl.common.names import SEPARATOR
+from codonmesh.hdl.tools.liberty import library_text, read_liberty
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError, ToolError
-from codonmesh.model.files import PathLike
-from codonmesh.model.limits import Limit
 
-LIBERTY_BYTES = Limit("the size in bytes", 1 << 29, least=0)
 _LIBRARY = "cells.lib"
 # The modules that are synthesised once and repeated, as a layout would repeat them.
 _BLOCKS = {"tile": "pn", f"tile{SEPARATOR}router": "router", "row": "row"}
+_MEMORIES = (f"{SEPARATOR}ram", f"{SEPARATOR}register_file")
 _TO_GATES = [
     "synth -flatten -noshare -run :fine",
     "opt -fast -full",
     "memory_map",
     "techmap",
     "opt -fast",
+    # A library's flip-flop with an enable is larger than a plain one with the gates before it.
+    "dfflegalize -cell $_DFF_P_ x",
 ]
-_TO_CELLS = [
-    f"dfflibmap -liberty {_LIBRARY}",
-    # The default script buys speed with area. This one only saves area.
-    f"abc -liberty {_LIBRARY} -script +strash;dch;amap,-m",
-    "opt_clean",
-]
+# Logic of the kinds that the designs have, by which a whole library is set against thirteen cells.
+_SAMPLE = """
+module sample(input clock, enable, clear, input [5:0] taps, input [2:0] choice, input [63:0] rows,
+    input [9:0] a, b, c, output reg [7:0] chosen, output reg [11:0] sum, output reg [9:0] larger,
+    output reg [3:0] entry);
+  localparam [255:0] TABLE = {128'h3b1f07a9c2e45d8690d7e2148f6cb35a,
+                              128'h7c05f9a1d34be862e8a6513c0f97d24b};
+  always @(posedge clock) begin
+    if (enable) chosen <= rows[8 * choice +: 8];
+    if (enable) sum <= clear ? 0 : a + c;
+    if (enable) larger <= a > b ? a : b;
+    entry <= TABLE[4 * taps +: 4];
+  end
+endmodule
+"""
 
 
 @dataclass(frozen=True)
 class Synthesis:
-    """The area of all standard cells, and for one copy of each block its cells by name."""
+    """The area of the standard cells, and of those outside the memories. `macros` counts the black
+    boxes by name. `blocks` gives the cells of one copy of each block, by name."""
 
+    cells_mm2: float
     logic_mm2: float
+    macros: Mapping[str, int]
     blocks: Mapping[str, Mapping[str, int]]
 
 
-def synthesize(rtl: Rtl, tech: Technology) -> Synthesis:
-    """Map everything but the two memory modules, which are priced apart."""
-    files, top = rtl.numbered_files, rtl.top
-    blocks = {f"{top}{SEPARATOR}{module}": block for module, block in _BLOCKS.items()}
-    script = [
-        f"read_verilog {' '.join(files)}",
+def synthesis_script(
+    top: str, library: str, dont_use: Sequence[str] = (), *, with_memories: bool
+) -> list[str]:
+    """The commands that map a design, once it is read. Without memories, those are black boxes."""
+    memories = " ".join(f"*{name}*" for name in _MEMORIES)
+    blocks = " ".join(f"{top}{SEPARATOR}{module}" for module in _BLOCKS)
+    return [
         f"hierarchy -top {top}",
-        f"blackbox *{SEPARATOR}ram* *{SEPARATOR}register_file*",
-        f"setattr -mod -set keep_hierarchy 1 {' '.join(blocks)}",
+        *[f"blackbox {memories}"] * (not with_memories),
+        f"setattr -mod -set keep_hierarchy 1 {blocks} {memories}",
         *_TO_GATES,
-        *_TO_CELLS,
+        *_to_cells(library, dont_use),
+    ]
+
+
+def _to_cells(library: str, dont_use: Sequence[str] = ()) -> list[str]:
+    cells = " ".join([f"-liberty {library}", *(f"-dont_use {pattern}" for pattern in dont_use)])
+    # ABC's default script buys speed with area. This one only saves area.
+    return [f"dfflibmap {cells}", f"abc {cells} -script +strash;dch;amap,-m", "opt_clean"]
+
+
+def synthesize(rtl: Rtl, tech: Technology, macros: str | None = None) -> Synthesis:
+    """Map a design. Its memories stay out, unless there is Verilog for their `macros`, if any."""
+    files, top = rtl.numbered_files, rtl.top
+    script = [
+        "read_verilog -lib macros.v",
+        f"read_verilog {' '.join(files)}",
+        *synthesis_script(top, _LIBRARY, with_memories=macros is not None),
         f"tee -o stat.json stat -json -liberty {_LIBRARY}",
     ]
     with progress.task("Synthesising"):
-        modules = _statistics(files, tech.liberty or area_liberty(tech), script)["stat"]["modules"]
-    cells = {
-        blocks.get(name[1:], "host" if len(modules) > 1 else "direct"): {
-            kind: count
-            for kind, count in module["num_cells_by_type"].items()
-            if not kind.startswith(("$", top + SEPARATOR))
-        }
+        libraries = {_LIBRARY: tech.liberty or area_liberty(tech)}
+        found = _statistics(files | {"macros.v": macros or ""}, libraries, script)["stat"]
+    return read_statistics(found, top, re.findall(r"^module (\w+)", macros or "", re.M))
+
+
+def read_statistics(found: Mapping[str, Any], top: str, macros: Sequence[str]) -> Synthesis:
+    """What Yosys's `stat -json` says of a design that `synthesis_script` mapped."""
+    modules = {name.removeprefix("\\"): module for name, module in found["modules"].items()}
+    kinds = {
+        name: {kind.removeprefix("\\"): n for kind, n in module["num_cells_by_type"].items()}
         for name, module in modules.items()
     }
-    return Synthesis(modules[f"\\{top}"]["area"] / 1e6, cells)
+
+    @cache
+    def contents(name: str) -> Counter[str]:
+        """Every instance in a module and in those below it, by kind."""
+        total = Counter(kinds[name])
+        for kind in kinds[name].keys() & modules.keys():
+            total.update({inner: n * kinds[name][kind] for inner, n in contents(kind).items()})
+        return total
+
+    memories = [name for name in modules if any(part in name for part in _MEMORIES)]
+    in_memories = sum(modules[name].get("area", 0) * contents(top)[name] for name in memories)
+    names = {f"{top}{SEPARATOR}{module}": block for module, block in _BLOCKS.items()}
+    names[top] = "host" if names.keys() & modules.keys() else "direct"
+    blocks: dict[str, Counter[str]] = {}
+    for name in modules.keys() - set(macros):
+        block = blocks.setdefault(names.get(name, "memory"), Counter())
+        for kind, count in kinds[name].items():
+            if not kind.startswith(("$", top + SEPARATOR)) and kind not in macros:
+                block[kind] += count
+    cells = modules[top].get("area", 0)
+    used = {name: contents(top)[name] for name in macros}
+    return Synthesis(
+        cells / 1e6,
+        (cells - in_memories) / 1e6,
+        used,
+        {name: dict(each) for name, each in blocks.items()},
+    )
 
 
 def area_liberty(tech: Technology) -> bytes:
@@ -79,7 +141,7 @@ def area_liberty(tech: Technology) -> bytes:
         return f"cell({name}) {{ area: {area:.6f};{more}{pins} {output} }}"
 
     lines = [
-        cell(name, tech.cells[name], _inputs(gate.function), gate.function)
+        cell(name, tech.scaled_cells[name], _inputs(gate.function), gate.function)
         for name, gate in GATES.items()
     ]
     flop = ' ff(IQ, IQN) { clocked_on: "CLK"; next_state: "D"; }'
@@ -87,45 +149,65 @@ def area_liberty(tech: Technology) -> bytes:
         cell("buf1", 2 * tech.cells["inv"], ["A"], "A"),
         cell("dff", tech.cells["dff"], ["CLK", "D"], "IQ", flop),
     ]
-    return "\n".join(["library(cells) {", *lines, "}\n"]).encode()
+    return library_text(lines)
 
 
-def with_liberty(tech: Technology, path: PathLike) -> Technology:
-    """The technology with its cells taken from a Liberty file. RAM and metal stay as they were.
+def with_liberty(
+    tech: Technology, paths: Sequence[Path], dont_use: Sequence[str] = ()
+) -> Technology:
+    """The technology with its cells taken from Liberty files. RAM and metal stay as they were.
 
     Each kind of gate costs what Yosys needs to build it from that library.
     """
-    path = Path(path)
-    LIBERTY_BYTES.check(path.stat().st_size, str(path))
-    text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    if not re.search(rb"\blibrary\s*\(", text):
-        raise InputError(f"{path} is not a Liberty file in plain text: it has no library group")
-    kinds = [*GATES, "dff"]
-    script = ["libcache -enable -all", "read_verilog probes.v", "hierarchy -top probes"]
-    script += [f"read_liberty -lib -ignore_miss_func {_LIBRARY}", *_TO_GATES, *_TO_CELLS]
+    dont_use = (*tech.dont_use, *dont_use)
+    text, kinds, named = read_liberty(paths, dont_use), [*GATES, "dff"], ", ".join(map(str, paths))
+    script = ["read_verilog probes.v", "hierarchy -top probes"]
+    script += [f"read_liberty -lib {_LIBRARY}", *_TO_GATES, *_to_cells(_LIBRARY)]
     script += [
         f"tee -o {kind}.json stat -json -liberty {_LIBRARY} probes/o:{kind} %ci*" for kind in kinds
     ]
     try:
-        found = _statistics({"probes.v": _probes()}, text, script)
+        found = _statistics({"probes.v": _probes()}, {_LIBRARY: text}, script)
     except ToolError as error:
-        reason = str(error).rpartition("ERROR: ")[2].splitlines()[0].replace(_LIBRARY, path.name)
-        raise InputError(f"{path}: Yosys cannot map logic onto this library: {reason}") from None
-    cells = {kind: found[kind]["modules"]["\\probes"].get("area", 0) for kind in kinds}
-    if unpriced := [kind for kind in kinds if not cells[kind] > 0]:
-        raise InputError(f"{path} gives no area for the cells that make a {unpriced[0]}")
+        raise InputError(f"{named}: {_why_not_mapped(str(error))}") from None
     sources = {name: source for name, source in tech.sources.items() if "cells" not in name}
-    return replace(
+    thirteen = replace(
         tech,
-        name=f"{tech.name} with {path.stem}",
-        cells=cells,
-        liberty=text,
+        name=f"{tech.name} with {paths[0].name.partition('.')[0]}",
+        cells={kind: found[kind]["modules"]["\\probes"]["area"] for kind in kinds},
+        gate_scale=1,
+        dont_use=dont_use,
         sources={
-            "cells": Citation(path.name, model=False),
-            "cells, assumed": Citation(f"density = {tech.density}", model=True),
+            "cells": Citation(", ".join(path.name for path in paths), model=False),
+            "cells, assumed": Citation(f"density = {tech.density}; buffers = {tech.buffers}", True),
             **sources,
         },
     )
+    # The technology's own scale was measured on whole designs, and holds for its own library.
+    is_own = all(math.isclose(thirteen.cells[k], tech.cells[k], rel_tol=0.005) for k in GATES)
+    scale = tech.gate_scale if is_own else _gate_scale(text, area_liberty(thirteen))
+    return replace(thirteen, liberty=text, gate_scale=scale)
+
+
+def _why_not_mapped(log: str) -> str:
+    if "cannot be legalized" in log:
+        return "the library has no usable flip-flop on the rising edge"
+    if "ABC" in log:
+        return "the usable gates must include an inverter, a buffer, and some kind of AND or OR"
+    return "Yosys cannot read the library: " + log.rpartition("ERROR: ")[2].splitlines()[0]
+
+
+def _gate_scale(whole: bytes, thirteen: bytes) -> float:
+    """The area of the sample's gates in the whole library, over that in its thirteen cells."""
+    libraries = {"whole.lib": whole, "thirteen.lib": thirteen}
+    script = ["read_verilog sample.v", *_TO_GATES, "design -save gates"]
+    for name in libraries:
+        # The flip-flops stay unmapped, and so add no area.
+        script += ["design -load gates", *_to_cells(name)[1:]]
+        script += [f"tee -o {name}.json stat -json -liberty {name}"]
+    found = _statistics({"sample.v": _SAMPLE}, libraries, script)
+    areas = [found[name]["modules"]["\\sample"]["area"] for name in libraries]
+    return areas[0] / areas[1]
 
 
 def _probes() -> str:
@@ -142,9 +224,12 @@ def _inputs(function: str) -> list[str]:
     return [pin for pin in "ABCD" if pin in function]
 
 
-def _statistics(files: Mapping[str, str], liberty: bytes, script: list[str]) -> dict[str, Any]:
+def _statistics(
+    files: Mapping[str, str], libraries: Mapping[str, bytes], script: list[str]
+) -> dict[str, Any]:
     """Run a script, and give each JSON file that it wrote by its stem."""
     with workspace(files) as folder:
-        (folder / _LIBRARY).write_bytes(liberty)
+        for name, text in libraries.items():
+            (folder / name).write_bytes(text)
         run_yosys(script, folder)
         return {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")}

@@ -57,7 +57,7 @@ def test_a_network_that_is_too_large_is_refused_by_capacity_and_value(design):
 )
 def test_options_that_make_no_sense_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        ChipOptions(**options).mesh_for(100)
+        ChipOptions(**options)
 
 
 def test_a_chip_file_gives_back_the_design(design, tmp_path):

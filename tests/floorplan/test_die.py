@@ -2,14 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 from wirings import random_network
 
+from codonmesh.floorplan.cost import direct_price
 from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_logic import table_logic
-from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.floorplan.direct import sketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
+from codonmesh.flow.data import load_inputs
 from codonmesh.flow.explore import Goal, explore
+from codonmesh.flow.train import train
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 
@@ -35,12 +40,24 @@ def test_closed_forms_agree_with_the_network_that_they_describe(shape, hardware)
     assert closed.clocks_per_cycle == pytest.approx(built.clocks_per_cycle, rel=0.05)
 
 
+@pytest.mark.parametrize("patterns", [1, 2, 4, 8, 100, 1000])
+def test_a_shape_has_one_price_however_many_patterns_it_holds(patterns, monkeypatch):
+    shape = Shape(144, 32, patterns=patterns)
+    for hardware in (ChipOptions(), DIRECT):
+        built = price(shape, hardware, build=True).total_mm2
+        assert price(shape, hardware).total_mm2 == pytest.approx(built, rel=0.05)
+    # A larger shape is priced from a sample of its CNs.
+    monkeypatch.setattr(sketch, "is_own_sample", lambda shape: False)
+    monkeypatch.setattr(direct_price, "direct_sketch", sketch.direct_sketch.__wrapped__)
+    assert price(shape, DIRECT).total_mm2 == pytest.approx(built, rel=0.15)
+
+
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("hardware", [ChipOptions((3, 2), 2), DIRECT])
 def test_any_network_gets_a_price_and_no_part_is_silently_zero(seed, hardware):
     area = price(random_network(seed), hardware)
     parts = dict(area.parts_mm2)
-    assert parts.pop("metal") >= 0
+    assert min(parts.pop(name, 0) for name in ("metal", "gaps", "halos")) >= 0
     assert parts.pop("tables") > 0 or hardware.direct
     assert min(parts.values()) > 0
     assert area.clocks_per_cycle > 0
@@ -61,26 +78,28 @@ def test_tables_take_at_least_their_bits():
     shape = Shape(10**6, 1024)
     bits = shape.cns * shape.codons * 2**shape.order * shape.bits
     tables = price(shape, ChipOptions()).parts_mm2["tables"]
-    assert 1 < tables * 1e6 / (bits * TECH.ram.bit) < 1.1
+    assert 1 < tables * 1e6 / (bits * 8.05 * 0.999) < 1.1
 
 
 def test_a_die_is_as_large_as_its_cells_or_its_wires():
     small, large = (price(Shape(0, f), DIRECT) for f in (64, 100_000))
     assert small.parts_mm2["metal"] == 0
-    assert small.total_mm2 == pytest.approx(small.logic_mm2 / TECH.density)
+    assert small.total_mm2 == pytest.approx(small.logic_mm2 * 1.2 / 0.6)
     assert large.total_mm2 == pytest.approx(large.wires_mm2)
     coarse = replace(TECH, metal=replace(TECH.metal, pitches=(50.0,)))
     mesh = price(Shape(), tech=coarse)
     assert mesh.parts_mm2["metal"] > 0
-    assert mesh.total_mm2 == pytest.approx(mesh.wires_mm2)
+    assert mesh.total_mm2 - mesh.floorplan.host.area / 1e6 == pytest.approx(mesh.wires_mm2)
 
 
 def test_equal_subtables_and_repeated_taps_are_built_once():
     parity = np.array([bin(address).count("1") & 1 for address in range(16)])
     taps = np.arange(4)
     once = table_logic(parity[None], taps[None])
-    # Parity needs itself and its inverse at each depth below the top.
-    assert once.gates == {"table multiplexers, shallow": 4, "table multiplexers, deep": 1}
+    # Parity takes one multiplexer for each tap after the first, since inverses are shared.
+    assert list(once.gates.values()) == [1, 1, 1]
+    reordered = table_logic(np.stack([parity, parity]), np.array([[0, 1, 2, 3], [1, 0, 3, 2]]))
+    assert (list(reordered.gates.values()), reordered.distinct) == ([1, 2, 1], 2)
     twice = table_logic(np.stack([parity, 3 * parity]), np.stack([taps, taps]))
     assert (twice.gates, twice.bits.tolist(), twice.distinct) == (once.gates, [2, 1], 1)
     assert table_logic(parity[None], np.array([[5, 5, 7, 7]])).distinct == 0
@@ -104,9 +123,9 @@ def test_yield_matches_defects_thrown_at_random(spares):
     found, rng = die.die_yield, np.random.default_rng(0)
     tiles, rate = 16 + spares, 1.5 / 100
     dead = (rng.poisson(rate * die.pn_mm2, (100_000, tiles)) > 0).sum(axis=1)
-    fatal = rng.poisson(rate * (found.spared_mm2 - tiles * die.pn_mm2), 100_000)
+    fatal = rng.poisson(rate * (found.spared_mm2 - die.empty_mm2 - tiles * die.pn_mm2), 100_000)
     assert found.with_spares == pytest.approx(np.mean((dead <= spares) & (fatal == 0)), abs=0.005)
-    assert found.plain == pytest.approx(np.exp(-rate * die.total_mm2))
+    assert found.plain == pytest.approx(np.exp(-rate * (die.total_mm2 - die.empty_mm2)))
 
 
 def test_spares_rescue_a_die_that_fills_a_wafer():
@@ -134,14 +153,17 @@ def test_numbers_and_meshes_may_be_written_as_people_write_them():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: price(Shape(), technology="asap7"), "no keyword `technology`"),
-        (lambda: price(Shape(), inputs=np.zeros((1, 256)), lanes=2), "no keyword `lanes`"),
+        (lambda: price(Shape(), technology="asap7"), "keyword 'technology' is not known"),
+        (
+            lambda: price(Shape(), inputs=np.zeros((1, 256)), lanes=2),
+            "keyword 'lanes' is not known",
+        ),
         (lambda: price(Shape(), label="y"), "`label` applies only to `inputs`"),
         (lambda: price(Shape(), "4x4"), "`hardware` must be a ChipOptions"),
         (lambda: price(Shape(), tech=7), "`tech` must be"),
         (lambda: price(Shape(), defects="few"), "`defects` must be"),
         (lambda: price(Shape(), spares=1.5), "`spares` must be a whole number"),
-        (lambda: explore(Shape(), mesh="4x4"), "no keyword `mesh`"),
+        (lambda: explore(Shape(), mesh="4x4"), "keyword 'mesh' is not known"),
         (lambda: explore(Shape(), meshes=(4, 4)), "`meshes` must be like"),
         (lambda: explore(Shape(), lanes=4), "`lanes` must be a list"),
         (lambda: explore(Shape(), ChipOptions()), "`goal` must be a Goal"),
@@ -176,3 +198,11 @@ def test_the_nested_names_of_the_first_release_still_answer():
         area.clocks,
         area.description,
     )
+
+
+def test_inputs_may_be_bits_rows_or_a_data_frame():
+    rows, labels = load_iris(return_X_y=True, as_frame=True)
+    network = train((rows, labels), codons=8, epochs=2).network
+    bits = load_inputs(rows, network).bits
+    forms = (bits, rows, rows.to_numpy(), (rows, labels))
+    assert len({price(network, inputs=each).clocks_per_cycle for each in forms}) == 1

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from codonmesh.floorplan.cost import wires
-from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.cost.wires import network_wires, shape_wires, tree_lengths
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Network

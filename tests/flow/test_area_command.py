@@ -49,6 +49,15 @@ def test_a_billion_connections_are_priced_without_any_heavy_library():
     assert done.stdout.endswith("set()\n")
 
 
+@pytest.mark.parametrize("tech", ["sky130", "asap7"])
+def test_a_formula_is_named_beside_the_figure_and_real_macros_in_the_json(cli, tech):
+    (die,) = (line for line in cli("area", "--tech", tech).out.splitlines() if " × " in line)
+    found = cli("area", "--tech", tech, "--json").json
+    assert ("formula" in die) == found["ram_by_formula"] == (tech == "asap7")
+    assert bool(found["memories"][0]["macros"]) == (tech == "sky130")
+    assert found["width_mm"] * found["height_mm"] == pytest.approx(found["total_mm2"])
+
+
 def test_finer_processes_give_smaller_dice(cli):
     names = ("1988", "sky130", "nangate45", "asap7")
     totals = [cli("area", "--tech", name, "--json").json["total_mm2"] for name in names]
@@ -81,6 +90,7 @@ def test_a_users_file_is_never_overwritten(cli, tmp_path, option):
     [
         ("--tech tsmc", "one of 1988, asap7"),
         ("--liberty nowhere.lib", "nowhere.lib: No such file"),
+        ("--dont-use SDF*", "--dont-use applies only with --liberty"),
         ("--direct --spares 2", "--spares does not apply"),
         ("--defects -1", "--defects must be"),
         ("--defects nan", "--defects must be"),

@@ -7,13 +7,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 from distributed import Client
-from wirings import random_network
+from wirings import random_level, random_network
 
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import verify_front
 from codonmesh.flow.explore import explore
 from codonmesh.model.netfile import save_network
+from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulators.cache import cache_folder
 
@@ -52,7 +55,7 @@ def test_the_front_is_what_nothing_of_its_style_beats(cli):
     ("goal", "key", "allowed"),
     [
         ((), "area_time", lambda p: True),
-        (("--max-area", 12), "clocks_per_cycle", lambda p: p["total_mm2"] <= 12),
+        (("--max-area", 20), "clocks_per_cycle", lambda p: p["total_mm2"] <= 20),
         (("--max-clocks", 900), "total_mm2", lambda p: p["clocks_per_cycle"] <= 900),
         (("--min-capacity", 200), "area_time", lambda p: p["capacity"] >= 200),
     ],
@@ -65,6 +68,20 @@ def test_the_best_points_meet_the_goal(cli, goal, key, allowed):
         assert best[key] == min(p[key] for p in points if p["style"] == style and allowed(p))
         options = shlex.split(best["command"])[2:-2]
         assert cli("area", *options, "--json").json["total_mm2"] == best["total_mm2"]
+
+
+@pytest.mark.parametrize("classes", [7, 10])
+def test_the_lanes_that_suit_the_network_are_found(classes):
+    rng = np.random.default_rng(0)
+    network = Network(64, [random_level(rng, rng.integers(64, size=(classes, 200, 6)), winners=1)])
+    found, every = explore(network), explore(network, meshes=["1x1"], lanes=range(1, 33))
+    assert found.best["reloadable"].area_time <= every.best["reloadable"].area_time
+    assert found.best["reloadable"].hardware == ChipOptions("1x1", classes)
+
+
+def test_the_command_carries_the_technology():
+    found = explore(Shape(64, 16), tech="sg13g2")
+    assert "--tech sg13g2 -o" in found.command(found.best["reloadable"])
 
 
 def test_a_goal_that_nothing_meets_is_said_so(cli, tmp_path):

@@ -14,7 +14,7 @@ from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.report import render_report
-from codonmesh.flow.report.drawings import floorplan, heat_map
+from codonmesh.flow.report.drawings import heat_map, tile_boxes
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulate import simulate_design
@@ -35,7 +35,8 @@ PROBE = """<iframe src="report.html" width="1100"></iframe><iframe src="report.h
     pictures: all("img").map(e => e.naturalWidth),
     outside: all("[src], [href]").filter(e => !(e.src || e.href).startsWith("data:")).length,
     overflow: [page, narrow].map(d => d.documentElement).map(e => e.scrollWidth - e.clientWidth),
-    boxes: all("#tile rect").map(e => e.getBoundingClientRect()).map(r => r.width * r.height),
+    boxes: all("#tile rect.macro, #tile rect.cells")
+      .map(e => e.getBoundingClientRect()).map(r => r.width * r.height),
     links: all("#links path title").map(e => e.textContent),
   });
 }</script>"""
@@ -73,7 +74,7 @@ def test_the_page_stands_alone_and_shows_a_users_text_as_text(simulation, tmp_pa
     assert seen["classes"] == CLASSES
     assert (seen["injected"], seen["outside"], seen["overflow"]) == (0, 0, [0, 0])
     assert len(seen["pictures"]) == 2 and min(seen["pictures"]) > 500
-    areas = np.array([box.mm2 for box in floorplan(price(design)).tile])
+    areas = np.array([box.place.area for box in tile_boxes(price(design)) if box.part != "halos"])
     assert seen["boxes"] / np.sum(seen["boxes"]) == pytest.approx(areas / areas.sum(), abs=0.002)
     # Seven links run both ways, and one leads to the host port.
     assert len(seen["links"]) == 15
@@ -98,13 +99,13 @@ def test_area_writes_the_same_page_twice_and_claims_no_simulation(cli, tmp_path,
     assert "the RTL was not simulated" in pages[0]
 
 
-def test_the_floorplan_has_the_area_of_the_die_and_a_large_mesh_is_drawn_coarsely():
+def test_the_floorplan_shows_every_macro_and_a_large_mesh_is_drawn_coarsely():
     area = price(Shape(10**6), ChipOptions((100, 70)))
-    plan = floorplan(area)
-    assert plan.width * plan.height == pytest.approx(area.total_mm2)
-    assert [box.width * box.height for box in plan.tile] == pytest.approx(
-        [b.mm2 for b in plan.tile]
+    drawn = [box for box in tile_boxes(area) if box.label]
+    macros = sum(box.place.area for box in drawn) * 7000 + sum(
+        place.area for array in area.floorplan.host.arrays for place in array.places()
     )
+    assert macros / 1e6 == pytest.approx(area.macros_mm2)
     words = np.zeros((7000, 4))
     words[100 * 9 + 13, 1] = 5
     drawn = heat_map(area.chip, words)

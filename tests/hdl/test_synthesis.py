@@ -1,14 +1,17 @@
+import gzip
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.logic import calibration, mesh_blocks, prices_in
-from codonmesh.floorplan.cost.technology import load_technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import price
+from codonmesh.flow.area import price, technology
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.ram import REGISTER_FILE_VERILOG
 from codonmesh.hdl.tools.synthesis import area_liberty, synthesize, with_liberty
@@ -17,7 +20,7 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
 
-TECH = load_technology()
+TECH = replace(load_technology(), gate_scale=1)
 # Debian's qflow-tech-osu018.
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 DRIFTED = "the RTL has drifted from the calibration: run benchmarks/area_calibration.py"
@@ -42,7 +45,7 @@ def test_the_direct_style_has_not_drifted_from_the_calibration():
     design = DirectDesign(shape_network(Shape(**reference["shape"]), "hc"))
     measured = synthesize(generate(design), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
-    assert price(design).logic_mm2 == pytest.approx(measured, rel=0.05)
+    assert price(design, tech=TECH).logic_mm2 == pytest.approx(measured, rel=0.05)
 
 
 def test_a_circuit_that_can_be_counted_by_hand():
@@ -59,14 +62,14 @@ def test_a_memory_of_flip_flops_is_priced_as_yosys_builds_it(depth, ports):
     sizes = f"WIDTH = 16, DEPTH = {depth}, ADDRESS = {memory.address_bits}, PORTS = {ports}"
     verilog = REGISTER_FILE_VERILOG.replace("codonmesh__register_file", "top")
     verilog = verilog.replace("WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1", sizes)
-    area, as_flip_flops = TECH.memory_area(memory)
-    assert as_flip_flops
+    built = arrange(memory, TECH)
+    assert not built.macros
     measured = synthesize(alone(verilog), TECH).logic_mm2 * 1e6
-    assert area * TECH.density == pytest.approx(measured, rel=0.1)
+    assert built.cell_area == pytest.approx(measured, rel=0.1)
 
 
 def test_a_real_liberty_file_gives_the_cells_and_the_measurement():
-    cells = with_liberty(TECH, OSU018).cells
+    cells = with_liberty(TECH, [OSU018]).cells
     assert (cells["inv"], cells["nand2"], cells["dff"]) == (16, 24, 96)
     area = price(Shape(12, 8), ChipOptions(direct=True), liberty=OSU018, synth=True)
     assert area.logic_mm2 == pytest.approx(area.synthesized_logic_mm2, rel=0.1)
@@ -77,19 +80,44 @@ def test_a_liberty_file_may_have_any_name(tmp_path):
     path = tmp_path / "my cells; $x.lib"
     doubled = replace(TECH, cells={kind: 2 * area for kind, area in TECH.cells.items()})
     path.write_bytes(b"\xef\xbb\xbf" + area_liberty(doubled).replace(b"\n", b"\r\n"))
-    assert with_liberty(TECH, path).cells["dff"] == pytest.approx(40.04)
+    assert with_liberty(TECH, [path]).cells["dff"] == pytest.approx(40.04)
+
+
+def test_a_library_is_taken_as_it_ships(tmp_path):
+    lines = area_liberty(TECH).splitlines()
+    # Legal Liberty that ABC cannot read, and small cells that must not be used.
+    extras = rb"""/* cell(no) { */
+    cell ("lat") { area : 1; latch (IQ, IQN) { data_in : "D"; enable : (CK); }
+      pin (D, CK) { direction : input; } pin (Q) { direction : output; function : "IQ"; } }
+    cell (marked) { area : 1; dont_use : true; pin (A) { direction : input }
+      pin (Y) { direction : output; function : "A'"; timing () { values ("1, 2", \
+      "3, 4"); } } }
+    cell (weak_inv) { area : 2; pin (A) { direction : input; }
+      pin (Y) { direction : output; function : "!A"; } }"""
+    paths = [tmp_path / "gates.lib.gz", tmp_path / "flops.lib"]
+    paths[0].write_bytes(gzip.compress(b"\n".join([*lines[:-2], extras, b"}"])))
+    paths[1].write_bytes(b"\n".join([lines[0], *lines[-2:]]))
+    assert technology(liberty=paths).cells["inv"] == 2
+    assert technology(liberty=paths, dont_use=["weak_*"]).cells["inv"] == TECH.cells["inv"]
+    with pytest.raises(InputError, match="several files"):
+        technology(liberty=paths[0])
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (lambda text: b"", "not a Liberty file"),
-        (lambda text: text[: len(text) // 2], "cannot map"),
-        (lambda text: text[: text.index(b"cell(dff)")] + b"}", "cannot map"),
-        (lambda text: text.replace(b"area: 20.020000;", b""), "no area"),
+        (lambda text: text[: text.index(b"cell(dff)")], "cut off: it ends inside the group"),
+        (lambda text: text.replace(b"cell(nor2)", b"cell nor2"), "line 4 is not Liberty"),
+        (lambda text: text + b"}", "is not Liberty: '}'"),
+        (lambda text: gzip.compress(text)[:-30], "gzipped file is cut off"),
+        (lambda text: text[: text.index(b"cell(dff)")] + b"}", "no usable flip-flop"),
+        (lambda text: text.replace(b"area: 20.020000;", b""), "flip-flop that has an area"),
+        (lambda text: text.replace(b"20.020000", b"wide"), "area of the cell dff is not a number"),
+        (lambda text: re.sub(rb"cell\((?!dff|xor2|buf).*", b"", text), "must include an inverter"),
     ],
 )
 def test_a_useless_liberty_file_is_refused(tmp_path, spoil, message):
     (tmp_path / "bad.lib").write_bytes(spoil(area_liberty(TECH)))
     with pytest.raises(InputError, match=message):
-        with_liberty(TECH, tmp_path / "bad.lib")
+        with_liberty(TECH, [tmp_path / "bad.lib"])

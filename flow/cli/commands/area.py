@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from codonmesh.flow.cli.options.area import Csv, Inputs, Liberty, Plot, Tech, take_priced_source
+from codonmesh.flow.cli.options.area import (
+    Csv,
+    DontUse,
+    Inputs,
+    Liberty,
+    Plot,
+    Tech,
+    take_priced_source,
+)
 from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net, take_hardware
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
@@ -21,7 +29,8 @@ def command(
     net: Net = None,
     tech: Tech = None,
     liberty: Liberty = None,
-    synth: Annotated[bool, Option("--synth", help="Also measure the logic with Yosys.")] = False,
+    dont_use: DontUse = None,
+    synth: Annotated[bool, Option("--synth", help="Also measure the netlist with Yosys.")] = False,
     inputs: Inputs = None,
     defects: Annotated[
         float | None, Option(metavar="X", help="Defects per cm², for the yield. Default: 0.5.")
@@ -52,7 +61,7 @@ def command(
         from codonmesh.flow.report import check_report_path, save_report
 
         check_report_path(report)
-    given = {"build": bool(report), "tech": tech, "defects": defects}
+    given = {"build": bool(report), "tech": tech, "defects": defects, "dont_use": dont_use}
     options |= {name: value for name, value in given.items() if value is not None}
     area = price(
         source, hardware, liberty=liberty, synth=synth, inputs=inputs, spares=spares, **options
@@ -69,26 +78,31 @@ def command(
 
 def _show(areas: list["Price"]) -> None:
     from codonmesh.floorplan.cost.price import PARTS
-    from codonmesh.flow.wording import crossover_words, percent, yield_words
+    from codonmesh.flow.wording import BY_FORMULA, crossover_words, percent, yield_words
     from codonmesh.model.words import figure
 
-    area, workload = areas[0], areas[0].workload
+    area, workload, plan = areas[0], areas[0].workload, areas[0].floorplan
     how = "" if workload.network else ", in closed form"
     vectors = "noisy patterns" if workload.shape else "random inputs"
     facts = {
         "Network": f"{counted(workload.cns, 'CN')}, "
         f"{counted(workload.connections, 'connection')}{how}",
         "Hardware": f"{area.description}, in {area.tech.name}",
-        "Die": f"{figure(area.total_mm2)} mm², {figure(area.total_mm2**0.5)} mm on a side",
-        "Logic": f"{figure(area.logic_mm2)} mm² of standard cells",
+        "Die": f"{figure(area.total_mm2)} mm², {figure(plan.width / 1e3)} × "
+        f"{figure(plan.height / 1e3)} mm" + f" ({BY_FORMULA})" * area.ram_by_formula,
+        "Netlist": f"{figure(area.cells_mm2)} mm² of standard cells"
+        + f" and {figure(area.macros_mm2)} mm² of RAM macros" * bool(area.macros_mm2),
         "Time": f"{figure(area.clocks_per_cycle)} clocks per cycle, "
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         "Yield": yield_words(area.die_yield),
         "Mesh is smaller": crossover_words(area.family.crossovers()),
     }
-    if measured := area.synthesized_logic_mm2:
+    if measured := area.synthesized_netlist_mm2:
+        error = area.netlist_mm2 / measured - 1
+        facts["Yosys measures"] = f"{figure(measured)} mm² of netlist (estimate {error:+.1%})"
+    elif measured := area.synthesized_logic_mm2:
         error = area.logic_mm2 / measured - 1
-        facts["Logic"] += f"; Yosys measures {figure(measured)} mm² (estimate {error:+.1%})"
+        facts["Yosys measures"] = f"{figure(measured)} mm² of logic (estimate {error:+.1%})"
     print_facts(facts)
 
     def row(name: str, values: list[float], share: str = "") -> list[str]:
@@ -106,7 +120,7 @@ def _show(areas: list["Price"]) -> None:
         row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),
     ]
     print_table(["mm²", *(each.tech.name for each in areas), "Share"], rows)
-    print("\nEstimates, without pads, clock tree and power grid.", end="")
+    print("\nEstimates, without pads, power grid and test logic.", end="")
     for each in areas:
         sources = each.tech.sources
         if modelled := [name for name in ("cells", "ram", "metal") if sources[name].model]:

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from codonmesh.floorplan.options import as_mesh
-from codonmesh.flow.cli.options.area import Csv, Inputs, Liberty, Plot, Tech, take_priced_source
+from codonmesh.flow.cli.options.area import (
+    Csv,
+    DontUse,
+    Inputs,
+    Liberty,
+    Plot,
+    Tech,
+    take_priced_source,
+)
 from codonmesh.flow.cli.options.chip import SHAPE_OPTIONS, Net
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
@@ -37,7 +45,7 @@ def command(
     ] = None,
     mesh: Annotated[str | None, _list("Meshes to try. Default: 1x1 upward.", "WxH,WxH")] = None,
     lanes: Annotated[
-        str | None, _list("Lanes to try: 1,2,4 or 1-32. Default: powers of 2.")
+        str | None, _list("Lanes to try: 1,2,4 or 1-32. Default: to suit the network.")
     ] = None,
     fan_ins: Annotated[
         str | None, _list("Without NET: fan-ins to try. Default: 1/4 to 4 times --fan-in.")
@@ -48,6 +56,7 @@ def command(
     ] = None,
     tech: Tech = None,
     liberty: Liberty = None,
+    dont_use: DontUse = None,
     inputs: Inputs = None,
     verify: Annotated[
         bool, Option("--verify", help="Simulate and synthesise the front. Resumes if interrupted.")
@@ -83,7 +92,9 @@ def command(
 
     check_outputs(plot, csv, POINTS_MARK)
     goal = Goal(max_area, max_clocks, min_capacity)
-    found = explore(source, goal, liberty=liberty, inputs=inputs, **options)
+    found = explore(
+        source, goal, liberty=liberty, dont_use=dont_use or (), inputs=inputs, **options
+    )
     if verify:
         from codonmesh.flow.verify_front import verify_front
 
@@ -111,7 +122,7 @@ def _numbers(name: str, text: str) -> list[int]:
 
 
 def _show(found: "Exploration") -> None:
-    from codonmesh.flow.wording import crossover_words
+    from codonmesh.flow.wording import BY_FORMULA, crossover_words
     from codonmesh.model.words import figure
 
     def shape_of(point: "Price") -> list[str]:
@@ -143,6 +154,8 @@ def _show(found: "Exploration") -> None:
     facts["  for meshes with"] = (
         f"{found.family.cns_per_pn:,.0f} CNs to a PN and --lanes {found.family.lanes}"
     )
+    if any(point.ram_by_formula for point in found.front):
+        facts["Goal"] += f"; {BY_FORMULA}"
     print_facts(facts)
 
     shape_header = ["Fan-in", "Order", "Redundancy", "Vectors"]

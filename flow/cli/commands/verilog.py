@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from codonmesh.flow.cli.options.area import DontUse, Liberty
 from codonmesh.flow.cli.options.chip import (
     CHIP_OPTIONS,
     SHAPE_OPTIONS,
@@ -22,6 +23,15 @@ def command(
     ],
     net: Net = None,
     name: Annotated[str, typer.Option(metavar="TOP", help="The top module's name.")] = DEFAULT_TOP,
+    tech: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="Build the memories from this technology's macros, and write syn/ for its flow.",
+        ),
+    ] = None,
+    liberty: Liberty = None,
+    dont_use: DontUse = None,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -29,6 +39,7 @@ def command(
     source, hardware = take_source(net, options), take_hardware(options)
     from codonmesh.flow.verilog import export_verilog
 
+    options |= {"tech": tech, "liberty": liberty, "dont_use": dont_use or ()}
     exported = export_verilog(source, output, hardware, name=name, **options)
     if json:
         print_json(exported.summary())

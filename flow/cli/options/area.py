@@ -17,8 +17,16 @@ Tech = Annotated[
     ),
 ]
 Liberty = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Take the cells from a Liberty file. RAM and metal follow --tech."),
+    list[Path] | None,
+    Option(
+        metavar="FILE",
+        help="Take the cells from a Liberty file, which may be gzipped. Repeat it for a library "
+        "in several files. RAM and metal follow --tech.",
+    ),
+]
+DontUse = Annotated[
+    list[str] | None,
+    Option(metavar="CELL", help="With --liberty: leave out these cells, as in 'SDF*'. Repeatable."),
 ]
 Inputs = Annotated[
     str | None,

@@ -1,0 +1,48 @@
+"""RAM macros as their makers publish them, and what their pins mean. Lengths are in µm."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from codonmesh.floorplan.mesh.chip import address_bits
+
+# What a pin may be for. `enable` is high for a write or a read, and ! before a strobe inverts it.
+# A macro with two ports writes at `address` and reads at `read_address`.
+STROBES = ("enable", "write", "read")
+SIGNALS = ("clock", "address", "read_address", "write_data", "read_data")
+# A pin may also be tied to 0 or 1, or be an output that is left `open`. It is then one bit wide,
+# unless one of these follows it, as in "1 x mask".
+WIDTHS = ("bits", "address", "mask")
+FIXED = ("0", "1", "open")
+
+
+@dataclass(frozen=True, eq=False)
+class Macro:
+    """`rows` of `bits`, in a rectangle of `width` × `height`. One from a formula has no name.
+
+    `mask` is the width of its write mask. If it `holds`, its read data stays until the next read.
+    """
+
+    name: str
+    rows: int
+    bits: int
+    width: float
+    height: float
+    ports: int = 1
+    mask: int = 1
+    holds: bool = True
+    pins: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def footprint(self, halo: float) -> float:
+        return (self.width + 2 * halo) * (self.height + 2 * halo)
+
+    def pin_width(self, pin: str) -> int:
+        role, _, width = self.pins[pin].partition(" x ")
+        if role.endswith("address") or width == "address":
+            return address_bits(self.rows)
+        if role.endswith("data") or width == "bits":
+            return self.bits
+        return self.mask if width == "mask" else 1

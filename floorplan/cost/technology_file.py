@@ -1,0 +1,203 @@
+"""Reading a technology from its TOML file."""
+
+import os
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from codonmesh.floorplan.cost.macros import FIXED, SIGNALS, STROBES, WIDTHS, Macro
+from codonmesh.floorplan.cost.technology import (
+    DEFAULT_TECHNOLOGY,
+    GATES,
+    Citation,
+    Metal,
+    RamFormula,
+    Technology,
+)
+from codonmesh.model.errors import InputError, naming
+from codonmesh.model.files import PathLike
+from codonmesh.model.limits import Limit
+
+FILE_BYTES = Limit("the size in bytes", 1 << 20, least=0)
+MACROS = Limit("the number of macros", 256, least=0)
+_FOLDER = Path(__file__).with_name("technologies")
+_FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 << 18}
+# Every key of a table, with its default. None marks the keys that a file must give.
+_KEYS: dict[str, dict[str, Any]] = {
+    "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
+    | {"gate_scale": 1, "density": 0.7, "buffers": 0.2, "dont_use": ()},
+    "ram": {**_FORMULA, "halo": 0},
+    "metal": {"pitches": None, "usable": 0.5, "two_way": False},
+}
+_MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
+    "ports": 1,
+    "mask": 1,
+    "holds": True,
+    "pins": "",
+}
+_MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10}
+_WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
+_NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
+_PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
+_ROLE = re.compile(
+    f"!?({'|'.join(STROBES)})|{'|'.join(SIGNALS)}|({'|'.join(FIXED)})( x ({'|'.join(WIDTHS)}))?"
+)
+
+
+def built_in() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def load_technology(tech: PathLike | Technology = DEFAULT_TECHNOLOGY) -> Technology:
+    """A built-in technology by its name, or the one in a TOML file."""
+    if isinstance(tech, Technology):
+        return tech
+    if not isinstance(tech, str | os.PathLike):
+        raise InputError(f"`tech` must be a name or a path, not {tech!r}")
+    if isinstance(tech, str) and tech.lower() in built_in():
+        return _read_built_in(tech.lower())
+    if not Path(tech).is_file():
+        raise InputError(f"`tech` {tech} is neither a file nor one of {', '.join(built_in())}")
+    return _read(Path(tech), str(tech))
+
+
+def checked_patterns(patterns: Any, name: str) -> tuple[str, ...]:
+    """Names of cells, in which * and ? are wildcards. They are safe in a tool's script."""
+    if not isinstance(patterns, list | tuple) or not all(
+        isinstance(each, str) and _PATTERN.fullmatch(each) for each in patterns
+    ):
+        raise InputError(f"{name} must list names of cells, with * for any part, not {patterns!r}")
+    return tuple(patterns)
+
+
+@cache
+def _read_built_in(name: str) -> Technology:
+    return _read(_FOLDER / f"{name}.toml", name)
+
+
+def _read(path: Path, origin: str) -> Technology:
+    FILE_BYTES.check(path.stat().st_size, str(path))
+    try:
+        return _parse(tomllib.loads(path.read_text(encoding="utf-8-sig")), path, origin)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text, which TOML must be") from None
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
+    _refuse_unknown(document, ["description", *_KEYS, "pins"], "the file")
+    tables, sources, macros = {}, {}, None
+    for name, defaults in _KEYS.items():
+        given = document.get(name)
+        if not isinstance(given, dict):
+            raise InputError(f"the table [{name}] is missing")
+        lists = ["macros"] * (name == "ram")
+        _refuse_unknown(given, [*defaults, *lists, "source", "model"], f"[{name}]")
+        if "macros" in given:
+            macros, defaults = _macros(given.pop("macros"), document.get("pins", {})), {"halo": 0}
+            if given.keys() & _FORMULA.keys():
+                raise InputError("[ram] has both macros and a formula; give one or the other")
+        text = str(given.pop("source", path.name))
+        sources[name] = Citation(text, _checked(f"{name}.model", given.pop("model", False)))
+        tables[name] = _filled(given, defaults, f"{name}.")
+        assumed = [
+            f"{key} = {defaults[key]}"
+            for key in defaults
+            if key not in given and (defaults[key] or key == "halo")
+        ]
+        if scaled := [key for key in GATES if key in defaults and key not in given]:
+            assumed.append(f"{', '.join(scaled)} in their usual ratios to nand2")
+        if assumed:
+            sources[f"{name}, assumed"] = Citation("; ".join(assumed), True)
+    cells, halo = tables["cells"], tables["ram"].pop("halo")
+    nand2 = cells["nand2"]
+    areas = {name: cells.pop(name) or gate.size * nand2 for name, gate in GATES.items()}
+    return Technology(
+        name=path.stem,
+        description=str(document.get("description", path.name)),
+        cells=areas | {"dff": cells.pop("dff")},
+        **cells,
+        ram=RamFormula(**tables["ram"]) if macros is None else None,
+        macros=macros or (),
+        halo=halo,
+        metal=Metal(**tables["metal"]),
+        sources=sources,
+        origin=origin,
+    )
+
+
+def _macros(entries: Any, families: Any) -> tuple[Macro, ...]:
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError("ram.macros must be a list of tables")
+    MACROS.check(len(entries), "ram.macros")
+    macros: dict[str, Macro] = {}
+    for number, entry in enumerate(entries):
+        with naming(f"ram.macros[{number}]"):
+            _refuse_unknown(entry, list(_MACRO_KEYS), "a macro")
+            keys = _filled(entry, _MACRO_KEYS, "")
+            if keys["name"] in macros:
+                raise InputError(f"{keys['name']} is listed twice")
+            keys["pins"] = _pins(families, keys["pins"], keys["ports"]) if keys["pins"] else {}
+            macros[keys["name"]] = Macro(**keys)
+    return tuple(macros.values())
+
+
+def _pins(families: Any, family: str, ports: int) -> dict[str, str]:
+    pins = families.get(family) if isinstance(families, dict) else None
+    if not isinstance(pins, dict):
+        raise InputError(f"the table [pins.{family}] is missing")
+    for pin, role in pins.items():
+        if not _NAME.fullmatch(pin):
+            raise InputError(f"pins.{family}: {pin!r} is not a name that Verilog allows")
+        if not isinstance(role, str) or not _ROLE.fullmatch(role):
+            roles = ", ".join((*SIGNALS, *STROBES, *FIXED))
+            raise InputError(f"pins.{family}.{pin} must be one of {roles}, not {role!r}")
+    used = [role.lstrip("!") for role in pins.values()]
+    needed = {*SIGNALS, "write"} - ({"read_address"} if ports == 1 else set())
+    # Without one of these, a macro would read in every clock, and so could not hold.
+    needed |= set() if ports == 1 and "enable" in used else {"read"}
+    if missing := sorted(needed - set(used)):
+        raise InputError(f"[pins.{family}] has no pin for {', '.join(missing)}")
+    if used.count("read_data") > 1 or (ports == 1 and "read_address" in used):
+        raise InputError(f"[pins.{family}] has more ways to read than ports = {ports} allows")
+    return pins
+
+
+def _filled(given: dict[str, Any], defaults: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """A table's checked values, and the defaults for the rest."""
+    if missing := [key for key in defaults if defaults[key] is None and key not in given]:
+        raise InputError(f"{prefix}{missing[0]} is missing")
+    return defaults | {key: _checked(prefix + key, value) for key, value in given.items()}
+
+
+def _refuse_unknown(table: dict[str, Any], keys: list[str], where: str) -> None:
+    for key in table:
+        if key not in keys:
+            raise InputError(f"{where} has no key {key!r}; its keys are {', '.join(keys)}")
+
+
+def _checked(name: str, value: Any) -> Any:
+    key = name.rpartition(".")[2]
+    if key in ("model", "two_way", "holds"):
+        if not isinstance(value, bool):
+            raise InputError(f"{name} must be true or false, not {value!r}")
+        return value
+    if key == "pitches":
+        if not isinstance(value, list) or not value:
+            raise InputError(f"{name} must list a pitch for each layer, not {value!r}")
+        return tuple(_checked(f"{name}[{layer}]", pitch) for layer, pitch in enumerate(value))
+    if key == "dont_use":
+        return checked_patterns(value, name)
+    if key in ("name", "pins"):
+        if not isinstance(value, str) or not _NAME.fullmatch(value):
+            raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")
+        return value
+    if key in _WHOLE:
+        return Limit("it", _WHOLE[key][1], _WHOLE[key][0]).whole(value, name)
+    least, most = 0 if key in ("column", "macro", "halo", "buffers") else 1e-6, _MOST.get(key, 1e12)
+    if type(value) not in (int, float) or not least <= value <= most:
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    return value

@@ -1,0 +1,104 @@
+"""What a flow needs beside the Verilog: a script for Yosys, constraints, and the macros' places."""
+
+from collections.abc import Iterator
+
+from codonmesh.floorplan.cost.macros import Macro
+from codonmesh.floorplan.cost.packing import Packing, Rectangle
+from codonmesh.floorplan.cost.price import Price, PricedMemory
+from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
+from codonmesh.hdl.common.templates import render
+from codonmesh.hdl.tools.synthesis import synthesis_script
+from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.limits import Limit
+
+PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
+LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
+PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
+# Where each memory's instance is in a tile, or in the top module, once that is flattened.
+_INSTANCES = {
+    "state": "pn.lanes.state",
+    "keys": "pn.key_store",
+    "words": "pn.packer.store",
+    "sends": "pn.sender.sends.ram",
+    "program": "pn.sequencer.program.ram",
+    "feeds": "host.feeds.ram",
+    "outputs": "host.outputs.ram",
+}
+
+
+def real_macros(priced: Price) -> list[Macro]:
+    return [] if priced.ram_by_formula else macros_in(item.arrangement for item in priced.memories)
+
+
+def as_priced(rtl: Rtl, priced: Price) -> Rtl:
+    """The design's Verilog with the memories that were priced, unless they come from a formula."""
+    if priced.ram_by_formula:
+        return rtl
+    count = sum(item.count * sum(item.arrangement.macros.values()) for item in priced.memories)
+    PLACED_MACROS.check(count, "`tech`")
+    return with_macros(rtl, (item.arrangement for item in priced.memories))
+
+
+def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
+    """The folder `syn` of an export whose `rtl` is `as_priced`."""
+    tech, macros = priced.tech, real_macros(priced)
+    script = [
+        f"# Run `yosys {SCRIPT}` in the export's folder, with the cell library at {LIBRARY}.",
+        f"read_liberty -lib -ignore_miss_func {LIBRARY}",
+        *[f"read_verilog -lib {STAND_INS}"] * bool(macros),
+        *(f"read_verilog rtl/{name}" for name in sorted(rtl.files)),
+        *synthesis_script(rtl.top, LIBRARY, tech.dont_use, with_memories=not priced.ram_by_formula),
+        "setundef -zero",
+        "splitnets",
+        "opt_clean -purge",
+        f"stat -liberty {LIBRARY}",
+        f"write_verilog -noattr -noexpr {NETLIST}",
+    ]
+    texts = {
+        SCRIPT: "\n".join(script) + "\n",
+        CONSTRAINTS: render(__package__, "constraints.sdc.j2"),
+    }
+    if macros:
+        places = render(
+            __package__, "macros.tcl.j2", plan=priced.floorplan, places=macro_places(priced)
+        )
+        texts |= {STAND_INS: stand_ins(macros), PLACES: places}
+    files = {name: text.encode() for name, text in texts.items()}
+    return files | ({LIBRARY: tech.liberty} if tech.liberty else {})
+
+
+def handoff_section(priced: Price) -> str:
+    """The data sheet's section on the technology, in Markdown."""
+    return render(__package__, "datasheet.md.j2", area=priced, has_macros=bool(real_macros(priced)))
+
+
+def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:
+    """Each macro's instance in the netlist, and its place on the die."""
+    plan, memories = priced.floorplan, {item.name: item for item in priced.memories}
+    tiles = plan.columns * plan.rows
+    yield from _named(plan.host, memories, 1)
+    in_tile = list(_named(plan.tile, memories, tiles))
+    for row, column in (divmod(tile, plan.columns) for tile in range(tiles)):
+        x, y = column * plan.tile_width, plan.host.height + row * plan.tile_height
+        for name, macro, place in in_tile:
+            yield (
+                f"row{row}/tile{column}/{name}",
+                macro,
+                place._replace(x=x + place.x, y=y + place.y),
+            )
+
+
+def _named(
+    packing: Packing, memories: dict[str, PricedMemory], tiles: int
+) -> Iterator[tuple[str, Macro, Rectangle]]:
+    """Give the places that were packed for each kind of macro of a memory to its instances."""
+    places: dict[tuple[str, Macro], list[Rectangle]] = {}
+    for array in packing.arrays:
+        places.setdefault((array.group.memory, array.group.macro), []).extend(array.places())
+    for (name, macro), free in places.items():
+        built = memories[name].arrangement
+        pieces = [piece for run in runs_of(built) for piece in run.pieces if piece.macro is macro]
+        lanes = range(memories[name].count // tiles)
+        paths = [_INSTANCES.get(name, f"pn.lanes.element{lane}.{name}.ram") for lane in lanes]
+        names = (f"{path}/{block_name(built)}.{piece.name}" for path in paths for piece in pieces)
+        yield from ((each, macro, place) for each, place in zip(names, free, strict=True))

@@ -1,0 +1,183 @@
+import gzip
+import json
+import re
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from memory_bench import memory_faults
+
+from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.floorplan.mesh.chip import Memory
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.area import price
+from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl.asic.memories import stand_ins
+from codonmesh.hdl.tools.yosys import run_yosys
+from codonmesh.model.errors import InputError
+from codonmesh.model.shape import Shape
+
+# Debian's qflow-tech-osu018.
+OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
+OWN_TECHNOLOGY = """
+[cells]
+dff = 20
+nand2 = 4
+[ram]
+halo = 5
+macros = [
+  { name = "own_100x6", rows = 100, bits = 6, width = 40, height = 9, holds = false, pins = "own" },
+]
+[pins.own]
+clk0 = "clock"
+csb0 = "!enable"
+web0 = "!write"
+addr0 = "address"
+din0 = "write_data"
+dout0 = "read_data"
+[metal]
+pitches = [0.5, 0.5]
+"""
+
+
+def model_of(macro):
+    """A macro as its data sheet describes it, written from its name and not from the catalogue."""
+    rows, bits = map(int, re.search(r"_(\d+)x(\d+)", macro.name).groups())
+    address, data = f"[{(rows - 1).bit_length() - 1}:0]", f"[{bits - 1}:0]"
+    if macro.name.startswith("own"):
+        ports = f"input clk0, csb0, web0, input {address} addr0, input {data} din0, "
+        ports += f"output reg {data} dout0"
+        body = "always @(posedge clk0) begin dout0 <= !csb0 && web0 ? rows[addr0] : 'bx; "
+        body += "if (!csb0 && !web0) rows[addr0] <= din0; end"
+    elif macro.name.startswith("sram22"):
+        mask = bits // int(macro.name.rpartition("w")[2])
+        ports = f"input clk, rstb, ce, we, input [{mask - 1}:0] wmask, input {address} addr, "
+        ports += f"input {data} din, output reg {data} dout"
+        body = "always @(posedge clk) if (ce && rstb) "
+        body += "if (we) rows[addr] <= &wmask ? din : 'bx; else dout <= rows[addr];"
+    else:
+        ports, body, has_bist = [], "", "bist" in macro.name
+        for side in "AB" if "_2P_" in macro.name else "A":
+            own = f"input #CLK, #MEN, #WEN, #REN, #DLY, input {address} #ADDR, input {data} #DIN, "
+            own += f"output reg {data} #DOUT"
+            if has_bist:
+                own += ", input #BIST_CLK, #BIST_EN, #BIST_MEN, #BIST_WEN, #BIST_REN, "
+                own += f"input {address} #BIST_ADDR, input {data} #BM, #BIST_DIN, #BIST_BM"
+            ready = "#MEN && #DLY" + " && &#BM && !#BIST_EN" * has_bist
+            logic = f"always @(posedge #CLK) if ({ready}) begin if (#WEN) rows[#ADDR] <= #DIN; "
+            logic += "if (#REN) #DOUT <= #WEN ? #DIN : rows[#ADDR]; end\n"
+            ports.append(own.replace("#", f"{side}_"))
+            body += logic.replace("#", f"{side}_")
+        ports = ", ".join(ports)
+    return f"module {macro.name}({ports}); reg {data} rows [0:{rows - 1}]; {body} endmodule\n"
+
+
+@pytest.fixture
+def own_technology(tmp_path):
+    (path := tmp_path / "own.toml").write_text(OWN_TECHNOLOGY)
+    return path
+
+
+@pytest.mark.parametrize("models", [lambda macros: "".join(map(model_of, macros)), stand_ins])
+@pytest.mark.parametrize(
+    ("name", "memory"),
+    [
+        ("sky130", Memory(5, 9)),
+        ("sky130", Memory(33, 60)),
+        ("sky130", Memory(40, 640)),
+        ("sky130", Memory(28, 513)),
+        ("sky130", Memory(12, 6500)),
+        ("sg13g2", Memory(18, 40)),
+        ("sg13g2", Memory(32, 17_000)),
+        ("sg13g2", Memory(23, 66, 1)),
+        ("sg13g2", Memory(32, 1300, 3)),
+        ("own", Memory(10, 90)),
+        ("own", Memory(13, 300)),
+    ],
+)
+def test_a_memory_of_macros_keeps_the_contract(tmp_path, own_technology, name, memory, models):
+    built = arrange(memory, load_technology(own_technology if name == "own" else name))
+    assert built.macros or memory.depth < 10
+    (tmp_path / "models.v").write_text(models(built.macros))
+    assert memory_faults(built, tmp_path, ["models.v"]) == []
+
+
+def test_the_bench_sees_read_data_that_does_not_hold(tmp_path, own_technology):
+    tech = load_technology(own_technology)
+    tech = replace(tech, macros=(replace(tech.macros[0], holds=True),))
+    (tmp_path / "models.v").write_text(model_of(tech.macros[0]))
+    assert memory_faults(arrange(Memory(6, 100), tech), tmp_path, ["models.v"])
+
+
+def instances(folder, commands, top):
+    flat = ["setattr -mod -unset keep_hierarchy", "flatten", "write_json flat.json"]
+    run_yosys([*commands, *flat], folder)
+    cells = json.loads((folder / "flat.json").read_bytes())["modules"][top]["cells"]
+    return {name: cell["type"] for name, cell in cells.items() if cell["type"] != "$scopeinfo"}
+
+
+def places_in(folder):
+    text = (folder / "syn/macros.tcl").read_text().replace("/", ".")
+    return re.findall(r"^put (\S+) (\S+) (\S+) ;# (\w+)", text, re.M)
+
+
+def test_every_memory_has_its_place_under_the_name_that_yosys_gives_it(tmp_path):
+    tech = load_technology("sg13g2")
+    specks = tuple(replace(macro, width=1, height=1) for macro in tech.macros)
+    tech = replace(tech, macros=specks, halo=0)
+    area = export_verilog(Shape(16, 8), tmp_path, ChipOptions("2x2", 2), tech=tech).price
+    assert all(item.arrangement.macros for item in area.memories)
+    read = ["read_verilog -lib syn/macros.v", "read_verilog rtl/*.v", "hierarchy -top codonmesh"]
+    kinds = instances(tmp_path, [*read, "proc"], "codonmesh")
+    placed = {name: macro for name, _, _, macro in places_in(tmp_path)}
+    assert {name: kind for name, kind in kinds.items() if kind.startswith("RM_")} == placed
+
+
+def test_a_users_own_memory_is_not_replaced_by_macros(tmp_path):
+    export_verilog(Shape(16, 8), tmp_path)
+    (own := tmp_path / "rtl/codonmesh__ram.v").write_text("// mine")
+    with pytest.raises(InputError, match="is your own, but `tech`"):
+        export_verilog(Shape(16, 8), tmp_path, tech="sky130")
+    assert own.read_text() == "// mine"
+
+
+def test_what_is_priced_is_exported_and_runs_and_maps_to_gates(cli, tmp_path):
+    (library := tmp_path / "osu.lib.gz").write_bytes(gzip.compress(OSU018.read_bytes()))
+    design = ["--cns", 64, "--fan-in", 8, "--redundancy", 2, "--mesh", "2x1", "--tech", "sg13g2"]
+    folder, design = tmp_path / "chip", [*design, "--liberty", library, "--dont-use", "XNOR*"]
+    macros = cli("verilog", *design, "--name", "dut", "-o", folder, "--json").json["macros"]
+    area = cli("area", *design, "--synth", "--json").json
+    priced = [(name, n * m["count"]) for m in area["memories"] for name, n in m["macros"].items()]
+    assert macros == {name: sum(n for each, n in priced if each == name) for name, _ in priced}
+    estimate = area["cells_mm2"] + area["macros_mm2"]
+    assert area["synthesized_netlist_mm2"] == pytest.approx(estimate, rel=0.08)
+
+    sheet = (folder / "DATASHEET.md").read_text(encoding="utf-8")
+    assert all(name in sheet for name in macros) and "holds until the next read" in sheet
+    command = re.search("iverilog .*vvp sim", sheet)[0]
+    assert subprocess.check_output(command, shell=True, cwd=folder, text=True).endswith("PASS\n")
+
+    gates = set(re.findall(r"cell \((\w+)\)", OSU018.read_text())) - {"XNOR2X1"}
+    kinds = instances(folder, ["script syn/synth.ys"], "dut")
+    places = places_in(folder)
+    assert len(places) == sum(macros.values()) == len({(x, y) for _, x, y, _ in places}) > 2
+    placed = {name: macro for name, _, _, macro in places}
+    assert {name: kind for name, kind in kinds.items() if kind not in gates} == placed
+    assert max(float(x) for _, x, _, _ in places) < 1000 * area["width_mm"]
+
+
+@pytest.mark.parametrize(("tech", "direct"), [("asap7", False), ("sky130", True)])
+def test_a_design_with_no_real_macros_still_gets_its_script(tmp_path, tech, direct):
+    exported = export_verilog(Shape(16, 8), tmp_path, ChipOptions(direct=direct), tech=tech)
+    assert {path.name for path in tmp_path.glob("syn/*")} == {"synth.ys", "constraints.sdc"}
+    assert exported.summary()["macros"] == {}
+    assert ("only a formula" in (tmp_path / "DATASHEET.md").read_text("utf-8")) != direct
+
+
+def test_macros_with_no_pins_are_priced_but_not_exported(tmp_path, own_technology):
+    own_technology.write_text(OWN_TECHNOLOGY.replace(', pins = "own"', ""))
+    assert price(Shape(16, 8), tech=own_technology).macros["own_100x6"]
+    with pytest.raises(InputError, match="no pins for the macro own_100x6"):
+        export_verilog(Shape(16, 8), tmp_path / "chip", tech=own_technology)
