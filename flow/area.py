@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Tech = PathLike | Technology
 Liberty = PathLike | Sequence[PathLike] | None
 # Past this, Yosys needs more than a few gigabytes.
-SYNTHESIZED_GATES = Limit("the size in NAND2s, with each repeated module once,", 3_000_000, least=0)
+SYNTHESIZED_GATES = Limit("the size in NAND2s, with each repeated module once,", 2_000_000, least=0)
 _SHAPE_PROBES = 64
 
 

@@ -18,8 +18,8 @@ from codonmesh.model.shape import BITS
 from codonmesh.model.words import counted
 
 _BLOCK_ENTRIES = 1 << 17
-# Trial steps, as shares of the step that would clip nothing.
-_TRIALS = 0.8 ** np.arange(24)
+# Trial steps start at the one that would clip nothing, and fall by this ratio so many times.
+_TRIAL_RATIO, _TRIALS = 0.8, 24
 _LARGEST_BIAS = 1 << 28
 # Constant tables set no scale, so the bias alone does.
 _LONE_BIAS = 1 << 10
@@ -47,19 +47,20 @@ def quantise(network: Network, bits: int) -> Network:
 
 
 def quantise_level(
-    level: Level, bits: int, samples: ArrayLike | None = None, noise: float = 0.01
+    level: Level, bits: int, samples: ArrayLike | None = None, noise: float = 0.01, fineness: int = 1
 ) -> Level:
     """One level with signed `bits`-bit entries, at the steps that give the least squared error.
 
     `samples` (vectors, state bits) are states that the level will read, give or take `noise`.
     With them the entries that are read most count most, which matters for sparse data.
+    `fineness` times as many steps are tried.
     """
     BITS.check(bits)
     if level.is_integer and level.entry_bits <= bits:
         return level
     state = None if samples is None else _sample_state(samples, level)
     rivals = level.pool if level.winners else 1
-    steps = np.repeat(_best_steps(level, rivals, bits, state, noise), rivals)
+    steps = np.repeat(_best_steps(level, rivals, bits, state, noise, fineness), rivals)
     tables = np.empty(level.tables.shape, np.int8 if bits <= 8 else np.int16)
     means, whole_means, power, match = np.empty((4, level.cns))
     block = max(1, _BLOCK_ENTRIES // level.tables[0].size)
@@ -98,17 +99,18 @@ def _sample_state(samples: ArrayLike, level: Level) -> np.ndarray:
 
 
 def _best_steps(
-    level: Level, rivals: int, bits: int, state: np.ndarray | None, noise: float
+    level: Level, rivals: int, bits: int, state: np.ndarray | None, noise: float, fineness: int
 ) -> np.ndarray:
     """For each run of `rivals` CNs, the trial step with the least error on a sample of them."""
     pools = np.arange(level.cns).reshape(-1, rivals)
     pools = pools[:, :: max(1, rivals * level.tables[0].size // (8 * _BLOCK_ENTRIES)) | 1]
     block = max(1, _BLOCK_ENTRIES // (pools.shape[1] * level.tables[0].size))
     steps = np.empty(len(pools), np.float32)
+    shares = _TRIAL_RATIO ** (np.arange(_TRIALS * fineness) / fineness)
     for first in progress.track(range(0, len(pools), block), "Choosing steps"):
         real = _gather(level, pools[first : first + block], state, noise)
         widest = np.ptp(real.centred, axis=0).max(axis=1)
-        trials = np.outer(_TRIALS, np.where(widest > 0, widest, 1) / ((1 << bits) - 1))
+        trials = np.outer(shares, np.where(widest > 0, widest, 1) / ((1 << bits) - 1))
         errors = np.full(trials.shape, np.inf)
         for number, step in enumerate(trials):
             scaled = real.centred / step[:, None].astype(np.float32)
@@ -116,7 +118,7 @@ def _best_steps(
             errors[number] = real.total((miss - real.average(miss)) ** 2) * step**2
             if (errors[number] > 1.5 * errors.min(axis=0)).all():
                 break
-        steps[first : first + block] = np.choose(errors.argmin(axis=0), trials)
+        steps[first : first + block] = trials[errors.argmin(axis=0), np.arange(trials.shape[1])]
     return steps
 
 

@@ -95,4 +95,6 @@ def _programmed(
         signs = (np.arange(1 << order) >> np.arange(order)[::-1, None] & 1) * 2 - 1
         itself = (tables @ signs.T / (1 << order) * (taps == own[:, None, None])) @ signs
         tables = itself + (tables - itself) * math.sqrt(count / shape.patterns)
-    return quantise_level(Level(taps, tables, level.bias, winners=1), shape.bits, held, _NOISE)
+    # The real network takes a coarse step on either side of the best one, so the best is nearest.
+    real = Level(taps, tables, level.bias, winners=1)
+    return quantise_level(real, shape.bits, held, _NOISE, fineness=4)

@@ -26,7 +26,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Run:
+class RowRange:
     """The pieces that hold `rows` rows from `first` on, for one read `port`."""
 
     name: str
@@ -49,7 +49,7 @@ def block_name(built: Arrangement) -> str:
     )
 
 
-def runs_of(built: Arrangement) -> Iterator[Run]:
+def runs_of(built: Arrangement) -> Iterator[RowRange]:
     for port in range(max(1, built.memory.read_ports)):
         first = 0
         for number, bank in enumerate(each for each in built.banks for _ in range(each.count)):
@@ -60,7 +60,7 @@ def runs_of(built: Arrangement) -> Iterator[Run]:
                 bits = min(macro.bits, built.memory.width - low) if macro else bank.loose_bits
                 pieces.append(Piece(f"{name}_{len(pieces)}", macro, low, bits))
                 low += bits
-            yield Run(name, port, first, bank.rows, pieces)
+            yield RowRange(name, port, first, bank.rows, pieces)
             first += bank.rows
 
 
@@ -113,7 +113,7 @@ def _kind(built: Arrangement) -> str:
     return KINDS[bool(built.memory.read_ports)]
 
 
-def _connections(piece: Piece, run: Run, has_ports: bool) -> dict[str, str]:
+def _connections(piece: Piece, run: RowRange, has_ports: bool) -> dict[str, str]:
     """What each pin of a macro is wired to."""
     macro = piece.macro
     assert macro
