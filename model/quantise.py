@@ -47,7 +47,11 @@ def quantise(network: Network, bits: int) -> Network:
 
 
 def quantise_level(
-    level: Level, bits: int, samples: ArrayLike | None = None, noise: float = 0.01, fineness: int = 1
+    level: Level,
+    bits: int,
+    samples: ArrayLike | None = None,
+    noise: float = 0.01,
+    fineness: int = 1,
 ) -> Level:
     """One level with signed `bits`-bit entries, at the steps that give the least squared error.
 
