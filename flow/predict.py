@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,9 +25,10 @@ from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
-from codonmesh.model.words import Facts
+from codonmesh.model.words import Facts, listed
 
 _CSV_MARK = b"row,predicted_class,"
+_LISTED_CLASSES = 10
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -96,6 +98,10 @@ class Prediction(Facts):
             facts |= unseen.facts()
         elif self.scores:
             facts |= {"Accuracy": f"{self.scores.accuracy:.2%}", **self.scores.facts()}
+        elif len(self.inputs.classes) > 1 and (self.result.bits.sum(axis=1) <= 1).all():
+            common = Counter(self.inputs.predictions(self.result).tolist()).most_common()
+            shown = (f"{listed([name])} {count:,}" for name, count in common[:_LISTED_CLASSES])
+            facts["Predicted"] = ", ".join(shown) + ", …" * (len(common) > _LISTED_CLASSES)
         if summary["mean_cycles"] > 1:
             facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
         for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
@@ -112,7 +118,6 @@ class Prediction(Facts):
     def save_csv(self, path: PathLike) -> None:
         """One line per row: its number from 1, its class, any label and identifiers, the sums."""
         inputs, text = self.inputs, io.StringIO()
-        _check_csv_path(path, inputs.identifiers, inputs.classes.tolist())
         named = [("predicted_class", inputs.predictions(self.result)), ("label", inputs.labels)]
         words = [
             (n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None
@@ -121,6 +126,8 @@ class Prediction(Facts):
         writer = csv.writer(text, lineterminator="\r\n")
         writer.writerow(["row", *(escape_formula(name) for name, _ in words), *sums])
         columns = [*(_escaped(cells) for _, cells in words), *self.result.sums.T.tolist()]
+        labels = None if inputs.labels is None else columns[1]
+        _check_csv_path(path, inputs.identifiers, inputs.classes.tolist(), labels)
         writer.writerows(zip(range(1, len(inputs) + 1), *columns, strict=True))
         write_marked(path, text.getvalue().encode(), _CSV_MARK)
 
@@ -130,12 +137,18 @@ def _escaped(cells: np.ndarray) -> list[str]:
     return list(map({word: escape_formula(word) for word in set(words)}.__getitem__, words))
 
 
-def _check_csv_path(path: PathLike, identifiers: Collection[str], classes: list[str]) -> None:
+def _check_csv_path(
+    path: PathLike,
+    identifiers: Collection[str],
+    classes: list[str],
+    labels: Sequence[str] | None = None,
+) -> None:
     """Refuse to replace anything but predictions that are still as they were written."""
     check_replaceable(path, _CSV_MARK)
     if Path(path).is_file() and Path(path).stat().st_size:
         try:
             unchanged = _is_unchanged(Path(path), identifiers, classes)
+            unchanged = unchanged and not (labels and _has_corrected_labels(Path(path), labels))
         except (ValueError, csv.Error):
             unchanged = False
         if not unchanged:
@@ -163,6 +176,14 @@ def _is_unchanged(path: Path, identifiers: Collection[str], classes: list[str]) 
             if fired != (len(sums) > 1 or sums[0] >= 0):
                 return False
     return True
+
+
+def _has_corrected_labels(path: Path, labels: Sequence[str]) -> bool:
+    """Whether the file has these very rows' labels, but for a few."""
+    with path.open(encoding="utf-8", newline="") as file:
+        written = [line.get("label") for line in csv.DictReader(file)]
+    changed = sum(old != new for old, new in zip(written, labels, strict=False))
+    return len(written) == len(labels) and 0 < changed <= max(1, len(labels) // 5)
 
 
 @checked_arguments

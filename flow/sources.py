@@ -1,5 +1,7 @@
 """Where a network comes from: a file, the paper's shape, or Python."""
 
+import os
+
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.model.errors import InputError
@@ -18,6 +20,8 @@ def network_of(source: Source) -> Network:
         from codonmesh.model.memory import shape_network
 
         return shape_network(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"give a Network, a Shape or a path, not {type(source).__name__}")
     return load_network(source)
 
 

@@ -1,5 +1,6 @@
 """Writing files without ever losing one: atomically, and never over a file that is not ours."""
 
+import json
 import os
 import secrets
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from typing import BinaryIO
 from codonmesh.model.errors import InputError
 
 PathLike = str | os.PathLike[str]
+# The list of the files that were written into a folder as a set.
+MANIFEST = ".codonmesh.json"
 _MARK_REACH = 2048
 
 
@@ -34,6 +37,11 @@ def check_replaceable(path: PathLike, mark: bytes) -> None:
         return
     if not path.is_file():
         raise InputError(f"{path} is not a plain file; give the name of a file to write")
+    manifest = path.with_name(MANIFEST)
+    if manifest.is_file() and f"{json.dumps(path.name)}:".encode() in manifest.read_bytes():
+        raise InputError(
+            f"{path} is part of an export, whose files go together; choose another name"
+        )
     with path.open("rb") as file:
         head = file.read(_MARK_REACH)
         file.seek(max(0, path.stat().st_size - _MARK_REACH))

@@ -13,9 +13,8 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import PathLike, atomic, check_writable
+from codonmesh.model.files import MANIFEST, PathLike, atomic, check_writable
 
-MANIFEST = ".codonmesh.json"
 EARLIER = "earlier"
 
 

@@ -172,6 +172,7 @@ EDITS = {
     ),
     "a further sum": lambda p: p.assign(sum_all=-9999),
     "a corrected class": lambda p: p.assign(predicted_class="low"),
+    "a corrected label": lambda p: p.assign(label=["high", *p.label[1:]]),
     "chosen rows": lambda p: p[p.predicted_class == "high"],
 }
 

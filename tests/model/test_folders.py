@@ -4,6 +4,7 @@ import pytest
 
 from codonmesh.model import folders
 from codonmesh.model.errors import InputError
+from codonmesh.model.files import write_marked
 from codonmesh.model.folders import MANIFEST, write_folder
 
 
@@ -51,3 +52,12 @@ def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):
     (tmp_path / "inner" / MANIFEST).write_text(json.dumps({"files": {"../outside": digests}}))
     write_folder(tmp_path / "inner", {"a": b"1"})
     assert (tmp_path / "outside").exists()
+
+
+def test_a_file_of_a_set_is_not_replaced_on_its_own(tmp_path):
+    write_folder(tmp_path, {"report.html": b"mark"})
+    for _ in range(2):
+        write_marked(tmp_path / "port.html", b"mark", b"mark")
+    with pytest.raises(InputError, match="is part of an export"):
+        write_marked(tmp_path / "report.html", b"mark, anew", b"mark")
+    assert (tmp_path / "report.html").read_bytes() == b"mark"
