@@ -1,6 +1,7 @@
 """Where parallel work runs: on this machine's cores, or on a Dask cluster, behind one interface."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterator
@@ -81,12 +82,18 @@ def _cluster(address: str) -> Iterator[Executor]:
             "`scheduler` needs Dask, which is the extra `cluster`; install it with "
             "`pip install '.[cluster]'` in the source folder, or `pip install distributed`"
         ) from None
+    client = None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise InputError(f"`scheduler` {address} is not an address: {error}") from None
+        failure: Exception = InputError(f"`scheduler` {address} is not an address: {error}")
     except OSError:
-        raise ToolError(f"no Dask scheduler answers at {address}") from None
+        failure = ToolError(f"no Dask scheduler answers at {address}")
+    if client is None:
+        # A half-made client closes when it is collected, under a lock that the next one holds as
+        # it starts. Left until then, it would deadlock that one.
+        gc.collect()
+        raise failure
     with client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
@@ -114,7 +121,9 @@ class _ClusterExecutor(Executor):
         future: Future[T] = Future()
         remote = self._client.submit(partial(work, *arguments, **keywords), pure=False)
         self._pending[future] = remote
-        remote.add_done_callback(lambda _: self._fetch(future, remote))
+        # Dask runs all clients' callbacks in one thread, which a lost result would block for good.
+        fetcher = Thread(target=self._fetch, args=(future, remote), daemon=True)
+        remote.add_done_callback(lambda _: fetcher.start())
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

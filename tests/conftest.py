@@ -12,6 +12,20 @@ os.environ.setdefault("CODONMESH_CACHE", str(Path(__file__).parents[1] / ".pytes
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+# Most tests in these run a simulator, Yosys, a browser, a cluster or whole commands.
+SLOW = (
+    "sim/",
+    *(f"hdl/test_{name}.py" for name in ("asic", "direct_rtl", "parts", "programs", "synthesis")),
+    *(f"flow/test_{name}_command.py" for name in ("fpga", "run", "sim", "verilog")),
+    *(f"flow/test_{name}.py" for name in ("executors", "explore", "export_folder", "hard_times")),
+    *(f"flow/test_{name}.py" for name in ("manual", "report", "reproduce_hammerstrom")),
+)
+
+
+def pytest_itemcollected(item):
+    if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
+        item.add_marker("slow")
+
 
 @dataclass
 class Outcome:

@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import time
 
 import pytest
+from distributed import Client
 
 from codonmesh.flow import executors
 from codonmesh.flow.executors import executor
@@ -38,6 +40,13 @@ def test_a_scheduler_that_is_not_there_gives_a_short_error(monkeypatch):
 def test_bad_settings_are_refused(jobs, scheduler, message):
     with pytest.raises(InputError, match=message), executor(jobs, scheduler):
         pass
+
+
+def test_a_client_that_failed_to_connect_is_not_left_for_the_collector():
+    with pytest.raises(InputError), executor(scheduler="unknown://x"):
+        pass
+    clients = [each for each in gc.get_objects() if type(each) is Client]
+    assert [each for each in clients if each.status != "closed"] == []
 
 
 CLUSTER = """

@@ -17,6 +17,12 @@ TINY = ["--cns", "4", "--fan-in", "2", "--order", "2"]
 
 
 def start(folder, *arguments, limit=None, environment=None):
+    def prepare():
+        # Under nohup the tests themselves ignore it, and a command would inherit that.
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        if limit:
+            resource.setrlimit(limit[0], (limit[1], limit[1]))
+
     (folder / "tmp").mkdir(exist_ok=True)
     private = {"TMPDIR": str(folder / "tmp"), "CODONMESH_CACHE": str(folder / "cache")}
     return subprocess.Popen(
@@ -26,7 +32,7 @@ def start(folder, *arguments, limit=None, environment=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=limit and (lambda: resource.setrlimit(limit[0], (limit[1], limit[1]))),
+        preexec_fn=prepare,
     )
 
 
