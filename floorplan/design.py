@@ -78,9 +78,12 @@ def fit(
     network.require_integers()
     if options.direct:
         return DirectDesign(network)
-    mesh = options.mesh_for(list(map(LevelSize.of_level, network.levels)), tech)
-    placement = place(network, mesh, options.lane_count, options.dead)
+    placement = place(network, mesh_of(network, options, tech), options.lane_count, options.dead)
     return fit_placed(network, placement, options, tech)
+
+
+def mesh_of(network: Network, options: ChipOptions, tech: Technology) -> tuple[int, int]:
+    return options.mesh_for(list(map(LevelSize.of_level, network.levels)), tech)
 
 
 def fit_placed(

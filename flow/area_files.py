@@ -58,7 +58,9 @@ def save_exploration(
 def _part_rows(area: Price) -> list[dict[str, Any]]:
     beside = {
         "total": area.total_mm2,
-        "all_standard_cells": area.logic_mm2,
+        "all_standard_cells": area.cells_mm2,
+        "macros": area.macros_mm2,
+        "cells_outside_memories": area.logic_mm2,
         "synthesized_cells": area.synthesized_logic_mm2,
         "netlist": area.netlist_mm2,
         "synthesized_netlist": area.synthesized_netlist_mm2,
@@ -66,8 +68,9 @@ def _part_rows(area: Price) -> list[dict[str, Any]]:
         "routed_metal": area.routed_metal_mm2,
     }
     names = {"technology": area.tech.name, "design": area.description}
+    flags = {"ram_by_formula": area.ram_by_formula}
     return [
-        names | {"part": part, "mm2": mm2, "adds_to_die": part in area.parts_mm2}
+        names | {"part": part, "mm2": mm2, "adds_to_die": part in area.parts_mm2} | flags
         for part, mm2 in {**area.parts_mm2, **beside}.items()
         if mm2 is not None
     ]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MESH, DIRECT, PAPER = COLOURS[0], COLOURS[1], COLOURS[3]
 PART_COLOURS = {
     "tables": COLOURS[0],
-    "taps": COLOURS[5],
+    "taps": "#d9cc2b",
     "state": COLOURS[2],
     "other_memories": COLOURS[3],
     "logic": COLOURS[4],
@@ -31,13 +31,12 @@ PART_COLOURS = {
     "metal": "#555555",
 }
 _GREY = "#666666"
-_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 # The fan-ins that are drawn go far enough for metal to matter under both rules.
 _LEAST_REACH = 4096
 
 
 def area_figure(area: Price) -> Figure:
-    with figure(11.5, 4.6) as drawing:
+    with figure(11.5, 5.4) as drawing:
         parts, fan_in = drawing.subplots(1, 2, width_ratios=(2, 3))
         draw_parts(parts, area)
         draw_fan_in(fan_in, area.family)
@@ -52,7 +51,7 @@ def area_figure(area: Price) -> Figure:
 
 def exploration_figure(found: "Exploration") -> Figure:
     panels = 3 if found.by_capacity else 2
-    with figure(5.6 * panels, 4.8) as drawing:
+    with figure(5.6 * panels, 5.6) as drawing:
         front, fan_in, *rest = drawing.subplots(1, panels)
         draw_front(front, found)
         draw_fan_in(fan_in, found.family)
@@ -96,23 +95,13 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
         axes.plot(fan_ins, direct, color=colour, lw=1.8, label=name, zorder=2 + (rule == "routed"))
         axes.plot(fan_ins, metal, color=colour, lw=1.1, ls=":", label=f"its metal: the {law} law")
         if (crossing := crossovers[rule]) and (rule == "paper" or crossing != crossovers["paper"]):
-            spot = (crossing, family.at(crossing).mesh)
-            axes.plot(*spot, "o", color=colour, mec="white", ms=8, zorder=5)
-            left = rule == "paper"
-            axes.annotate(
-                f"crossover {crossing:,}",
-                spot,
-                xytext=(-8, 6) if left else (8, -12),
-                textcoords="offset points",
-                ha="right" if left else "left",
-                color=colour,
-            )
+            spot, label = (crossing, family.at(crossing).mesh), f"crossover at {crossing:,}"
+            axes.plot(*spot, "o", color=colour, mec="white", ms=8, zorder=5, label=label)
     own = family.shape.fan_in
-    axes.axvline(own, color=_GREY, lw=0.8, ls="--")
-    axes.text(own, 0.02, f" fan-in {own:,}", color=_GREY, transform=axes.get_xaxis_transform())
+    axes.axvline(own, color=_GREY, lw=0.8, ls="--", label=f"This fan-in, {own:,}")
     _log_axes(axes, "Fan-in", "Area per CN, µm²")
     axes.set_ylim(points[0].direct["routed"] / 10, points[-1].direct["routed"] * 30)
-    axes.legend(loc="upper left", fontsize=9, frameon=True, edgecolor="none", framealpha=0.9)
+    _legend_below(axes)
 
 
 def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> None:
@@ -135,19 +124,19 @@ def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> No
         axes.plot(*zip(*measured, strict=True), "x", color="black", ms=5, label="Simulated")
     if own:
         spot = (own.total_mm2, own.clocks_per_cycle)
-        axes.plot(*spot, "*", color=COLOURS[4], mec="black", mew=0.5, ms=14, label="This design")
-    for point in filter(None, found.best.values()):
-        spot = (point.area, point.clocks)
-        axes.plot(*spot, "o", mfc="none", mec="black", ms=12)
-        name = point.description.removesuffix(" per PN")
-        axes.annotate(name, spot, xytext=(11, 5), textcoords="offset points", bbox=_BACKING)
+        axes.plot(
+            *spot, "*", color=COLOURS[4], mec="black", mew=0.5, ms=14, label="This design", zorder=6
+        )
+    if best := found.best["reloadable"]:
+        label = f"Best: {best.description.removesuffix(' per PN')}"
+        axes.plot(best.area, best.clocks, "o", mfc="none", mec="black", ms=17, label=label)
     if found.goal.max_area:
         axes.axvline(found.goal.max_area, color=_GREY, lw=0.8, ls="--")
     if found.goal.max_clocks:
         axes.axhline(found.goal.max_clocks, color=_GREY, lw=0.8, ls="--")
     _log_axes(axes, "Die area, mm²", "Clocks per cycle")
     axes.margins(0.12)
-    axes.legend(loc="upper right", fontsize=9)
+    _legend_below(axes)
 
 
 def draw_capacity(axes: Axes, found: "Exploration") -> None:
@@ -157,9 +146,23 @@ def draw_capacity(axes: Axes, found: "Exploration") -> None:
     for point, spot in zip(found.by_capacity, zip(capacities, costs, strict=True), strict=True):
         shape = point.workload.nearest_shape
         label = f"{shape.fan_in}/{shape.order}/{shape.redundancy}"
-        axes.annotate(label, spot, xytext=(6, -6), textcoords="offset points", fontsize=7.5)
+        # Slanted across the rising line, so that neighbours keep clear of it and of each other.
+        axes.annotate(
+            label,
+            spot,
+            xytext=(4, -4),
+            textcoords="offset points",
+            fontsize=7.5,
+            va="top",
+            rotation=-45,
+        )
     _log_axes(axes, "Vectors held (labels: fan-in/order/redundancy)", found.goal.unit)
     axes.margins(0.12)
+
+
+def _legend_below(axes: Axes) -> None:
+    """Outside the axes, where it can hide nothing and no line can cross it."""
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=9)
 
 
 def _title(drawing: Figure, text: str) -> None:

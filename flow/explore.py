@@ -19,6 +19,7 @@ from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
 from codonmesh.flow.sources import Source
+from codonmesh.flow.spectrum import neighbours, spectrum
 from codonmesh.model import limits, progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
@@ -26,9 +27,8 @@ from codonmesh.model.shape import Shape
 from codonmesh.model.words import counted
 
 POINTS = limits.Limit("the number of points", 100_000)
-SIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 ORDERS, REDUNDANCIES, FAN_IN_STEPS = (2, 4, 6), (1, 2, 3), (1 / 4, 1 / 2, 1, 2, 4)
-_REFINEMENTS = 4
+_REFINEMENTS, _LEADERS = 8, 6
 # What `Exploration.best` calls the best point of each style.
 _BEST = {"reloadable": "mesh", "hard_wired": "direct"}
 
@@ -72,15 +72,22 @@ class Goal:
         both = point.area_time
         return {"area": point.area, "clocks": point.clocks, "both": both}[self._aim], both
 
+    def excess(self, point: Price) -> float:
+        """The factor by which a point passes the bounds, or 1 if it is within them."""
+        bounds = ((point.area, self.max_area), (point.clocks, self.max_clocks))
+        return max([1, *(value / bound for value, bound in bounds if bound)])
+
     def best(self, points: Iterable[Price], style: str) -> Price | None:
-        allowed = (
-            point
-            for point in points
-            if point.hardware.style == style
-            and point.area <= (self.max_area or math.inf)
-            and point.clocks <= (self.max_clocks or math.inf)
-        )
+        allowed = (p for p in points if p.hardware.style == style and self.excess(p) == 1)
         return min(allowed, key=self.cost, default=None)
+
+    def leaders(self, points: Iterable[Price], count: int) -> list[Price]:
+        """The `count` best meshes within the bounds, and as many of those that would be better
+        but miss the bounds most narrowly."""
+        meshes = sorted((p for p in points if p.hardware.style == "mesh"), key=self.cost)
+        within = [point for point in meshes if self.excess(point) == 1]
+        misses = meshes[: meshes.index(within[0])] if within else meshes
+        return within[:count] + sorted(misses, key=self.excess)[:count]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,6 +153,10 @@ class Exploration:
         return point.family
 
     @property
+    def ram_by_formula(self) -> bool:
+        return any(point.ram_by_formula for point in self.points)
+
+    @property
     def mismatches(self) -> int:
         return sum(check.get("mismatches", 0) for check in self.checks.values())
 
@@ -161,8 +172,8 @@ class Exploration:
             words, keywords = [], given | keywords
         for name, value in keywords.items():
             words += [f"--{name.replace('_', '-')}", str(value)][: 1 if value is True else 2]
-        if self.tech.origin != DEFAULT_TECHNOLOGY:
-            words += ["--tech", self.tech.origin]
+        for name, value in self.tech.keywords:
+            words += [f"--{name.replace('_', '-')}", value]
         return shlex.join(["codonmesh", "verilog", *words, "-o", "chip"])
 
     def row(self, point: Price) -> dict[str, Any]:
@@ -179,6 +190,7 @@ class Exploration:
             "logic_mm2": point.logic_mm2,
             "clocks_per_cycle": point.clocks,
             "area_time": point.area_time,
+            "ram_by_formula": point.ram_by_formula,
             "on_front": point in self.front,
             **self.checks.get(point, {}),
         }
@@ -189,6 +201,7 @@ class Exploration:
 
         return {
             "tech": self.tech.name,
+            "ram_by_formula": self.ram_by_formula,
             "goal": self.goal.words,
             "best": {style: point and named(point) for style, point in self.best.items()},
             "crossover": self.family.crossovers(),
@@ -242,40 +255,30 @@ def explore(
     return refined(found, vary_mesh=not sizes, vary_lanes=not lanes)
 
 
-def refined(found: Exploration, *, vary_mesh: bool, vary_lanes: bool) -> Exploration:
-    """Add the neighbours of the best mesh, for as long as one of them is better.
+def refined(found: Exploration, *, vary_mesh: bool = True, vary_lanes: bool = True) -> Exploration:
+    """Add the neighbours of the leading meshes, until the same ones stay in the lead.
 
     A few lanes or PNs more or fewer may leave no lane idle, or fill the macros exactly.
     """
-    seen: list[Price] = []
-    while (best := found.best["reloadable"]) and best not in seen and len(seen) < _REFINEMENTS:
-        seen.append(best)
-        tried = {point.hardware for point in found.points if point.workload is best.workload}
-        (width, height), lanes = best.hardware.mesh or (1, 1), best.hardware.lane_count
-        steps = [(-1, 0), (1, 0), (0, -1), (0, 1)] * vary_mesh
-        meshes = [(width + across, height + down) for across, down in steps]
-        near = [ChipOptions(mesh, lanes) for mesh in meshes if 1 <= mesh[1] <= mesh[0] <= SIDES[-1]]
-        near += [
-            ChipOptions((width, height), count)
-            for count in _useful_lanes(best.workload, width * height) * vary_lanes
-            if lanes / 2 <= count <= 2 * lanes
-        ]
-        fresh = progress.track([each for each in near if each not in tried], "Refining")
-        points = [price_of(best.workload, each, found.tech) for each in fresh]
+    tried = {(point.workload, point.hardware) for point in found.points}
+    # Placing a network is slow, and area × time is smooth enough to be followed from one point.
+    is_bounded = found.goal.max_area or found.goal.max_clocks
+    count = _LEADERS if is_bounded or not found.workload.network else 1
+    for _ in range(_REFINEMENTS):
+        near = (
+            (point.workload, each)
+            for point in found.goal.leaders(found.candidates, count)
+            for each in neighbours(
+                point.workload, point.hardware, vary_mesh=vary_mesh, vary_lanes=vary_lanes
+            )
+        )
+        fresh = [pair for pair in dict.fromkeys(near) if pair not in tried]
+        if not fresh:
+            break
+        tried.update(fresh)
+        points = [price_of(*pair, found.tech) for pair in progress.track(fresh, "Refining")]
         found = replace(found, points=[*found.points, *points])
     return found
-
-
-def _useful_lanes(workload: Workload, pns: int) -> list[int]:
-    """The numbers of lanes with which a PN needs fewer rows for some level than with one less."""
-    loads = [-(-cns // pns) for cns in _level_sizes(workload)]
-    counts = {-(-load // -(-load // lanes)) for load in loads for lanes in range(1, LANES.most + 1)}
-    return sorted(counts)
-
-
-def _level_sizes(workload: Workload) -> list[int]:
-    network = workload.network
-    return [level.cns for level in network.levels] if network else [workload.cns]
 
 
 def sweep(
@@ -290,29 +293,6 @@ def sweep(
     pairs = progress.track(list(product(workloads, hardware)), "Exploring")
     points = [price_of(workload, each, tech) for workload, each in pairs]
     return Exploration(workloads[0], name, tech, goal, points)
-
-
-def spectrum(
-    workload: Workload, meshes: Sequence[tuple[int, int]] = (), lanes: Sequence[int] = ()
-) -> list[ChipOptions]:
-    """The hardware to try. By default no mesh has more lanes in all than a level has CNs.
-
-    One PN is also tried with a lane for each CN of a small level, such as ten for ten classes.
-    """
-    sizes = _level_sizes(workload)
-    widest, small = max(sizes), [size for size in sizes if size <= LANES.most]
-    every_mesh = [(1, 1), (2, 1), *((side, side) for side in SIDES[1:])]
-    every_lanes = [1 << power for power in range(LANES.most.bit_length())]
-    return [
-        *(
-            ChipOptions(mesh, count)
-            for mesh in dict.fromkeys(meshes or every_mesh)
-            for count in dict.fromkeys(lanes or every_lanes + small * (mesh == (1, 1)))
-            if (math.prod(mesh) * count <= widest)
-            or (bool(meshes or mesh == (1, 1)) and bool(lanes or count == 1))
-        ),
-        ChipOptions(direct=True),
-    ]
 
 
 def _other_shapes(

@@ -4,6 +4,7 @@ import math
 
 from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
 from codonmesh.floorplan.cost.defects import Yield
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.model.words import counted, figure
 
 BY_FORMULA = "RAM by a formula, not from real macros"
@@ -23,6 +24,15 @@ def yield_words(found: Yield) -> str:
         return words
     spares = counted(found.spares, "spare PN")
     return f"{words}; {chance(found.with_spares)} with {spares} ({figure(found.spared_mm2)} mm²)"
+
+
+def beside_words(area: Price, other: Price) -> str:
+    """What the column of another technology stands for."""
+    column = f"The {other.tech.name} column is"
+    if area.hardware.chip:
+        return f"{column} this same chip."
+    differs = other.description != area.description
+    return f"{column} the design for that process" + f": a {other.description}" * differs + "."
 
 
 def crossover_words(crossovers: dict[str, int | None]) -> str:

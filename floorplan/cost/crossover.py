@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.mesh_price import MeshPrice
@@ -16,6 +16,8 @@ from codonmesh.model.shape import Shape
 
 RULES = {"paper": "a wire per connection", "routed": "a tree per source"}
 LARGEST_FAN_IN = 1 << 26
+# A mesh may cost this many times as much as at a larger fan-in, whose macros pack better.
+_TOOTH = 1.4
 
 
 @dataclass(frozen=True)
@@ -77,27 +79,29 @@ class Family:
         """By rule, the fan-in past which the mesh has less area, or less area × time, for good."""
         at = cache(self.at)
 
-        def mesh_wins(rule: str, fan_in: int) -> bool:
+        def costs(rule: str, fan_in: int) -> tuple[float, float]:
             point = at(fan_in)
-            slower = point.mesh_clocks / point.direct_clocks if with_time else 1
-            return point.mesh * slower < point.direct[rule]
+            clocks = (point.mesh_clocks, point.direct_clocks) if with_time else (1, 1)
+            return point.mesh * clocks[0], point.direct[rule] * clocks[1]
 
-        return {
-            rule: _last_change(lambda fan_in, rule=rule: mesh_wins(rule, fan_in), self.least_fan_in)
-            for rule in RULES
-        }
+        return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}
 
 
-def _last_change(holds: Callable[..., bool], least: int) -> int | None:
-    """The least value from which on `holds` is true, to 1%, or None if it is not at the largest."""
-    high = LARGEST_FAN_IN
-    if not holds(high):
-        return None
-    while holds(low := max(least, high // 4)):
-        if low == least:
-            return least
-        high = low
-    while high - low > max(1, low // 100):
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
-    return high
+def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> int | None:
+    """The least fan-in from which on the mesh costs less, trying them 1% apart, or None.
+
+    Whole macros make the mesh's cost a rising sawtooth, so the two may cross many times. A range
+    is passed over only if the mesh at its end beats direct wiring at its start by a whole tooth.
+    """
+
+    def last_in(low: int, high: int) -> int | None:
+        (mesh, direct), (mesh_at_end, _) = costs(low), costs(high)
+        if high - low <= max(1, low // 100):
+            return high if mesh >= direct else None
+        if _TOOTH * max(mesh, mesh_at_end) < direct:
+            return None
+        middle = max(low + 1, math.isqrt(low * high))
+        return last_in(middle, high) or last_in(low, middle)
+
+    mesh, direct = costs(LARGEST_FAN_IN)
+    return (last_in(least, LARGEST_FAN_IN) or least) if mesh < direct else None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
-from codonmesh.floorplan.design import MeshDesign, sized_chip
+from codonmesh.floorplan.design import MeshDesign, fit, mesh_of, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
 from codonmesh.floorplan.mesh.sizing import LevelSize
@@ -37,7 +37,6 @@ _MEMORY_PARTS = {
 class MeshPrice(Price):
     design: MeshDesign | None = None
     chip: Chip
-    sketch: MeshSketch | None = None
 
     @classmethod
     def of_design(cls, design: MeshDesign, **fields: Any) -> Self:
@@ -55,17 +54,23 @@ class MeshPrice(Price):
     def of_sketch(cls, sketch: MeshSketch, **fields: Any) -> Self:
         chip = sketch.chip(fields["tech"])
         clocks = sketch.clocks_per_cycle(chip)
-        return cls(chip=chip, sketch=sketch, clocks_per_cycle=clocks, **fields)
+        return cls(chip=chip, clocks_per_cycle=clocks, **fields)
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
-        """Unless the chip was given, its capacities are chosen anew for that technology's RAM."""
-        moved, design = super().in_technology(tech), self.design
-        if self.sketch:
-            return replace(moved, chip=self.sketch.chip(moved.tech))
-        if design and not self.hardware.chip:
-            chip = sized_chip(design.layout, design.programs, moved.tech)
+        moved, design, hardware = super().in_technology(tech), self.design, self.hardware
+        if hardware.chip:
+            return moved
+        tech, mesh = moved.tech, (self.chip.width, self.chip.height)
+        if design and mesh_of(design.network, hardware, tech) == mesh:
+            # The placement holds, and placing is slow.
+            chip = sized_chip(design.layout, design.programs, tech)
             return replace(moved, chip=chip, design=replace(design, chip=chip))
-        return moved
+        if design:
+            design = cast(MeshDesign, fit(design.network, hardware, tech))
+            sized = self.of_design(design, workload=self.workload, hardware=hardware, tech=tech)
+        else:
+            sized = self.of_shape(self.workload, hardware, tech)
+        return replace(sized, defects=self.defects, spares=self.spares)
 
     @property
     def description(self) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.technology import Technology
 
-# A gap holds cells only if each of its sides is as long as this many square flip-flops.
+# A gap or a strip holds cells only if each of its sides is as long as this many square flip-flops.
 _NARROWEST = 10
 # Each width that is tried, over that of a square, before it is cut to a whole number of macros.
 _STRETCHES = (1, 0.85, 1.2, 1.4)
@@ -169,5 +169,6 @@ def _pack(groups: Sequence[MacroGroup], room: float, width: float, tech: Technol
     end, narrowest = gaps.pop().y, _NARROWEST * math.sqrt(tech.cells["dff"])
     regions = [gap for gap in gaps if min(gap.width, gap.height) >= narrowest]
     if (strip := max(0, room - sum(region.area for region in regions)) / width) > 0:
+        strip = max(strip, min(narrowest, width))
         regions.append(Rectangle(0, end, width, strip))
     return Packing(width, end + strip, arrays, regions)

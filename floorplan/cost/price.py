@@ -253,7 +253,10 @@ class Price(ABC):
         return Family.on(self.workload.nearest_shape, self.chip, self.tech)
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
-        """The same hardware, with the same defects and spares, in another technology."""
+        """What the same options give in another technology, with the same defects and spares.
+
+        What they leave open, such as the mesh and the capacities, is chosen for that one's RAM.
+        """
         unmeasured: dict[str, Any] = {
             "synthesized_logic_mm2": None,
             "synthesized_netlist_mm2": None,

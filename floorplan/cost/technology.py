@@ -8,6 +8,9 @@ from codonmesh.floorplan.cost.macros import Macro
 
 DEFAULT_TECHNOLOGY = "sky130"
 PAPER_TECHNOLOGY = "1988"
+# The units of time that Liberty allows, in ps.
+TIME_UNITS = {"1ps": 1, "10ps": 10, "100ps": 100, "1ns": 1000}
+DEFAULT_TIME_UNIT = "1ns"
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Technology:
 
     RAM is either a list of `macros` or the formula `ram`, and each macro keeps a `halo` free.
     Synthesis uses `liberty`'s text, if any. It leaves out cells whose names match `dont_use`.
+    `time_unit` is the library's, as Liberty spells it.
     """
 
     name: str
@@ -95,8 +99,9 @@ class Technology:
     halo: float
     metal: Metal
     sources: Mapping[str, Citation]
-    # The name or path that `load_technology` was given.
-    origin: str
+    # The keywords that give this technology, as pairs, since `liberty` and `dont_use` may repeat.
+    keywords: tuple[tuple[str, str], ...]
+    time_unit: str
     liberty: bytes | None = None
 
     def __repr__(self) -> str:

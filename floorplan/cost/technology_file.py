@@ -10,7 +10,9 @@ from typing import Any
 from codonmesh.floorplan.cost.macros import FIXED, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
     DEFAULT_TECHNOLOGY,
+    DEFAULT_TIME_UNIT,
     GATES,
+    TIME_UNITS,
     Citation,
     Metal,
     RamFormula,
@@ -27,7 +29,7 @@ _FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 
 # Every key of a table, with its default. None marks the keys that a file must give.
 _KEYS: dict[str, dict[str, Any]] = {
     "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
-    | {"gate_scale": 1, "density": 0.7, "buffers": 0.2, "dont_use": ()},
+    | {"gate_scale": 1, "density": 0.7, "buffers": 0.2, "dont_use": (), "time_unit": ""},
     "ram": {**_FORMULA, "halo": 0},
     "metal": {"pitches": None, "usable": 0.5, "two_way": False},
 }
@@ -113,7 +115,7 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         if assumed:
             sources[f"{name}, assumed"] = Citation("; ".join(assumed), True)
     cells, halo = tables["cells"], tables["ram"].pop("halo")
-    nand2 = cells["nand2"]
+    nand2, time_unit = cells["nand2"], cells.pop("time_unit") or DEFAULT_TIME_UNIT
     areas = {name: cells.pop(name) or gate.size * nand2 for name, gate in GATES.items()}
     return Technology(
         name=path.stem,
@@ -125,7 +127,8 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         halo=halo,
         metal=Metal(**tables["metal"]),
         sources=sources,
-        origin=origin,
+        keywords=(("tech", origin),),
+        time_unit=time_unit,
     )
 
 
@@ -191,6 +194,10 @@ def _checked(name: str, value: Any) -> Any:
         return tuple(_checked(f"{name}[{layer}]", pitch) for layer, pitch in enumerate(value))
     if key == "dont_use":
         return checked_patterns(value, name)
+    if key == "time_unit":
+        if not isinstance(value, str) or value not in TIME_UNITS:
+            raise InputError(f"{name} must be one of {', '.join(TIME_UNITS)}, not {value!r}")
+        return value
     if key in ("name", "pins"):
         if not isinstance(value, str) or not _NAME.fullmatch(value):
             raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")

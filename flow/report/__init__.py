@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +14,16 @@ from matplotlib.colors import to_hex
 
 from codonmesh.floorplan.cost.crossover import RULES
 from codonmesh.floorplan.cost.price import PARTS, Price
+from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, PAPER_TECHNOLOGY
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.workload import Workload
 from codonmesh.flow import area_plots, figures, wording
 from codonmesh.flow.area import Tech, price
-from codonmesh.flow.explore import Exploration, Goal, spectrum, sweep
+from codonmesh.flow.explore import Exploration, Goal, refined, sweep
 from codonmesh.flow.report import drawings
+from codonmesh.flow.spectrum import spectrum
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
@@ -30,9 +34,9 @@ if TYPE_CHECKING:
 
 MARK = b'<meta name="generator" content="codonmesh report">'
 MOST_CLASSES = 100
-# The front is placed point by point, so a network with more taps than this gets fewer points.
-_FULL_FRONT_TAPS = 1 << 18
-_SIDES, _LANES = (1, 2, 4, 8, 16, 32), (1, 4, 16)
+# A network is placed for each point of the front, so one past these sizes gets only a few points.
+_EXPLORED_TAPS, _EXPLORED_CNS = 1 << 17, 512
+_MESHES, _LANES = ((2, 2), (4, 4), (8, 8), (16, 16)), (1, 4, 16)
 
 
 def render_report(
@@ -47,11 +51,11 @@ def render_report(
 ) -> str:
     """The page for a design, which is priced in `tech` for `inputs` unless it is a `Price` already.
 
-    `name` is the network's file, for the title and the commands. Without an `exploration`, a few
-    meshes are priced for the front.
+    `name` is the network's file, for the title and the commands. Without an `exploration`, the
+    front is searched as by `explore`, or coarsely for a large network.
     """
     area = design if isinstance(design, Price) else price(design, tech=tech, inputs=inputs)
-    found = exploration or _coarse_front(area, name or "NET")
+    found = exploration or _front(area, name or "NET")
     network = area.workload.network
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -70,6 +74,7 @@ def render_report(
         "heat": _heat_colour,
         "round_length": drawings.round_length,
     }
+    tile, host = drawings.tile_boxes(area), drawings.host_boxes(area)
     named = network is not None and "classes" in network.extras
     return environment.get_template("report.html.j2").render(
         name=name,
@@ -83,10 +88,13 @@ def render_report(
         accuracy=accuracy.accuracy if isinstance(accuracy, Scores) else accuracy,
         scores=accuracy.facts() if isinstance(accuracy, Scores) else {},
         found=found,
+        is_coarse=not exploration and _is_slow_to_explore(area.workload),
+        beside_words=wording.beside_words,
         dead=area.hardware.dead,
         plan=area.floorplan,
-        tile=drawings.tile_boxes(area),
-        host=drawings.host_boxes(area),
+        tile=tile,
+        host=host,
+        legend=drawings.legend(tile + host),
         parts=PARTS,
         rules=RULES,
         colours=area_plots.PART_COLOURS,
@@ -108,19 +116,32 @@ def save_report(design: Design | Price, path: PathLike, **details: Any) -> None:
     write_marked(path, render_report(design, **details).encode(errors="replace"), MARK)
 
 
-def _coarse_front(area: Price, name: str) -> Exploration:
+def _is_slow_to_explore(workload: Workload) -> bool:
+    if not workload.network or (workload.shape and not workload.has_own_inputs):
+        return False
+    taps = sum(level.taps.size for level in workload.network.levels)
+    return taps > _EXPLORED_TAPS or workload.cns > _EXPLORED_CNS
+
+
+def _front(area: Price, name: str) -> Exploration:
+    """The search of `explore`, or a few of its points if that is slow, and this design's mesh."""
     workload, chip = area.workload, area.chip
-    taps = sum(level.taps.size for level in workload.network.levels) if workload.network else 0
-    sides = _SIDES if taps <= _FULL_FRONT_TAPS else _SIDES[::2]
-    hardware = [
-        each
-        for each in spectrum(workload)
-        if each.mesh in (None, (1, 1))
-        or (each.mesh[0] == each.mesh[1] and each.mesh[0] in sides and each.lanes in _LANES)
-    ]
-    if chip and (own := ChipOptions((chip.width, chip.height), chip.lanes)) not in hardware:
-        hardware.append(own)
-    return sweep([workload], hardware, area.tech, Goal(), name)
+    if workload.shape and not workload.has_own_inputs:
+        workload = Workload(workload.shape)
+    hardware = spectrum(workload)
+    if _is_slow_to_explore(workload):
+        hardware = [
+            each
+            for each in hardware
+            if each.mesh in (None, (1, 1)) or (each.mesh in _MESHES and each.lanes in _LANES)
+        ]
+        found = sweep([workload], hardware, area.tech, Goal(), name)
+    else:
+        found = refined(sweep([workload], hardware, area.tech, Goal(), name))
+    own = chip and ChipOptions((chip.width, chip.height), chip.lanes)
+    if own and all(point.hardware != own for point in found.points):
+        return replace(found, points=[*found.points, price_of(workload, own, area.tech)])
+    return found
 
 
 def _traffic(area: Price, simulation: "Simulation | None") -> dict[str, Any]:
@@ -139,7 +160,7 @@ def _heat_colour(heat: float) -> str:
 
 
 def _picture(draw: Callable[[Axes], None]) -> str:
-    with figures.figure(8.4, 4.3) as drawing:
+    with figures.figure(8.4, 5.1) as drawing:
         draw(drawing.subplots())
         picture = figures.render(drawing, "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(picture).decode()

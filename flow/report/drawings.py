@@ -30,6 +30,18 @@ class Box:
     def name(self) -> str:
         return self.label or PARTS[self.part]
 
+    @property
+    def kind(self) -> str:
+        if self.part == "halos":
+            return "halo"
+        return "macro" if self.label and self.part != "logic" else "cells"
+
+
+def legend(boxes: Sequence[Box]) -> dict[str, list[str]]:
+    """Each part that is drawn, with the kinds of box in which it is."""
+    kinds = {part: {box.kind for box in boxes if box.part == part} for part in PARTS}
+    return {part: sorted(kinds[part], reverse=True) for part in PARTS if kinds[part]}
+
 
 def tile_boxes(area: Price) -> list[Box]:
     """One tile's macros on their halos, and its regions of cells, shared out among the parts."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Packing, Rectangle
 from codonmesh.floorplan.cost.price import Price, PricedMemory
+from codonmesh.floorplan.cost.technology import TIME_UNITS
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.tools.synthesis import synthesis_script
@@ -14,6 +15,8 @@ from codonmesh.model.limits import Limit
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
+_PERIOD_PS = 10_000
+_DONT_USE_YOSYS = "0.39"
 # Where each memory's instance is in a tile, or in the top module, once that is flattened.
 _INSTANCES = {
     "state": "pn.lanes.state",
@@ -42,12 +45,15 @@ def as_priced(rtl: Rtl, priced: Price) -> Rtl:
 def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     """The folder `syn` of an export whose `rtl` is `as_priced`."""
     tech, macros = priced.tech, real_macros(priced)
+    # A library that comes with the export has no banned cells, so older Yosys can run the script.
+    banned = () if tech.liberty else tech.dont_use
     script = [
         f"# Run `yosys {SCRIPT}` in the export's folder, with the cell library at {LIBRARY}.",
+        *[f"# -dont_use needs Yosys {_DONT_USE_YOSYS} or later."] * bool(banned),
         f"read_liberty -lib -ignore_miss_func {LIBRARY}",
         *[f"read_verilog -lib {STAND_INS}"] * bool(macros),
         *(f"read_verilog rtl/{name}" for name in sorted(rtl.files)),
-        *synthesis_script(rtl.top, LIBRARY, tech.dont_use, with_memories=not priced.ram_by_formula),
+        *synthesis_script(rtl.top, LIBRARY, banned, with_memories=not priced.ram_by_formula),
         "setundef -zero",
         "splitnets",
         "opt_clean -purge",
@@ -56,7 +62,12 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     ]
     texts = {
         SCRIPT: "\n".join(script) + "\n",
-        CONSTRAINTS: render(__package__, "constraints.sdc.j2"),
+        CONSTRAINTS: render(
+            __package__,
+            "constraints.sdc.j2",
+            unit=tech.time_unit,
+            period=_PERIOD_PS // TIME_UNITS[tech.time_unit],
+        ),
     }
     if macros:
         places = render(
@@ -69,7 +80,13 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
 
 def handoff_section(priced: Price) -> str:
     """The data sheet's section on the technology, in Markdown."""
-    return render(__package__, "datasheet.md.j2", area=priced, has_macros=bool(real_macros(priced)))
+    return render(
+        __package__,
+        "datasheet.md.j2",
+        area=priced,
+        yosys=_DONT_USE_YOSYS,
+        has_macros=bool(real_macros(priced)),
+    )
 
 
 def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.macros import FIXED, STROBES, Macro
 from codonmesh.floorplan.mesh.chip import address_bits
-from codonmesh.hdl.common.names import module_name, rename
+from codonmesh.hdl.common.names import is_keyword, module_name, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.verilog import TIMESCALE, Rtl
@@ -70,6 +70,8 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
     for macro in macros_in(blocks.values()):
         if not macro.pins:
             raise InputError(f"the technology gives no pins for the macro {macro.name}")
+        if word := next(filter(is_keyword, (macro.name, *macro.pins)), None):
+            raise InputError(f"the macro {macro.name} has the Verilog keyword {word!r} as a name")
     files = dict(rtl.files)
     for kind in KINDS:
         own = {name: built for name, built in blocks.items() if _kind(built) == kind}

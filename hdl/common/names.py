@@ -35,6 +35,10 @@ _KEYWORDS = """
 _PORTS = re.compile(r"clk|rst|activity|[sm]_axis_t(data|valid|ready|last)")
 
 
+def is_keyword(name: str) -> bool:
+    return name in _KEYWORDS.split()
+
+
 def check_top(name: str) -> None:
     """Refuse a name for the top module that some tool would not take."""
     if len(name) > 64 or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
@@ -42,7 +46,7 @@ def check_top(name: str) -> None:
             f"the top module's name must be at most 64 letters, digits and single underscores, "
             f"starting with a letter, not {name!r}"
         )
-    if name in _KEYWORDS.split():
+    if is_keyword(name):
         raise InputError(f"the top module cannot be named {name!r}, which is a Verilog keyword")
     if _PORTS.fullmatch(name):
         raise InputError(f"the top module cannot be named {name!r}, which is one of its ports")

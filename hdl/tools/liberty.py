@@ -11,7 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
+from codonmesh.floorplan.cost.technology import DEFAULT_TIME_UNIT, TIME_UNITS
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.limits import Limit
 
@@ -31,6 +33,8 @@ _KEPT = {
 }
 # Cells that have any of these groups are neither plain gates nor plain flip-flops.
 _UNUSUAL = {"latch", "latch_bank", "ff_bank", "statetable", "bus", "bundle", "test_cell", "memory"}
+# A cell for which one of these is true is not for synthesis.
+_MARKS = ("dont_use", "pad_cell", "is_macro_cell")
 _DIRECTIONS = ("input", "output")
 _NAME = re.compile(r"[A-Za-z_][\w$]*", re.A)
 
@@ -43,18 +47,30 @@ class _Group:
     groups: list["_Group"] = field(default_factory=list)
 
 
-def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> bytes:
+class Library(NamedTuple):
+    """The `text` of the usable cells, the `names` of all, and the first file's unit of time."""
+
+    text: bytes
+    names: set[str]
+    time_unit: str
+
+
+def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> Library:
     """One library of the usable cells in these files, which may be gzipped.
 
     A cell is left out if its file marks it `dont_use`, or if its name matches a pattern.
     """
     cells: dict[str, _Group] = {}
+    names, time_units = set(), []
     for path in paths:
         with naming(path):
-            for cell in _cells(_text_of(path)):
-                name = cell.names[0]
-                if _is_usable(cell) and not any(fnmatchcase(name, each) for each in dont_use):
-                    cells.setdefault(name, cell)
+            for group in _libraries_and_cells(_text_of(path)):
+                if group.kind == "library":
+                    time_units.append(_time_unit(group))
+                    continue
+                names.add(name := group.names[0])
+                if _is_usable(group) and not any(fnmatchcase(name, each) for each in dont_use):
+                    cells.setdefault(name, group)
     flip_flops = sum(any(group.kind == "ff" for group in cell.groups) for cell in cells.values())
     if flip_flops in (0, len(cells)):
         raise InputError(
@@ -62,7 +78,8 @@ def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> bytes:
             f"{'gate' if flip_flops else 'flip-flop'} that has an area. "
             "If the library comes in several files, give them all"
         )
-    return library_text(map(_cell_text, cells.values()))
+    text = library_text(map(_cell_text, cells.values()))
+    return Library(text, names, next(iter(time_units), DEFAULT_TIME_UNIT))
 
 
 def library_text(cells: Iterable[str]) -> bytes:
@@ -84,7 +101,7 @@ def _text_of(path: Path) -> str:
     )
 
 
-def _cells(text: str) -> Iterator[_Group]:
+def _libraries_and_cells(text: str) -> Iterator[_Group]:
     if not re.search(r"\blibrary\s*\(", text):
         raise InputError("this is not a Liberty file as text: it has no library group")
     stack, position = [_Group("file", [])], 0
@@ -101,13 +118,21 @@ def _cells(text: str) -> Iterator[_Group]:
             stack[-1].attributes[found["kind"]] = re.sub(r'["\\\r\n]', "", found["value"]).strip()
         elif found["closes"]:
             group = stack.pop()
-            if group.kind == "cell" and group.names:
+            if group.kind == "library" or (group.kind == "cell" and group.names):
                 yield group
             elif stack[-1].kind == "cell":
                 stack[-1].groups.append(group)
     if len(stack) > 1:
         where = " ".join([stack[-1].kind, *stack[-1].names])
         raise InputError(f"the file is cut off: it ends inside the group {where[:60]!r}")
+
+
+def _time_unit(library: _Group) -> str:
+    given = library.attributes.get("time_unit", DEFAULT_TIME_UNIT)
+    unit = re.sub(r"\s|\.0*", "", given.lower()).replace("1000ps", "1ns")
+    if unit not in TIME_UNITS:
+        raise InputError(f"time_unit must be one of {', '.join(TIME_UNITS)}, not {given[:20]!r}")
+    return unit
 
 
 def _is_usable(cell: _Group) -> bool:
@@ -117,7 +142,7 @@ def _is_usable(cell: _Group) -> bool:
     return (
         _area(cell) > 0
         and all(map(_NAME.fullmatch, [cell.names[0], *(n for pin in pins for n in pin.names)]))
-        and "true" not in map(cell.attributes.get, ("dont_use", "pad_cell", "is_macro_cell"))
+        and not any(cell.attributes.get(mark, "").lower() == "true" for mark in _MARKS)
         and not any(group.kind in _UNUSUAL for group in cell.groups)
         and (len(outputs) == 1 or (is_flip_flop and bool(outputs)))
         and all("function" in pin and "three_state" not in pin for pin in outputs)

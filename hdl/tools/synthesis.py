@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -159,8 +160,12 @@ def with_liberty(
 
     Each kind of gate costs what Yosys needs to build it from that library.
     """
-    dont_use = (*tech.dont_use, *dont_use)
-    text, kinds, named = read_liberty(paths, dont_use), [*GATES, "dff"], ", ".join(map(str, paths))
+    library = read_liberty(paths, (*tech.dont_use, *dont_use))
+    text, kinds, named = library.text, [*GATES, "dff"], ", ".join(map(str, paths))
+    for pattern in dont_use:
+        if not any(fnmatchcase(name, pattern) for name in library.names):
+            raise InputError(f"`dont_use` {pattern!r} matches no cell of {named}")
+    keywords = [("liberty", str(path)) for path in paths] + [("dont_use", p) for p in dont_use]
     script = ["read_verilog probes.v", "hierarchy -top probes"]
     script += [f"read_liberty -lib {_LIBRARY}", *_TO_GATES, *_to_cells(_LIBRARY)]
     script += [
@@ -176,7 +181,9 @@ def with_liberty(
         name=f"{tech.name} with {paths[0].name.partition('.')[0]}",
         cells={kind: found[kind]["modules"]["\\probes"]["area"] for kind in kinds},
         gate_scale=1,
-        dont_use=dont_use,
+        dont_use=(*tech.dont_use, *dont_use),
+        keywords=(*tech.keywords, *keywords),
+        time_unit=library.time_unit,
         sources={
             "cells": Citation(", ".join(path.name for path in paths), model=False),
             "cells, assumed": Citation(f"density = {tech.density}; buffers = {tech.buffers}", True),

@@ -110,11 +110,18 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
     family = Family(Shape(), 16, 4, TECH)
     found = family.crossovers(with_time=with_time)
     assert found["paper"] < (found["routed"] or np.inf)
+
+    def ratio(rule, fan_in):
+        at = family.at(int(fan_in))
+        slower = at.mesh_clocks / at.direct_clocks if with_time else 1
+        return at.mesh * slower / at.direct[rule]
+
     for rule, fan_in in found.items():
-        for times in (0.9, 1, 3, 50) if fan_in else ():
-            at = family.at(int(fan_in * times))
-            slower = at.mesh_clocks / at.direct_clocks if with_time else 1
-            assert (at.mesh * slower < at.direct[rule]) == (times >= 1)
+        if fan_in:
+            assert max(ratio(rule, fan_in * times) for times in (1, 3, 50)) < 1
+            assert max(ratio(rule, fan_in * times) for times in np.linspace(0.99, 1, 11)) >= 1
+            # Fan-ins are tried 1% apart, and packing leaves small teeth that are narrower.
+            assert max(ratio(rule, fan_in * times) for times in np.linspace(1, 1.5, 26)) < 1.03
 
 
 @pytest.mark.parametrize("spares", [0, 1, 5])
@@ -206,3 +213,24 @@ def test_inputs_may_be_bits_rows_or_a_data_frame():
     bits = load_inputs(rows, network).bits
     forms = (bits, rows, rows.to_numpy(), (rows, labels))
     assert len({price(network, inputs=each).clocks_per_cycle for each in forms}) == 1
+
+
+def test_the_crossover_is_the_last_of_several():
+    family = Family(Shape(266, 25, redundancy=2), 66.5, 2, load_technology("sg13g2"))
+    points = {fan_in: family.at(fan_in) for fan_in in range(4, 100)}
+    losses = [fan_in for fan_in, at in points.items() if at.mesh >= at.direct["paper"]]
+    assert max(np.diff(losses)) > 1
+    assert family.crossovers()["paper"] == losses[-1] + 1
+
+
+def test_a_network_moves_to_the_mesh_that_suits_another_technology():
+    here, there = (price(Shape(200, 32), tech=tech, build=True) for tech in ("sky130", "1988"))
+    assert here.description != there.description
+    assert here.in_technology("1988").total_mm2 == there.total_mm2
+
+
+@pytest.mark.parametrize("lanes", [1, 5, 16])
+def test_no_region_of_cells_is_a_sliver(lanes):
+    plan = price(Shape(256, 32), ChipOptions("1x1", lanes)).floorplan
+    sides = [min(each.width, each.height) for each in (*plan.host.regions, *plan.tile.regions)]
+    assert min(sides) >= 10 * TECH.cells["dff"] ** 0.5 * 0.999

@@ -109,3 +109,16 @@ def test_bad_options_are_refused(cli, arguments, message):
 
 def test_a_fan_in_below_the_default_order_works_alone(cli):
     assert cli("area", "--fan-in", 2, "--json").json["connections"] == 2 * 256
+
+
+def test_the_csv_agrees_with_the_json_of_each_technology(cli, tmp_path):
+    shape = ("--cns", 2048, "--fan-in", 64)
+    text = cli("area", *shape, "--csv", tmp_path / "a.csv").out
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    for tech in ("sky130", "1988"):
+        found = cli("area", *shape, "--tech", tech, "--json").json
+        own = {row["part"]: row for row in rows if row["technology"] == tech}
+        assert float(own["total"]["mm2"]) == found["total_mm2"]
+        assert float(own["all_standard_cells"]["mm2"]) == found["cells_mm2"]
+        assert own["total"]["ram_by_formula"] == str(tech == "1988")
+        assert found["design"] in text

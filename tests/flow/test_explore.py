@@ -12,9 +12,11 @@ import pytest
 from distributed import Client
 from wirings import random_level, random_network
 
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import verify_front
-from codonmesh.flow.explore import explore
+from codonmesh.flow.explore import Goal, explore
+from codonmesh.hdl.tools.synthesis import area_liberty
 from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
@@ -79,9 +81,36 @@ def test_the_lanes_that_suit_the_network_are_found(classes):
     assert found.best["reloadable"].hardware == ChipOptions("1x1", classes)
 
 
-def test_the_command_carries_the_technology():
-    found = explore(Shape(64, 16), tech="sg13g2")
-    assert "--tech sg13g2 -o" in found.command(found.best["reloadable"])
+@pytest.fixture(scope="module")
+def every_mesh():
+    meshes = [(width, height) for width in range(1, 9) for height in range(1, min(width, 4) + 1)]
+    alone = {"fan_ins": [64], "orders": [4], "redundancies": [3]}
+    return explore(Shape(1024, 64), meshes=meshes, lanes=range(1, 33), **alone).points, alone
+
+
+@pytest.mark.parametrize("bound", [None, "max_area", "max_clocks"])
+def test_the_search_does_as_well_as_trying_every_mesh(every_mesh, bound):
+    points, alone = every_mesh
+    smallest = min(point.area for point in points if point.chip)
+    bounds = {"max_area": 1.001 * smallest, "max_clocks": 1500}
+    goal = Goal(**{bound: bounds[bound]} if bound else {})
+    best = explore(Shape(1024, 64), goal, **alone).best["reloadable"]
+    assert goal.cost(best) <= goal.cost(goal.best(points, "mesh"))
+
+
+@pytest.mark.parametrize("tech", ["sky130", "sg13g2", "asap7"])
+def test_the_command_carries_the_technology_and_a_formula_is_flagged(tech):
+    found = explore(Shape(256, 16), meshes=["1x1"], lanes=[1], tech=tech).summary()
+    assert f"--tech {tech} -o" in found["best"]["reloadable"]["command"]
+    assert found["ram_by_formula"] == found["front"][0]["ram_by_formula"] == (tech == "asap7")
+
+
+@pytest.mark.slow
+def test_the_command_carries_the_library(tmp_path):
+    (library := tmp_path / "my cells.lib").write_bytes(area_liberty(load_technology()))
+    found = explore(Shape(16, 8), meshes=["1x1"], lanes=[1], liberty=library, dont_use=["mux*"])
+    words = ["--tech", "sky130", "--liberty", str(library), "--dont-use", "mux*"]
+    assert shlex.split(found.command(found.best["reloadable"]))[-8:-2] == words
 
 
 def test_a_goal_that_nothing_meets_is_said_so(cli, tmp_path):

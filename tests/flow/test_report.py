@@ -8,11 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from wirings import random_level
+from wirings import random_level, random_network
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow import report
 from codonmesh.flow.area import price
+from codonmesh.flow.explore import explore
 from codonmesh.flow.report import render_report
 from codonmesh.flow.report.drawings import heat_map, tile_boxes
 from codonmesh.model.network import Network
@@ -111,3 +113,22 @@ def test_the_floorplan_shows_every_macro_and_a_large_mesh_is_drawn_coarsely():
     drawn = heat_map(area.chip, words)
     assert (drawn.columns, drawn.rows, drawn.tiles) == (25, 18, 4)
     assert [(link.x, link.y, link.side) for link in drawn.links if link.heat] == [(3, 2, "east")]
+
+
+@pytest.mark.parametrize("source", [Shape(300, 32), random_network(4)])
+def test_the_page_names_the_mesh_that_explore_does(source):
+    page, found = render_report(price(source, build=True)), explore(source)
+    assert found.command(found.best["reloadable"]) in page
+    assert "coarse" not in page
+
+
+def test_a_coarse_sweep_is_said_to_be_so(simulation, monkeypatch):
+    monkeypatch.setattr(report, "_EXPLORED_CNS", 10)
+    assert "a coarse sweep" in render_report(simulation.design)
+
+
+def test_a_die_of_one_tile_is_drawn_once_with_a_swatch_for_each_kind_of_box():
+    page = render_report(price(Shape(64, 16), ChipOptions("1x1")))
+    assert page.count("<svg") == 1 and "Host port" in page
+    drawn = re.findall(r'<rect class="(\w+)"[^>]* fill="(#\w+)"', page)
+    assert set(drawn) == set(re.findall(r'<i class="(\w+)" style="background: (#\w+)', page))

@@ -181,3 +181,26 @@ def test_macros_with_no_pins_are_priced_but_not_exported(tmp_path, own_technolog
     assert price(Shape(16, 8), tech=own_technology).macros["own_100x6"]
     with pytest.raises(InputError, match="no pins for the macro own_100x6"):
         export_verilog(Shape(16, 8), tmp_path / "chip", tech=own_technology)
+
+
+@pytest.mark.parametrize(("old", "word"), [("clk0", "input"), ("own_100x6", "table")])
+def test_a_verilog_keyword_is_refused_as_a_name(tmp_path, own_technology, old, word):
+    own_technology.write_text(OWN_TECHNOLOGY.replace(old, word))
+    with pytest.raises(InputError, match=f"Verilog keyword '{word}'"):
+        export_verilog(Shape(16, 8), tmp_path / "chip", tech=own_technology)
+
+
+@pytest.mark.parametrize(("tech", "period"), [("sky130", 10), ("asap7", 10_000)])
+def test_the_period_is_in_the_technologys_unit(tmp_path, tech, period):
+    export_verilog(Shape(16, 8), tmp_path, ChipOptions(direct=True), tech=tech)
+    assert f"set period {period}\n" in (tmp_path / "syn/constraints.sdc").read_text()
+    assert "needs Yosys 0.39" in (tmp_path / "syn/synth.ys").read_text()
+
+
+@pytest.mark.slow
+def test_a_library_sets_the_unit_of_time_and_its_script_runs_in_the_systems_yosys(tmp_path):
+    (library := tmp_path / "a.lib").write_text(OSU018.read_text().replace('"1ns"', '"100ps"'))
+    folder = export_verilog(Shape(8, 4), tmp_path / "chip", liberty=library).folder
+    assert "-time 100ps\nset period 100\n" in (folder / "syn/constraints.sdc").read_text()
+    subprocess.run(["yosys", "-q", "syn/synth.ys"], cwd=folder, check=True)
+    assert "DFFPOSX1" in (folder / "syn/netlist.v").read_text()

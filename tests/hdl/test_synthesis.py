@@ -89,7 +89,7 @@ def test_a_library_is_taken_as_it_ships(tmp_path):
     extras = rb"""/* cell(no) { */
     cell ("lat") { area : 1; latch (IQ, IQN) { data_in : "D"; enable : (CK); }
       pin (D, CK) { direction : input; } pin (Q) { direction : output; function : "IQ"; } }
-    cell (marked) { area : 1; dont_use : true; pin (A) { direction : input }
+    cell (marked) { area : 1; dont_use : TRUE; pin (A) { direction : input }
       pin (Y) { direction : output; function : "A'"; timing () { values ("1, 2", \
       "3, 4"); } } }
     cell (weak_inv) { area : 2; pin (A) { direction : input; }
@@ -99,6 +99,8 @@ def test_a_library_is_taken_as_it_ships(tmp_path):
     paths[1].write_bytes(b"\n".join([lines[0], *lines[-2:]]))
     assert technology(liberty=paths).cells["inv"] == 2
     assert technology(liberty=paths, dont_use=["weak_*"]).cells["inv"] == TECH.cells["inv"]
+    with pytest.raises(InputError, match=r"'waek_\*' matches no cell"):
+        technology(liberty=paths, dont_use=["marked", "waek_*"])
     with pytest.raises(InputError, match="several files"):
         technology(liberty=paths[0])
 

@@ -78,7 +78,13 @@ def command(
 
 def _show(areas: list["Price"]) -> None:
     from codonmesh.floorplan.cost.price import PARTS
-    from codonmesh.flow.wording import BY_FORMULA, crossover_words, percent, yield_words
+    from codonmesh.flow.wording import (
+        BY_FORMULA,
+        beside_words,
+        crossover_words,
+        percent,
+        yield_words,
+    )
     from codonmesh.model.words import figure
 
     area, workload, plan = areas[0], areas[0].workload, areas[0].floorplan
@@ -129,3 +135,5 @@ def _show(areas: list["Price"]) -> None:
                 end="",
             )
     print()
+    for other in areas[1:]:
+        print(beside_words(area, other))

@@ -154,7 +154,7 @@ def _show(found: "Exploration") -> None:
     facts["  for meshes with"] = (
         f"{found.family.cns_per_pn:,.0f} CNs to a PN and --lanes {found.family.lanes}"
     )
-    if any(point.ram_by_formula for point in found.front):
+    if found.ram_by_formula:
         facts["Goal"] += f"; {BY_FORMULA}"
     print_facts(facts)
 
