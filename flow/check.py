@@ -1,7 +1,5 @@
 """Checking RTL against the model, from whatever the user names: a network, a shape, an export."""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,6 @@ from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
-from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import npz_mark
 from codonmesh.model.errors import InputError, naming
@@ -21,7 +18,7 @@ from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.export import read_export
-from codonmesh.sim.includes import with_includes
+from codonmesh.sim.includes import Models, model_files
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import check_simulator
@@ -41,7 +38,7 @@ def check_rtl(
     vectors: int | None = None,
     only: range | None = None,
     rtl: PathLike | None = None,
-    models: PathLike | Sequence[PathLike] = (),
+    models: Models = (),
     output: PathLike | None = None,
     vcd: PathLike | None = None,
     simulator: str | None = None,
@@ -64,14 +61,16 @@ def check_rtl(
     _check_outputs(output, vcd)
     if (vcd is not None or pauses) and (scheduler or jobs not in (None, 1)):
         raise InputError("`vcd` and `pauses` need one unbroken run, without `jobs` or `scheduler`")
+    models = model_files(models)
     if models and rtl is None:
         raise InputError("`models` applies only to an export, given as `rtl`")
+    exported: dict[str, Any] = {}
     with executor(jobs, scheduler, threads=True) as pool:
         if rtl is None:
             source = source or Shape()
-            driver, verilog = driver_for(design_to_build(source, hardware)), None
+            driver = driver_for(design_to_build(source, hardware))
         else:
-            driver, verilog = _from_export(Path(rtl), models, source, hardware or ChipOptions())
+            driver, exported = _from_export(Path(rtl), source, hardware or ChipOptions())
         network = driver.design.network
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
@@ -83,7 +82,8 @@ def check_rtl(
             driver.design,
             bits,
             simulator=simulator,
-            rtl=verilog,
+            **exported,
+            models=models,
             image=driver.load,
             idle=pauses,
             stall=pauses,
@@ -123,17 +123,20 @@ def _check_outputs(output: PathLike | None, vcd: PathLike | None) -> None:
 
 
 def _from_export(
-    folder: Path,
-    models: PathLike | Sequence[PathLike],
-    source: Source | None,
-    hardware: ChipOptions,
-) -> tuple[Driver, Rtl]:
-    """The export's Verilog, and the driver that runs `source`, or else its own network, on it."""
+    folder: Path, source: Source | None, hardware: ChipOptions
+) -> tuple[Driver, dict[str, Any]]:
+    """The driver that runs `source`, or else the export's own network, on the export's Verilog.
+
+    With it come the keywords that give that Verilog to `simulate_design`.
+    """
     export = read_export(folder)
     network = None if source is None else network_of(source)
     if network and network_bytes(network) == network_bytes(export.design.network):
         network = None
     with naming(folder):
         driver = driver_for(export.design, export.image).for_network(network, hardware)
-    models = [models] if isinstance(models, str | os.PathLike) else models
-    return driver, with_includes(export.rtl, folder / "rtl", models)
+    return driver, {
+        "rtl": export.rtl,
+        "rtl_folder": folder / "rtl",
+        "check_reset": export.quiet_in_reset,
+    }

@@ -16,15 +16,17 @@ from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import check_folder
+from codonmesh.model.words import Facts, figure
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.export import NETWORK, REPORT, export_files
 from codonmesh.sim.export_folder import ExportFolder
-from codonmesh.sim.simulate import simulate_design
-from codonmesh.sim.simulation import Simulation
-from codonmesh.sim.simulators import SIMULATORS, check_simulator
+from codonmesh.sim.includes import Models
+from codonmesh.sim.simulation import Simulation, simulation_facts
 from codonmesh.sim.stimulus import default_vectors
 
 DEFAULT_FOLDER = Path("out/run")
@@ -34,8 +36,10 @@ _DIGITS_HIDDEN = 256
 _COVERING_SECONDS = 10.0
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Facts):
+    """What each step of the flow gave."""
+
     trained: Trained
     simulation: Simulation
     area: Price
@@ -56,7 +60,19 @@ class Run:
             "report": self.folder / REPORT,
         }
 
+    def facts(self) -> dict[str, str]:
+        summary = self.summary()
+        return {
+            **self.trained.facts(),
+            **simulation_facts(summary),
+            "Die area": f"{figure(summary['total_mm2'])} mm² in {summary['tech']}, estimated",
+            "Verilog": str(self.folder / "rtl"),
+            "Report": str(summary["report"]),
+            **self.destination.facts(),
+        }
 
+
+@checked_arguments
 def run_flow(
     data: Data = DIGITS,
     folder: PathLike = DEFAULT_FOLDER,
@@ -64,31 +80,37 @@ def run_flow(
     *,
     name: str = DEFAULT_TOP,
     tech: Tech = DEFAULT_TECHNOLOGY,
-    simulator: str = SIMULATORS[0],
+    simulator: str | None = None,
+    models: Models = (),
     **training: Any,
 ) -> Run:
     """Train, export to `folder`, check that Verilog against the model, price it, and report.
 
     The check runs every test vector, then more that cover the tables. `training` is as for `train`.
+    Rows and their labels go in as one pair, `(x, y)`. `models` are for a memory module of your own
+    in `folder`, as for `check_rtl`. A network that cannot be exported is saved there all the same.
     """
-    check_simulator(simulator)
-    destination = ExportFolder(folder, name)
+    destination = ExportFolder(folder, name, models, simulator)
+    destination.check_own_memories_suit(for_technology=False)
     check_folder(folder, (NETWORK, REPORT))
     process = load_technology(tech)
     is_digits = isinstance(data, str) and data == DIGITS
     if is_digits and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
-    design, rtl = destination.build(trained.network, hardware, process)
-    files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
-    # Written before the simulation, so that a failure there does not lose the training.
-    destination.write(files)
+    try:
+        design, rtl = destination.build(trained.network, hardware, process)
+        files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
+        # Written before the simulation, so that a failure there does not lose the training.
+        destination.write(files)
+    except InputError as error:
+        saved = destination.rescue(trained.network)
+        raise InputError(f"{error}\nThe trained network is in {saved}") from None
     # Real data leaves many table entries unread, so vectors follow that are chosen to read those.
-    cycles = Budget(driver_for(design), simulator, _COVERING_SECONDS).cycles
+    cycles = Budget(driver_for(design), destination.simulator, _COVERING_SECONDS).cycles
     covering = default_vectors(design.network, None, 1, 0, cycles=cycles, after=trained.test.bits)
     inputs = np.concatenate([trained.test.bits, covering])
-    rtl = destination.with_own_memories(rtl)
-    simulation = simulate_design(design, inputs, simulator=simulator, rtl=rtl)
+    simulation = destination.simulate(design, rtl, inputs)
     area = price(design, tech=process, inputs=trained.test.bits)
     scores = None if trained.seen else trained.scores
     report = render_report(area, simulation=simulation, accuracy=scores, name=NETWORK)

@@ -21,6 +21,7 @@ from codonmesh.model.shape import Shape
 from codonmesh.model.words import Facts, counted
 from codonmesh.sim.export import DATASHEET, export_files
 from codonmesh.sim.export_folder import ExportFolder
+from codonmesh.sim.includes import Models
 from codonmesh.sim.stimulus import default_vectors
 
 TESTBENCH_VECTORS = 8
@@ -87,6 +88,8 @@ def export_verilog(
     tech: Tech | None = None,
     liberty: Liberty = None,
     dont_use: Sequence[str] = (),
+    models: Models = (),
+    simulator: str | None = None,
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, `chip.json` and a data sheet.
 
@@ -94,17 +97,19 @@ def export_verilog(
     and `syn/` has their places, constraints and a script for Yosys.
 
     An earlier export in `folder` is replaced, and its network and report move to `earlier/`.
-    Your own files stay, and so does a memory module that you have replaced.
+    Your own files stay, and so does a memory module that you have replaced. A new chip must
+    first pass with that module, under `simulator` and with any `models`, as for `check_rtl`.
     """
     check_seed(seed)
-    destination = ExportFolder(folder, name)
+    destination = ExportFolder(folder, name, models, simulator)
     shape = source if isinstance(source, Shape) else None
     if shape:
-        destination.check_holds_no_classifier()
+        destination.check_holds_no_trained_network()
     process = technology(DEFAULT_TECHNOLOGY if tech is None else tech, liberty, dont_use)
-    if for_technology := tech is not None or bool(process.liberty):
-        destination.check_holds_no_own_memories()
+    for_technology = tech is not None or bool(process.liberty)
+    destination.check_own_memories_suit(for_technology)
     design, rtl = destination.build(network_to_build(source, hardware), hardware, process)
+    destination.try_own_memories(design, rtl)
     priced = price(design, tech=process) if for_technology else None
     rtl = as_priced(rtl, priced) if priced else rtl
     vectors = default_vectors(design.network, shape, TESTBENCH_VECTORS, seed)

@@ -1,15 +1,15 @@
 """Comparing what came out of the RTL with what the model says should have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codonmesh.hdl.common.words import Words, unpack
-from codonmesh.hdl.mesh.protocol import STATUS, Code
+from codonmesh.hdl.common.words import Words
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import Reply
 
+AWAKE_IN_RESET = "s_axis_tready or m_axis_tvalid is not low in reset, so words can be lost"
 _BAD_FRAMING = "the results agree, but a status or the framing of the answer does not"
 
 
@@ -28,6 +28,12 @@ class Comparison:
     loaded: bool
     clocks: int
     load_clocks: int
+
+    def with_fault(self, symptom: str) -> "Comparison":
+        """With a fault of the run as a whole, which counts against its last vector."""
+        wrong = self.wrong.copy()
+        wrong[-1] = True
+        return replace(self, wrong=wrong, symptom=symptom)
 
 
 def compare(driver: Driver, expected: Result, reply: Reply) -> Comparison:
@@ -48,12 +54,22 @@ def compare(driver: Driver, expected: Result, reply: Reply) -> Comparison:
         fault = first_difference(int(wrong.argmax()), result, expected) or _BAD_FRAMING
     elif not (fault := reply.fault) and len(reply.words) > span.stop:
         fault = "the RTL sent more words than were asked for"
-    if fault and not wrong.any():
-        wrong[-1] = True
 
     spent = np.diff(reply.clocks, prepend=0)
     clocks = int(spent[span].reshape(answered, each)[:, driver.timed].sum())
-    return Comparison(result, wrong, fault, loaded, clocks, int(spent.sum()) - clocks)
+    comparison = Comparison(result, wrong, fault, loaded, clocks, int(spent.sum()) - clocks)
+    return comparison.with_fault(fault) if fault and not wrong.any() else comparison
+
+
+def traffic_fault(counted: np.ndarray, predicted: np.ndarray) -> str | None:
+    """What is wrong with the words on each link, (PNs, sides), if anything is."""
+    wrong = counted != predicted
+    if not wrong.any():
+        return None
+    return (
+        f"the results agree, but the port `activity` shows {counted[wrong][0]:,} words on a link "
+        f"that has {predicted[wrong][0]:,} in the model; {wrong.sum():,} of {wrong.size:,} differ"
+    )
 
 
 def _differing(got: Words, wanted: Words) -> np.ndarray:
@@ -66,10 +82,8 @@ def load_fault(driver: Driver, got: Words) -> str | None:
     wrong = np.flatnonzero(_differing(got, driver.load_answers))
     if not len(wrong):
         return None
-    word = got.data[wrong[0], 0]
-    names = {code.value: f" ({code.name})" for code in Code if code != Code.OK}
-    name = names.get(int(unpack(STATUS, "code", word)), "")
-    return f"the RTL answered command {wrong[0]} of the load image with {word:#010x}{name}"
+    status = driver.describe_status(int(got.data[wrong[0], 0]))
+    return f"the RTL answered command {wrong[0]} of the load image with {status}"
 
 
 def first_difference(vector: int, got: Result, wanted: Result) -> str | None:

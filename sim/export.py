@@ -1,9 +1,12 @@
 """An export folder: Verilog, load image, testbench, data sheet, and the files to check it later."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan import chipfile
@@ -19,6 +22,7 @@ from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
+from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
 from codonmesh.sim.driver import driver_for
@@ -30,15 +34,22 @@ ENCODING = "encoding.json"
 REPORT = "report.html"
 # The key of `chip.json` that holds the numbers from which a shape's network was made.
 SHAPE_KEY = "shape"
+# Two more of its keys, which release 0.1.0 did not write.
+_RESET_KEY, _DIGEST_KEY = "quiet_in_reset", "network_sha256"
+_EXPORT_AGAIN = "export the network again, to this folder or another"
 
 
 @dataclass(frozen=True, eq=False)
 class Export:
-    """An export as it is on disk, edits and all. A direct design has no `image`."""
+    """An export as it is on disk, edits and all. A direct design has no `image`.
+
+    `quiet_in_reset` says whether it was written to hold both streams in reset.
+    """
 
     design: Design
     rtl: Rtl
     image: Words | None
+    quiet_in_reset: bool
 
 
 def export_files(
@@ -58,25 +69,59 @@ def export_files(
     files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
     files |= testbench_files(rtl, driver, bits)
     further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
+    files[NETWORK] = network_bytes(network)
+    further |= {_RESET_KEY: True, _DIGEST_KEY: hashlib.sha256(files[NETWORK]).hexdigest()}
     files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
     files[DATASHEET] = datasheet(design, rtl, len(driver.load), priced).encode()
     files |= handoff_files(rtl, priced) if priced else {}
-    files[NETWORK] = network_bytes(network)
     if encoding := encoding_description(network):
         files[ENCODING] = json.dumps(encoding).encode() + b"\n"
     return files
 
 
 def read_export(folder: PathLike) -> Export:
+    """Read an export. One whose network is not the one in its hardware is refused."""
     folder = Path(folder)
     if not (folder / chipfile.NAME).is_file():
         raise InputError(f"{folder} is not an export: it has no {chipfile.NAME}")
     described = chipfile.load_chip_file(folder)
     check_top(described.top)
-    design = described.design(load_network(folder / NETWORK))
-    style = style_of(design)
-    image = _read_image(folder / FILES["load"]) if style.is_loaded else None
-    return Export(design, Rtl(described.top, style.ports, read_verilog(folder)), image)
+    network, keys = load_network(folder / NETWORK), chip_file_keys(folder)
+    replaced = InputError(f"{folder / NETWORK} is not the one that was exported; {_EXPORT_AGAIN}")
+    try:
+        design = described.design(network)
+    except InputError:
+        if _network_was_replaced(folder, keys):
+            raise replaced from None
+        raise
+    style, image = style_of(design), None
+    if style.is_loaded:
+        image = _read_image(folder / FILES["load"])
+        _check_image(folder, image, driver_for(design).load)
+    elif _network_was_replaced(folder, keys):
+        raise replaced
+    rtl = Rtl(described.top, style.ports, read_verilog(folder))
+    return Export(design, rtl, image, _RESET_KEY in keys)
+
+
+def chip_file_keys(folder: Path) -> dict[str, Any]:
+    """All that a folder's `chip.json` holds, or nothing if there is none."""
+    path = folder / chipfile.NAME
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _network_was_replaced(folder: Path, keys: dict[str, Any]) -> bool:
+    if _DIGEST_KEY not in keys:
+        return NETWORK in edited_files(folder)
+    return keys[_DIGEST_KEY] != hashlib.sha256((folder / NETWORK).read_bytes()).hexdigest()
+
+
+def _check_image(folder: Path, image: Words, wanted: Words) -> None:
+    if not (np.array_equal(image.data, wanted.data) and np.array_equal(image.last, wanted.last)):
+        raise InputError(
+            f"{folder / FILES['load']} and {NETWORK} do not belong together: one was replaced, or "
+            f"the load image is damaged; {_EXPORT_AGAIN}"
+        )
 
 
 def read_verilog(folder: Path) -> dict[str, str]:

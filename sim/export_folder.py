@@ -1,27 +1,32 @@
 """Writing an export where an earlier one may stand, without losing any of a user's work."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
+from codonmesh.hdl.asic.handoff import PLACES, STAND_INS
 from codonmesh.hdl.common.names import check_top, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import changed_files, check_folder, edited_files, write_folder
+from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
-from codonmesh.sim.export import DATASHEET, ENCODING, NETWORK, REPORT, SHAPE_KEY, read_verilog
-from codonmesh.sim.includes import with_includes
-from codonmesh.sim.simulators import SIMULATORS
+from codonmesh.sim.export import DATASHEET, NETWORK, REPORT, SHAPE_KEY, chip_file_keys, read_verilog
+from codonmesh.sim.includes import Models, model_files
+from codonmesh.sim.simulation import Simulation
+from codonmesh.sim.simulators import check_simulator
 from codonmesh.sim.testbench import FILES
 
 # What the vectors may cost that try a user's memories in a new chip.
@@ -32,13 +37,17 @@ class ExportFolder:
     """A folder for an export whose top module is `top`. What can be refused at once is.
 
     `own_memories` are the memory modules that the user has replaced, which stay as they are.
+    They are checked under `simulator`, with any `models` that they need.
     After `write`, `earlier` is any subfolder that got the network and report from before.
     """
 
-    def __init__(self, path: PathLike, top: str) -> None:
+    def __init__(
+        self, path: PathLike, top: str, models: Models = (), simulator: str | None = None
+    ) -> None:
         check_top(top)
+        self._models, self.simulator = model_files(models), check_simulator(simulator)
         check_folder(path, (chipfile.NAME, DATASHEET, FILES["bench"]))
-        self.path, self._top, self._tried = Path(path), top, False
+        self.path, self._top, self._new_chip = Path(path), top, False
         self.earlier: Path | None = None
         self.own_memories: list[str] = []
         if (self.path / chipfile.NAME).exists() and (edited := edited_files(path)):
@@ -47,19 +56,28 @@ class ExportFolder:
             self.own_memories = [name for name in memories if name in edited]
         if self.own_memories and top != self._built.top:
             raise self._unsuited(f"`name` is {top!r} where it was {self._built.top!r}")
+        if self._models and not self.own_memories:
+            raise InputError(f"`models` is for a memory module of your own, and {path} has none")
+        # Such a module began as the wrapper of an export for a technology.
+        self._wraps_macros = bool(self.own_memories) and (self.path / STAND_INS).exists()
 
-    def check_holds_no_classifier(self) -> None:
+    def check_holds_no_trained_network(self) -> None:
         """Before exporting a shape, which is what `verilog` does when its network is forgotten."""
-        if (self.path / ENCODING).exists() and (self.path / NETWORK).exists():
+        if (self.path / NETWORK).exists() and not self._holds_shape():
             raise InputError(
                 f"{self.path} holds a trained network, but no network was named, so a random "
                 f"memory would replace it; name one, such as {self.path / NETWORK}, or choose "
                 "another folder"
             )
 
-    def check_holds_no_own_memories(self) -> None:
-        """Before exporting for a technology, whose macros would replace them."""
-        if self.own_memories:
+    def check_own_memories_suit(self, for_technology: bool) -> None:
+        """A wrapper of a technology's macros needs that technology, and no other module does."""
+        if self._wraps_macros and not for_technology:
+            raise self._unsuited(
+                f"it wraps the macros of {STAND_INS}, which this export would remove; to keep "
+                "both, write the Verilog with the same `tech` as before"
+            )
+        if self.own_memories and for_technology and not self._wraps_macros:
             raise self._unsuited("`tech` builds the memories from that technology's macros")
 
     def build(
@@ -67,18 +85,17 @@ class ExportFolder:
     ) -> tuple[Design, Rtl]:
         """The design to export, and its Verilog.
 
-        With the user's own memories, that is the chip they were made for, if it will do. Any other
-        must first pass a simulation with them.
+        With the user's own memories, that is the chip they were made for, if it will do.
         """
         hardware = as_hardware(hardware)
         if self.own_memories and hardware.direct:
             raise self._unsuited("`direct` has no use for it")
         on_same_chip = self._on_same_chip(network, hardware) if self.own_memories else None
+        self._new_chip = not on_same_chip
+        if self._wraps_macros and self._new_chip:
+            raise self._unsuited("this export needs another chip, with other macros")
         design = on_same_chip or fit(network, hardware, tech)
-        rtl = generate(design, self._top)
-        if self.own_memories and not on_same_chip:
-            self._try_own_memories(design, rtl)
-        return design, rtl
+        return design, generate(design, self._top)
 
     def _on_same_chip(self, network: Network, hardware: ChipOptions) -> Design | None:
         built = self._built.options
@@ -89,36 +106,49 @@ class ExportFolder:
         except InputError:
             return None
 
-    def with_own_memories(self, rtl: Rtl) -> Rtl:
-        """The Verilog as the folder will hold it, for a simulation."""
-        if not self.own_memories:
-            return rtl
-        ours = {
-            name: text for name, text in rtl.files.items() if f"rtl/{name}" not in self.own_memories
-        }
-        return with_includes(replace(rtl, files=read_verilog(self.path) | ours), self.path / "rtl")
-
-    def _try_own_memories(self, design: Design, rtl: Rtl) -> None:
+    def simulate(self, design: Design, rtl: Rtl, inputs: np.ndarray, **settings: Any) -> Simulation:
+        """Check the Verilog as the folder will hold it. `settings` are for `simulate_design`."""
         from codonmesh.sim.simulate import simulate_design
 
-        budget = Budget(driver_for(design), SIMULATORS[0], _TRIAL_SECONDS)
-        vectors, mixed = budget.choose(None, None, 0), self.with_own_memories(rtl)
+        if self.own_memories:
+            own = self.own_memories
+            ours = {name: text for name, text in rtl.files.items() if f"rtl/{name}" not in own}
+            rtl = replace(rtl, files=read_verilog(self.path) | ours)
+        settings |= {"rtl": rtl, "rtl_folder": self.path / "rtl", "models": self._models}
+        return simulate_design(design, inputs, simulator=self.simulator, **settings)
+
+    def try_own_memories(self, design: Design, rtl: Rtl) -> None:
+        """After `build`: refuse a new chip unless the user's memories pass a simulation in it."""
+        if not (self.own_memories and self._new_chip):
+            return
+        budget = Budget(driver_for(design), self.simulator, _TRIAL_SECONDS)
+        vectors = budget.choose(None, None, 0)
         try:
             most_cycles = budget.most_cycles(vectors)
-            fault = simulate_design(design, vectors, rtl=mixed, most_cycles=most_cycles).fault
+            fault = self.simulate(design, rtl, vectors, most_cycles=most_cycles).fault
         except ToolError as error:
-            fault = str(error)
+            fault = f"{error}\nIt may need `models`, or another `simulator`"
         if fault:
             raise self._unsuited(f"this export needs another chip, in which it fails: {fault}")
-        self._tried = True
+
+    def rescue(self, network: Network) -> Path:
+        """Save a network that could not be exported, under a name that is free."""
+        paths = (self.path / f"unexported-{number}.npz" for number in count(1))
+        path = next(path for path in paths if not path.exists())
+        save_network(network, path)
+        return path
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Write `files`. A report stays for as long as the network and the chip in it do."""
         ours = {name: content for name, content in files.items() if name not in self.own_memories}
         changed = changed_files(self.path, ours)
+        if self._wraps_macros and (STAND_INS not in ours or {STAND_INS, PLACES} & {*changed}):
+            raise self._unsuited("this `tech` has other macros than those that it wraps")
         keep, save = [*self.own_memories], []
         if any(name != REPORT and not name.startswith("tb/") for name in changed):
             save = [REPORT] if self._holds_shape() else [REPORT, NETWORK]
+            # The chip that the user's memories were made for can then be had again.
+            save += [chipfile.NAME] * bool(self.own_memories and self._new_chip)
         elif REPORT not in files:
             keep.append(REPORT)
         self.earlier = write_folder(self.path, ours, keep=keep, save=save) or self.earlier
@@ -131,7 +161,7 @@ class ExportFolder:
         facts = {}
         if self.own_memories:
             names = " and ".join(self.own_memories)
-            where = "after a simulation in the new chip" if self._tried else "in the same chip"
+            where = "after a simulation in the new chip" if self._new_chip else "in the same chip"
             facts["Kept"] = f"your own {names}, {where}"
         if self.earlier:
             names = " and ".join(sorted(path.name for path in self.earlier.iterdir()))
@@ -140,8 +170,7 @@ class ExportFolder:
 
     def _holds_shape(self) -> bool:
         """Whether the network that is here can be made again from a few numbers."""
-        described = self.path / chipfile.NAME
-        return described.exists() and SHAPE_KEY in json.loads(described.read_bytes())
+        return SHAPE_KEY in chip_file_keys(self.path)
 
     def _unsuited(self, cause: str) -> InputError:
         return InputError(

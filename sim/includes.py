@@ -14,6 +14,9 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.limits import Limit
+from codonmesh.sim.simulators.messages import MISSING
+
+Models = PathLike | Sequence[PathLike]
 
 INCLUDED_BYTES = Limit("the size in bytes of all included files", 1 << 28, least=0)
 # Sorts after every other name, so that a wrapper's `define reaches the models.
@@ -26,27 +29,39 @@ _COMMENT_OR_STRING = re.compile(
 )
 
 
-def with_includes(rtl: Rtl, folder: Path = Path(), models: Sequence[PathLike] = ()) -> Rtl:
+def with_includes(rtl: Rtl, folder: Path = Path(), models: Models = ()) -> Rtl:
     """The Verilog of `folder`, with its `models` and a copy of every file that it names.
 
     A model is a Verilog file, or a folder of them. A relative name is looked for beside the file
     that holds it, then in `folder` and its parent, then beside the models.
     """
-    if rtl.included:
-        return rtl
-    paths = [path for model in map(Path, models) for path in _verilog_in(model)]
+    paths = model_files(models)
     gatherer = _Gatherer([folder, folder / "..", *(path.parent for path in paths)])
     files = {name: gatherer.rewrite(text, folder) for name, text in rtl.files.items()}
-    model_names = [gatherer.add(path) for path in paths]
-    # A file that another includes would define its modules twice.
-    unread = {name for name in files if (folder / name).resolve() in gatherer.taken_in}
-    files = {name: text for name, text in files.items() if name not in unread}
-    taken = {*gatherer.taken_in, *((folder / name).resolve() for name in files)}
-    named = zip(paths, model_names, strict=True)
-    lines = {f'`include "{name}"\n': None for path, name in named if path.resolve() not in taken}
-    return replace(
-        rtl, files=files | ({_MODELS: "".join(lines)} if lines else {}), included=gatherer.included
-    )
+    own = {(folder / name).resolve(): name for name in files}
+    model_names = {path.resolve(): gatherer.add(path) for path in paths}
+    # A file that another includes would define its modules twice, but an `ifdef may leave that
+    # `include out. So such files come last, and each is read only if it has not been.
+    deferred = {
+        path: name
+        for path, name in reversed(gatherer.finished.items())
+        if path in gatherer.taken_in and (path in own or path in model_names)
+    }
+    for path in deferred.keys() & own.keys():
+        del files[own[path]]
+    last = [name for path, name in model_names.items() if path not in deferred and path not in own]
+    if text := "".join(map(gatherer.include_once, [*last, *deferred.values()])):
+        files[_MODELS] = text
+    return replace(rtl, files=files, included={**rtl.included, **gatherer.included})
+
+
+def model_files(models: Models) -> list[Path]:
+    """The Verilog files that `models` names, each itself or by its folder."""
+    listed = [models] if isinstance(models, str | os.PathLike) else models
+    for model in listed:
+        if not isinstance(model, str | os.PathLike):
+            raise InputError(f"`models` must hold paths, not {type(model).__name__}")
+    return [path for model in listed for path in _verilog_in(Path(model))]
 
 
 def _verilog_in(model: Path) -> list[Path]:
@@ -57,12 +72,16 @@ def _verilog_in(model: Path) -> list[Path]:
 
 
 class _Gatherer:
-    """Copies files into `included` under plain names. `taken_in` are those that others read."""
+    """Copies files into `included` under plain names. `taken_in` are those that others read.
+
+    `finished` has each file's new name, after those of all the files that it names.
+    """
 
     def __init__(self, folders: list[Path]) -> None:
         self._folders, self._bytes = folders, 0
         self._names: dict[Path, str] = {}
         self.included: dict[str, str] = {}
+        self.finished: dict[Path, str] = {}
         self.taken_in: set[Path] = set()
 
     def add(self, path: Path) -> str:
@@ -72,7 +91,14 @@ class _Gatherer:
             INCLUDED_BYTES.check(self._bytes, str(path))
             name = self._names[real] = f"{len(self._names)}_{_plain(path.name)}"
             self.included[name] = self.rewrite(path.read_text(encoding="latin-1"), path.parent)
+            self.finished[real] = name
         return self._names[real]
+
+    def include_once(self, name: str) -> str:
+        """Verilog that includes the copy of this name, unless that has been read already."""
+        mark = f"CODONMESH_READ_{name.partition('_')[0]}"
+        self.included[name] += f"\n`define {mark}\n"
+        return f'`ifndef {mark}\n`include "{name}"\n`endif\n'
 
     def rewrite(self, text: str, beside: Path) -> str:
         """Point each name of a file at its copy."""
@@ -94,7 +120,7 @@ class _Gatherer:
                     self.taken_in.add((folder / name).resolve())
                 return f'{reads}"{self.add(folder / name)}"'
         # The tool says so if it needs this file, and cannot find another by chance.
-        return f'{reads}"missing_{_plain(Path(name).name)}"' if reads else found[0]
+        return f'{reads}"{MISSING}{_plain(Path(name).name)}"' if reads else found[0]
 
 
 def _plain(name: str) -> str:

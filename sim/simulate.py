@@ -23,17 +23,19 @@ from codonmesh.model.files import PathLike
 from codonmesh.model.limits import CYCLES
 from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
-from codonmesh.sim.compare import compare
+from codonmesh.sim.compare import AWAKE_IN_RESET, compare, traffic_fault
 from codonmesh.sim.diagnosis import diagnose
 from codonmesh.sim.driver import driver_for
-from codonmesh.sim.includes import with_includes
+from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host, run_spread, split
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
+from codonmesh.sim.simulators.messages import naming_files
 from codonmesh.sim.simulators.waves import check_waves_path
 from codonmesh.sim.stimulus import check_size
 
 MOST_PARTS = 256
+_EXPORT_AGAIN = f"{AWAKE_IN_RESET}, as in every export of release 0.1.0; export again to mend it"
 
 
 @checked_arguments
@@ -63,6 +65,9 @@ def simulate_design(
     *,
     simulator: str | None = None,
     rtl: Rtl | None = None,
+    rtl_folder: PathLike = ".",
+    models: Models = (),
+    check_reset: bool = True,
     image: Words | None = None,
     idle: float = 0.0,
     stall: float = 0.0,
@@ -79,6 +84,9 @@ def simulate_design(
     holds the output back in the share `stall`. `only` picks a run of vectors, which keep their
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is spread over
     the `executor` in at most so many `parts`, with the same results and clocks.
+
+    The files that `rtl` names are looked for from `rtl_folder`, and `models` are read with it.
+    Without `check_reset`, streams that are not held in reset get advice and are no mismatch.
     """
     simulator = check_simulator(simulator)
     CYCLES.check(most_cycles, "`most_cycles`")
@@ -94,14 +102,15 @@ def simulate_design(
     jobs = [host.vector_job(bits[span], expected.cycles[span]) for span in spans]
 
     started = time.perf_counter()
-    rtl = with_includes(rtl) if rtl else generate(design)
+    rtl = with_includes(rtl, Path(rtl_folder), models) if rtl else generate(design)
     build = partial(build_simulator, rtl, simulator, vcd is not None, tiled=driver.tiled)
     built = build()
     ready = time.perf_counter()
-    if executor and len(jobs) > 1:
-        reply = run_spread(build, jobs, len(driver.load_answers), executor)
-    else:
-        reply = built.run(replace(jobs[0], vcd=None if vcd is None else Path(vcd)))
+    with naming_files(rtl):
+        if executor and len(jobs) > 1:
+            reply = run_spread(build, jobs, len(driver.load_answers), executor)
+        else:
+            reply = built.run(replace(jobs[0], vcd=None if vcd is None else Path(vcd)))
     ended = time.perf_counter()
 
     comparison, mismatch = compare(driver, expected, reply), None
@@ -109,6 +118,12 @@ def simulate_design(
         found = diagnose(host, built, bits, expected, comparison)
         start = max(found.replay_from, *(s.start for s in spans if s.start <= found.vector))
         mismatch = replace(found, vector=first + found.vector, replay_from=first + start)
+    if not comparison.symptom and reply.awake_in_reset and check_reset:
+        comparison = comparison.with_fault(AWAKE_IN_RESET)
+    predicted = driver.predict_traffic(bits)
+    if predicted and not comparison.symptom:
+        fault = traffic_fault(driver.traffic(reply.activity), predicted.links)
+        comparison = comparison.with_fault(fault) if fault else comparison
     return Simulation(
         driver=driver,
         simulator=simulator,
@@ -117,6 +132,8 @@ def simulate_design(
         comparison=comparison,
         mismatch=mismatch,
         activity=reply.activity,
+        predicted_traffic=predicted,
+        advice=_EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None,
         one_pass=reply.one_pass,
         most_cycles=network.cycles if network.cycles < design.network.cycles else None,
         build_seconds=ready - started,

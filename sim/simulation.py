@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.mesh.chip import SIDES
 from codonmesh.floorplan.traffic import Traffic
-from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES
 from codonmesh.model.evaluate import Result
 from codonmesh.model.words import counted
 from codonmesh.sim.compare import Comparison
@@ -24,6 +22,8 @@ class Simulation:
 
     `mismatch` locates the first wrong vector. It is None if the chip never got as far as one.
     `most_cycles` is set if vectors were ended before the network's own limit on cycles.
+    `predicted_traffic` is what the routes and the model say that a mesh's `traffic` should be.
+    `advice` tells of a known flaw of an old export, which is not counted as a mismatch.
     """
 
     driver: Driver
@@ -33,6 +33,8 @@ class Simulation:
     comparison: Comparison
     mismatch: Mismatch | None
     activity: np.ndarray
+    predicted_traffic: Traffic | None
+    advice: str | None
     one_pass: bool
     most_cycles: int | None
     build_seconds: float
@@ -86,21 +88,16 @@ class Simulation:
     @property
     def traffic(self) -> np.ndarray:
         """State words that left each tile by each side, (PNs, sides), as the RTL counted them."""
-        return self.activity.reshape(-1, ACTIVITY.size)[:, : len(SIDES)]
-
-    @cached_property
-    def predicted_traffic(self) -> Traffic | None:
-        """What the routes and the model say that a mesh's `traffic` should be."""
-        return self.driver.predict_traffic(self.inputs)
+        return self.driver.traffic(self.activity)
 
     @property
     def phases(self) -> dict[str, float]:
         """The share of all PNs' clocks that went on computing, selecting, sending and waiting."""
-        counts = self.activity.reshape(-1, ACTIVITY.size)[:, len(SIDES) :]
-        if not counts.size or self.mismatches:
+        clocks = self.driver.phase_clocks(self.activity)
+        if not clocks or self.mismatches:
             return {}
-        shares = (counts.mean(axis=0) / self.clocks).tolist()
-        return dict(zip(PHASES, shares, strict=True)) | {"waiting": 1 - sum(shares)}
+        shares = {name: spent / self.clocks for name, spent in clocks.items()}
+        return shares | {"waiting": 1 - sum(shares.values())}
 
     def _traffic_summary(self) -> dict[str, Any]:
         if self.mismatches or not (predicted := self.predicted_traffic):
@@ -115,6 +112,7 @@ class Simulation:
             "vectors": self.vectors,
             "mismatches": self.mismatches,
             "fault": self.fault,
+            "advice": self.advice,
             "first_mismatch": self.mismatch and asdict(self.mismatch),
             **self.coverage.summary(),
             "cycles": int(self.expected.cycles.sum()),
@@ -129,3 +127,26 @@ class Simulation:
             "build_seconds": self.build_seconds,
             "run_seconds": self.run_seconds,
         }
+
+
+def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
+    """The main lines to print for `Simulation.summary()`."""
+    vectors = counted(summary["vectors"], "vector")
+    if tests := summary.get("test_vectors"):
+        vectors += f" ({tests:,} of test data)"
+    if summary["most_cycles"]:
+        vectors += f" of at most {summary['most_cycles']:,} cycles"
+    mismatches = counted(summary["mismatches"], "mismatch", "mismatches")
+    check = f"{vectors}, {mismatches}, under {summary['simulator']}"
+    facts = {"Hardware": summary["design"], "RTL check": check}
+    if summary["fault"]:
+        return facts | {"First fault": summary["fault"]}
+    # Rounded down, so that 100% means every entry.
+    share = summary["entries_read"] * 1000 // summary["entries"] / 1000
+    coverage = f"{share:.1%} of {summary['entries']:,} table entries read"
+    if summary["weak"]:
+        coverage += "; a WEAK check, which says nothing of the others"
+    clocks = f"{summary['clocks_per_vector']:,.0f} per vector"
+    if summary["phases"]:
+        clocks += f", lanes {summary['utilisation']:.1%} busy"
+    return facts | {"Coverage": coverage, "Clocks": clocks}

@@ -49,11 +49,13 @@ def run_tool(
     environment: Mapping[str, str] | None = None,
     *,
     heartbeat: Callable[[], object] = lambda: None,
+    check_log: Callable[[str], None] = lambda log: None,
 ) -> str:
     """Run a program in `folder` and give what it printed. A failure quotes its last lines.
 
     `environment` replaces ours. The program and its children are ended if they pass `BOUNDS`.
     Their time starts afresh whenever `heartbeat` gives a new value, so long work can go on.
+    `check_log` sees all that was printed, whatever the status, and may raise a better error.
     """
     gib, minutes = map(_bound, BOUNDS)
     with TemporaryFile() as given, TemporaryFile() as log, ThreadPoolExecutor(1) as watcher:
@@ -73,6 +75,7 @@ def run_tool(
             raise ToolError(f"{name} was stopped: {cause}")
         log.seek(0)
         printed = log.read().decode(errors="replace")
+    check_log(printed)
     if status:
         ending = f"with status {status}" if status > 0 else f"({signal.strsignal(-status)})"
         tail = "".join(f"\n{line[:300]}" for line in printed.strip().splitlines()[-5:])

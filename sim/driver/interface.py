@@ -73,6 +73,18 @@ class Driver(ABC):
         """
         return None
 
+    def describe_status(self, word: int) -> str:
+        """A word that ends the answer to a command, for a message."""
+        return f"{word:#010x}"
+
+    def traffic(self, activity: np.ndarray) -> np.ndarray:
+        """From the counts of the port `activity`: the words that left each PN by each side."""
+        return np.zeros((0, 0), np.int64)
+
+    def phase_clocks(self, activity: np.ndarray) -> dict[str, float]:
+        """From the counts of the port `activity`: the mean clocks of a PN in each kind of work."""
+        return {}
+
     def predict_traffic(self, inputs: np.ndarray) -> Traffic | None:
         """The words that `inputs` should put on each link, if the chip has links."""
         return None

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign, fit
+from codonmesh.floorplan.mesh.chip import SIDES
 from codonmesh.floorplan.mesh.clocks import longest_cycle
 from codonmesh.floorplan.mesh.layout import HOST
 from codonmesh.floorplan.options import ChipOptions
@@ -13,7 +14,7 @@ from codonmesh.floorplan.traffic import Traffic, predict_traffic
 from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack, unpack_bits
 from codonmesh.hdl.image import addressed, command, empty_sum, load_image, memory_contents
 from codonmesh.hdl.mesh.checksum import checksum
-from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode, Target
+from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES, STATUS, Code, Opcode, Target
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
@@ -98,7 +99,6 @@ class MeshDriver(Driver):
         hardware = replace(hardware, chip=design.chip, dead=hardware.dead + design.dead)
         if network is not None or hardware.dead != design.dead:
             return MeshDriver(cast(MeshDesign, fit(network or design.network, hardware)))
-        self._check_image()
         return self
 
     def with_most_cycles(self, cycles: int) -> Driver:
@@ -124,6 +124,18 @@ class MeshDriver(Driver):
 
     def first_wrong_update(self, exchange: Exchange, inputs: np.ndarray) -> Mismatch | None:
         return UpdateProbe(self.design, self, exchange, inputs).first_difference()
+
+    def describe_status(self, word: int) -> str:
+        names = {code.value: f" ({code.name})" for code in Code if code != Code.OK}
+        code = int(unpack(STATUS, "code", np.array(word, np.uint32)))
+        return super().describe_status(word) + names.get(code, "")
+
+    def traffic(self, activity: np.ndarray) -> np.ndarray:
+        return activity.reshape(-1, ACTIVITY.size)[:, : len(SIDES)]
+
+    def phase_clocks(self, activity: np.ndarray) -> dict[str, float]:
+        counts = activity.reshape(-1, ACTIVITY.size)[:, len(SIDES) :]
+        return dict(zip(PHASES, counts.mean(axis=0).tolist(), strict=True))
 
     def predict_traffic(self, inputs: np.ndarray) -> Traffic:
         return predict_traffic(self.design, inputs)

@@ -1,12 +1,12 @@
 """The simulators by name, and roughly how much each gets done in a second."""
 
-import re
 from dataclasses import dataclass
 from importlib import import_module
 
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.errors import InputError, ToolError
+from codonmesh.model.errors import InputError
 from codonmesh.sim.simulators.interface import Simulator
+from codonmesh.sim.simulators.messages import naming_files
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,5 @@ def build_simulator(
     `tiled` says that it is mostly copies of one tile. That changes only the speed.
     """
     module = import_module(f"codonmesh.sim.simulators.{check_simulator(simulator)}")
-    try:
+    with naming_files(rtl):
         return module.build(rtl, waves, tiled)
-    except ToolError as error:
-        # The tools know the files by number, and the user by name.
-        names = dict(zip(rtl.numbered_files, sorted(rtl.files), strict=True))
-        message = re.sub(r"\brtl\d+\.v\b", lambda found: names.get(found[0], found[0]), str(error))
-        raise ToolError(message) from None

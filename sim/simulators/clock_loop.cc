@@ -15,9 +15,9 @@ struct Header {
   uint64_t words, answers, patience, idle, stall, seed, reset_clocks, linger_clocks;
 };
 
-// Three flags, then for each bit of the port `activity` the clocks in which it was set.
+// Four flags, then for each bit of the port `activity` the clocks in which it was set.
 static struct Outcome {
-  uint64_t hung, oscillated, one_pass, activity[32 * ACTIVITY_CHUNKS + 1];
+  uint64_t hung, oscillated, one_pass, awake_in_reset, activity[32 * ACTIVITY_CHUNKS + 1];
 } outcome;
 
 // Device::clock takes the inputs for one clock, and gives the outputs from just before its edge.
@@ -48,7 +48,10 @@ int main() {
   static Pins pins;
 
   pins.reset = true;
-  for (uint64_t clock = 0; clock < job.reset_clocks; clock++) device.clock(pins);
+  for (uint64_t clock = 0; clock < job.reset_clocks; clock++) {
+    device.clock(pins);
+    outcome.awake_in_reset |= pins.in_ready || pins.out_valid;
+  }
   pins.reset = false;
   // The host's chances start afresh, so that every simulator takes the same clocks.
   random_state = job.seed;

@@ -1,15 +1,17 @@
 """The host's side of the AXI4-Stream ports in cocotb, and the test that Icarus runs for a job."""
 
 import pickle
+import traceback
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge, Timer
+from cocotb.triggers import RisingEdge, Timer
 
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.sim.simulators.interface import (
@@ -22,12 +24,19 @@ from codonmesh.sim.simulators.interface import (
 )
 
 
-async def reset(dut: Any) -> None:
-    """Hold reset for a few clocks of a running clock, with both streams idle."""
+async def reset(dut: Any) -> bool:
+    """Hold reset for a few clocks of a running clock, with both streams idle.
+
+    Gives whether the design's TREADY or TVALID was anything but low meanwhile.
+    """
     dut.rst.value = 1
     dut.s_axis_tvalid.value = dut.m_axis_tready.value = 0
-    await ClockCycles(dut.clk, RESET_CLOCKS)
+    awake = False
+    for _ in range(RESET_CLOCKS):
+        await RisingEdge(dut.clk)
+        awake |= any(port.value != 0 for port in (dut.s_axis_tready, dut.m_axis_tvalid))
     dut.rst.value = 0
+    return awake
 
 
 def _random_words(state: int) -> Iterator[int]:
@@ -89,8 +98,13 @@ async def _beat() -> None:
 @cocotb.test()
 async def run_job(dut: Any) -> None:
     """Both files are in a private scratch folder, and only pass between our own two processes."""
-    Clock(dut.clk, 10, "ns").start(start_high=False)
-    cocotb.start_soon(_beat())
-    await reset(dut)
-    reply = await exchange(dut, pickle.loads(Path("job").read_bytes()))
-    Path("reply").write_bytes(pickle.dumps(reply))
+    try:
+        Clock(dut.clk, 10, "ns").start(start_high=False)
+        cocotb.start_soon(_beat())
+        awake = await reset(dut)
+        reply = await exchange(dut, pickle.loads(Path("job").read_bytes()))
+        Path("reply").write_bytes(pickle.dumps(replace(reply, awake_in_reset=awake)))
+    except Exception:
+        # cocotb's log is off, so nothing else would show the cause.
+        traceback.print_exc()
+        Path("reply").unlink(missing_ok=True)

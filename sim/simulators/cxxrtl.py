@@ -20,6 +20,7 @@ from codonmesh.sim.simulators.native import NativeSimulator, compiler, definitio
 
 _RUNTIME = "pyosys/share/include/backends/cxxrtl/runtime"
 _FLAGS = ["-std=c++14", "-O1", "-DNDEBUG", "-DCXXRTL_NDEBUG", "-fno-exceptions", "-w"]
+_SKIP_COMMENT = re.compile(r"(synopsys|synthesis)[ \t]*translate_(?:off|on)")
 # A wire with several drivers might look like a loop. Splitting by bit would cost minutes.
 _TIDY = [
     "opt_expr -keepdc",
@@ -50,8 +51,10 @@ _TILE_APART = [
 
 def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
     yosys = distribution("pyosys")
-    sources = rtl.numbered_files | {
-        **rtl.included,
+    verilog = rtl.numbered_files | dict(rtl.included)
+    sources = {
+        # Yosys would skip what follows this comment, and no other simulator does.
+        **{name: _SKIP_COMMENT.sub(r"\1", text) for name, text in verilog.items()},
         "main.cc": source("clock_loop.cc"),
         "device.h": source("cxxrtl_device.cc"),
     }
@@ -79,7 +82,7 @@ def _read(rtl: Rtl, tiled: bool) -> list[str]:
     widths = {"clk": 1, "rst": 1} | {name: port.shape for name, port in rtl.ports.members().items()}
     keep_tiles = f"setattr -mod -set keep_hierarchy 1 {module_name('tile', rtl.top)}"
     return [
-        f"read_verilog {' '.join(rtl.numbered_files)}",
+        f"read_verilog -nosynthesis {' '.join(rtl.numbered_files)}",
         f"hierarchy -check -top {rtl.top}",
         "proc",
         *[keep_tiles, "flatten -noscopeinfo"] * tiled,

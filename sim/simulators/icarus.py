@@ -16,8 +16,8 @@ from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
-from codonmesh.model.errors import ToolError
 from codonmesh.sim.simulators.interface import HEARTBEAT, Job, Reply, last_heartbeat
+from codonmesh.sim.simulators.messages import check_finished, check_log
 from codonmesh.sim.simulators.waves import WAVES, keep_waves
 
 # Settings that a user has made for a cocotb testbench of their own, and that would steer ours.
@@ -33,16 +33,18 @@ def compile_verilog(
     iverilog = find_tool("iverilog", "Icarus", "iverilog")
     with workspace({**files, **(included or {})}) as folder:
         command = [iverilog, "-g2005", *(f"-s{top}" for top in tops), "-o", "design.vvp", *files]
-        run_tool("Icarus", command, folder)
+        run_tool("Icarus", command, folder, check_log=check_log)
         return (folder / "design.vvp").read_text(encoding="utf-8")
 
 
-def run_cocotb(folder: Path, top: str, module: str) -> str:
+def run_cocotb(folder: Path, top: str, module: str, log_level: str = "INFO") -> str:
     """Run the cocotb tests of `module` on `design.vvp` in `folder`, and give the log."""
     environment = {
         **{name: text for name, text in os.environ.items() if not _FOREIGN_SETTING.fullmatch(name)},
         "COCOTB_TOPLEVEL": top,
         "COCOTB_TEST_MODULES": module,
+        "COCOTB_LOG_LEVEL": log_level,
+        "GPI_LOG_LEVEL": log_level,
         # By default cocotb recompiles every module that is imported, for the sake of its asserts.
         "COCOTB_REWRITE_ASSERTION_FILES": f"{module.rpartition('.')[2]}.py",
         "PYGPI_PYTHON_BIN": sys.executable,
@@ -66,9 +68,9 @@ class IcarusSimulator:
     def run(self, job: Job) -> Reply:
         with workspace(self.files) as folder, progress.task("Running the RTL"):
             (folder / "job").write_bytes(pickle.dumps(job))
-            log = run_cocotb(folder, self.top, "codonmesh.sim.simulators.cocotb_host")
-            if not (folder / "reply").exists():
-                raise ToolError(f"cocotb did not finish its test:\n{log[-1000:]}")
+            # cocotb's own report would bury what the Verilog prints.
+            log = run_cocotb(folder, self.top, "codonmesh.sim.simulators.cocotb_host", "CRITICAL")
+            check_finished((folder / "reply").exists(), log)
             keep_waves(folder, job.vcd)
             return pickle.loads((folder / "reply").read_bytes())
 
@@ -79,7 +81,7 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> IcarusSimulator:
         tops.append(module_name("waves", rtl.top))
         dump = f'initial begin $dumpfile("{WAVES}"); $dumpvars(0, {rtl.top}); end'
         files["waves.v"] = f"module {tops[-1]}; {dump} endmodule\n"
-    # cocotb's clocks need a unit of time, which the exported Verilog leaves to its user.
+    # cocotb's clocks need a unit of time, which edited Verilog and exports of 0.1.0 may lack.
     files = {"timescale.v": "`timescale 1ns/1ns\n"} | files
     compiled = compile_verilog(files, *tops, included=rtl.included)
     return IcarusSimulator({**rtl.included, "design.vvp": compiled}, rtl.top)

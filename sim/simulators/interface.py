@@ -43,7 +43,8 @@ class Reply:
     """The `words` that came out, the `clocks` since reset at which each did, and any `fault`.
 
     `activity` counts, for each bit of that port, the clocks in which it was set. `one_pass` says
-    that CXXRTL took its quick path.
+    that CXXRTL took its quick path, and `awake_in_reset` that `s_axis_tready` or `m_axis_tvalid`
+    was not low throughout the reset.
     """
 
     words: Words
@@ -51,6 +52,7 @@ class Reply:
     activity: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     fault: str | None = None
     one_pass: bool = False
+    awake_in_reset: bool = False
 
 
 class Simulator(Protocol):

@@ -13,7 +13,7 @@ from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.model import progress
-from codonmesh.model.errors import InputError, ToolError
+from codonmesh.model.errors import InputError
 from codonmesh.sim.simulators.interface import (
     HEARTBEAT,
     LINGER_CLOCKS,
@@ -23,6 +23,7 @@ from codonmesh.sim.simulators.interface import (
     last_heartbeat,
     watchdog_fault,
 )
+from codonmesh.sim.simulators.messages import check_finished
 from codonmesh.sim.simulators.waves import keep_waves
 
 
@@ -71,15 +72,13 @@ class NativeSimulator:
             records = np.fromfile(folder / "answers", record)
             outcome = np.fromfile(folder / "outcome", np.int64)
             keep_waves(folder, job.vcd)
-        (hung, oscillated, one_pass), activity = (
-            outcome[:3],
-            outcome[3:][: self.ports.activity_bits],
-        )
+        hung, oscillated, one_pass, awake_in_reset = map(bool, outcome[:4])
+        activity = outcome[4:][: self.ports.activity_bits]
         fault = (
             "the RTL's logic oscillates" if oscillated else watchdog_fault(job) if hung else None
         )
         words = Words(records["data"], records["last"] != 0)
-        return Reply(words, records["clock"], activity, fault, bool(one_pass))
+        return Reply(words, records["clock"], activity, fault, one_pass, awake_in_reset)
 
     def _execute(self, folder: Path, expected_bytes: int) -> None:
         shown = 0
@@ -92,5 +91,4 @@ class NativeSimulator:
 
         with progress.task("Running the RTL", expected_bytes) as advance:
             log = run_tool("The simulator", [str(self.program)], folder, heartbeat=heartbeat)
-        if not (folder / "outcome").exists():
-            raise ToolError(f"the Verilog ended the simulation:\n{log[-1000:]}")
+        check_finished((folder / "outcome").exists(), log)

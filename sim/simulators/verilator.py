@@ -8,6 +8,7 @@ from codonmesh.hdl.tools.programs import find_tool, run_tool
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.sim.simulators.cache import cached_program
+from codonmesh.sim.simulators.messages import check_log
 from codonmesh.sim.simulators.native import NativeSimulator, compiler, definitions, source
 
 # Compilers that run at once. They share one bound on memory.
@@ -16,6 +17,8 @@ _OPTIONS = [
     *("--cc", "--exe", "--prefix", "Vtop", "-o", "program", "--timescale", "1ns/1ns"),
     *("-O3", "--no-timing", "--x-assign", "fast", "--x-initial", "unique"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    # Otherwise the first of two modules with one name wins, be it a forgotten backup.
+    "-Werror-MODDUP",
     # The C++ compiler's time grows faster than the length of a function.
     *("--output-split-cfuncs", "1000", "--output-split", "100000"),
 ]
@@ -40,7 +43,12 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
         make += [f"CXX={cxx}", f"LINK={cxx}", *effort]
         alone = os.environ | {"MAKEFLAGS": ""}
         with progress.task("Compiling the RTL"):
-            run_tool("Verilator", [verilator, *options, *verilog, "main.cpp"], folder)
+            run_tool(
+                "Verilator",
+                [verilator, *options, *verilog, "main.cpp"],
+                folder,
+                check_log=check_log,
+            )
             run_tool("The C++ compiler", make, folder / "obj_dir", environment=alone)
         return folder / "obj_dir" / "program"
 

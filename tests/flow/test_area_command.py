@@ -40,7 +40,7 @@ def test_json_has_the_promised_keys_and_the_parts_add_up(cli, net, style):
 
 def test_a_billion_connections_are_priced_without_any_heavy_library():
     script = (
-        "import sys; from codonmesh.flow.cli.main import app;"
+        "import sys; from codonmesh.flow.cli.app import app;"
         "app('area --cns 1000000 --fan-in 1024'.split(), standalone_mode=False);"
         "print({'scipy', 'amaranth', 'matplotlib', 'sklearn', 'pyosys'} & set(sys.modules))"
     )

@@ -8,8 +8,9 @@ import pytest
 
 from codonmesh.floorplan.chipfile import load_chip_file
 from codonmesh.flow.run import run_flow
-from codonmesh.flow.train import train
-from codonmesh.model.netfile import save_network
+from codonmesh.flow.train import train, train_memory
+from codonmesh.model.errors import InputError
+from codonmesh.model.netfile import load_network, save_network
 
 SHAPE = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
 TRAINING = {"codons": 2, "order": 2, "epochs": 5}
@@ -22,9 +23,9 @@ def work(tmp_path_factory):
     work = tmp_path_factory.mktemp("work")
     x = np.random.default_rng(0).normal(size=(40, 2))
     np.savez(work / "data.npz", x=x, y=x[:, 0] > 0)
-    network = run_flow(
-        work / "data.npz", work / "run", simulator="icarus", **TRAINING
-    ).trained.network
+    run = run_flow(work / "data.npz", work / "run", simulator="icarus", **TRAINING)
+    (work / "printed.txt").write_text(repr(run))
+    network = run.trained.network
     levels = [replace(level, tables=level.tables[..., ::-1]) for level in network.levels]
     save_network(replace(network, levels=levels), work / "retrained.npz")
     save_network(train(work / "data.npz", **TRAINING | {"codons": 40}).network, work / "larger.npz")
@@ -45,6 +46,10 @@ def swapped(folder):
 def contents(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_a_run_prints_as_its_command_does(work):
+    assert "0 mismatches, under icarus\nCoverage " in (work / "printed.txt").read_text()
 
 
 def test_forgetting_the_network_changes_nothing(cli, folder):
@@ -119,3 +124,70 @@ def test_a_ram_is_never_left_in_a_chip_that_it_does_not_suit(cli, work, swapped,
     assert f"{RAM} is your own" in err
     assert cause in err
     assert contents(swapped) == before
+
+
+def test_forgetting_the_network_spares_a_trained_memory_too(cli, tmp_path):
+    train_memory(np.eye(6, dtype=np.uint8), output=tmp_path / "memory.npz", order=2)
+    cli("verilog", tmp_path / "memory.npz", "-o", tmp_path / "chip")
+    assert "no network was named" in cli("verilog", "-o", tmp_path / "chip", status=2).err
+
+
+LARGER_RUN = ("--codons", 40, "--order", 2, "--epochs", 5, "--simulator", "icarus")
+
+
+@pytest.mark.slow
+def test_a_run_that_fails_with_the_users_ram_is_a_mismatch_and_loses_nothing(cli, work, folder):
+    (folder / RAM).write_text((folder / RAM).read_text().replace("<= write_data", "<= ~write_data"))
+    before = contents(folder)
+    cli("run", work / "data.npz", *LARGER_RUN, "-o", folder, status=1)
+    assert load_network(folder / "network.npz").levels[0].codons == 40
+    after = contents(folder)
+    assert after[RAM] == before[RAM]
+    assert all(after[f"earlier/1/{name}"] == before[name] for name in ("network.npz", "chip.json"))
+
+
+@pytest.mark.slow
+def test_a_network_that_cannot_be_exported_is_saved(cli, work, swapped):
+    err = cli("run", work / "data.npz", *LARGER_RUN, "--direct", "-o", swapped, status=2).err
+    assert str(swapped / "unexported-1.npz") in err
+    assert load_network(swapped / "unexported-1.npz").levels[0].codons == 40
+
+
+@pytest.mark.slow
+def test_a_wrapper_goes_onto_a_new_chip_with_its_models(cli, work, folder, tmp_path):
+    """The model has a wait, which only Icarus takes."""
+    text = (folder / RAM).read_text()
+    model = text.replace("codonmesh__ram", "macro").replace(
+        "endmodule", "initial wait (1); endmodule"
+    )
+    (tmp_path / "macro.v").write_text(model)
+    ports = text[: text.index(");")].replace("output reg", "output wire")
+    macro = "macro #(WIDTH, DEPTH, ADDRESS) m(clk, write, read, address, write_data, read_data);"
+    (folder / RAM).write_text(f"{ports});\n{macro}\nendmodule\n")
+    export = ("verilog", work / "larger.npz", "-o", folder, "--simulator", "icarus")
+    assert "may need --models" in cli(*export, status=2).err
+    assert "after a simulation" in cli(*export, "--models", tmp_path / "macro.v").out
+
+
+@pytest.mark.slow
+def test_an_edited_wrapper_of_macros_keeps_the_files_of_its_technology(cli, tmp_path):
+    shape = ("verilog", "--cns", 64, "--fan-in", 16, "--mesh", "1x1", "-o", tmp_path)
+    cli(*shape, "--tech", "sky130")
+    (tmp_path / RAM).write_text((tmp_path / RAM).read_text() + "// Mine.\n")
+    before = contents(tmp_path)
+    assert "the same --tech" in cli(*shape, status=2).err
+    assert "other macros" in cli(*shape, "--tech", "sg13g2", status=2).err
+    assert contents(tmp_path) == before
+    assert "in the same chip" in cli(*shape, "--tech", "sky130", "--patterns", 3).out
+    after = contents(tmp_path)
+    assert all(after[name] == before[name] for name in before if name.startswith(("rtl/", "syn/")))
+    assert after["load.hex"] != before["load.hex"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords"),
+    [((np.eye(4), np.arange(4)), {}), (("a.csv", 5), {}), ((), {"name": 5}), ((), {"models": [5]})],
+)
+def test_a_run_refuses_arguments_of_the_wrong_type(arguments, keywords):
+    with pytest.raises(InputError, match=r"`(folder|name|models)` must"):
+        run_flow(*arguments, **keywords)

@@ -1,7 +1,7 @@
 import pytest
 
+from codonmesh.flow.cli.app import app
 from codonmesh.flow.cli.flags import with_flags
-from codonmesh.flow.cli.main import app
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import typer
 from manual import follow
 
-from codonmesh.flow.cli.main import app
+from codonmesh.flow.cli.app import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

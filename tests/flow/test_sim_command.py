@@ -1,5 +1,9 @@
+import json
+import re
 import shlex
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import mesh_checks
@@ -10,8 +14,12 @@ from distributed import LocalCluster
 from naive import naive_run
 
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.check import check_rtl
 from codonmesh.flow.verilog import export_verilog
+from codonmesh.model.errors import InputError
+from codonmesh.model.netfile import network_bytes
 from codonmesh.sim import jobs
+from codonmesh.sim.export import read_export
 
 NETWORK = design(direct=False).network
 INPUTS = mesh_checks.vectors(NETWORK, 9)
@@ -134,6 +142,79 @@ def test_a_damaged_load_image_is_bad_input_and_no_mismatch(sim):
     lines = image.read_text().split()
     image.write_text("\n".join(lines[:9] + lines[10:]))
     assert "load image is damaged" in sim(status=2).err
+
+
+TOP = Path("my chip's/rtl/codonmesh.v")
+BRIEFLY = ("--inputs", "x.npy", "--only", 0, "--simulator")
+
+
+def edit(path, pattern, replacement):
+    text, count = re.subn(pattern, replacement, path.read_text())
+    assert count
+    path.write_text(text)
+
+
+def drop_keys(path, *keys):
+    """Make a chip.json as release 0.1.0 wrote it."""
+    path.write_text(
+        json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k not in keys})
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", ["icarus", "cxxrtl"])
+def test_tready_in_reset_fails_a_new_export_and_gets_advice_in_an_old_one(sim, simulator):
+    edit(TOP, r"(assign s_axis_tready = .*);", r"\1 | rst;")
+    assert "not low in reset" in sim(*BRIEFLY, simulator, status=1).out
+    drop_keys(Path("my chip's/chip.json"), "quiet_in_reset", "network_sha256")
+    assert "export again" in sim(*BRIEFLY, simulator).out
+
+
+@pytest.mark.slow
+def test_a_wrong_activity_port_is_a_mismatch(sim):
+    edit(Path("my chip's/rtl/codonmesh__row.v"), r"assign activity = .*;", "assign activity = 0;")
+    assert "`activity` shows 0 words" in sim(*BRIEFLY, "icarus", status=1).out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ('always @(posedge clk) if (write) $error("too hot");', r"codonmesh__ram\.v:\d+: too hot"),
+        ('always @(posedge clk) if (write) $fatal(1, "too hot");', "too hot"),
+        ("initial #100 $finish;", r"ended early, as after a \$finish\n$"),
+        ('endmodule\n`include "gone.vh"\nmodule unused;', r"file gone\.vh not found"),
+    ],
+)
+def test_what_icarus_would_pass_over_is_an_error(sim, statement, message):
+    edit(RAM, "endmodule", f"{statement}\nendmodule")
+    assert re.search(message, sim(*BRIEFLY, "icarus", status=2).err)
+
+
+@pytest.mark.parametrize("old", [False, True])
+@pytest.mark.parametrize("direct", [False, True])
+def test_a_swapped_network_is_not_blamed_on_the_rtl(cli, tmp_path, direct, old):
+    export_verilog(NETWORK, tmp_path, ChipOptions(direct=direct))
+    if old:
+        drop_keys(tmp_path / "chip.json", "quiet_in_reset", "network_sha256")
+    levels = [replace(level, tables=level.tables[..., ::-1]) for level in NETWORK.levels]
+    (tmp_path / "network.npz").write_bytes(network_bytes(replace(NETWORK, levels=levels)))
+    assert "export the network again" in cli("sim", "--rtl", tmp_path, status=2).err
+    if not old:
+        cli("verilog", tmp_path / "network.npz", *["--direct"] * direct, "-o", tmp_path)
+        assert np.array_equal(
+            read_export(tmp_path).design.network.levels[0].tables, levels[0].tables
+        )
+
+
+def test_models_must_be_paths(pristine):
+    with pytest.raises(InputError, match="`models` must hold paths, not int"):
+        check_rtl(rtl=pristine / "my chip's", models=[5])
+
+
+def test_a_failure_to_import_is_not_called_a_mismatch(sim, monkeypatch):
+    monkeypatch.setitem(sys.modules, "codonmesh.flow.cli.app", None)
+    assert "could not be loaded" in sim(status=2).err
 
 
 @pytest.mark.parametrize("error", [KeyError("x"), EOFError(), SystemExit(1)])

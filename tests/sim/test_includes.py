@@ -69,7 +69,45 @@ def test_a_name_that_is_computed_is_found_and_never_cached(folder):
     assert gathered(folder) != gathered(folder)
 
 
-def test_a_missing_include_is_named(folder):
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_a_missing_include_is_named(folder, simulator):
     (folder / "my macros/outer.vh").unlink()
-    with pytest.raises(ToolError, match=r"missing_.*outer\.vh"):
-        answers(folder, "cxxrtl")
+    with pytest.raises(ToolError, match=r"[ `:/]outer\.vh"):
+        answers(folder, simulator)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_a_file_whose_include_is_switched_off_is_still_built(folder, simulator):
+    switched_off = '`ifdef NEVER\n`include "rom.v"\n`endif'
+    (folder / "rtl/top.v").write_text(TOP.replace('`include "rom.v"', switched_off))
+    assert answers(folder, simulator) == [0x11, 0x21]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+@pytest.mark.parametrize("name", ['"gone.hex"', '{"gone", ".hex"}'])
+def test_a_memory_file_that_is_not_found_is_named(folder, simulator, name):
+    (folder / "rtl/rom.v").write_text(FILES["rtl/rom.v"].replace('"rom.hex"', name))
+    with pytest.raises(ToolError, match=r"gone\.hex"):
+        answers(folder, simulator)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_a_backup_that_defines_a_module_again_is_refused(folder, simulator):
+    (folder / "rtl/rom.orig.v").write_text(FILES["rtl/rom.v"])
+    with pytest.raises(ToolError, match="rom"):
+        answers(folder, simulator)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_every_simulator_reads_what_is_meant_for_simulation(folder, simulator):
+    (folder / "my macros/inner.vh").write_text(
+        "`ifdef SYNTHESIS\n`define STEP 1\n`else\n`define STEP 2\n`endif\n"
+    )
+    hidden = "\n// synopsys translate_off\n + 256\n// synopsys translate_on\n"
+    (folder / "rtl/top.v").write_text(TOP.replace("`STEP", "`STEP" + hidden))
+    assert answers(folder, simulator) == [0x112, 0x122]

@@ -16,7 +16,6 @@ from codonmesh.flow.cli.options.groups import option, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
 
 SIM_OPTIONS = {
     "inputs": option(
@@ -39,7 +38,7 @@ SIM_OPTIONS = {
     "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
     "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
 }
-_NOT_REPLAYED = ("only", "output", "vcd", "jobs", "scheduler")
+_NOT_REPLAYED = ("output", "vcd", "jobs", "scheduler")
 
 
 @with_options(SIM_OPTIONS, SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
@@ -54,6 +53,7 @@ def command(net: Net = None, json: Json = False, **options: Any) -> None:
     if "only" in options:
         options["only"] = _run_of_vectors(options["only"])
     from codonmesh.flow.check import check_rtl
+    from codonmesh.sim.simulation import simulation_facts
 
     exported = "rtl" in options and not named
     summary = check_rtl(None if exported else source, hardware, **options).summary()
@@ -75,13 +75,13 @@ def _run_of_vectors(text: str) -> range:
 
 def _replay(net: Path | None, given: dict[str, Any], summary: dict[str, Any]) -> str:
     """The command that shows the first fault again, on as few vectors as will do."""
-    mismatch = summary["first_mismatch"] or {"replay_from": 0, "vector": 0}
-    only = "-".join(map(str, sorted({mismatch["replay_from"], mismatch["vector"]})))
     kept = {name: value for name, value in given.items() if name not in _NOT_REPLAYED}
+    if mismatch := summary["first_mismatch"]:
+        kept["only"] = "-".join(map(str, sorted({mismatch["replay_from"], mismatch["vector"]})))
     words = ["codonmesh", "sim"]
     if net is not None:
         words.append(f"./{net}" if str(net).startswith("-") else str(net))
-    for name, values in (kept | {"only": only}).items():
+    for name, values in kept.items():
         flag = name.replace("_", "-")
         for value in values if isinstance(values, list) else [values]:
             if isinstance(value, bool):
@@ -91,29 +91,6 @@ def _replay(net: Path | None, given: dict[str, Any], summary: dict[str, Any]) ->
     return shlex.join(words)
 
 
-def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
-    """The main lines to print for `Simulation.summary()`."""
-    vectors = counted(summary["vectors"], "vector")
-    if tests := summary.get("test_vectors"):
-        vectors += f" ({tests:,} of test data)"
-    if summary["most_cycles"]:
-        vectors += f" of at most {summary['most_cycles']:,} cycles"
-    mismatches = counted(summary["mismatches"], "mismatch", "mismatches")
-    check = f"{vectors}, {mismatches}, under {summary['simulator']}"
-    facts = {"Hardware": summary["design"], "RTL check": check}
-    if summary["fault"]:
-        return facts | {"First fault": summary["fault"]}
-    # Rounded down, so that 100% means every entry.
-    share = summary["entries_read"] * 1000 // summary["entries"] / 1000
-    coverage = f"{share:.1%} of {summary['entries']:,} table entries read"
-    if summary["weak"]:
-        coverage += "; a WEAK check, which says nothing of the others"
-    clocks = f"{summary['clocks_per_vector']:,.0f} per vector"
-    if summary["phases"]:
-        clocks += f", lanes {summary['utilisation']:.1%} busy"
-    return facts | {"Coverage": coverage, "Clocks": clocks}
-
-
 def _details(summary: dict[str, Any]) -> dict[str, str]:
     if summary["replay"]:
         return {"Replay": summary["replay"]}
@@ -121,12 +98,11 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
     if phases := summary["phases"]:
         facts["Spent on"] = ", ".join(f"{name} {share:.1%}" for name, share in phases.items())
     if traffic := summary["traffic"]:
-        verdict = "as predicted" if traffic["as_predicted"] else "NOT as predicted"
         facts["Traffic"] = (
-            f"{traffic['word_hops']:,} word hops, {verdict}; "
+            f"{traffic['word_hops']:,} word hops, as predicted; "
             f"sending only changes saves {traffic['saving']:.1%}"
         )
     facts["Time"] = "{build_seconds:.1f} s to build, {run_seconds:.1f} s to run".format(**summary)
     if phases and summary["simulator"] == "cxxrtl" and not summary["one_pass"]:
         facts["Time"] += "; waveforms, or edits to the Verilog, ruled out one pass a clock"
-    return facts
+    return facts | ({"Advice": summary["advice"]} if summary["advice"] else {})

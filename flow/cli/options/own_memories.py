@@ -1,0 +1,14 @@
+"""Options for checking a memory module that the user has replaced in an export's folder."""
+
+from pathlib import Path
+
+from codonmesh.flow.cli.options.groups import option
+
+OWN_MEMORY_OPTIONS = {
+    "simulator": option(str, "For any check: cxxrtl (default), verilator or icarus.", "NAME"),
+    "models": option(
+        list[Path],
+        "For your own memory module in DIR: a macro's model, or a folder of them. Repeatable.",
+        "FILE",
+    ),
+}
