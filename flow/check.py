@@ -1,5 +1,6 @@
 """Checking RTL against the model, from whatever the user names: a network, a shape, an export."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from codonmesh.model.netfile import network_bytes
 from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
-from codonmesh.sim.export import read_export
+from codonmesh.sim.export import needed_stand_ins, read_export
 from codonmesh.sim.includes import Models, model_files
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
 from codonmesh.sim.simulation import Simulation
@@ -51,7 +52,8 @@ def check_rtl(
     """Simulate a network's Verilog, or the export in the folder `rtl` as it is on disk.
 
     With `rtl`, no `source` means the exported network; another one is loaded into that mesh.
-    `models` are further Verilog files, or folders of them, such as a RAM macro's.
+    `models` are further Verilog files, or folders of them, such as a RAM macro's. Without them,
+    an export for a technology is simulated with its own stand-ins.
     Without `inputs`, so many `vectors` are chosen, or as many as are worth their time.
     `output` gets the RTL's bits, sums and cycles. The host idles and stalls in the share `pauses`
     of clocks. See `simulate_design` for `only` and `vcd`, and `executor` for the rest.
@@ -65,12 +67,14 @@ def check_rtl(
     if models and rtl is None:
         raise InputError("`models` applies only to an export, given as `rtl`")
     exported: dict[str, Any] = {}
+    stand_ins: list[Path] = []
     with executor(jobs, scheduler, threads=True) as pool:
         if rtl is None:
             source = source or Shape()
             driver = driver_for(design_to_build(source, hardware))
         else:
             driver, exported = _from_export(Path(rtl), source, hardware or ChipOptions())
+            stand_ins = [] if models else needed_stand_ins(Path(rtl), exported["rtl"])
         network = driver.design.network
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
@@ -83,7 +87,7 @@ def check_rtl(
             bits,
             simulator=simulator,
             **exported,
-            models=models,
+            models=models or stand_ins,
             image=driver.load,
             idle=pauses,
             stall=pauses,
@@ -96,7 +100,7 @@ def check_rtl(
         )
     if output is not None:
         simulation.result.save(output)
-    return simulation
+    return replace(simulation, stand_ins=bool(stand_ins))
 
 
 def _check_stimulus(

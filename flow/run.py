@@ -15,6 +15,7 @@ from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
+from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.errors import InputError
@@ -23,7 +24,7 @@ from codonmesh.model.folders import check_folder
 from codonmesh.model.words import Facts, figure
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
-from codonmesh.sim.export import NETWORK, REPORT, export_files
+from codonmesh.sim.export import NETWORK, REPORT
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
 from codonmesh.sim.simulation import Simulation, simulation_facts
@@ -79,7 +80,7 @@ def run_flow(
     hardware: ChipOptions | None = None,
     *,
     name: str = DEFAULT_TOP,
-    tech: Tech = DEFAULT_TECHNOLOGY,
+    tech: Tech | None = None,
     simulator: str | None = None,
     models: Models = (),
     **training: Any,
@@ -89,18 +90,22 @@ def run_flow(
     The check runs every test vector, then more that cover the tables. `training` is as for `train`.
     Rows and their labels go in as one pair, `(x, y)`. `models` are for a memory module of your own
     in `folder`, as for `check_rtl`. A network that cannot be exported is saved there all the same.
+    If a `tech` with real macros is given, they are exported, and checked through their stand-ins.
     """
     destination = ExportFolder(folder, name, models, simulator)
-    destination.check_own_memories_suit(for_technology=False)
     check_folder(folder, (NETWORK, REPORT))
-    process = load_technology(tech)
+    process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
+    with_macros = tech is not None and process.has_exportable_macros
+    destination.check_own_memories_suit(with_macros)
     is_digits = isinstance(data, str) and data == DIGITS
     if is_digits and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
     try:
         design, rtl = destination.build(trained.network, hardware, process)
-        files = export_files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS])
+        area = price(design, tech=process, inputs=trained.test.bits)
+        rtl, priced = (as_priced(rtl, area), area) if with_macros else (rtl, None)
+        files = destination.files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS], None, priced)
         # Written before the simulation, so that a failure there does not lose the training.
         destination.write(files)
     except InputError as error:
@@ -111,7 +116,6 @@ def run_flow(
     covering = default_vectors(design.network, None, 1, 0, cycles=cycles, after=trained.test.bits)
     inputs = np.concatenate([trained.test.bits, covering])
     simulation = destination.simulate(design, rtl, inputs)
-    area = price(design, tech=process, inputs=trained.test.bits)
     scores = None if trained.seen else trained.scores
     report = render_report(area, simulation=simulation, accuracy=scores, name=NETWORK)
     destination.write(files | {REPORT: report.encode()})

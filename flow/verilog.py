@@ -19,7 +19,7 @@ from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
 from codonmesh.model.words import Facts, counted
-from codonmesh.sim.export import DATASHEET, export_files
+from codonmesh.sim.export import DATASHEET
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
 from codonmesh.sim.stimulus import default_vectors
@@ -113,5 +113,5 @@ def export_verilog(
     priced = price(design, tech=process) if for_technology else None
     rtl = as_priced(rtl, priced) if priced else rtl
     vectors = default_vectors(design.network, shape, TESTBENCH_VECTORS, seed)
-    destination.write(export_files(design, rtl, vectors, shape, priced))
+    destination.write(destination.files(design, rtl, vectors, shape, priced))
     return Exported(design, rtl, destination, priced)

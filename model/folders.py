@@ -22,20 +22,24 @@ def check_folder(folder: PathLike, names: Iterable[str]) -> None:
     """Refuse now, before long work, a folder in which writing these files would lose something."""
     folder = Path(folder)
     check_writable(folder)
+    if foreign := foreign_files(folder, names):
+        name, known = foreign[0], _read_manifest(folder)
+        cause = "has been edited" if name in known else "was not written by codonmesh"
+        raise InputError(f"{folder / name} {cause}; move it away or choose another folder")
+
+
+def foreign_files(folder: PathLike, names: Iterable[str]) -> list[str]:
+    """Those of `names` that are in the folder, and that we did not write as they now are."""
+    folder = Path(folder)
     known = _read_manifest(folder)
-    for name in names:
-        if (folder / name).exists() and not _is_ours(folder, name, known):
-            cause = "has been edited" if name in known else "was not written by codonmesh"
-            raise InputError(f"{folder / name} {cause}; move it away or choose another folder")
+    return [
+        name for name in names if (folder / name).exists() and not _is_ours(folder, name, known)
+    ]
 
 
 def edited_files(folder: PathLike) -> list[str]:
     """The files that we wrote and that now hold something else."""
-    folder = Path(folder)
-    known = _read_manifest(folder)
-    return [
-        name for name in known if (folder / name).exists() and not _is_ours(folder, name, known)
-    ]
+    return foreign_files(folder, _read_manifest(Path(folder)))
 
 
 def changed_files(folder: PathLike, files: Mapping[str, bytes]) -> list[str]:

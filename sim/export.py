@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
-from codonmesh.hdl.asic.handoff import handoff_files
+from codonmesh.hdl.asic.handoff import STAND_INS, handoff_files
 from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
@@ -26,6 +27,7 @@ from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
 from codonmesh.sim.driver import driver_for
+from codonmesh.sim.includes import with_includes
 from codonmesh.sim.testbench import FILES, testbench_files
 
 NETWORK = "network.npz"
@@ -122,6 +124,15 @@ def _check_image(folder: Path, image: Words, wanted: Words) -> None:
             f"{folder / FILES['load']} and {NETWORK} do not belong together: one was replaced, or "
             f"the load image is damaged; {_EXPORT_AGAIN}"
         )
+
+
+def needed_stand_ins(folder: Path, rtl: Rtl) -> list[Path]:
+    """The export's stand-ins for its macros, unless it has none or `rtl` has models of its own."""
+    if not (path := folder / STAND_INS).is_file():
+        return []
+    whole, module = with_includes(rtl, folder / "rtl"), re.compile(r"^\s*module\s+(\w+)", re.M)
+    defined = module.findall("\n".join([*whole.files.values(), *whole.included.values()]))
+    return [] if set(defined) & set(module.findall(path.read_text("latin-1"))) else [path]
 
 
 def read_verilog(folder: Path) -> dict[str, str]:

@@ -9,21 +9,38 @@ from typing import Any
 import numpy as np
 
 from codonmesh.floorplan import chipfile
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
-from codonmesh.hdl.asic.handoff import PLACES, STAND_INS
+from codonmesh.hdl.asic.handoff import CONSTRAINTS, LIBRARY, NETLIST, PLACES, SCRIPT, STAND_INS
 from codonmesh.hdl.common.names import check_top, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.files import PathLike
-from codonmesh.model.folders import changed_files, check_folder, edited_files, write_folder
+from codonmesh.model.folders import (
+    changed_files,
+    check_folder,
+    edited_files,
+    foreign_files,
+    write_folder,
+)
 from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network
+from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
-from codonmesh.sim.export import DATASHEET, NETWORK, REPORT, SHAPE_KEY, chip_file_keys, read_verilog
+from codonmesh.sim.export import (
+    DATASHEET,
+    NETWORK,
+    REPORT,
+    SHAPE_KEY,
+    chip_file_keys,
+    export_files,
+    needed_stand_ins,
+    read_verilog,
+)
 from codonmesh.sim.includes import Models, model_files
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import check_simulator
@@ -38,6 +55,7 @@ class ExportFolder:
 
     `own_memories` are the memory modules that the user has replaced, which stay as they are.
     They are checked under `simulator`, with any `models` that they need.
+    `own_flow_files` are the user's constraints and cell library, which stay too.
     After `write`, `earlier` is any subfolder that got the network and report from before.
     """
 
@@ -50,6 +68,8 @@ class ExportFolder:
         self.path, self._top, self._new_chip = Path(path), top, False
         self.earlier: Path | None = None
         self.own_memories: list[str] = []
+        self.own_flow_files = foreign_files(path, (CONSTRAINTS, LIBRARY))
+        self._dropped_technology = self._stale_netlist = False
         if (self.path / chipfile.NAME).exists() and (edited := edited_files(path)):
             self._built = chipfile.load_chip_file(path)
             memories = (f"rtl/{rename(name, self._built.top)}" for name in MEMORY_FILES)
@@ -106,6 +126,19 @@ class ExportFolder:
         except InputError:
             return None
 
+    def files(
+        self,
+        design: Design,
+        rtl: Rtl,
+        inputs: np.ndarray,
+        shape: Shape | None,
+        priced: Price | None,
+    ) -> dict[str, bytes]:
+        """As `export_files`. A cell library of the user's gets the script for a whole library."""
+        if priced and LIBRARY in self.own_flow_files:
+            priced = replace(priced, tech=replace(priced.tech, liberty=None))
+        return export_files(design, rtl, inputs, shape, priced)
+
     def simulate(self, design: Design, rtl: Rtl, inputs: np.ndarray, **settings: Any) -> Simulation:
         """Check the Verilog as the folder will hold it. `settings` are for `simulate_design`."""
         from codonmesh.sim.simulate import simulate_design
@@ -114,8 +147,14 @@ class ExportFolder:
             own = self.own_memories
             ours = {name: text for name, text in rtl.files.items() if f"rtl/{name}" not in own}
             rtl = replace(rtl, files=read_verilog(self.path) | ours)
-        settings |= {"rtl": rtl, "rtl_folder": self.path / "rtl", "models": self._models}
-        return simulate_design(design, inputs, simulator=self.simulator, **settings)
+        stand_ins = [] if self._models else needed_stand_ins(self.path, rtl)
+        settings |= {
+            "rtl": rtl,
+            "rtl_folder": self.path / "rtl",
+            "models": self._models or stand_ins,
+        }
+        simulation = simulate_design(design, inputs, simulator=self.simulator, **settings)
+        return replace(simulation, stand_ins=bool(stand_ins))
 
     def try_own_memories(self, design: Design, rtl: Rtl) -> None:
         """After `build`: refuse a new chip unless the user's memories pass a simulation in it."""
@@ -140,21 +179,33 @@ class ExportFolder:
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Write `files`. A report stays for as long as the network and the chip in it do."""
-        ours = {name: content for name, content in files.items() if name not in self.own_memories}
+        keep, save = [*self.own_memories, *self.own_flow_files], []
+        ours = {name: content for name, content in files.items() if name not in keep}
         changed = changed_files(self.path, ours)
         if self._wraps_macros and (STAND_INS not in ours or {STAND_INS, PLACES} & {*changed}):
             raise self._unsuited("this `tech` has other macros than those that it wraps")
-        keep, save = [*self.own_memories], []
         if any(name != REPORT and not name.startswith("tb/") for name in changed):
             save = [REPORT] if self._holds_shape() else [REPORT, NETWORK]
             # The chip that the user's memories were made for can then be had again.
             save += [chipfile.NAME] * bool(self.own_memories and self._new_chip)
         elif REPORT not in files:
             keep.append(REPORT)
+        had_script = (self.path / SCRIPT).exists()
         self.earlier = write_folder(self.path, ours, keep=keep, save=save) or self.earlier
+        self._dropped_technology |= had_script and SCRIPT not in files
+        if (self.path / NETLIST).exists():
+            mapped = (name.startswith("rtl/") or name in (SCRIPT, LIBRARY) for name in changed)
+            self._stale_netlist |= any(mapped)
 
     def summary(self) -> dict[str, Any]:
-        return {"folder": self.path, "own_memories": self.own_memories, "earlier": self.earlier}
+        return {
+            "folder": self.path,
+            "own_memories": self.own_memories,
+            "own_flow_files": self.own_flow_files,
+            "dropped_technology": self._dropped_technology,
+            "stale_netlist": self._stale_netlist,
+            "earlier": self.earlier,
+        }
 
     def facts(self) -> dict[str, str]:
         """What became of the user's work, as lines to print."""
@@ -163,6 +214,12 @@ class ExportFolder:
             names = " and ".join(self.own_memories)
             where = "after a simulation in the new chip" if self._new_chip else "in the same chip"
             facts["Kept"] = f"your own {names}, {where}"
+        if self.own_flow_files:
+            facts["Left alone"] = f"your own {' and '.join(self.own_flow_files)}"
+        if self._dropped_technology:
+            facts["Removed"] = "the earlier macros and syn/, since this export is for no technology"
+        if self._stale_netlist:
+            facts["Out of date"] = f"{NETLIST}, which was made from the earlier export"
         if self.earlier:
             names = " and ".join(sorted(path.name for path in self.earlier.iterdir()))
             facts["Moved"] = f"the earlier {names} to {self.earlier}"

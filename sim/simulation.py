@@ -8,6 +8,7 @@ import numpy as np
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.traffic import Traffic
+from codonmesh.hdl.asic.handoff import STAND_INS
 from codonmesh.model.evaluate import Result
 from codonmesh.model.words import counted
 from codonmesh.sim.compare import Comparison
@@ -24,6 +25,7 @@ class Simulation:
     `most_cycles` is set if vectors were ended before the network's own limit on cycles.
     `predicted_traffic` is what the routes and the model say that a mesh's `traffic` should be.
     `advice` tells of a known flaw of an old export, which is not counted as a mismatch.
+    `stand_ins` says that an export's macros were simulated by its own plain models.
     """
 
     driver: Driver
@@ -39,6 +41,7 @@ class Simulation:
     most_cycles: int | None
     build_seconds: float
     run_seconds: float
+    stand_ins: bool = False
 
     def __repr__(self) -> str:
         wrong = counted(self.mismatches, "mismatch", "mismatches")
@@ -123,6 +126,7 @@ class Simulation:
             "utilisation": self.utilisation,
             "phases": self.phases,
             "traffic": self._traffic_summary(),
+            "stand_ins": self.stand_ins,
             "one_pass": self.one_pass,
             "build_seconds": self.build_seconds,
             "run_seconds": self.run_seconds,
@@ -139,6 +143,8 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     mismatches = counted(summary["mismatches"], "mismatch", "mismatches")
     check = f"{vectors}, {mismatches}, under {summary['simulator']}"
     facts = {"Hardware": summary["design"], "RTL check": check}
+    if summary["stand_ins"]:
+        facts["Macros"] = f"simulated by the stand-ins in {STAND_INS}, not by the makers' models"
     if summary["fault"]:
         return facts | {"First fault": summary["fault"]}
     # Rounded down, so that 100% means every entry.

@@ -107,6 +107,10 @@ class Technology:
     def __repr__(self) -> str:
         return f"<Technology {self.name}: {self.description}>"
 
+    @property
+    def has_exportable_macros(self) -> bool:
+        return bool(self.macros) and all(macro.pins for macro in self.macros)
+
     @cached_property
     def spread(self) -> float:
         """The die area that a unit of synthesised cells takes."""

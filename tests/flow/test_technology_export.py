@@ -1,0 +1,55 @@
+import pytest
+
+from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl.tools.synthesis import area_liberty
+from codonmesh.model.shape import Shape
+
+SHAPE = ("--cns", 32, "--fan-in", 8, "--mesh", "1x1")
+
+
+def test_a_later_export_keeps_the_users_files_and_says_what_it_outdates(cli, tmp_path):
+    export = ("verilog", *SHAPE, "-o", tmp_path)
+    cli(*export, "--tech", "sky130")
+    own = [tmp_path / "syn" / name for name in ("constraints.sdc", "cells.lib", "netlist.v")]
+    for path in own:
+        path.write_text("mine")
+    same = cli(*export, "--tech", "sky130").out
+    assert "your own syn/constraints.sdc and syn/cells.lib" in same and "Out of date" not in same
+    other = cli(*export, "--tech", "sg13g2").out
+    assert "Out of date" in other and "Removed" not in other
+    assert "the earlier macros and syn/" in cli(*export).out
+    assert {path: path.read_text() for path in tmp_path.glob("syn/*")} == dict.fromkeys(own, "mine")
+
+
+@pytest.mark.slow
+def test_a_users_whole_library_stays_and_its_banned_cells_are_still_left_out(tmp_path):
+    (library := tmp_path / "a.lib").write_bytes(area_liberty(load_technology()))
+    syn = tmp_path / "chip/syn"
+    syn.mkdir(parents=True)
+    (syn / "cells.lib").write_text("mine")
+    export_verilog(Shape(16, 8), syn.parent, liberty=library, dont_use=["mux2"])
+    assert (syn / "cells.lib").read_text() == "mine"
+    assert "-dont_use mux2" in (syn / "synth.ys").read_text()
+
+
+@pytest.mark.slow
+def test_sim_takes_the_stand_ins_only_where_there_is_no_other_model(cli, tmp_path):
+    assert cli("verilog", *SHAPE, "--tech", "sky130", "-o", tmp_path, "--json").json["macros"]
+    sim = ("sim", "--rtl", tmp_path, "--vectors", 2, "--simulator", "icarus")
+    assert "stand-ins in syn/macros.v" in cli(*sim).out
+    assert "stand-ins" not in cli(*sim, "--models", tmp_path / "syn/macros.v").out
+    (tmp_path / "rtl/makers.v").write_bytes((tmp_path / "syn/macros.v").read_bytes())
+    assert "stand-ins" not in cli(*sim).out
+
+
+@pytest.mark.slow
+def test_run_exports_and_checks_the_macros_that_it_prices(cli, tmp_path):
+    small = ("--hidden", 0, "--codons", 16, "--epochs", 1, "--mesh", "1x1")
+    found = cli("run", *small, "--tech", "sg13g2", "-o", tmp_path, "--json").json
+    assert (found["mismatches"], found["stand_ins"]) == (0, True)
+    area = cli("area", tmp_path / "network.npz", *small[-2:], "--tech", "sg13g2", "--json").json
+    macros = [name for memory in area["memories"] for name in memory["macros"]]
+    assert area["total_mm2"] == found["total_mm2"] and macros
+    for file in ("rtl/codonmesh__ram.v", "syn/macros.tcl", "report.html"):
+        assert all(name in (tmp_path / file).read_text("utf-8") for name in macros)
