@@ -143,18 +143,17 @@ def draw_capacity(axes: Axes, found: "Exploration") -> None:
     capacities = [point.workload.capacity or 0 for point in found.by_capacity]
     costs = [found.goal.cost(point)[0] for point in found.by_capacity]
     axes.plot(capacities, costs, "o-", color=MESH, ms=4.5)
-    for point, spot in zip(found.by_capacity, zip(capacities, costs, strict=True), strict=True):
-        shape = point.workload.nearest_shape
-        label = f"{shape.fan_in}/{shape.order}/{shape.redundancy}"
-        # Slanted across the rising line, so that neighbours keep clear of it and of each other.
+    for number, point in enumerate(found.by_capacity):
+        shape, above = point.workload.nearest_shape, number % 2
+        # On each side of the rising line in turn, so that neighbours keep clear of each other.
         axes.annotate(
-            label,
-            spot,
-            xytext=(4, -4),
+            f"{shape.fan_in}/{shape.order}/{shape.redundancy}",
+            (capacities[number], costs[number]),
+            xytext=(-4, 4) if above else (4, -4),
             textcoords="offset points",
+            ha="right" if above else "left",
+            va="bottom" if above else "top",
             fontsize=7.5,
-            va="top",
-            rotation=-45,
         )
     _log_axes(axes, "Vectors held (labels: fan-in/order/redundancy)", found.goal.unit)
     axes.margins(0.12)

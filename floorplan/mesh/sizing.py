@@ -22,7 +22,8 @@ from codonmesh.model.shape import Shape
 
 # The usual mesh gives way to one with more PNs if that seems to take at most this share.
 _WORTH_A_CHANGE = 0.97
-# Beside its tables and taps, a tile has cells as large as about this many flip-flops.
+# Beside its tables and taps, a tile has cells as large as about this many flip-flops. The area
+# model cannot say, since it needs a placement, and that needs the mesh.
 _TILE_FLIP_FLOPS = 5500
 # A tap is taken to be this many bits before placement has decided.
 _TAP_BITS = address_bits(WORD) + 5
