@@ -30,7 +30,8 @@ def write_long_cell(path):
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         data, network = Path(folder, "data.csv"), Path(folder, "net.npz")
-        for name, write in (("A million rows", write_million), ("One long cell", write_long_cell)):
+        # A child starts with the peak memory of this process, so the small file comes first.
+        for name, write in (("One long cell", write_long_cell), ("A million rows", write_million)):
             write(data)
             report, cost = codonmesh("train", data, "-o", network, "--json")
             print(f"{name}, {data.stat().st_size / 1e6:.1f} MB")
