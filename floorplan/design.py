@@ -71,14 +71,19 @@ Design = MeshDesign | DirectDesign
 def fit(
     network: Network,
     options: ChipOptions | None = None,
-    tech: PathLike | Technology = DEFAULT_TECHNOLOGY,
+    tech: PathLike | Technology | None = None,
 ) -> Design:
-    """Place a network, and size a chip for it in `tech` or check that it fits `options.chip`."""
-    options, tech = as_hardware(options), load_technology(tech)
+    """Place a network, and size a chip for it in `tech` or check that it fits `options.chip`.
+
+    With no `tech` the mesh is the default technology's, but memories get no spare rows: they
+    would cost an FPGA block RAMs.
+    """
+    options = as_hardware(options)
+    process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
     network.require_integers()
     if options.direct:
         return DirectDesign(network)
-    placement = place(network, mesh_of(network, options, tech), options.lane_count, options.dead)
+    placement = place(network, mesh_of(network, options, process), options.lane_count, options.dead)
     return fit_placed(network, placement, options, tech)
 
 
@@ -90,7 +95,7 @@ def fit_placed(
     network: Network,
     placement: Placement,
     options: ChipOptions,
-    tech: PathLike | Technology = DEFAULT_TECHNOLOGY,
+    tech: PathLike | Technology | None = None,
 ) -> MeshDesign:
     """As `fit`, with a placement of your own."""
     layout = lay_out(network, placement, options.lane_count)
@@ -100,10 +105,13 @@ def fit_placed(
     return MeshDesign(chip or sized_chip(layout, steps, tech), layout, steps, options.dead)
 
 
-def sized_chip(layout: Layout, steps: dict[int, list[Step]], tech: PathLike | Technology) -> Chip:
-    """The chip for a layout, with headroom, and with all the room that its macros have."""
+def sized_chip(
+    layout: Layout, steps: dict[int, list[Step]], tech: PathLike | Technology | None
+) -> Chip:
+    """The chip for a layout, with headroom, and with all the room that its macros in `tech` have."""
     largest = max(level.cns for level in layout.network.levels)
-    return filled(_needs(layout, steps).with_headroom(largest), load_technology(tech))
+    chip = _needs(layout, steps).with_headroom(largest)
+    return chip if tech is None else filled(chip, load_technology(tech))
 
 
 def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:

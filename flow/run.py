@@ -102,7 +102,9 @@ def run_flow(
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
     try:
-        design, rtl = destination.build(trained.network, hardware, process)
+        design, rtl = destination.build(
+            trained.network, hardware, None if tech is None else process
+        )
         area = price(design, tech=process, inputs=trained.test.bits)
         rtl, priced = (as_priced(rtl, area), area) if with_macros else (rtl, None)
         files = destination.files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS], None, priced)

@@ -108,7 +108,8 @@ def export_verilog(
     process = technology(DEFAULT_TECHNOLOGY if tech is None else tech, liberty, dont_use)
     for_technology = tech is not None or bool(process.liberty)
     destination.check_own_memories_suit(for_technology)
-    design, rtl = destination.build(network_to_build(source, hardware), hardware, process)
+    network = network_to_build(source, hardware)
+    design, rtl = destination.build(network, hardware, process if for_technology else None)
     destination.try_own_memories(design, rtl)
     priced = price(design, tech=process) if for_technology else None
     rtl = as_priced(rtl, priced) if priced else rtl

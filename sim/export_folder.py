@@ -101,7 +101,7 @@ class ExportFolder:
             raise self._unsuited("`tech` builds the memories from that technology's macros")
 
     def build(
-        self, network: Network, hardware: ChipOptions | None, tech: Technology
+        self, network: Network, hardware: ChipOptions | None, tech: Technology | None
     ) -> tuple[Design, Rtl]:
         """The design to export, and its Verilog.
 
