@@ -108,7 +108,7 @@ def fit_placed(
 def sized_chip(
     layout: Layout, steps: dict[int, list[Step]], tech: PathLike | Technology | None
 ) -> Chip:
-    """The chip for a layout, with headroom, and with all the room that its macros in `tech` have."""
+    """The chip for a layout, with headroom, and with all the room of its macros in `tech`."""
     largest = max(level.cns for level in layout.network.levels)
     chip = _needs(layout, steps).with_headroom(largest)
     return chip if tech is None else filled(chip, load_technology(tech))

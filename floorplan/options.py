@@ -1,15 +1,18 @@
 """What a user may say about the hardware, checked for sense before any work is done."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip
-from codonmesh.floorplan.mesh.sizing import LevelSize, mesh_that_fills
 from codonmesh.model.errors import InputError
 from codonmesh.model.limits import as_list, whole_number
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from codonmesh.floorplan.cost.technology import Technology
+    from codonmesh.floorplan.mesh.sizing import LevelSize
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,11 @@ class ChipOptions:
     def lane_count(self) -> int:
         return self.chip.lanes if self.chip else self.lanes or 1
 
-    def mesh_for(self, levels: Sequence[LevelSize], tech: Technology) -> tuple[int, int]:
+    def mesh_for(self, levels: "Sequence[LevelSize]", tech: "Technology") -> tuple[int, int]:
         """The mesh that was asked for, or a sensible one for these levels."""
+        # Imported here, so that the command line can start without numpy.
+        from codonmesh.floorplan.mesh.sizing import mesh_that_fills
+
         mesh = self.given_mesh or mesh_that_fills(levels, self.lane_count, tech)
         self._check_dead(*mesh)
         return mesh

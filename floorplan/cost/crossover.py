@@ -18,6 +18,8 @@ RULES = {"paper": "a wire per connection", "routed": "a tree per source"}
 LARGEST_FAN_IN = 1 << 26
 # A mesh may cost this many times as much as at a larger fan-in, whose macros pack better.
 _TOOTH = 1.4
+# From this fan-in on, teeth narrower than this ratio are not looked for.
+_FEW, _NARROW = 128, 1.06
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,11 @@ class Family:
 
 
 def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> int | None:
-    """The least fan-in from which on the mesh costs less, trying them 1% apart, or None.
+    """The least fan-in from which on the mesh costs less, to within 1%, or None.
 
     Whole macros make the mesh's cost a rising sawtooth, so the two may cross many times. A range
-    is passed over only if the mesh at its end beats direct wiring at its start by a whole tooth.
+    is passed over only if the mesh at its end beats direct wiring at its start by a whole tooth,
+    or if the mesh wins at both ends of a narrow one.
     """
 
     def last_in(low: int, high: int) -> int | None:
@@ -99,6 +102,8 @@ def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> i
         if high - low <= max(1, low // 100):
             return high if mesh >= direct else None
         if _TOOTH * max(mesh, mesh_at_end) < direct:
+            return None
+        if mesh < direct and low >= _FEW and high <= _NARROW * low:
             return None
         middle = max(low + 1, math.isqrt(low * high))
         return last_in(middle, high) or last_in(low, middle)

@@ -165,5 +165,5 @@ def test_help_and_the_area_of_a_shape_import_nothing_heavy():
         command = [sys.executable, "-X", "importtime", "-m", "codonmesh.flow", *arguments]
         log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-        assert "typer" in imported
+        assert "typer" in imported and ("numpy" in imported) == (arguments != ["--help"])
         assert not imported & {"scipy", "sklearn", "matplotlib", "amaranth", "cocotb"}
