@@ -94,7 +94,7 @@ def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> i
 
     Whole macros make the mesh's cost a rising sawtooth, so the two may cross many times. A range
     is passed over only if the mesh at its end beats direct wiring at its start by a whole tooth,
-    or if the mesh wins at both ends of a narrow one.
+    or at all if the range is narrow.
     """
 
     def last_in(low: int, high: int) -> int | None:
@@ -103,7 +103,7 @@ def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> i
             return high if mesh >= direct else None
         if _TOOTH * max(mesh, mesh_at_end) < direct:
             return None
-        if mesh < direct and low >= _FEW and high <= _NARROW * low:
+        if max(mesh, mesh_at_end) < direct and low >= _FEW and high <= _NARROW * low:
             return None
         middle = max(low + 1, math.isqrt(low * high))
         return last_in(middle, high) or last_in(low, middle)
