@@ -38,7 +38,5 @@ def simulate(
 
     reading = {name: settings.pop(name) for name in READ_KEYWORDS if name in settings}
     source = network if isinstance(network, Design) else network_of(network)
-    bits = load_inputs(
-        inputs, source.network if isinstance(source, Design) else source, **reading
-    ).bits
-    return simulate_bits(source, bits, hardware, **settings)
+    reader = source.network if isinstance(source, Design) else source
+    return simulate_bits(source, load_inputs(inputs, reader, **reading).bits, hardware, **settings)

@@ -313,10 +313,8 @@ def train_memory(
     recipe = Recipe(**{name: options[name] for name in options.keys() & _SHARED_OPTIONS})
     options |= {name: getattr(recipe, name) for name in options.keys() & _SHARED_OPTIONS}
     options["hidden"] = recipe.hidden_levels
-    stored, wanted = (
-        _bits(patterns, "patterns"),
-        None if targets is None else _bits(targets, "targets"),
-    )
+    stored = _bits(patterns, "patterns")
+    wanted = None if targets is None else _bits(targets, "targets")
     network = checked_arguments(store)(stored, wanted, **options)
     noise = options.get("noise", 0.1)
     recall = measure_recall(network, stored, wanted, noise=noise, seed=recipe.seed)

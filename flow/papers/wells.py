@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.flow.sources import check_seed
 from codonmesh.model import progress
 from codonmesh.model.aoa.adapt import Adapted, adapt
 from codonmesh.model.aoa.graph import Graph, make_graph
 from codonmesh.model.aoa.indices import analyse
 from codonmesh.model.aoa.rules import Rule
 from codonmesh.model.aoa.structure import inhibitory_graph, is_assembly, roles
-from codonmesh.model.errors import InputError
 from codonmesh.model.limits import Limit
 
 RULES = ("paper", "relative")
@@ -84,8 +84,7 @@ class Findings:
 def reproduce(graphs: int = 100, seed: int = 0) -> Findings:
     """Adapt `graphs` random graphs in the zones B|C, and count what happens."""
     GRAPHS.check(graphs)
-    if seed < 0:
-        raise InputError(f"`seed` must be at least 0, not {seed}")
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     seen: dict[str, list[dict[str, bool]]] = {rule: [] for rule in RULES}
     for _ in progress.track(range(graphs), "Adapting random graphs"):
