@@ -10,7 +10,7 @@ import numpy as np
 
 from codonmesh.floorplan.design import Design, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import EDGE, ChipOptions
 from codonmesh.floorplan.placement import Placement
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
@@ -18,7 +18,7 @@ from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
 
 NAME = "chip.json"
-FORMAT = 1
+FORMAT = 2
 _FILE_BYTES = limits.Limit("the size in bytes", 128 << 20)
 
 
@@ -43,7 +43,9 @@ class ChipFile:
 
 def chip_file_bytes(design: Design, top: str, further: Mapping[str, Any]) -> bytes:
     """The file's contents, one key to a line. `further` keys are for users, and never read back."""
-    content = {"format": FORMAT, "top": top, "style": design.options.style} | design.file_entries()
+    content = {"format": FORMAT, "top": top, "style": design.options.style}
+    content["options"] = {name: getattr(design.options, name) for name in EDGE}
+    content |= design.file_entries()
     lines = (f' "{key}": {json.dumps(value)}' for key, value in (content | dict(further)).items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
@@ -63,17 +65,21 @@ def load_chip_file(path: PathLike) -> ChipFile:
 
 
 def _parse(content: dict[str, Any]) -> ChipFile:
-    if content["format"] != FORMAT:
-        raise InputError(f"format is {content['format']!r}, but this release reads format {FORMAT}")
+    if content["format"] not in range(1, FORMAT + 1):
+        raise InputError(
+            f"format is {content['format']!r}, but this release reads formats 1 to {FORMAT}"
+        )
     top, style = content["top"], content["style"]
     if not isinstance(top, str):
         raise InputError(f"top must be a name, not {top!r}")
+    stored = dict(content.get("options", {}))
+    edge = {name: stored[name] for name in EDGE if name in stored}
     if style == "direct":
-        return ChipFile(top, ChipOptions(direct=True), None)
+        return ChipFile(top, ChipOptions(direct=True, **edge), None)
     if style != "mesh":
         raise InputError(f"style must be mesh or direct, not {style!r}")
     chip = Chip(**{item.name: content["capacities"][item.name] for item in fields(Chip)})
-    options = ChipOptions(chip=chip, dead=content["dead"])
+    options = ChipOptions(chip=chip, dead=content["dead"], **edge)
     pns, turns = (
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )

@@ -27,6 +27,7 @@ class MeshDesign:
     layout: Layout
     programs: dict[int, list[Step]]
     dead: tuple[tuple[int, int], ...] = ()
+    port: str = ChipOptions.port
 
     def __repr__(self) -> str:
         return f"<MeshDesign: {counted(self.network.cns, 'CN')} on a {self.summary}>"
@@ -50,7 +51,7 @@ class MeshDesign:
     @property
     def options(self) -> ChipOptions:
         """What fits another network to the same hardware."""
-        return ChipOptions(chip=self.chip, dead=self.dead)
+        return ChipOptions(chip=self.chip, dead=self.dead, port=self.port)
 
     def file_entries(self) -> dict[str, Any]:
         """What `chip.json` says of this design."""
@@ -82,7 +83,7 @@ def fit(
     process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
     network.require_integers()
     if options.direct:
-        return DirectDesign(network)
+        return DirectDesign(network, options)
     placement = place(network, mesh_of(network, options, process), options.lane_count, options.dead)
     return fit_placed(network, placement, options, tech)
 
@@ -102,7 +103,8 @@ def fit_placed(
     steps = programs(layout)
     if chip := options.chip:
         chip.check_holds(_needs(layout, steps))
-    return MeshDesign(chip or sized_chip(layout, steps, tech), layout, steps, options.dead)
+    chip = chip or sized_chip(layout, steps, tech)
+    return MeshDesign(chip, layout, steps, options.dead, options.port)
 
 
 def sized_chip(

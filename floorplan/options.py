@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import as_list, whole_number
+from codonmesh.model.limits import FEATURE_BITS, Limit, as_list, whole_number
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from codonmesh.floorplan.cost.technology import Technology
     from codonmesh.floorplan.mesh.sizing import LevelSize
+
+OUTPUTS = ("all", "class")
+PORTS = ("stream", "axi-lite", "plain")
+LATENCY = Limit("the number of clocks", 1 << 16)
+# The options that say how the hardware meets the design around it.
+EDGE = ("features", "outputs", "latency", "port")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,11 @@ class ChipOptions:
 
     The mesh may be given as text, such as "4x4".
     `dead` lists the (x, y) of PNs that failed in manufacture and whose routers still work.
+
+    `port` is "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
+    Three more apply to `direct`: with `features` it takes each column as a number of so many
+    bits, with `outputs` "class" it gives only the winner's index, and it answers within
+    `latency` clocks.
     """
 
     mesh: tuple[int, int] | None = None
@@ -28,6 +39,10 @@ class ChipOptions:
     direct: bool = False
     dead: tuple[tuple[int, int], ...] = ()
     chip: Chip | None = None
+    features: int | None = None
+    outputs: str = OUTPUTS[0]
+    latency: int | None = None
+    port: str = PORTS[0]
 
     def __post_init__(self) -> None:
         if self.mesh is not None:
@@ -54,10 +69,36 @@ class ChipOptions:
                 raise InputError(f"`lanes` is {self.lanes}, but the chip has {chip.lanes}")
         if self.given_mesh:
             self._check_dead(*self.given_mesh)
+        self._check_edge()
+
+    def _check_edge(self) -> None:
+        for name, limit in (("features", FEATURE_BITS), ("latency", LATENCY)):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
+        for name, choices in (("outputs", OUTPUTS), ("port", PORTS)):
+            if (value := getattr(self, name)) not in choices:
+                allowed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+                raise InputError(f"`{name}` must be {allowed}, not {value!r}")
+        if self.direct:
+            return
+        if self.port == "plain":
+            raise InputError('`port="plain"` needs `direct`: a mesh must be able to pause its host')
+        if given := [name for name in self.edge if name != "port"]:
+            raise InputError(f"`{given[0]}` applies only with `direct`")
 
     def __repr__(self) -> str:
-        given = (f"{name}={value!r}" for name, value in vars(self).items() if value)
+        given = (f"{name}={value!r}" for name, value in self.given.items())
         return f"ChipOptions({', '.join(given)})"
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        return {n: value for n, value in vars(self).items() if value != getattr(ChipOptions, n)}
+
+    @property
+    def edge(self) -> dict[str, Any]:
+        """Those of `EDGE` that are not at their defaults."""
+        return {name: value for name, value in self.given.items() if name in EDGE}
 
     @property
     def style(self) -> str:

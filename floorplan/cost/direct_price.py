@@ -47,7 +47,7 @@ class DirectPrice(Price):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return {"direct": True}
+        return self.hardware.given
 
     @cached_property
     def floorplan(self) -> Floorplan:

@@ -25,6 +25,7 @@ VECTOR_BITS = Limit("the width in bits", 1 << 16)
 WORD_BITS = Limit("the width in bits", (1 << 16) - 8)
 # Two levels of 6-input LUTs join this many bits in a clock. It is also the width of a register.
 GROUP = 32
+DIRECT = ChipOptions(direct=True)
 
 
 def join_stages(bits: int) -> int:
@@ -143,13 +144,10 @@ class DirectDesign:
     """A network as dedicated logic. Its facts cost little, however large the network is."""
 
     network: Network
+    options: ChipOptions = DIRECT
 
     def __repr__(self) -> str:
         return f"<DirectDesign: {self.summary}>"
-
-    @property
-    def options(self) -> ChipOptions:
-        return ChipOptions(direct=True)
 
     def file_entries(self) -> dict[str, Any]:
         """What `chip.json` says of this design. The network says it all."""

@@ -3,13 +3,13 @@
 import numpy as np
 
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import EDGE, ChipOptions
 from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver
+from codonmesh.sim.driver.interface import Driver, check_same_edge
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 
@@ -58,8 +58,9 @@ class DirectDriver(Driver):
         return self.design.clocks_per_cycle * clock
 
     def for_network(self, network: Network | None, hardware: ChipOptions) -> Driver:
-        if hardware not in (ChipOptions(), ChipOptions(direct=True)):
+        if set(hardware.given) - {"direct", *EDGE}:
             raise InputError("it is a direct design, so the options of a mesh do not apply")
+        check_same_edge(hardware, self.design.options)
         if network is not None:
             raise InputError("it is a direct design, which runs only the network that it holds")
         return self

@@ -9,6 +9,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.common.words import Words
+from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
 from codonmesh.sim.mismatch import Mismatch
@@ -17,6 +18,13 @@ from codonmesh.sim.simulators.interface import Reply
 
 # Loads a chip and sends it words, given the length of the answer and the most cycles of a vector.
 Exchange = Callable[[Words, int, int], Reply]
+
+
+def check_same_edge(asked: ChipOptions, built: ChipOptions) -> None:
+    """Refuse ports, or a latency, that the finished hardware does not have."""
+    for name, value in asked.edge.items():
+        if value != getattr(built, name):
+            raise InputError(f"it was not exported with `{name}={value}`")
 
 
 class Driver(ABC):

@@ -18,7 +18,7 @@ from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES, STATUS, Code, Opcode, 
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver, Exchange
+from codonmesh.sim.driver.interface import Driver, Exchange, check_same_edge
 from codonmesh.sim.driver.probe import UpdateProbe, place_of
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
@@ -96,7 +96,9 @@ class MeshDriver(Driver):
         design = self.design
         if hardware.chip not in (None, design.chip):
             raise InputError("`chip` is not the chip that it holds")
-        hardware = replace(hardware, chip=design.chip, dead=hardware.dead + design.dead)
+        check_same_edge(hardware, design.options)
+        dead = hardware.dead + design.dead
+        hardware = replace(hardware, chip=design.chip, dead=dead, port=design.port)
         if network is not None or hardware.dead != design.dead:
             return MeshDriver(cast(MeshDesign, fit(network or design.network, hardware)))
         return self

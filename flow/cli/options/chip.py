@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import OUTPUTS, PORTS, ChipOptions
 from codonmesh.flow.cli.options.groups import numbers, option
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
@@ -49,6 +49,19 @@ CHIP_OPTIONS = {
         repeated=True,
     ),
     "chip": option(Path, "Fit the network to the mesh in an earlier export's chip.json.", "FILE"),
+    "port": option(
+        str,
+        "Two AXI4-Streams (the default), AXI4-Lite registers, or with --direct a valid bit each "
+        "way and no back-pressure.",
+        "|".join(PORTS),
+    ),
+    "features": option(
+        int, "With --direct: take each column as a number of so many bits, and encode it.", "BITS"
+    ),
+    "outputs": option(
+        str, "With --direct: class gives only the winner's index. Default: all.", "|".join(OUTPUTS)
+    ),
+    "latency": option(int, "With --direct: the most clocks from a vector to its result.", "N"),
 }
 
 
@@ -79,5 +92,6 @@ def take_hardware(options: dict[str, Any]) -> ChipOptions:
         built = load_chip_file(path).options
         if built.direct:
             raise InputError(f"{path} is a direct design, which holds no other network")
+        given.setdefault("port", built.port)
         given |= {"chip": built.chip, "dead": [*given.get("dead", ()), *built.dead]}
     return ChipOptions(**given)
