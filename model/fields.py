@@ -1,6 +1,7 @@
 """Receptive fields (Def 9, 10): which bits a CN may tap, and how they are dealt to its codons.
 
-Positions are (points, 2) arrays of row and column. Fields are (CNs, fan_in) arrays of indices.
+Positions are (points, 2) arrays of row and column. Fields are (CNs, fan_in) arrays of indices;
+where CNs share their taps, they have a row for each group.
 """
 
 import math
@@ -28,6 +29,43 @@ def spread_positions(count: int, among: np.ndarray) -> np.ndarray:
     lengths = np.bincount(row)
     column = np.arange(count) - (np.cumsum(lengths) - lengths)[row]
     return low + extent * np.column_stack([(row + 0.5) / rows, (column + 0.5) / lengths[row]])
+
+
+def in_blocks(positions: np.ndarray, share: int) -> np.ndarray:
+    """Positions that lie in rows, reordered so that each run of `share` is a compact block.
+
+    The runs wind along bands of rows, to and fro. They are rectangles where those fit the grid,
+    and otherwise have a step in their sides.
+    """
+    if share == 1:
+        return positions
+    rows, row = np.unique(positions[:, 0], return_inverse=True)
+    height = max(side for side in range(1, math.isqrt(share) + 1) if share % side == 0)
+    if share > 3 * height**2:
+        height = round(math.sqrt(share))
+    band = row * max(1, round(len(rows) / height)) // len(rows)
+    return positions[np.lexsort((row, np.where(band % 2, -1, 1) * positions[:, 1], band))]
+
+
+def shared_fields(
+    positions: np.ndarray, sources: np.ndarray, fan_in: int, share: int
+) -> np.ndarray:
+    """One field for each run of `share` positions: the sources nearest to any CN of the run.
+
+    Of those equally near, it takes the nearest to the run's centre. So a field holds its own CNs
+    and an even margin round them, even if they are a row of pixels.
+    """
+    nearest = nearest_fields(positions, sources, fan_in)
+    if share == 1:
+        return nearest
+    fields = np.empty((len(positions) // share, fan_in), np.int32)
+    for group, cns in enumerate(np.arange(len(positions)).reshape(-1, share)):
+        offered = nearest[cns].ravel()
+        to_cn = np.square(sources[nearest[cns]] - positions[cns, None]).sum(axis=2).ravel()
+        to_centre = np.square(sources[offered] - positions[cns].mean(axis=0) - _TIE_BREAK)
+        ranked = offered[np.lexsort((to_centre.sum(axis=1), to_cn.round(6)))]
+        fields[group] = ranked[np.sort(np.unique(ranked, return_index=True)[1])[:fan_in]]
+    return fields
 
 
 def nearest_fields(positions: np.ndarray, sources: np.ndarray, fan_in: int) -> np.ndarray:

@@ -15,8 +15,9 @@ from codonmesh.model.evaluate import as_bits
 from codonmesh.model.fields import (
     deal_taps,
     grid_positions,
-    nearest_fields,
+    in_blocks,
     random_fields,
+    shared_fields,
     spread_positions,
 )
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
@@ -25,6 +26,7 @@ from codonmesh.model.noise import check_noise
 from codonmesh.model.programming.least_squares import TERMS
 from codonmesh.model.programming.methods import check_method, default_method, program_level
 from codonmesh.model.shape import BITS, RECALL_CYCLES, Shape
+from codonmesh.model.sharing import check_share
 from codonmesh.model.words import counted
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
@@ -61,6 +63,7 @@ def shape_network(shape: Shape, method: str = "least-squares", noise: float = 0.
         codons=shape.codons,
         order=shape.order,
         bits=shape.bits,
+        share=shape.share,
         noise=noise,
         seed=shape.seed,
         cycles=shape.cycles,
@@ -87,6 +90,7 @@ def store(
     order: int = 4,
     redundancy: int = 3,
     bits: int | None = 4,
+    share: int = 1,
     noise: float = 0.1,
     seed: int = 0,
     hidden: Sequence[int | ArrayLike] = (),
@@ -103,6 +107,7 @@ def store(
 
     Fields are the nearest bits on a grid if `local`, and otherwise random. By default only a
     recurrent memory is local, since there a CN learns from its neighbours in later cycles.
+    Each run of `share` CNs has one field and one set of taps.
     `bits` None leaves the tables real-valued. `extras["method"]` names the method used.
     """
     check_noise(noise)
@@ -116,6 +121,7 @@ def store(
         raise InputError(
             f"the fan-in is {fan_in}, more than the patterns' {counted(widths[0], 'bit')}"
         )
+    check_share(share, widths[1:])
     wirings = []
     for sources, cns in pairwise(widths):
         field = min(fan_in or DEFAULT_FAN_IN, sources)
@@ -136,15 +142,14 @@ def store(
     pools = [None] * len(hidden) + [pool]
     winners = [_winners(code, size) for code, size in zip(codes[1:], pools, strict=True)]
 
-    grid = _grid(np.shape(patterns))
-    positions = [grid if width == len(grid) else spread_positions(width, grid) for width in widths]
+    positions = _positions(np.shape(patterns), widths, share)
     starts = np.cumsum([0, *widths])
     levels = []
     for number, wiring in enumerate(wirings):
         if recurrent if local is None else local:
-            fields = nearest_fields(positions[number + 1], positions[number], wiring.fan_in)
+            fields = shared_fields(positions[number + 1], positions[number], wiring.fan_in, share)
         else:
-            fields = random_fields(wiring.cns, widths[number], wiring.fan_in, rng)
+            fields = random_fields(wiring.cns // share, widths[number], wiring.fan_in, rng)
         level = program_level(
             method,
             fields,
@@ -217,6 +222,16 @@ def _winners(codes: np.ndarray, pool: int | None) -> int:
     return 0
 
 
-def _grid(shape: tuple[int, ...]) -> np.ndarray:
-    """Where the patterns' bits sit: as in the pictures, or else on a square."""
-    return grid_positions(math.prod(shape[1:]), shape[2] if len(shape) == 3 else None)
+def _positions(shape: tuple[int, ...], widths: list[int], share: int) -> list[np.ndarray]:
+    """Where the inputs and each level's CNs sit: on the pictures' grid, or else on a square.
+
+    CNs that share taps form a compact block, except that pixels stay where their picture has them.
+    """
+    are_pictures = len(shape) == 3
+    grid = grid_positions(math.prod(shape[1:]), shape[2] if are_pictures else None)
+    positions = []
+    for number, width in enumerate(widths):
+        rows = grid if width == len(grid) else spread_positions(width, grid)
+        are_pixels = are_pictures and width == len(grid) and number in (0, len(widths) - 1)
+        positions.append(rows if are_pixels else in_blocks(rows, share))
+    return positions

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
+from codonmesh.model.sharing import check_share, whole_groups
 
 BITS = limits.Limit("the number of bits per entry", 16)
 # The most cycles that a recall may take.
@@ -19,7 +20,8 @@ class Shape:
 
     Half the CNs are winners, and it holds `patterns` random vectors that have that many ones.
     `fan_in` is f_v, `order` f_c and `redundancy` R_S. With `cns` 0 there are enough CNs that a
-    receptive field covers a quarter of the grid.
+    receptive field covers a quarter of the grid. Each run of `share` CNs is a compact block of
+    the grid, with one field and one set of taps; `cns` must be a multiple of it.
     """
 
     cns: int = 0
@@ -29,28 +31,35 @@ class Shape:
     bits: int = 4
     patterns: int = 8
     seed: int = 0
+    share: int = 1
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             object.__setattr__(self, name, limits.whole_number(value, f"`{name}`"))
         limits.ORDER.check(self.order, "`order`")
         BITS.check(self.bits, "`bits`")
-        least = {"cns": 0, "fan_in": 1, "redundancy": 1, "patterns": 1, "seed": 0}
+        least = {"cns": 0, "fan_in": 1, "redundancy": 1, "patterns": 1, "seed": 0, "share": 1}
         for name, bound in least.items():
             if getattr(self, name) < bound:
                 raise InputError(f"`{name}` must be at least {bound}, not {getattr(self, name)}")
         if not self.cns:
             side = 1 + math.isqrt(max(_LEAST_DEFAULT_CNS, _CNS_PER_FAN_IN * self.fan_in) - 1)
-            object.__setattr__(self, "cns", side * side)
+            object.__setattr__(self, "cns", whole_groups(side * side, self.share))
         if self.cns < max(2, self.fan_in):
             raise InputError(f"`cns` must be at least 2 and at least the fan-in, not {self.cns}")
         if self.order > self.fan_in:
             raise InputError(f"`order` is {self.order}, more than the fan-in of {self.fan_in}")
+        check_share(self.share, [self.cns])
 
     @property
     def codons(self) -> int:
         """Codons per CN: c = f_v·R_S/f_c, rounded up."""
         return -(-self.fan_in * self.redundancy // self.order)
+
+    @property
+    def groups(self) -> int:
+        """The sets of taps, each of which serves `share` CNs."""
+        return self.cns // self.share
 
     @property
     def winners(self) -> int:
@@ -62,6 +71,6 @@ class Shape:
 
     @property
     def grid(self) -> tuple[int, int]:
-        """(rows, columns). CN i sits at divmod(i, columns), so the last row may be short."""
+        """(rows, columns). The CNs fill it row by row, so the last row may be short."""
         columns = 1 + math.isqrt(self.cns - 1)
         return -(-self.cns // columns), columns

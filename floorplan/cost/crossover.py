@@ -13,6 +13,7 @@ from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.shape import Shape
+from codonmesh.model.sharing import whole_groups
 
 RULES = {"paper": "a wire per connection", "routed": "a tree per source"}
 LARGEST_FAN_IN = 1 << 26
@@ -55,6 +56,7 @@ class Family:
     def at(self, fan_in: int) -> AtFanIn:
         """The grid grows when a field would cover more than a quarter of it."""
         cns = self.shape.cns if fan_in <= self.shape.fan_in else max(self.shape.cns, 4 * fan_in)
+        cns = whole_groups(cns, self.shape.share)
         workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns), is_rough=True)
         pns = max(1, round(cns / self.cns_per_pn))
         width = math.isqrt(pns)

@@ -5,8 +5,10 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.fields import (
     deal_taps,
     grid_positions,
+    in_blocks,
     nearest_fields,
     random_fields,
+    shared_fields,
     spread_positions,
 )
 
@@ -35,3 +37,25 @@ def test_dealt_taps_use_every_bit_equally():
 def test_a_fan_in_past_the_sources_is_refused():
     with pytest.raises(InputError, match="not 5"):
         nearest_fields(grid_positions(4, 2), grid_positions(4, 2), 5)
+
+
+@pytest.mark.parametrize(
+    ("cns", "share", "sides"), [(256, 16, [4, 4]), (256, 8, [2, 4]), (1024, 32, [4, 8])]
+)
+def test_groups_are_rectangles_where_those_fit(cns, share, sides):
+    blocks = in_blocks(grid_positions(cns), share).reshape(-1, share, 2)
+    assert (np.ptp(blocks, axis=1) + 1 == sides).all()
+
+
+@pytest.mark.parametrize(("cns", "share"), [(400, 16), (272, 16), (110, 10), (91, 7), (208, 13)])
+def test_groups_are_compact_on_any_grid_and_lie_in_their_own_fields(cns, share):
+    grid = grid_positions(cns)
+    positions = in_blocks(grid, share)
+    assert sorted(positions.tolist()) == grid.tolist()
+    assert np.ptp(positions.reshape(-1, share, 2), axis=1).max() < 2.5 * share**0.5
+    for places in (positions, grid):
+        for group, field in enumerate(shared_fields(places, places, 40, share)):
+            own = places[group * share : (group + 1) * share]
+            distances = np.linalg.norm(places[:, None] - own, axis=2).min(axis=1)
+            assert len(set(field)) == 40
+            assert distances[field].max() <= np.delete(distances, field).min()

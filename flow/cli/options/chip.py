@@ -30,6 +30,7 @@ SHAPE_OPTIONS = {
     "order": option(int, f"Without NET: taps per codon. Default: {Shape.order}.", "N"),
     "redundancy": option(int, f"Without NET: taps on each bit. Default: {Shape.redundancy}.", "N"),
     "bits": option(int, f"Without NET: bits per table entry. Default: {Shape.bits}.", "N"),
+    "share": option(int, "Without NET: neighbouring CNs that share their taps. Default: 1.", "N"),
     "patterns": option(int, f"Without NET: vectors held. Default: {Shape.patterns}.", "N"),
     "seed": option(int, "The same seed gives the same bytes. Default: 0.", "N"),
 }
