@@ -33,7 +33,7 @@ from codonmesh.model.words import Facts, counted, listed
 HELD_OUT = 0.25
 _FEW_CLASSES = 20
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
-_MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise")
+_MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise", "share")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

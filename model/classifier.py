@@ -44,6 +44,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         bits: int | None = None,
         hidden: int | Sequence[int] = 0,
         output_codons: int | None = None,
+        share: int | None = None,
         fan_in: int | None = None,
         select: Selection | None = None,
         luts: int | None = None,
@@ -61,6 +62,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         self.bits = bits
         self.hidden = hidden
         self.output_codons = output_codons
+        self.share = share
         self.fan_in = fan_in
         self.select = select
         self.luts = luts

@@ -31,6 +31,14 @@ def spread_positions(count: int, among: np.ndarray) -> np.ndarray:
     return low + extent * np.column_stack([(row + 0.5) / rows, (column + 0.5) / lengths[row]])
 
 
+def group_positions(groups: int, share: int, among: np.ndarray) -> np.ndarray:
+    """Groups of `share` positions, each filling its part of the area round `spread_positions`."""
+    centres = spread_positions(groups, among)
+    rows = len(np.unique(centres[:, 0]))
+    within = spread_positions(share, among) - spread_positions(1, among)
+    return (centres[:, None] + within / [rows, groups / rows]).reshape(-1, 2)
+
+
 def in_blocks(positions: np.ndarray, share: int) -> np.ndarray:
     """Positions that lie in rows, reordered so that each run of `share` is a compact block.
 

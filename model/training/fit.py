@@ -11,7 +11,7 @@ from codonmesh.model.dataset import Dataset, class_indices, class_names
 from codonmesh.model.encoder import Encoder, fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state
-from codonmesh.model.fields import spread_positions
+from codonmesh.model.fields import group_positions
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
@@ -96,7 +96,7 @@ def fit_classifier(
     names = {"classes": classes.astype(str), "label": np.array(dataset.label)}
     extras = {**encoder.extras(), **dataset.reading.extras(), **names}
     if sources is not None and (tapped := encoder.positions()) is not None:
-        places = [spread_positions(level.cns, sources) for level in levels]
+        places = [group_positions(len(level.taps), level.sharing, sources) for level in levels]
         if recipe.luts:
             places[0] = tapped[levels[0].taps[:, 0]].mean(axis=1)
         extras["positions"] = np.concatenate([tapped, *places])

@@ -79,7 +79,9 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
     levels: list[LevelPlan] = []
     for cns, below in zip(hidden, (problem.inputs, *hidden), strict=False):
         field = min(fan_in, below) if levels else fan_in
-        levels.append(LevelPlan(cns, cns, recipe.codons or -(-field // order), field))
+        levels.append(
+            LevelPlan(cns, cns // (recipe.share or 1), recipe.codons or -(-field // order), field)
+        )
     own_fields = local and not hidden
     levels.append(
         LevelPlan(

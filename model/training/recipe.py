@@ -11,6 +11,7 @@ from codonmesh.model.data.pictures import pixel_columns
 from codonmesh.model.errors import InputError
 from codonmesh.model.select import METHODS as SELECTIONS
 from codonmesh.model.shape import BITS
+from codonmesh.model.sharing import check_share
 from codonmesh.model.training.weights import ClassWeight, check_class_weight
 
 METHODS = ("gradient", "hc")
@@ -20,6 +21,7 @@ _CODONS = limits.Limit("the number of codons", 1 << 20)
 _COUNTS = {
     "codons": _CODONS,
     "output_codons": _CODONS,
+    "share": limits.Limit("the number of CNs that share taps", limits.CNS.most),
     "order": limits.ORDER,
     "bits": BITS,
     "fan_in": limits.Limit("the fan-in", limits.INPUTS.most),
@@ -36,8 +38,9 @@ class Recipe:
     """The options of `codonmesh train` for a classifier; docs/training.md describes each.
 
     `hidden` is the CNs of a hidden level, or of several. `codons` is per CN, and with hidden levels
-    it is theirs, while the class CNs have `output_codons`. `select` may be a function with the
-    arguments of `select_fields` that follow its method.
+    it is theirs, while the class CNs have `output_codons`. Each run of `share` hidden CNs
+    has one field and one set of taps. `select` may be a function with the arguments
+    of `select_fields` that follow its method.
     """
 
     method: str = "gradient"
@@ -56,6 +59,7 @@ class Recipe:
     epochs: int | None = None
     seed: int = 0
     class_weight: ClassWeight | None = None
+    share: int | None = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -85,7 +89,9 @@ class Recipe:
         if self.luts:
             self.refuse("with `luts`", "hidden", "codons", "bits", "fan_in", "select")
         if not self.hidden_levels:
-            self.refuse("without `hidden`", "output_codons")
+            self.refuse("without `hidden`", "output_codons", "share")
+        elif self.share:
+            check_share(self.share, self.hidden_levels)
         if self.fan_in and self.order and self.order > self.fan_in:
             raise InputError(f"`order` is {self.order}, more than the fan-in of {self.fan_in}")
 

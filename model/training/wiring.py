@@ -6,7 +6,13 @@ import numpy as np
 
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import Encoder
-from codonmesh.model.fields import deal_taps, nearest_fields, random_fields, spread_positions
+from codonmesh.model.fields import (
+    deal_taps,
+    group_positions,
+    nearest_fields,
+    random_fields,
+    spread_positions,
+)
 from codonmesh.model.select import select_fields
 from codonmesh.model.training.forest import Forest
 from codonmesh.model.training.plan import LevelPlan, Plan
@@ -39,12 +45,12 @@ def first_taps(
 
     if first.fan_in:
         if forest and not select:
-            fields = forest.fields(first.cns, first.fan_in, rng)
+            fields = forest.fields(first.groups, first.fan_in, rng)
         else:
             select = select or "nearest"
             choose = select if callable(select) else partial(select_fields, select)
             fields = choose(
-                *sample(), cns=first.cns, fan_in=first.fan_in, sources=sources, seed=rng
+                *sample(), cns=first.groups, fan_in=first.fan_in, sources=sources, seed=rng
             )
         taps = [deal_taps(fields, first.codons, plan.order, rng)]
     elif forest:
@@ -58,9 +64,12 @@ def first_taps(
             taps.append(_shuffled(np.arange(below.cns), level, plan.order, rng))
             continue
         if sources is None or select == "random":
-            inner = random_fields(level.cns, below.cns, level.fan_in, rng)
+            inner = random_fields(level.groups, below.cns, level.fan_in, rng)
         else:
-            places = spread_positions(level.cns, sources), spread_positions(below.cns, sources)
+            places = (
+                spread_positions(level.groups, sources),
+                group_positions(below.groups, below.cns // below.groups, sources),
+            )
             inner = nearest_fields(*places, level.fan_in)
         taps.append(deal_taps(inner, level.codons, plan.order, rng))
     return taps, fields

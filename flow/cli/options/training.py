@@ -52,6 +52,9 @@ TRAINING_OPTIONS = {
         "CNs in a hidden level, or in each of several: 256,64.", "N[,N]", ",", "256 or 256,64"
     ),
     "output_codons": option(int, "Codons per class CN. Default: one per hidden CN.", "N"),
+    "share": option(
+        int, "Hidden CNs, or a memory's, that share their taps. Default: up to 16.", "N"
+    ),
     "fan_in": option(int, "Keep each CN to a receptive field of this many bits.", "N"),
     "select": option(
         str,
