@@ -25,6 +25,7 @@ from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
+from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted, listed
@@ -70,8 +71,19 @@ def load_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
     return _checked(_read_like(source, schema, options), source, schema, options)
 
 
-def load_inputs(source: Data, network: Network, label: str | None = None, **options: Any) -> Inputs:
-    """INPUTS, encoded for `network`: data as in training, or an array that is bits already."""
+def load_inputs(
+    source: Data,
+    network: Network,
+    label: str | None = None,
+    *,
+    features: int | None = None,
+    **options: Any,
+) -> Inputs:
+    """INPUTS, encoded for `network`: data as in training, or an array that is bits already.
+
+    With `features`, they are data, and each column first becomes a code of so many bits.
+    """
+    fixed = None if features is None else fixed_point(network, features)
     reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)
     dataset, encoder = _read_like(source, schema, reading), read_encoder(network)
     if network.levels[-1].preload and "classes" not in network.extras:
@@ -83,10 +95,14 @@ def load_inputs(source: Data, network: Network, label: str | None = None, **opti
             bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so inputs")
         return Inputs(bits, dataset.labels, schema.classes)
     if _is_bare_array(source) and (ready := encoder.ready_bits(dataset.values)) is not None:
-        return Inputs(ready, dataset.labels, schema.classes)
+        if not fixed:
+            return Inputs(ready, dataset.labels, schema.classes)
+        if dataset.width != encoder.width or (encoder.threshold >= 1).all():
+            raise InputError("`features` takes rows of data, but these are input bits already")
     dataset = _checked(dataset, source, schema, reading)
     with _naming(source):
-        return Inputs.of(dataset, encoder, schema.classes)
+        inputs = Inputs.of(dataset, encoder, schema.classes)
+    return inputs.rounded(dataset, fixed) if fixed else inputs
 
 
 def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:

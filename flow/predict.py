@@ -25,7 +25,7 @@ from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
-from codonmesh.model.words import Facts, listed
+from codonmesh.model.words import Facts, counted, listed
 
 _CSV_MARK = b"row,predicted_class,"
 _LISTED_CLASSES = 10
@@ -37,12 +37,13 @@ class Prediction(Facts):
     """The `result` for some `inputs`.
 
     If these are the very rows that the network was trained from, `held_out` marks the part of
-    them that it never saw.
+    them that it never saw. If the inputs were rounded, `unrounded` is the result without that.
     """
 
     inputs: Inputs
     result: Result
     held_out: np.ndarray | None = None
+    unrounded: Result | None = None
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -77,6 +78,10 @@ class Prediction(Facts):
             "missing_values": inputs.missing,
             "unseen_categories": inputs.unseen,
         }
+        if self.unrounded:
+            changed = inputs.predicted(self.unrounded) != inputs.predicted(self.result)
+            summary["changed_by_rounding"] = int(changed.sum())
+            summary["unrounded_accuracy"] = inputs.accuracy(self.unrounded)
         if self.scores is None:
             return summary
         summary |= {
@@ -102,6 +107,11 @@ class Prediction(Facts):
             common = Counter(self.inputs.predictions(self.result).tolist()).most_common()
             shown = (f"{listed([name])} {count:,}" for name, count in common[:_LISTED_CLASSES])
             facts["Predicted"] = ", ".join(shown) + ", …" * (len(common) > _LISTED_CLASSES)
+        if self.unrounded:
+            changed = counted(summary["changed_by_rounding"], "row")
+            facts["Rounding"] = f"changes the class of {changed}"
+            if self.scores:
+                facts["Rounding"] += f"; {summary['unrounded_accuracy']:.2%} in floating point"
         if summary["mean_cycles"] > 1:
             facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
         for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
@@ -188,11 +198,17 @@ def _has_corrected_labels(path: Path, labels: Sequence[str]) -> bool:
 
 @checked_arguments
 def predict(
-    network: Network | PathLike, inputs: Data, output: PathLike | None = None, **options: Any
+    network: Network | PathLike,
+    inputs: Data,
+    output: PathLike | None = None,
+    *,
+    features: int | None = None,
+    **options: Any,
 ) -> Prediction:
     """Run the model on INPUTS: a file, an array, a data frame, or a pair (x, y) to score.
 
     `output` is a `.csv` of predictions or an `.npz` of the result. `options` are `ReadOptions`.
+    With `features`, the answers are those of hardware that takes columns of so many bits.
     """
     network = as_network(network)
     kind = "" if output is None else Path(output).suffix.lower()
@@ -205,8 +221,10 @@ def predict(
         if kind != ".npz":
             raise InputError(f"{output}: the output's name must end in .csv or .npz")
         check_replaceable(output, npz_mark(RESULT_KIND))
-    loaded = load_inputs(inputs, network, **options)
-    prediction = Prediction(loaded, evaluate(network, loaded.bits), _held_out(network, loaded))
+    loaded = load_inputs(inputs, network, features=features, **options)
+    unrounded = None if loaded.unrounded is None else evaluate(network, loaded.unrounded)
+    result = evaluate(network, loaded.bits)
+    prediction = Prediction(loaded, result, _held_out(network, loaded), unrounded)
     if output is not None:
         (prediction.save_csv if kind == ".csv" else prediction.result.save)(output)
     return prediction
@@ -216,8 +234,7 @@ def _held_out(network: Network, inputs: Inputs) -> np.ndarray | None:
     packed = np.asarray(network.extras.get("held_out", 0))
     if packed.dtype != np.uint8 or packed.shape != (-(-len(inputs) // 8),) or not packed.any():
         return None
-    if str(network.extras.get("data_digest")) != digest(
-        [inputs.bits], inputs.labels, inputs.classes
-    ):
+    bits = inputs.bits if inputs.unrounded is None else inputs.unrounded
+    if str(network.extras.get("data_digest")) != digest([bits], inputs.labels, inputs.classes):
         return None
     return np.unpackbits(packed, count=len(inputs)).view(bool)

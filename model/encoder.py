@@ -11,6 +11,7 @@ from codonmesh.model.data.pictures import pixel_columns, sample_rows, two_tone_t
 from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError
+from codonmesh.model.grid import GRAINS, measure_grain
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -39,6 +40,7 @@ class Encoder:
     the `fill` that stands in for a missing number. `image` is the shape of a row that is a
     picture. `scale` is what `measure_scale` found in the training rows, flattened, and
     `known_source` and `known_category` list their categories, with or without a bit.
+    `grain` is what `measure_grain` found in each column.
     In a network file each field is the key `encoder_<field>`.
     """
 
@@ -53,6 +55,7 @@ class Encoder:
     scale: np.ndarray = field(default_factory=lambda: np.empty(0))
     known_source: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     known_category: np.ndarray = field(default_factory=lambda: np.empty(0, str))
+    grain: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     @property
     def inputs(self) -> int:
@@ -104,12 +107,19 @@ class Encoder:
         for first in range(0, len(dataset), step):
             yield encode(dataset.values[first : first + step])
 
-    def of_rows(self, dataset: Dataset) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from any rows of `dataset.values` to their bits."""
+    def check_columns(self, dataset: Dataset) -> None:
         if dataset.width != self.width:
             raise InputError(
                 f"the network reads {counted(self.width, 'column')}, not {dataset.width:,}"
             )
+        if set(self.source[self.rule == BitRule.EQUALS].tolist()) - set(dataset.categories):
+            raise InputError(
+                "the network reads text columns, which only a table or a frame can hold"
+            )
+
+    def of_rows(self, dataset: Dataset) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from any rows of `dataset.values` to their bits."""
+        self.check_columns(dataset)
         equals, flags = (
             np.flatnonzero(self.rule == rule) for rule in (BitRule.EQUALS, BitRule.MISSING)
         )
@@ -163,8 +173,6 @@ class Encoder:
 
 def _codes(dataset: Dataset, columns: np.ndarray, words: np.ndarray) -> list[int]:
     """The index that `dataset` uses for each of these words in its column, or -1."""
-    if set(columns.tolist()) - set(dataset.categories):
-        raise InputError("the network reads text columns, which only a table or a frame can hold")
     index = {
         column: {word: code for code, word in enumerate(dataset.categories[column])}
         for column in set(columns.tolist())
@@ -212,7 +220,15 @@ def fit_encoder(dataset: Dataset, thresholds: int | None = None) -> Encoder:
         measure_scale(dataset).ravel(),
         source[equals].astype(np.int32),
         category[equals],
+        _grains(dataset),
     )
+
+
+def _grains(dataset: Dataset) -> np.ndarray:
+    sample = sample_rows(dataset.values)
+    if dataset.image:
+        return np.full(dataset.width, measure_grain(np.unique(sample)))
+    return np.array([measure_grain(column) for column in sample.T])
 
 
 def _common_categories(codes: np.ndarray, names: Sequence[str]) -> list[str]:
@@ -273,7 +289,7 @@ def read_encoder(network: Network) -> Encoder | None:
         return None
     kinds = dict(zip(_OF_EACH_BIT, ("iu", "iu", "f", "U"), strict=True))
     kinds |= {"columns": "U", "text": "b", "fill": "f", "image": "iu"}
-    optional = {"scale": "f", "known_source": "iu", "known_category": "U"}
+    optional = {"scale": "f", "known_source": "iu", "known_category": "U", "grain": "f"}
     kinds |= {name: kind for name, kind in optional.items() if _PREFIX + name in network.extras}
     encoder = Encoder(**{n: _extra(network.extras, _PREFIX + n, k) for n, k in kinds.items()})
     if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:
@@ -281,6 +297,7 @@ def read_encoder(network: Network) -> Encoder | None:
     lengths = dict.fromkeys(_OF_EACH_BIT, network.inputs)
     lengths |= {"text": encoder.width, "columns": encoder.width if encoder.columns.size else 0}
     lengths["known_category"] = len(encoder.known_source)
+    lengths["grain"] = encoder.width if encoder.grain.size else 0
     if encoder.scale.size:
         lengths["scale"] = 3 * (1 if encoder.image.size else encoder.width)
     for name, length in lengths.items():
@@ -290,6 +307,8 @@ def read_encoder(network: Network) -> Encoder | None:
         array = getattr(encoder, name)
         if (outside := array[(array < 0) | (array >= bound)]).size:
             raise InputError(f"{_PREFIX}{name} holds {outside[0]}, outside 0 to {bound - 1}")
+    if (odd := encoder.grain[~np.isin(encoder.grain, GRAINS)]).size:
+        raise InputError(f"{_PREFIX}grain holds {odd[0]}, which is not 0, 1, 0.1 and so on")
     return encoder
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from codonmesh.floorplan.direct.adders import AdderPlan
 from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.words import counted
@@ -148,6 +149,12 @@ class DirectDesign:
 
     def __repr__(self) -> str:
         return f"<DirectDesign: {self.summary}>"
+
+    @cached_property
+    def fixed_point(self) -> FixedPoint | None:
+        """The encoder that is built in, if the input word holds columns."""
+        bits = self.options.features
+        return None if bits is None else fixed_point(self.network, bits)
 
     def file_entries(self) -> dict[str, Any]:
         """What `chip.json` says of this design. The network says it all."""

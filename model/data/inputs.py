@@ -10,6 +10,7 @@ from codonmesh.model.data.scores import Scores, score
 from codonmesh.model.dataset import Dataset, class_indices, text_array
 from codonmesh.model.encoder import Encoder
 from codonmesh.model.evaluate import Result
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.words import counted
 
 
@@ -20,6 +21,8 @@ class Inputs:
     `labels` (vectors,) is text, empty where a row has none, or None if the data has no labels.
     `missing` counts the cells with no value, and `unseen` those with a category that training
     did not have. `identifiers` has, by name, the cells of columns that identify the rows.
+    For hardware that encodes, `words` are what it is given, and `bits` what it makes of them.
+    `unrounded` are then the bits that the data gives in floating point.
     """
 
     bits: np.ndarray
@@ -28,11 +31,23 @@ class Inputs:
     missing: int = 0
     unseen: int = 0
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
+    words: np.ndarray | None = None
+    unrounded: np.ndarray | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, encoder: Encoder, classes: np.ndarray) -> "Inputs":
         bits, unseen = encoder.encode(dataset), encoder.unseen(dataset)
         return cls(bits, dataset.labels, classes, dataset.missing, unseen, dataset.identifiers)
+
+    def rounded(self, dataset: Dataset, fixed: FixedPoint) -> "Inputs":
+        """The same rows, which are those of `dataset`, as hardware with that encoder sees them."""
+        words = fixed.encode(dataset)
+        return replace(self, bits=fixed.input_bits(words), words=words, unrounded=self.bits)
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """What the hardware is given."""
+        return self.bits if self.words is None else self.words
 
     def __len__(self) -> int:
         return len(self.bits)
@@ -42,9 +57,10 @@ class Inputs:
 
     def take(self, rows: np.ndarray | slice) -> "Inputs":
         """Some of the vectors. The counts of cells are still those of all."""
-        labels = None if self.labels is None else self.labels[rows]
         identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
-        return replace(self, bits=self.bits[rows], labels=labels, identifiers=identifiers)
+        arrays = {name: getattr(self, name) for name in ("bits", "labels", "words", "unrounded")}
+        taken = {name: array[rows] for name, array in arrays.items() if array is not None}
+        return replace(self, **taken, identifiers=identifiers)
 
     def predicted(self, result: Result) -> np.ndarray:
         """Each vector's place in `classes`: the one CN that fired, or else the greatest sum's.

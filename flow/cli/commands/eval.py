@@ -30,13 +30,17 @@ def command(
             help="Write predictions to a .csv, or bits, sums and cycles to an .npz.",
         ),
     ] = None,
+    features: Annotated[
+        int | None,
+        typer.Option(metavar="BITS", help="Answer as hardware with this --features would."),
+    ] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
     """Run a network in the model. With labels, show its accuracy, recall and confusion matrix."""
     from codonmesh.flow.predict import predict
 
-    prediction = predict(network, inputs, output, **options)
+    prediction = predict(network, inputs, output, features=features, **options)
     summary, facts = prediction.summary(), prediction.facts()
     if json:
         print_json(summary)

@@ -1,0 +1,118 @@
+"""Columns as codes of a few bits, against plain loops and against floating point."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from codonmesh import InputError, Level, Network, predict, train
+from codonmesh.model.dataset import Dataset, from_arrays
+from codonmesh.model.encoder import BitRule, fit_encoder
+from codonmesh.model.fixed_point import fixed_point
+
+NAN, INF = np.nan, np.inf
+
+
+def fixed(encoder, bits):
+    level = Level([[[0]]], [[[0, 1]]])
+    return fixed_point(Network(encoder.inputs, [level], extras=encoder.extras()), bits)
+
+
+def mixed(rows=400):
+    """Whole numbers, decimals with gaps, a skewed column, categories with gaps, and a constant."""
+    rng = np.random.default_rng(0)
+    values = np.column_stack(
+        [
+            rng.integers(-90, 90, rows),
+            rng.normal(20, 3, rows).round(1),
+            rng.lognormal(0, 1, rows),
+            rng.integers(5, size=rows),
+            np.full(rows, 7),
+        ]
+    )
+    values[:, [1, 3]] = np.where(rng.random((rows, 2)) < 0.1, NAN, values[:, [1, 3]])
+    return Dataset(values, None, list("abcde"), {3: ["v", "z", "x", "w", "y"]})
+
+
+@pytest.mark.parametrize("bits", [1, 2, 8, 32])
+def test_the_word_and_the_bits_follow_the_stated_formula(bits):
+    data = mixed()
+    encoder = fit_encoder(data)
+    point = fixed(encoder, bits)
+    data.values[:3, 0], data.categories[3][0] = [INF, -INF, 1e308], "never seen"
+    words = point.encode(data)
+    for row, word, found in zip(data.values.tolist(), words, point.input_bits(words), strict=True):
+        codes = []
+        for column, value in enumerate(row):
+            if column == 3:
+                name = "" if math.isnan(value) else data.categories[3][int(value)]
+                codes.append([*"vwxyz", name].index(name))
+                continue
+            value = float(encoder.fill[column]) if math.isnan(value) else value
+            place = (value - float(point.offset[column])) / float(point.step[column])
+            codes.append(int(min(max(place, 0), 2**bits - 1)))
+        widths = [bits, bits, bits, max(3, bits), bits]
+        spelt = [c >> n & 1 for c, width in zip(codes, widths, strict=True) for n in range(width)]
+        assert word.tolist() == [*spelt, math.isnan(row[1]), math.isnan(row[3])]
+        assert found.tolist() == [
+            (codes[column] >= level, codes[column] == level, math.isnan(row[column]))[rule]
+            for column, rule, level in zip(encoder.source, encoder.rule, point.level, strict=True)
+        ]
+
+
+@pytest.mark.parametrize("knows_grain", [True, False])
+def test_eight_bits_lose_nothing_of_coarse_columns_and_little_of_others(knows_grain):
+    data = mixed()
+    encoder = fit_encoder(data)
+    point = fixed(encoder if knows_grain else replace(encoder, grain=np.empty(0)), 8)
+    changed = point.input_bits(point.encode(data)) != encoder.encode(data)
+    assert not changed[:, ~np.isin(encoder.source, [2] if knows_grain else [1, 2])].any()
+    assert changed.mean(axis=0).max() < 0.03
+
+
+def test_pixels_go_in_as_they_are():
+    pixels = np.random.default_rng(0).integers(256, size=(50, 4, 4), dtype=np.uint8)
+    data = from_arrays(pixels).as_images((4, 4))
+    words = fixed(fit_encoder(data), 8).encode(data)
+    assert np.array_equal(np.packbits(words, axis=1, bitorder="little"), data.values)
+
+
+@pytest.mark.parametrize("cuts", [[0.0], [0.0, 3.0, 200.0], [1e-9, 3e-9], [-1e6, 0.1, 0.2, 0.7]])
+def test_a_value_on_an_imported_threshold_is_not_above_it(cuts):
+    data = from_arrays(np.array(cuts)[:, None])
+    encoder, _ = fit_encoder(data).with_thresholds(np.zeros(len(cuts), int), np.array(cuts))
+    point = fixed(replace(encoder, grain=np.empty(0)), 32)
+    assert np.array_equal(point.input_bits(point.encode(data)), encoder.encode(data))
+
+
+def test_infinities_in_training_leave_the_other_thresholds_alone():
+    data = from_arrays(np.array([-INF, *np.linspace(0.01, 1, 12) ** 0.5, INF])[:, None])
+    encoder = fit_encoder(data)
+    point = fixed(encoder, 8)
+    assert (point.input_bits(point.encode(data)) != encoder.encode(data)).sum() <= 2
+
+
+def test_a_gap_flag_overrules_the_code():
+    point = fixed(fit_encoder(mixed()), 8)
+    codes = np.random.default_rng(0).integers(256, size=(20, 5))
+    bits = point.input_bits(point.pack(codes, np.ones(codes.shape, bool)))
+    flagged = np.isin(point.encoder.source, [1, 3])
+    assert (bits == point.bits_of_gaps)[:, flagged].all()
+    assert bits[:, point.encoder.rule == BitRule.MISSING].all()
+
+
+def test_a_network_without_an_encoder_is_refused():
+    with pytest.raises(InputError, match="needs a network with an encoder"):
+        fixed_point(Network(1, [Level([[[0]]], [[[0, 1]]])]), 8)
+
+
+def test_predict_gives_the_accuracy_of_the_hardware():
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    rows = x, np.digitize(x.sum(axis=1), [-1, 0, 1])
+    network = train(rows, epochs=5).network
+    exact, coarse = (predict(network, rows, features=bits).summary() for bits in (None, 1))
+    assert coarse["accuracy"] < coarse["unrounded_accuracy"] == exact["accuracy"]
+    assert coarse["changed_by_rounding"] > 40
+    assert "in floating point" in predict(network, rows, features=1).facts()["Rounding"]
+    assert coarse["held_out_vectors"] == exact["held_out_vectors"]
