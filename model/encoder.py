@@ -11,7 +11,7 @@ from codonmesh.model.data.pictures import pixel_columns, sample_rows, two_tone_t
 from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError
-from codonmesh.model.grid import GRAINS, measure_grain
+from codonmesh.model.grid import GRAINS, QUANTILES, measure_grain, measure_quantiles
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -40,7 +40,7 @@ class Encoder:
     the `fill` that stands in for a missing number. `image` is the shape of a row that is a
     picture. `scale` is what `measure_scale` found in the training rows, flattened, and
     `known_source` and `known_category` list their categories, with or without a bit.
-    `grain` is what `measure_grain` found in each column.
+    Each column also has its `grain` and its `quantiles`, of which pictures have just one set.
     In a network file each field is the key `encoder_<field>`.
     """
 
@@ -56,6 +56,7 @@ class Encoder:
     known_source: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     known_category: np.ndarray = field(default_factory=lambda: np.empty(0, str))
     grain: np.ndarray = field(default_factory=lambda: np.empty(0))
+    quantiles: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     @property
     def inputs(self) -> int:
@@ -220,15 +221,17 @@ def fit_encoder(dataset: Dataset, thresholds: int | None = None) -> Encoder:
         measure_scale(dataset).ravel(),
         source[equals].astype(np.int32),
         category[equals],
-        _grains(dataset),
+        *_grains_and_quantiles(dataset),
     )
 
 
-def _grains(dataset: Dataset) -> np.ndarray:
+def _grains_and_quantiles(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     sample = sample_rows(dataset.values)
     if dataset.image:
-        return np.full(dataset.width, measure_grain(np.unique(sample)))
-    return np.array([measure_grain(column) for column in sample.T])
+        grain = measure_grain(np.unique(sample))
+        return np.full(dataset.width, grain), measure_quantiles(sample.ravel())
+    grains = np.array([measure_grain(column) for column in sample.T])
+    return grains, np.concatenate([measure_quantiles(column) for column in sample.T])
 
 
 def _common_categories(codes: np.ndarray, names: Sequence[str]) -> list[str]:
@@ -290,6 +293,7 @@ def read_encoder(network: Network) -> Encoder | None:
     kinds = dict(zip(_OF_EACH_BIT, ("iu", "iu", "f", "U"), strict=True))
     kinds |= {"columns": "U", "text": "b", "fill": "f", "image": "iu"}
     optional = {"scale": "f", "known_source": "iu", "known_category": "U", "grain": "f"}
+    optional["quantiles"] = "f"
     kinds |= {name: kind for name, kind in optional.items() if _PREFIX + name in network.extras}
     encoder = Encoder(**{n: _extra(network.extras, _PREFIX + n, k) for n, k in kinds.items()})
     if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:
@@ -298,8 +302,9 @@ def read_encoder(network: Network) -> Encoder | None:
     lengths |= {"text": encoder.width, "columns": encoder.width if encoder.columns.size else 0}
     lengths["known_category"] = len(encoder.known_source)
     lengths["grain"] = encoder.width if encoder.grain.size else 0
-    if encoder.scale.size:
-        lengths["scale"] = 3 * (1 if encoder.image.size else encoder.width)
+    for name, each in (("scale", 3), ("quantiles", QUANTILES)):
+        if getattr(encoder, name).size:
+            lengths[name] = each * (1 if encoder.image.size else encoder.width)
     for name, length in lengths.items():
         if (found := len(getattr(encoder, name))) != length:
             raise InputError(f"{_PREFIX}{name} has {found:,} entries, not {length:,}")

@@ -12,7 +12,7 @@ import numpy as np
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
 from codonmesh.model.errors import InputError
-from codonmesh.model.grid import choose_grid, code_of
+from codonmesh.model.grid import QUANTILES, choose_grid, code_of
 from codonmesh.model.limits import FEATURE_BITS
 from codonmesh.model.network import Network
 
@@ -149,13 +149,15 @@ def fixed_point(network: Network, bits: int) -> FixedPoint:
         raise InputError("`features` needs a network with an encoder, as `train` makes from data")
     step, offset = np.ones(encoder.width), np.zeros(encoder.width)
     level = np.zeros(encoder.inputs, np.int64)
+    quantiles = encoder.quantiles.reshape(-1, QUANTILES)
     compared = np.flatnonzero(encoder.rule == BitRule.ABOVE)
     compared = compared[np.argsort(encoder.source[compared], kind="stable")]
     runs = np.split(compared, 1 + np.flatnonzero(np.diff(encoder.source[compared])))
     for some in filter(len, [compared] if encoder.image.size else runs):
         column = encoder.source[some[0]]
         grain = float(encoder.grain[column]) if encoder.grain.size else None
-        grid = choose_grid(encoder.threshold[some], bits, grain, float(encoder.fill[column]))
+        seen = quantiles[0 if encoder.image.size else column] if len(quantiles) else None
+        grid = choose_grid(encoder.threshold[some], bits, grain, seen)
         columns = slice(None) if encoder.image.size else column
         step[columns], offset[columns], level[some] = grid
     equals = np.flatnonzero(encoder.rule == BitRule.EQUALS)

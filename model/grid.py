@@ -1,10 +1,12 @@
 """Choosing a column's step and offset, so that its thresholds move little when they are rounded."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+QUANTILES = 17
 GRAINS = (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
 # Steps are tried down to this many halvings below the one that reaches every threshold.
 _HALVINGS = 8
@@ -12,6 +14,8 @@ _HALVINGS = 8
 _LARGEST = 1e300
 # As a share of a step: far more than the rounding of a double, and far less than any data.
 _HAIR = 2.0**-20
+# The share of rows that a threshold is taken to pass if it moves far where training had none.
+_FAR = 0.1
 
 
 class Grid(NamedTuple):
@@ -40,12 +44,22 @@ def measure_grain(values: np.ndarray) -> float:
     return 0.0
 
 
-def choose_grid(thresholds: np.ndarray, bits: int, grain: float | None, usual: float) -> Grid:
-    """The best of some grids for one column, which had this `grain` and `usual` value in training.
+def measure_quantiles(values: np.ndarray) -> np.ndarray:
+    """`QUANTILES` of the finite `values`, evenly spaced from the least to the most."""
+    values = values.astype(np.float64)
+    values = np.sort(values[np.abs(values) < _LARGEST])
+    places = np.linspace(0, len(values) - 1, QUANTILES).round().astype(int)
+    return values[places] if len(values) else np.zeros(QUANTILES)
+
+
+def choose_grid(
+    thresholds: np.ndarray, bits: int, grain: float | None, quantiles: np.ndarray | None
+) -> Grid:
+    """The best of some grids for a column that had this `grain` and these `quantiles` in training.
 
     A step is a power of two times the grain, so that a shift can stand for the division. Values
-    beyond the thresholds may saturate at no loss. Thresholds lie where training rows are dense,
-    so one's move is measured against the distance to its neighbours.
+    beyond the thresholds may saturate at no loss. The best grid moves the thresholds past the
+    fewest training rows, which without `quantiles` are taken to be spread evenly between them.
 
     If the grain is not known, data may lie right on a threshold, which then only moves up.
     """
@@ -54,23 +68,31 @@ def choose_grid(thresholds: np.ndarray, bits: int, grain: float | None, usual: f
         grain = 1.0
     if grain:
         thresholds = (np.floor(thresholds / grain + _HAIR) + 0.5) * grain
+    ends = measure_quantiles(thresholds)[[0, -1]]
+    quantiles = ends if quantiles is None else quantiles
+    spread = np.ptp(quantiles) or abs(ends[0]) or 1.0
     cuts, which = np.unique(thresholds, return_inverse=True)
-    step, offset = _candidates(cuts, bits, grain, usual).T[..., None]
+    step, offset = _candidates(ends[0], ends[1], bits, grain, spread).T[..., None]
     with np.errstate(over="ignore"):
         places = (cuts - offset) / step
-    levels = np.floor(places + (1 if grain is None else 0.5)).clip(1, (1 << bits) - 1)
-    moves = np.abs(_rank(offset + levels * step, cuts, step.max()) - np.arange(len(cuts)))
-    best = np.argmin(moves.sum(axis=1).round(4))
+        levels = np.floor(places + (1 if grain is None else 0.5)).clip(1, (1 << bits) - 1)
+        moved = offset + levels * step
+        distance = np.minimum(np.abs(moved - cuts) / spread, 1)
+    below = partial(np.interp, xp=quantiles, fp=np.linspace(0, 1, len(quantiles)))
+    loss = np.linalg.norm(np.abs(below(moved) - below(cuts)) + _FAR * distance, axis=1)
+    best = np.argmin(loss.round(9))
     return Grid(step[best, 0], offset[best, 0], levels[best].astype(np.int64)[which])
 
 
-def _candidates(cuts: np.ndarray, bits: int, grain: float | None, usual: float) -> np.ndarray:
-    """Rows of (step, offset), with those that are easiest to use first."""
-    low, high, top, unit = cuts[0], cuts[-1], (1 << bits) - 1, grain or 1.0
-    spans = [high - low or (unit if grain else max(abs(low), min(abs(usual), _LARGEST)) or 1.0)]
-    spans += [cuts[-2] - cuts[1]] if len(cuts) > 3 else []
-    reaching = [math.ceil(math.log2(span) - math.log2(unit * max(1, top - 1))) for span in spans]
-    powers = {power - halvings for power in reaching for halvings in range(_HALVINGS + 1)}
+def _candidates(
+    low: float, high: float, bits: int, grain: float | None, spread: float
+) -> np.ndarray:
+    """Rows of (step, offset) for thresholds from `low` to `high`, the easiest to use first."""
+    top, unit = (1 << bits) - 1, grain or 1.0
+    reaching = math.ceil(
+        math.log2(high - low or grain or spread) - math.log2(unit * max(1, top - 1))
+    )
+    powers = range(reaching - _HALVINGS, reaching + 1)
     candidates = []
     for power in sorted({max(power, 0 if grain else -1000) for power in powers}, reverse=True):
         step = unit * 2.0**power
@@ -85,11 +107,3 @@ def _candidates(cuts: np.ndarray, bits: int, grain: float | None, usual: float) 
         # People read offsets, so 4.25 is better than 4.249999999999999.
         candidates += [(step, float(f"{offset:.15g}") + 0.0) for offset in offsets]
     return np.array(candidates)
-
-
-def _rank(values: np.ndarray, cuts: np.ndarray, step: float) -> np.ndarray:
-    """Where `values` lie among the `cuts`, counted in cuts. Beyond them, the spacing goes on."""
-    below, above = np.diff(cuts)[[0, -1]] if len(cuts) > 1 else (step, step)
-    with np.errstate(over="ignore"):
-        beyond = (values - cuts[0]).clip(max=0) / below + (values - cuts[-1]).clip(min=0) / above
-    return np.interp(values, cuts, np.arange(len(cuts))) + beyond.clip(-1e9, 1e9)

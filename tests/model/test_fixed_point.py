@@ -19,6 +19,10 @@ def fixed(encoder, bits):
     return fixed_point(Network(encoder.inputs, [level], extras=encoder.extras()), bits)
 
 
+def imported(encoder):
+    return replace(encoder, grain=np.empty(0), quantiles=np.empty(0))
+
+
 def mixed(rows=400):
     """Whole numbers, decimals with gaps, a skewed column, categories with gaps, and a constant."""
     rng = np.random.default_rng(0)
@@ -65,7 +69,7 @@ def test_the_word_and_the_bits_follow_the_stated_formula(bits):
 def test_eight_bits_lose_nothing_of_coarse_columns_and_little_of_others(knows_grain):
     data = mixed()
     encoder = fit_encoder(data)
-    point = fixed(encoder if knows_grain else replace(encoder, grain=np.empty(0)), 8)
+    point = fixed(encoder if knows_grain else imported(encoder), 8)
     changed = point.input_bits(point.encode(data)) != encoder.encode(data)
     assert not changed[:, ~np.isin(encoder.source, [2] if knows_grain else [1, 2])].any()
     assert changed.mean(axis=0).max() < 0.03
@@ -82,7 +86,7 @@ def test_pixels_go_in_as_they_are():
 def test_a_value_on_an_imported_threshold_is_not_above_it(cuts):
     data = from_arrays(np.array(cuts)[:, None])
     encoder, _ = fit_encoder(data).with_thresholds(np.zeros(len(cuts), int), np.array(cuts))
-    point = fixed(replace(encoder, grain=np.empty(0)), 32)
+    point = fixed(imported(encoder), 32)
     assert np.array_equal(point.input_bits(point.encode(data)), encoder.encode(data))
 
 
