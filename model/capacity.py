@@ -34,8 +34,9 @@ _BATCH_BITS = 1 << 22
 _BATCH_ENTRIES = 1 << 22
 _BRACKET = 1.2
 _NOMINAL_SECONDS = 2.0
-# Roughly how each method compares with HC. It only says where to start looking.
-_HEAD_START = {"hc": 1.0, "least-squares": 1.4, "logistic": 1.4, "search": 4.2}
+# Roughly what least squares holds, and tap search adds, for each vector that HC holds. They only
+# say where to start looking.
+_LEAST_SQUARES_GAIN, _SEARCH_GAIN = 1.4, 2.8
 
 # The output noise of each of a number of trials, given the vectors stored and that number.
 _Measure = Callable[[int, int], np.ndarray]
@@ -64,6 +65,7 @@ def simulate_cn(
     *,
     method: str = "hc",
     bits: int | None = None,
+    share: int = 1,
     fault: Fault | None = None,
     trials: int = 32,
     probes: int = _PROBES,
@@ -72,16 +74,17 @@ def simulate_cn(
     """The output noise of each of `trials` CNs, on fresh noisy probes.
 
     Each CN has random taps and `vectors` random vectors of its own, half with a target of 1.
+    With `share`, a trial is that many CNs with the same taps and vectors, but their own targets.
     """
-    PATTERN_BITS.check(vectors * fan_in)
-    PROGRAMMED_ENTRIES.check(codons << order)
+    PATTERN_BITS.check(vectors * max(fan_in, share))
+    PROGRAMMED_ENTRIES.check(share * codons << order)
     rng = np.random.default_rng([seed, vectors])
-    by_bits = min(_BATCH_BITS // max(vectors, probes), limits.INPUTS.most) // fan_in
-    batch, errors = max(1, min(by_bits, _BATCH_ENTRIES // (codons << order))), []
+    by_bits = min(_BATCH_BITS // max(vectors, probes), limits.INPUTS.most) // max(fan_in, share)
+    batch, errors = max(1, min(by_bits, _BATCH_ENTRIES // (share * codons << order))), []
     for first in progress.track(range(0, trials, batch), f"Storing {counted(vectors, 'vector')}"):
         fields = np.arange(min(batch, trials - first) * fan_in).reshape(-1, fan_in)
         learned = rng.integers(2, size=(vectors, fields.size), dtype=np.uint8)
-        targets = balanced_codes(len(fields), vectors, rng).T
+        targets = balanced_codes(len(fields) * share, vectors, rng).T
         taps = deal_taps(fields, codons, order, rng)
         level = program_level(
             method, fields, taps, learned, targets, noise=noise, bits=bits, rng=rng
@@ -91,7 +94,7 @@ def simulate_cn(
             network = damage(network, fault, rng).network
         which = np.resize(rng.permutation(vectors), probes)
         answers = evaluate(network, corrupt(learned[which], noise, rng)).bits
-        errors.append((answers != targets[which]).mean(axis=0))
+        errors.append((answers != targets[which]).mean(axis=0).reshape(-1, share).mean(axis=1))
     return np.concatenate(errors)
 
 
@@ -120,13 +123,14 @@ def cn_capacity(
             noise,
             method=method,
             bits=shape.bits,
+            share=shape.share,
             fault=fault,
             trials=count,
             seed=shape.seed,
         )
 
     allowed = noise if output_noise is None else output_noise
-    return _capacity(measure, shape, 1, method, noise, allowed, trials)
+    return _capacity(measure, shape, shape.share, method, noise, allowed, trials)
 
 
 def memory_capacity(
@@ -192,7 +196,10 @@ def _capacity(
     reach = limits.Limit(
         f"the number of vectors to simulate, with {method} at this fan-in and order,", most
     )
-    start = max(1, round(_HEAD_START[method] * float(graded_capacity(*sizes, noise, allowed))))
+    # Taps that many CNs share can do little for any one of them.
+    searched = _SEARCH_GAIN / shape.share**0.5 if method == "search" else 0
+    head_start = 1 if method == "hc" else _LEAST_SQUARES_GAIN + searched
+    start = max(1, round(head_start * float(graded_capacity(*sizes, noise, allowed))))
     reach.check(start)
     if trials is None:
         probing = 1e-8 * _PROBES * (shape.fan_in + shape.codons)

@@ -132,7 +132,9 @@ def _gather(level: Level, cns: np.ndarray, state: np.ndarray | None, noise: floa
     tables = level.tables[cns].reshape(len(cns), -1, entries).transpose(2, 0, 1).copy()
     usage: np.ndarray | np.float32 = np.float32(1 / entries)
     if state is not None:
-        usage = _usage(level.taps[cns // level.sharing], state, noise).reshape(tables.shape)
+        groups, group = np.unique(cns.ravel() // level.sharing, return_inverse=True)
+        of_groups = _usage(level.taps[groups], state, noise).reshape(entries, len(groups), -1)
+        usage = of_groups.take(group, axis=1).reshape(tables.shape)
     # Taking an entry off first keeps a constant table exactly constant, whatever the rounding.
     shifted = (tables - tables[0].astype(np.result_type(tables, np.float32))).astype(np.float32)
     rest = (shifted * usage).sum(axis=0)

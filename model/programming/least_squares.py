@@ -6,8 +6,10 @@ variance of 1 − ρ^2|S|. So the expected squared error is a ridge regression o
 It leaves out the covariance of terms that overlap, which averages out over many vectors; taps are
 centred first, so that it does for sparse vectors too.
 
+CNs that share taps differ only in their targets, so one matrix serves their whole group.
+
 Subsets are numbered like addresses: the top bit stands for the first tap. Arrays cover a block of
-CNs, and are (CNs, subsets, codons) unless they say otherwise.
+groups, and are (groups, subsets, codons) unless they say otherwise.
 """
 
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ from codonmesh.model import limits, progress
 from codonmesh.model.hc import check_taps_and_vectors
 from codonmesh.model.network import Level
 from codonmesh.model.noise import check_noise
+from codonmesh.model.sharing import largest_share
 
 TERMS = limits.Limit("one CN's table entries times the number of vectors", 1 << 28)
 _BLOCK_TERMS = 1 << 19
@@ -27,6 +30,8 @@ _LEAST_NOISE = 0.005
 # Centring a nearly constant tap in full would put huge entries at addresses that hardly occur.
 _FURTHEST_CENTRE = 0.8
 _MOST_STEPS = 400
+# A larger group is solved in parts, which is as quick and takes less memory.
+_MOST_SOLVED_TOGETHER = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +65,9 @@ class NoisyInputs:
 
 @dataclass(frozen=True, eq=False)
 class SolvedBlock:
-    """A solved block. `terms` is (CNs, subsets, codons, vectors) and `residual` (CNs, vectors).
+    """A solved block, with S CNs in a group. `terms` is (groups, subsets, codons, vectors).
 
+    `weights` is (groups, S, subsets, codons), `bias` (groups, S), `residual` (groups, S, vectors).
     `owners` counts the codons that hold each subset; they split its weight equally.
     """
 
@@ -82,27 +88,29 @@ def least_squares_level(
     """
     taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     cns, (groups, codons, order) = targets.shape[1], taps.shape
-    parts = blocks(cns, codons << order, len(inputs))
-    noisy = NoisyInputs.under_noise(inputs, noise)
-    tables, bias = np.empty((cns, codons, 1 << order), np.float32), np.empty(cns)
-    group = np.arange(cns) // (cns // groups)
+    share = largest_share([cns // groups], _MOST_SOLVED_TOGETHER)
+    group = np.arange(0, cns, share) // (cns // groups)
+    parts = blocks(len(group), codons << order, len(inputs), share)
+    noisy, wanted = NoisyInputs.under_noise(inputs, noise), targets.T.reshape(len(group), share, -1)
+    tables = np.empty((len(group), share, codons, 1 << order), np.float32)
+    bias = np.empty((len(group), share))
     for some in progress.track(parts, "Solving for tables"):
-        fit = fit_block(taps[group[some]], noisy, targets[:, some].T)
+        fit = fit_block(taps[group[some]], noisy, wanted[some])
         tables[some], bias[some] = _tables(fit.weights, taps[group[some]], noisy), fit.bias
-    return Level(taps, tables, bias, winners)
+    return Level(taps, tables.reshape(cns, codons, -1), bias.ravel(), winners)
 
 
-def blocks(cns: int, entries: int, vectors: int, width: int = 0) -> list[slice]:
-    """Runs of CNs, of `entries` table entries each, that are few enough to work on at once."""
+def blocks(groups: int, entries: int, vectors: int, width: int = 0) -> list[slice]:
+    """Runs of groups, of `entries` table entries to a CN, few enough to work on at once."""
     TERMS.check(entries * vectors)
     step = max(1, _BLOCK_TERMS // (entries * max(vectors, width)))
-    return [slice(cn, cn + step) for cn in range(0, cns, step)]
+    return [slice(first, first + step) for first in range(0, groups, step)]
 
 
 def over_subsets(values: np.ndarray, taps: np.ndarray, combine: np.ufunc) -> np.ndarray:
-    """Combine `values` (bits, ...) over each subset of each codon: (CNs, subsets, codons, ...)."""
-    cns, codons, order = taps.shape
-    result = np.empty((cns, 1 << order, codons, *values.shape[1:]), values.dtype)
+    """Combine `values` (bits, ...) over each subset of a codon: (groups, subsets, codons, ...)."""
+    groups, codons, order = taps.shape
+    result = np.empty((groups, 1 << order, codons, *values.shape[1:]), values.dtype)
     result[:, 0] = combine.identity
     for bit in range(order):
         tap = values.take(taps[:, None, :, order - 1 - bit], axis=0)
@@ -113,21 +121,20 @@ def over_subsets(values: np.ndarray, taps: np.ndarray, combine: np.ufunc) -> np.
 def fit_block(
     taps: np.ndarray, inputs: NoisyInputs, targets: np.ndarray, slack: float = 3e-3
 ) -> SolvedBlock:
-    """Solve for CNs with `taps` (CNs, codons, order) and `targets` (CNs, vectors)."""
-    cns, vectors = targets.shape
+    """Solve for groups with `taps` (groups, codons, order) and `targets` (groups, S, vectors)."""
+    groups, share, vectors = targets.shape
     terms = over_subsets(inputs.means, taps, np.multiply)
     usable = _usable(taps)
     owners = _owners(over_subsets(inputs.keys, taps, np.bitwise_xor) * usable)
     power = _summed_products(inputs.squares, taps)
     ridge = (power - np.einsum("nscv,nscv->nsc", terms, terms)) * owners
     freedom = np.divide(1, ridge, out=np.zeros_like(ridge), where=usable)
-    matrix, signs = terms.reshape(cns, -1, vectors), 2 * targets.astype(np.float32) - 1
-    weights = _solve(matrix, freedom.reshape(cns, -1), signs, slack)
-    missing = signs - (weights[:, None] @ matrix)[:, 0]
-    bias = missing.mean(axis=1)
-    return SolvedBlock(
-        terms, power, owners, weights.reshape(ridge.shape), bias, missing - bias[:, None]
-    )
+    matrix, signs = terms.reshape(groups, -1, vectors), 2 * targets.astype(np.float32) - 1
+    weights = _solve(matrix, freedom.reshape(groups, 1, -1), signs, slack)
+    missing = signs - weights @ matrix
+    bias = missing.mean(axis=2)
+    weights = weights.reshape(groups, share, *ridge.shape[1:])
+    return SolvedBlock(terms, power, owners, weights, bias, missing - bias[..., None])
 
 
 def _summed_products(values: np.ndarray, taps: np.ndarray) -> np.ndarray:
@@ -150,7 +157,7 @@ def _usable(taps: np.ndarray) -> np.ndarray:
 
 
 def _owners(keys: np.ndarray) -> np.ndarray:
-    """How often each key occurs in its CN."""
+    """How often each key occurs in its group."""
     size = keys[0].size
     # A key's low bits give way to its place, so that a plain sort does for the slower argsort.
     places = (1 << size.bit_length()) - 1
@@ -172,33 +179,32 @@ def _solve(matrix: np.ndarray, freedom: np.ndarray, signs: np.ndarray, slack: fl
     root = np.sqrt(freedom)
 
     def correlate(values: np.ndarray) -> np.ndarray:
-        centred = values - values.mean(axis=1, keepdims=True)
-        return root * (matrix @ centred[..., None])[..., 0]
+        centred = values - values.mean(axis=2, keepdims=True)
+        return root * (centred @ matrix.mT)
 
     gradient = correlate(signs)
     solution, direction = np.zeros_like(gradient), gradient.copy()
     size = np.vecdot(gradient, gradient)
-    enough = slack**2 * np.minimum(size, signs.shape[1])
+    enough = slack**2 * np.minimum(size, signs.shape[2])
     for _ in range(_MOST_STEPS):
         going = size > enough + 1e-12
         if not going.any():
             break
-        image = direction + correlate(((root * direction)[:, None] @ matrix)[:, 0])
+        image = direction + correlate((root * direction) @ matrix)
         step = np.divide(size, np.vecdot(direction, image), out=np.zeros_like(size), where=going)
-        solution += step[:, None] * direction
-        gradient -= step[:, None] * image
+        solution += step[..., None] * direction
+        gradient -= step[..., None] * image
         before, size = size, np.vecdot(gradient, gradient)
-        direction *= np.divide(size, before, out=np.zeros_like(size), where=going)[:, None]
+        direction *= np.divide(size, before, out=np.zeros_like(size), where=going)[..., None]
         direction += gradient
     return root * solution
 
 
 def _tables(weights: np.ndarray, taps: np.ndarray, inputs: NoisyInputs) -> np.ndarray:
-    """Sum the terms at each address, one tap at a time: (CNs, codons, entries)."""
-    cns, codons, order = taps.shape
-    tables = weights.transpose(1, 0, 2).copy()
-    for position in range(order):
-        without, holding = tables.reshape(1 << position, 2, -1, cns, codons).swapaxes(0, 1)
-        low, high = inputs.values[:, taps[..., position]]
+    """Sum the terms at each address, one tap at a time: (groups, S, codons, entries)."""
+    tables = weights.transpose(2, 0, 1, 3).copy()
+    for position in range(taps.shape[2]):
+        without, holding = tables.reshape(1 << position, 2, -1, *tables.shape[1:]).swapaxes(0, 1)
+        low, high = inputs.values[:, taps[:, None, :, position]]
         without[:], holding[:] = without + holding * low, without + holding * high
-    return tables.transpose(1, 2, 0)
+    return tables.transpose(1, 2, 3, 0)

@@ -30,7 +30,7 @@ def refine_level(
     batches = _batches(inputs, targets, noise, rng)
     tables, bias = _as_log_odds(level, *next(batches))
     power = np.ones_like(tables)
-    taps = np.repeat(level.taps, level.sharing, axis=0)
+    group = np.arange(level.cns) // level.sharing
     rate = _RATE * min(1, _FEW_VECTORS / len(inputs)) / level.codons**0.5
     block = max(1, _BLOCK_LOOKUPS // (level.codons * max(PROBES, tables.shape[2])))
     starts = np.arange(0, tables[:block].size, tables.shape[2]).reshape(-1, level.codons, 1)
@@ -38,8 +38,9 @@ def refine_level(
         state, signs = next(batches)
         for first in range(0, level.cns, block):
             some = slice(first, first + block)
-            entries = tables[some]
-            places = starts[: len(entries)] + addresses(taps[some], state)
+            entries, groups = tables[some], group[some]
+            of_groups = addresses(level.taps[groups[0] : groups[-1] + 1], state)
+            places = starts[: len(entries)] + of_groups[groups - groups[0]]
             sums = entries.take(places).sum(axis=1) + bias[some, None]
             errors = np.repeat(signs[some] - np.tanh(sums / 2), level.codons, axis=0)
             pull = np.bincount(places.ravel(), errors.ravel(), entries.size).reshape(entries.shape)

@@ -2,6 +2,7 @@
 
 A round solves the least squares, then offers every codon the best replacement for one of its taps.
 One matrix product scores the whole field for all the codons, against what the fit left over.
+CNs that share taps move them together, to where they explain the most for all of them.
 Subsets and shapes are those of `least_squares`; the tap on offer is always a codon's first.
 """
 
@@ -35,23 +36,24 @@ def search_taps(
     noise: float = 0.1,
     rounds: int = ROUNDS,
 ) -> np.ndarray:
-    """Better taps for `least_squares_level`, starting from `taps` (N, c, order).
+    """Better taps for `least_squares_level`, starting from `taps` (G, c, order).
 
-    CN i takes its new taps from `fields[i]`, so its fan-in and its wires stay within that field.
+    Group i takes its new taps from `fields[i]`, so its fan-in and its wires stay within that field.
     """
     taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
-    fields, (cns, codons, order) = np.asarray(fields), taps.shape
-    if fields.ndim != 2 or not len(fields) == cns == targets.shape[1]:
-        raise InputError("each CN needs a field and taps of its own")
+    fields, (groups, codons, order) = np.asarray(fields), taps.shape
+    if fields.ndim != 2 or len(fields) != groups:
+        raise InputError("each set of taps needs a field of its own")
     check_taps_and_vectors(fields[:, :, None], inputs, targets)
     SCORES.check(fields.shape[1] * codons << order)
-    parts = blocks(cns, codons << order, len(inputs), fields.shape[1])
+    wanted = targets.T.reshape(groups, -1, len(targets))
+    parts = blocks(groups, codons << order, len(inputs), max(fields.shape[1], wanted.shape[1]))
     noisy, found = NoisyInputs.under_noise(inputs, noise), taps.astype(np.int32)
     with progress.task("Searching for taps", len(parts) * rounds) as advance:
         for some in parts:
             for _ in range(rounds):
                 turned = np.roll(found[some], 1, axis=2)
-                found[some] = _improve(fields[some], turned, noisy, targets[:, some].T)
+                found[some] = _improve(fields[some], turned, noisy, wanted[some])
                 advance(1)
     return found
 
@@ -61,14 +63,14 @@ def _improve(
 ) -> np.ndarray:
     """Replace each first tap for which the field holds one that lowers the squared error more."""
     fit = fit_block(taps, inputs, targets, _SLACK)
-    worth = fit.weights**2 * fit.power * (fit.owners == 1)
+    worth = (fit.weights**2).sum(axis=1) * fit.power * (fit.owners == 1)
     choice, gain = _best_offers(fields, taps, fit, inputs)
     profit = gain - worth[:, worth.shape[1] // 2 :].sum(axis=1)
     # Codons that moved to one bit together would each count on explaining the same error.
-    cn, highest = np.arange(len(taps))[:, None], np.zeros(fields.shape, profit.dtype)
-    np.maximum.at(highest, (cn, choice), profit)
-    moving = (profit > 0) & (profit == highest[cn, choice])
-    taps[moving, 0] = fields[cn, choice][moving]
+    group, highest = np.arange(len(taps))[:, None], np.zeros(fields.shape, profit.dtype)
+    np.maximum.at(highest, (group, choice), profit)
+    moving = (profit > 0) & (profit == highest[group, choice])
+    taps[moving, 0] = fields[group, choice][moving]
     return taps
 
 
@@ -76,16 +78,19 @@ def _best_offers(
     fields: np.ndarray, taps: np.ndarray, fit: SolvedBlock, inputs: NoisyInputs
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each codon, the best new first tap as a place in the field, and the error it removes."""
-    cns, subsets, codons, vectors = fit.terms.shape
+    groups, subsets, codons, vectors = fit.terms.shape
     kept = slice(subsets // 2)
-    pull = inputs.means[fields] * fit.residual[:, None]
-    gains = fit.terms[:, kept].reshape(cns, -1, vectors) @ pull.swapaxes(1, 2)
-    gains = np.square(gains, out=gains).reshape(cns, subsets // 2, codons, -1)
+    terms, means = fit.terms[:, kept].reshape(groups, -1, vectors), inputs.means[fields]
+    gains = np.zeros((groups, terms.shape[1], fields.shape[1]), np.float32)
+    for residual in fit.residual.swapaxes(0, 1):
+        of_one_cn = terms @ (means * residual[:, None]).swapaxes(1, 2)
+        gains += np.square(of_one_cn, out=of_one_cn)
+    gains = gains.reshape(groups, subsets // 2, codons, -1)
     gains /= fit.power[:, kept, :, None]
     present = over_subsets(inputs.keys, taps, np.bitwise_xor)
     within = (taps.transpose(2, 0, 1)[..., None] == fields[:, None]).any(axis=0)
     gains[:, 0] *= ~within.any(axis=1, keepdims=True)
-    # A subset that the CN has already gains nothing. Only the likeliest offers are checked.
+    # A subset that the group has already gains nothing. Only the likeliest offers are checked.
     count = min(_SHORTLIST, fields.shape[1])
     rough = np.where(within, -1, gains.sum(axis=1))
     short = np.argpartition(rough, -count, axis=2)[..., -count:]
@@ -98,9 +103,9 @@ def _best_offers(
 
 
 def _contains(present: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Whether each `wanted` key is among those `present` in the same CN."""
-    cn = np.arange(len(present))[:, None]
-    # Mixing in the CN's number lets one sorted list serve the whole block.
-    known = np.sort(present.reshape(len(cn), -1) ^ cn, axis=None)
-    keys = wanted.reshape(len(cn), -1) ^ cn
+    """Whether each `wanted` key is among those `present` in the same group."""
+    group = np.arange(len(present))[:, None]
+    # Mixing in the group's number lets one sorted list serve the whole block.
+    known = np.sort(present.reshape(len(group), -1) ^ group, axis=None)
+    keys = wanted.reshape(len(group), -1) ^ group
     return (known.take(np.searchsorted(known, keys), mode="clip") == keys).reshape(wanted.shape)

@@ -34,7 +34,15 @@ def command(
             "or stuck-cns."
         ),
     ] = None,
-    share: Annotated[float | None, Option(help="Share that --fault strikes, 0 to 1.")] = None,
+    struck: Annotated[float | None, Option(help="Share that --fault strikes, 0 to 1.")] = None,
+    share: Annotated[
+        float | None,
+        Option(
+            metavar="N",
+            help="CNs that share their taps. Default: 1. With --fault, a value up to 1 may "
+            "stand for --struck.",
+        ),
+    ] = None,
     trials: Annotated[
         int | None, Option(help="CNs or networks to average. Default: as many as is quick.")
     ] = None,
@@ -49,33 +57,48 @@ def command(
     from codonmesh.model.capacity import cn_capacity, memory_capacity
     from codonmesh.model.faults import Fault
 
-    if (fault is None) != (share is None):
+    if fault is not None and struck is None and share is not None and share <= 1:
+        struck, share = share, None
+    is_whole = share is None or share.is_integer()
+    if (fault is None) != (struck is None) or not is_whole:
         raise InputError(
-            "--fault and --share go together, as in --fault stuck-connections --share 0.1"
+            "--fault and --struck go together, as in --fault stuck-connections --struck 0.1; "
+            "--share is a whole number of CNs"
         )
     if cns == 0:
         raise InputError("--cns must be at least 2; leave it out to measure one CN")
-    shape = Shape(cns or 0, fan_in, order, redundancy, bits, seed=seed)
+    shape = Shape(
+        cns or 0,
+        fan_in,
+        order,
+        redundancy,
+        bits,
+        seed=seed,
+        share=1 if share is None else int(share),
+    )
     measure = cn_capacity if cns is None else memory_capacity
     found = measure(
         shape,
         noise,
         method=method,
         output_noise=output_noise,
-        fault=None if fault is None or share is None else Fault(fault, share),
+        fault=None if fault is None or struck is None else Fault(fault, struck),
         trials=trials,
     )
     if json:
-        print_json(asdict(found) | {"method": method, "codons": shape.codons})
+        print_json(asdict(found) | {"method": method, "codons": shape.codons, "share": shape.share})
         return
     subject, unit = ("one CN", "CNs") if cns is None else (f"{shape.cns:,} CNs", "networks")
-    broken = f", {100 * share:g}% {fault}" if share else ""
+    if cns is None and shape.share > 1:
+        unit = "groups"
+    shared = f", taps shared by {shape.share:,}" if shape.share > 1 else ""
+    broken = f", {100 * struck:g}% {fault}" if struck else ""
     spread = f"{found.uncertainty:,.{0 if found.uncertainty >= 2 else 1}f}"
     print_facts(
         {
             "Network": f"{subject}, fan-in {fan_in:,}, "
             f"{counted(shape.codons, 'codon')} of order {order}, "
-            f"{bits}-bit tables{broken}",
+            f"{bits}-bit tables{shared}{broken}",
             "Noise": f"{noise:g} in, at most {found.output_noise:g} out",
             "Bound": f"{counted(found.bound, 'vector')} (the paper's analysis of one sound CN)",
             "Simulated": f"{found.simulated:,} ± {spread} vectors "
