@@ -10,6 +10,7 @@ from codonmesh.floorplan.typical import REDUNDANCY
 from codonmesh.model.evaluate import as_bits, updates
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.shape import BITS, Shape
+from codonmesh.model.sharing import whole_groups
 from codonmesh.model.words import counted
 
 PROBES = 256
@@ -65,11 +66,12 @@ class Workload:
         taps = sum(each.cns * each.taps[0].size for each in network.levels)
         fan_in = max(level.order, round(network.connections / network.cns))
         return Shape(
-            cns=max(2, network.cns, fan_in),
+            cns=whole_groups(max(2, network.cns, fan_in), level.sharing),
             fan_in=fan_in,
             order=level.order,
             redundancy=min(max(1, round(taps / network.cns / fan_in)), REDUNDANCY.most),
             bits=min(level.entry_bits, BITS.most),
+            share=level.sharing,
         )
 
     @property

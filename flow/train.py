@@ -25,6 +25,7 @@ from codonmesh.model.memory import store
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
+from codonmesh.model.shared_memory import store_shared_if_as_good
 from codonmesh.model.training.fit import fit_classifier, training_classes
 from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
@@ -163,7 +164,13 @@ def _network_summary(network: Network) -> dict[str, Any]:
     return {
         "inputs": network.inputs,
         "levels": [
-            {"cns": each.cns, "codons": each.codons, "order": each.order, "bits": each.entry_bits}
+            {
+                "cns": each.cns,
+                "codons": each.codons,
+                "order": each.order,
+                "bits": each.entry_bits,
+                "share": each.sharing,
+            }
             for each in network.levels
         ],
         "table_bytes": network.table_bytes,
@@ -178,6 +185,8 @@ def _size_facts(network: Network) -> dict[str, str]:
     facts = {
         f"Level {number}": f"{counted(level.cns, 'CN')} × {counted(level.codons, 'codon')} "
         f"of order {level.order}, {level.entry_bits}-bit entries"
+        + f", taps shared by {level.sharing:,}"
+        * (level.sharing > 1)
         for number, level in enumerate(network.levels)
     }
     tables, taps = size(network.table_bytes), size(_network_summary(network)["tap_bytes"])
@@ -302,6 +311,7 @@ def train_memory(
     """Store `patterns`, an array of bits or a `.npy` file, so that each recalls its target.
 
     Without `targets` a pattern recalls itself. `options` are those of `model.memory.store`.
+    Without `share`, CNs share their taps if the memory then recalls as well.
     """
     check_keywords(options, (*_MEMORY_OPTIONS, *RECIPE_KEYWORDS, *READ_KEYWORDS, "test", "holdout"))
     if unsuited := sorted(options.keys() - _MEMORY_OPTIONS):
@@ -315,7 +325,11 @@ def train_memory(
     options["hidden"] = recipe.hidden_levels
     stored = _bits(patterns, "patterns")
     wanted = None if targets is None else _bits(targets, "targets")
-    network = checked_arguments(store)(stored, wanted, **options)
+    share = options.pop("share", None)
+    if share is None:
+        network = store_shared_if_as_good(stored, wanted, **options)
+    else:
+        network = checked_arguments(store)(stored, wanted, share=share, **options)
     noise = options.get("noise", 0.1)
     recall = measure_recall(network, stored, wanted, noise=noise, seed=recipe.seed)
     if output is not None:

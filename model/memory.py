@@ -64,6 +64,7 @@ def shape_network(shape: Shape, method: str = "least-squares", noise: float = 0.
         order=shape.order,
         bits=shape.bits,
         share=shape.share,
+        blocks=True,
         noise=noise,
         seed=shape.seed,
         cycles=shape.cycles,
@@ -91,6 +92,7 @@ def store(
     redundancy: int = 3,
     bits: int | None = 4,
     share: int = 1,
+    blocks: bool = False,
     noise: float = 0.1,
     seed: int = 0,
     hidden: Sequence[int | ArrayLike] = (),
@@ -107,8 +109,10 @@ def store(
 
     Fields are the nearest bits on a grid if `local`, and otherwise random. By default only a
     recurrent memory is local, since there a CN learns from its neighbours in later cycles.
-    Each run of `share` CNs has one field and one set of taps.
     `bits` None leaves the tables real-valued. `extras["method"]` names the method used.
+
+    Each run of `share` CNs has one field and one set of taps. The patterns' bits keep their places
+    on the grid, row by row; with `blocks`, each run sits in a compact block, as hidden CNs do.
     """
     check_noise(noise)
     _check_options(method, fan_in, codons, order, redundancy, bits, seed)
@@ -142,7 +146,7 @@ def store(
     pools = [None] * len(hidden) + [pool]
     winners = [_winners(code, size) for code, size in zip(codes[1:], pools, strict=True)]
 
-    positions = _positions(np.shape(patterns), widths, share)
+    positions = _positions(np.shape(patterns), widths, share, blocks)
     starts = np.cumsum([0, *widths])
     levels = []
     for number, wiring in enumerate(wirings):
@@ -222,16 +226,14 @@ def _winners(codes: np.ndarray, pool: int | None) -> int:
     return 0
 
 
-def _positions(shape: tuple[int, ...], widths: list[int], share: int) -> list[np.ndarray]:
-    """Where the inputs and each level's CNs sit: on the pictures' grid, or else on a square.
-
-    CNs that share taps form a compact block, except that pixels stay where their picture has them.
-    """
-    are_pictures = len(shape) == 3
-    grid = grid_positions(math.prod(shape[1:]), shape[2] if are_pictures else None)
+def _positions(
+    shape: tuple[int, ...], widths: list[int], share: int, blocks: bool
+) -> list[np.ndarray]:
+    """Where the inputs and each level's CNs sit: on the pictures' grid, or else on a square."""
+    grid = grid_positions(math.prod(shape[1:]), shape[2] if len(shape) == 3 else None)
     positions = []
     for number, width in enumerate(widths):
         rows = grid if width == len(grid) else spread_positions(width, grid)
-        are_pixels = are_pictures and width == len(grid) and number in (0, len(widths) - 1)
-        positions.append(rows if are_pixels else in_blocks(rows, share))
+        is_hidden = 0 < number < len(widths) - 1
+        positions.append(in_blocks(rows, share) if blocks or is_hidden else rows)
     return positions

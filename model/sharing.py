@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from codonmesh.model.errors import InputError
 from codonmesh.model.words import counted
 
+# The most that share unless the user asks.
+USUAL_SHARE = 16
 # A mesh's lookup serves at most this many CNs, so no larger group is suggested.
 _MOST_SUGGESTED = 32
 

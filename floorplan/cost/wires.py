@@ -41,8 +41,13 @@ def square_area(wires: float, metal: Metal) -> float:
 
 
 def shape_wires(shape: Shape) -> Wires:
-    """Theorem 5. The CNs that tap a source are side by side, so its tree has a step for each."""
-    return Wires(shape.cns, _theorem_5(shape.fan_in), shape.fan_in - 1)
+    """Theorem 5. The CNs that tap a source are side by side, so its tree has a step for each.
+
+    A CN that shares its field is off that field's centre. Its block and its field spread its
+    wires' ends as their areas do, except where the field is the whole grid anyway.
+    """
+    off_centre = (shape.share - 1) / shape.fan_in * (1 - shape.fan_in / shape.cns)
+    return Wires(shape.cns, _theorem_5(shape.fan_in) * math.sqrt(1 + off_centre), shape.fan_in - 1)
 
 
 def network_wires(network: Network, places: np.ndarray | None = None) -> Wires:

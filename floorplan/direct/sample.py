@@ -55,22 +55,32 @@ def sample_level(shape: Shape, size: SampleSize) -> Level:
     # Gates are shared among CNs whose fields overlap: more of them where a field covers the grid.
     overlap = 0.7 if 8 * shape.fan_in > shape.cns else 0.5
     overlap = 1 if 2 * shape.fan_in > shape.cns else overlap
+    sharing = max(1, round(shape.share * share))
     return _programmed(
         Shape(max(2, fan_in), fan_in, order, bits=shape.bits, patterns=shape.patterns),
         size,
         codons=codons,
         varying=max(1, round(fan_in * share)),
-        neighbours=max(1, round(overlap * fan_in * share)),
+        neighbours=max(sharing, round(overlap * fan_in * share)),
+        sharing=sharing,
         rarity=1 << 2 * round(math.log(min(shape.codons / codons, 64), 4)),
     )
 
 
 @lru_cache(256)
 def _programmed(
-    shape: Shape, size: SampleSize, *, codons: int, varying: int, neighbours: int, rarity: int
+    shape: Shape,
+    size: SampleSize,
+    *,
+    codons: int,
+    varying: int,
+    neighbours: int,
+    sharing: int,
+    rarity: int,
 ) -> Level:
     """Each run of `neighbours` CNs has a field of its own, of which `varying` bits vary.
 
+    Within it, each run of `sharing` CNs has the same taps.
     The real CNs have `rarity` times the `codons`, so only one in so many of these taps itself.
     """
     rng, order, fan_in = np.random.default_rng(0), shape.order, shape.fan_in
@@ -86,7 +96,8 @@ def _programmed(
     held[:, fixed] = fixed % 2
     tapping = np.arange(round(cns / rarity)) * rarity
     own[tapping] = fields[tapping, tapping % varying]
-    taps = deal_taps(fields, codons, order, rng)
+    first = np.maximum(np.arange(cns + 2) // sharing * sharing, field * neighbours)
+    taps = deal_taps(fields, codons, order, rng)[first]
     with threadpool_limits(1):
         level = least_squares_level(taps, held, held[:, own], noise=_NOISE)
     tables = level.tables

@@ -28,9 +28,21 @@ def test_a_whole_memory_is_judged_at_a_stated_output_noise(cli):
     sound = cli(*memory).json
     assert sound["output_noise"] == 0.01
     assert (
-        sound["simulated"] > cli(*memory, "--fault", "stuck-cns", "--share", 0.2).json["simulated"]
+        sound["simulated"] > cli(*memory, "--fault", "stuck-cns", "--struck", 0.2).json["simulated"]
     )
     assert cli(*memory, "--fault", "deleted-cns", "--share", 1).json["simulated"] == 0
+
+
+def test_shared_taps_cost_capacity_only_where_they_are_searched_for(cli):
+    def held(*options):
+        return cli(*SMALL, *options, "--json").json["simulated"]
+
+    for whole in ((), ("--cns", 64)):
+        fixed = ("--method", "least-squares", *whole)
+        assert held(*fixed, "--share", 8) > 0.9 * held(*fixed)
+    assert held("--method", "search", "--share", 8) < 0.9 * held("--method", "search")
+    broken = ("--fault", "stuck-connections", "--struck", 0.2)
+    assert 0 < held("--share", 8, *broken) < held("--share", 8)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +54,8 @@ def test_a_whole_memory_is_judged_at_a_stated_output_noise(cli):
         (("--fault", "stuck-connections"), "go together"),
         (("--fault", "stuck-cns", "--share", 0.1), "give --cns"),
         (("--cns", 256, "--output-noise", 0.1), "copying its input"),
+        (("--share", 0.1), "go together"),
+        (("--cns", 260, "--share", 16), "does not divide 260 CNs"),
         (("--cns", 0), "leave it out"),
         (("--trials", 1), "at least 2"),
         (("--fan-in", 2), "more than the fan-in"),

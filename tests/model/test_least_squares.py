@@ -71,9 +71,30 @@ def test_search_finds_a_planted_parity_and_stays_in_its_field():
     ).mean() > 0.95
 
 
-def test_search_refuses_taps_that_are_shared():
-    with pytest.raises(InputError, match="taps of its own"):
-        search_taps([[0, 1]], [[[0, 1]]], EVERY, EVERY[:, :2])
+def test_search_with_shared_taps_finds_the_parity_of_each_cn():
+    rng = np.random.default_rng(0)
+    inputs, fields = rng.integers(2, size=(400, 60)), random_fields(2, 60, 20, rng)
+    planted = fields[:, :6].reshape(6, 2)
+    found = search_taps(fields, deal_taps(fields, 8, 2, rng), inputs, inputs[:, planted].sum(2) % 2)
+    for cn, pair in enumerate(planted):
+        assert set(found[cn // 3].ravel()) <= set(fields[cn // 3])
+        assert set(pair) in [set(codon) for codon in found[cn // 3]]
+
+
+def test_search_refuses_taps_without_a_field():
+    with pytest.raises(InputError, match="field of its own"):
+        search_taps([[0, 1]], [[[0, 1]]] * 2, EVERY, EVERY[:, :2])
+
+
+@pytest.mark.parametrize("share", [5, 130])
+def test_a_group_gets_the_tables_that_its_cns_would_get_alone(share):
+    rng = np.random.default_rng(0)
+    inputs, targets = rng.integers(2, size=(30, 20)), rng.integers(2, size=(30, 3 * share))
+    taps = deal_taps(random_fields(3, 20, 10, rng), 6, 3, rng)
+    together = least_squares_level(taps, inputs, targets)
+    alone = least_squares_level(taps.repeat(share, axis=0), inputs, targets)
+    np.testing.assert_allclose(together.tables, alone.tables, atol=5e-3)
+    np.testing.assert_allclose(together.bias, alone.bias, atol=5e-3)
 
 
 @pytest.mark.parametrize(
