@@ -81,11 +81,10 @@ def _best_offers(
     groups, subsets, codons, vectors = fit.terms.shape
     kept = slice(subsets // 2)
     terms, means = fit.terms[:, kept].reshape(groups, -1, vectors), inputs.means[fields]
-    gains = np.zeros((groups, terms.shape[1], fields.shape[1]), np.float32)
+    gains = np.zeros((groups, subsets // 2, codons, fields.shape[1]), np.float32)
     for residual in fit.residual.swapaxes(0, 1):
         of_one_cn = terms @ (means * residual[:, None]).swapaxes(1, 2)
-        gains += np.square(of_one_cn, out=of_one_cn)
-    gains = gains.reshape(groups, subsets // 2, codons, -1)
+        gains += np.square(of_one_cn, out=of_one_cn).reshape(gains.shape)
     gains /= fit.power[:, kept, :, None]
     present = over_subsets(inputs.keys, taps, np.bitwise_xor)
     within = (taps.transpose(2, 0, 1)[..., None] == fields[:, None]).any(axis=0)

@@ -33,6 +33,7 @@ def test_a_whole_memory_is_judged_at_a_stated_output_noise(cli):
     assert cli(*memory, "--fault", "deleted-cns", "--share", 1).json["simulated"] == 0
 
 
+@pytest.mark.slow
 def test_shared_taps_cost_capacity_only_where_they_are_searched_for(cli):
     def held(*options):
         return cli(*SMALL, *options, "--json").json["simulated"]
