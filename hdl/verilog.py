@@ -7,21 +7,12 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.garbage_collection import collector_paused
+from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import DEFAULT_TOP, check_top, rename
 from codonmesh.hdl.mesh.style import mesh_files
 from codonmesh.hdl.mesh.top import mesh_ports
 from codonmesh.hdl.styles import style_of
 from codonmesh.model import progress
-
-# Simulators want a unit of time in every module or in none. Verilator can be told not to mind
-# ours, and so takes them beside a user's files of either kind.
-TIMESCALE = """\
-`ifdef VERILATOR
-/* verilator lint_off TIMESCALEMOD */
-`else
-`timescale 1ns / 1ps
-`endif
-"""
 
 
 @dataclass(frozen=True)
@@ -57,4 +48,4 @@ def mesh_rtl(chip: Chip, top: str = DEFAULT_TOP) -> Rtl:
 def _write(files: Callable[[], Mapping[str, str]], top: str) -> dict[str, str]:
     check_top(top)
     with progress.task("Writing Verilog"), collector_paused():
-        return {rename(name, top): TIMESCALE + rename(text, top) for name, text in files().items()}
+        return {rename(name, top): finished(rename(text, top)) for name, text in files().items()}

@@ -3,11 +3,12 @@
 import numpy as np
 
 from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
-from codonmesh.hdl.verilog import TIMESCALE, Rtl
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.evaluate import evaluate
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
@@ -39,7 +40,6 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     bench = render(
         __package__,
         "testbench.v.j2",
-        timescale=TIMESCALE,
         commands=testbench_commands(rtl.top),
         top=rtl.top,
         name=module_name("testbench", rtl.top),
@@ -56,4 +56,4 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     )
     streams = {"load": driver.load, "requests": requests, "answers": answers}
     texts = {FILES[name]: words.to_hex() for name, words in streams.items() if len(words)}
-    return texts | {FILES["bench"]: bench.encode()}
+    return texts | {FILES["bench"]: finished(bench).encode()}

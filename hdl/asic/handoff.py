@@ -23,7 +23,7 @@ _INSTANCES = {
     "keys": "pn.key_store",
     "words": "pn.packer.store",
     "sends": "pn.sender.sends.ram",
-    "program": "pn.sequencer.program.ram",
+    "program": "pn.sequencer.program_.ram",
     "feeds": "host.feeds.ram",
     "outputs": "host.outputs.ram",
 }

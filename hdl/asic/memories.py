@@ -6,13 +6,19 @@ from dataclasses import dataclass, replace
 from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.macros import FIXED, STROBES, Macro
 from codonmesh.floorplan.mesh.chip import address_bits
+from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import is_keyword, module_name, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.common.templates import render
-from codonmesh.hdl.verilog import TIMESCALE, Rtl
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 
 KINDS = ("ram", "register_file")
+_SAME_FILE = """
+// This module shares the file, so that a memory of your own replaces both.
+/* verilator lint_off DECLFILENAME */
+{}/* verilator lint_on DECLFILENAME */
+"""
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
                 fitted=_fitted,
             )
             name = f"{module_name(kind, rtl.top)}.v"
-            files[name] = TIMESCALE + wrapper + "\n" + rename(flip_flops, rtl.top)
+            files[name] = finished(wrapper + _SAME_FILE.format(rename(flip_flops, rtl.top)))
     return replace(rtl, files=files)
 
 
@@ -108,7 +114,13 @@ def stand_ins(macros: Iterable[Macro]) -> str:
             role: " && ".join(each) if role in STROBES else each[0] for role, each in found.items()
         }
 
-    return TIMESCALE + render(__package__, "macros.v.j2", macros=macros, pins=pins)
+    def ignored(macro: Macro) -> list[str]:
+        """The inputs that are tied to a level, and those for a second port's clock."""
+        used = " ".join(pins(macro)[role] for role in pins(macro) if role.split()[0] not in FIXED)
+        inputs = (pin for pin, role in macro.pins.items() if not role.startswith("open"))
+        return [pin for pin in inputs if pin not in used.replace("!", "").split()]
+
+    return finished(render(__package__, "macros.v.j2", macros=macros, pins=pins, ignored=ignored))
 
 
 def _kind(built: Arrangement) -> str:
@@ -137,9 +149,8 @@ def _connections(piece: Piece, run: RowRange, has_ports: bool) -> dict[str, str]
         if (level := role.split()[0]) not in FIXED:
             connections[pin] = "~" * role.startswith("!") + signals[role.lstrip("!")]
         else:
-            connections[pin] = (
-                "" if level == "open" else f"{{{macro.pin_width(pin)}{{1'b{level}}}}}"
-            )
+            fixed = f"{{{macro.pin_width(pin)}{{1'b{level}}}}}"
+            connections[pin] = f"{piece.name}_unused_{pin}" if level == "open" else fixed
     return connections
 
 

@@ -1,12 +1,26 @@
-"""From Amaranth to plain Verilog-2005 that has no initial values, paths or version numbers."""
+"""From Amaranth to plain Verilog-2005: a module to a file, with no initial values or paths.
 
+Yosys turns the processes into cells and tidies them. The text is written here, because Yosys's own
+has a numbered wire for every cell, ports in no order, and every name that Amaranth ever made.
+"""
+
+import json
 import re
+import textwrap
+from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from amaranth.back import rtlil
+from amaranth.hdl import Fragment
+from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 from codonmesh.hdl.common.names import SEPARATOR
+from codonmesh.hdl.common.writer.module import ModuleWriter
+from codonmesh.hdl.common.writer.netlist import read_netlist
+from codonmesh.hdl.common.writer.ports import ports_of_scopes
+from codonmesh.hdl.common.writer.scopes import Hierarchy, Scope, members_of
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 
@@ -16,19 +30,24 @@ EXPORT = object()
 
 
 def convert(parts: Mapping[str, wiring.Component]) -> dict[str, str]:
-    """The Verilog of each part, which becomes the module of that name."""
-    sources = {f"{name}.il": _rtlil(part, name) for name, part in parts.items()}
+    """The Verilog by file name. Each part becomes the module of that name, with its submodules.
+
+    A file opens with the first paragraph of its component's docstring, as a comment.
+    """
+    hierarchies, sources = {}, {}
+    files: dict[str, str] = {}
+    for name, part in parts.items():
+        fragment = Fragment.get(part, EXPORT)
+        hierarchies[name] = Hierarchy(fragment)
+        ports = {port: (signal, PortDirection(flow)) for port, flow, signal in members_of(part)}
+        sources[f"{name}.il"] = rtlil.convert(fragment, name=name, ports=ports, emit_src=False)
     with workspace(sources) as folder:
         run_yosys([line for name in parts for line in _script(name)], folder)
-        texts = {name: (folder / f"{name}.v").read_text(encoding="utf-8") for name in parts}
-    # The first line names the version of Yosys.
-    return {f"{name}.v": text.partition("\n")[2].lstrip() for name, text in texts.items()}
-
-
-def _rtlil(part: wiring.Component, name: str) -> str:
-    text = rtlil.convert(part, name=name, platform=EXPORT, emit_src=False)
-    # Amaranth joins the names of nested modules with dots, which Verilog would have to escape.
-    return re.sub(rf"\\{name}(\.\w+)+", lambda found: found[0].replace(".", SEPARATOR), text)
+        for name, part in parts.items():
+            flat = json.loads((folder / f"{name}.json").read_bytes())["modules"][name]
+            order = ["clk", "rst", *(port for port, _, _ in members_of(part))]
+            files |= _write(name, flat, hierarchies[name], order)
+    return files
 
 
 def _script(name: str) -> list[str]:
@@ -36,15 +55,44 @@ def _script(name: str) -> list[str]:
         "design -reset",
         f"read_rtlil {name}.il",
         "proc -norom",
-        # Amaranth names every field of every signal, which would be most of the file.
-        "rename -hide w:*.* w:*]",
+        "setattr -set register 1 a:init",
         # An ASIC has no initial values, so simulation must not have them either.
         "setattr -unset init",
-        "opt_expr -keepdc",
+        "opt_expr -keepdc -mux_bool",
         "opt_merge",
-        "opt_dff -nosdff",
+        "opt_dff -nosdff -nodffe",
         "pmuxtree",
         "opt_clean",
-        "even_widths",
-        f"write_verilog -noattr {name}.v",
+        # Flattening numbers the bits across modules, and notes where each named thing was.
+        "rename -enumerate t:$*",
+        "flatten -noscopeinfo",
+        f"write_json {name}.json",
     ]
+
+
+def _write(
+    name: str, flat: dict[str, Any], hierarchy: Hierarchy, order: list[str]
+) -> dict[str, str]:
+    hierarchy.add_aliases(flat["netnames"])
+    netlist, top = read_netlist(flat, hierarchy, order), hierarchy.scopes["0"]
+    ports = ports_of_scopes(netlist, top)
+    modules = {scope: scope.instance.type for scope in netlist.pins if scope.instance}
+    # Scopes whose paths differ only in their numbers, such as lanes, may be copies of one module.
+    families: dict[str, list[Scope]] = defaultdict(list)
+    for scope in hierarchy.scopes.values():
+        if scope in ports and not scope.instance:
+            families[re.sub(rf"\d+(?={SEPARATOR}|$)", "", _path(scope))].append(scope)
+    files = {}
+    # A module comes after those within it, whose names it needs.
+    for family, scopes in sorted(families.items(), key=lambda item: -len(item[1][0].lineage)):
+        texts = [ModuleWriter(each, netlist.cells[each], ports, modules).text for each in scopes]
+        for scope, text in zip(scopes, texts, strict=True):
+            first = scopes[texts.index(text)]
+            modules[scope] = module = name + (family if len(set(texts)) == 1 else _path(first))
+            comment = textwrap.indent(textwrap.fill(scope.purpose or module, 97), "// ")
+            files[f"{module}.v"] = f"{comment}\nmodule {module} {text}"
+    return files
+
+
+def _path(scope: Scope) -> str:
+    return "".join(SEPARATOR + each.name for each in scope.lineage[1:])

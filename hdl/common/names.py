@@ -1,6 +1,7 @@
 """Names of Verilog modules. All start with the top's name, so two exports can share a design."""
 
 import re
+from functools import cache
 
 from codonmesh.model.errors import InputError
 
@@ -35,6 +36,7 @@ _KEYWORDS = """
 _PORTS = re.compile(r"clk|rst|activity|[sm]_axis_t(data|valid|ready|last)")
 
 
+@cache
 def is_keyword(name: str) -> bool:
     return name in _KEYWORDS.split()
 

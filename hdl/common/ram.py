@@ -16,7 +16,7 @@ from codonmesh.hdl.common.convert import EXPORT
 from codonmesh.hdl.common.names import module_name
 
 RAM_VERILOG = f"""\
-// One port. `read_data` appears a clock after `read`, and holds until the next one.
+// A RAM with one port. `read_data` appears a clock after `read`, and holds until the next one.
 // `write` and `read` are never needed in the same clock.
 module {module_name("ram")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS = 1) (
   input wire clk,
@@ -34,8 +34,8 @@ endmodule
 """
 
 REGISTER_FILE_VERILOG = f"""\
-// One write port and PORTS read ports. `read_data` appears a clock after `read`, and holds until
-// the next one. A row is never needed in the clock in which it is written.
+// A RAM with one write port and PORTS read ports. `read_data` appears a clock after `read`, and
+// holds until the next one. A row is never needed in the clock in which it is written.
 module {module_name("register_file")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1) (
   input wire clk,
   input wire write,

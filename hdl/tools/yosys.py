@@ -13,7 +13,7 @@ class UnmetAssertionError(ToolError):
 
 
 def run_yosys(commands: Sequence[str], folder: Path) -> str:
-    """Run Yosys commands in `folder` and give the log. `even_widths` is a command of our own."""
+    """Run Yosys commands in `folder` and give the log."""
     worker = Path(__file__).with_name("yosys_worker.py")
     try:
         return run_tool("Yosys", [sys.executable, "-P", str(worker)], folder, "\n".join(commands))

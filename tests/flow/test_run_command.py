@@ -32,7 +32,9 @@ def test_a_mismatch_exits_1(cli, tmp_path, monkeypatch):
 
     def broken(design, name):
         rtl = sound(design, name)
-        rtl.files["codonmesh__tile.v"] = rtl.files["codonmesh__tile.v"].replace(" + ", " - ")
+        for name in rtl.files:
+            if "__tile" in name:
+                rtl.files[name] = rtl.files[name].replace(" + ", " - ")
         return rtl
 
     monkeypatch.setattr(export_folder, "generate", broken)

@@ -77,7 +77,7 @@ def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeyp
 
 
 def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
-    tile = tmp_path / "work/my chip's/rtl/codonmesh__tile.v"
+    tile = tmp_path / "work/my chip's/rtl/codonmesh__tile__pn__selector.v"
     tile.write_text(tile.read_text().replace(" >= ", " < "))
     arguments = ("--inputs", "x.npy", "--simulator", "icarus", "--only", "3-4", "--json")
     failed = sim(*arguments, status=1).json

@@ -102,7 +102,7 @@ def test_it_sits_beside_a_users_verilog(export, timescale, first):
         (lambda d: (d / "load.hex").unlink(), "missing"),
         (lambda d: edit(d / "rtl/codonmesh__ram.v", "<= write_data", "<= ~write_data"), "FAIL"),
         (lambda d: edit(d / "rtl/codonmesh__row.v", ".clk(clk)", ".clk(clk & rst)"), "hangs"),
-        (lambda d: edit(d / "rtl/codonmesh.v", "~ rst", "1'b1"), "FAIL"),
+        (lambda d: edit(d / "rtl/codonmesh.v", "~rst", "1'b1"), "FAIL"),
     ],
 )
 def test_any_damage_fails_the_testbench(export, damage, message):
@@ -118,7 +118,7 @@ def test_sim_checks_the_export_as_it_is_on_disk(cli, export, simulator):
     np.save(export / "inputs.npy", np.random.default_rng(0).integers(2, size=(3, 12)))
     command = ("sim", "--rtl", export, "--inputs", export / "inputs.npy", "--simulator", simulator)
     assert cli(*command, "--json").json["mismatches"] == 0
-    edit(export / "rtl/codonmesh__tile.v", " >= ", " < ")
+    edit(export / "rtl/codonmesh__tile__pn__selector.v", " >= ", " < ")
     assert cli(*command, "--json", status=1).json["mismatches"] > 0
 
 

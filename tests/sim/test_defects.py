@@ -23,9 +23,8 @@ def with_broken_pn(rtl, x, y, garbage):
     """The same Verilog, except that every output of the PN at (x, y) is `garbage`."""
     name, pn = f"{module_name('tile')}.v", f"{module_name('tile')}__pn"
     text = rtl.files[name]
-    module = re.search(rf"^module {pn}\(.*?^endmodule", text, re.M | re.S)[0]
     instance = re.search(rf"^  {pn} pn \(.*?^  \);", text, re.M | re.S)[0]
-    outputs = re.findall(r"^  output (\[\d+:0\] )?(.+);", module, re.M)
+    outputs = re.findall(r"^  output \w+ (\[\d+:0\] )?(\w+)", rtl.files[f"{pn}.v"], re.M)
     assert len(outputs) >= 4
     lines = [
         "reg [31:0] noise;",

@@ -60,14 +60,15 @@ class Monitor(wiring.Component):
 
 def holds(describe):
     """Whether the monitor can never be raised. ABC must prove that, or find a counterexample."""
+    files = convert({"monitor": Monitor(describe)}) | {"top.v": TOP}
     script = [
-        "read_verilog monitor.v top.v",
+        f"read_verilog {' '.join(files)}",
         "hierarchy -top top",
         *("proc", "flatten", "opt_clean", "techmap", "dffunmap", "aigmap", "opt_clean"),
         "write_aiger -zinit top.aig",
     ]
     abc = distribution("pyosys").locate_file("pyosys/yosys-abc")
-    with workspace(convert({"monitor": Monitor(describe)}) | {"top.v": TOP}) as folder:
+    with workspace(files) as folder:
         run_yosys(script, folder)
         log = run_tool("ABC", [str(abc), "-c", "read top.aig; strash; pdr -T 600"], folder)
     assert "Property proved" in log or "was asserted in frame" in log, log
