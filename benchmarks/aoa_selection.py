@@ -45,7 +45,7 @@ def pruning(hidden=64, count=40):
     print(f"\nAccuracy without {count} of {hidden} hidden CNs, not retrained")
     scores = {}
     for seed in SEEDS:
-        trained = train("digits", hidden=hidden, seed=seed)
+        trained = train("digits", hidden=hidden, share=1, seed=seed)
         network, test = trained.network, trained.test
         # Unlabelled sample vectors, and other ones than are scored.
         sample, scored = test.bits[::2], test.take(np.arange(len(test)) % 2 == 1)

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError, naming
+from codonmesh.model.sharing import USUAL_SHARE, largest_share
 from codonmesh.model.training.descent import Schedule
 from codonmesh.model.training.recipe import Recipe
 from codonmesh.model.words import counted
 
 TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pruning,", 1 << 27)
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
-_BITS, _FAN_IN = 4, 16
+_BITS, _FAN_IN, _SHARED_FAN_IN = 4, 16, 32
+# Hidden CNs share by default only if that leaves so many fields, which tap each bit so often.
+_LEAST_FIELDS, _LEAST_COVER = 16, 2.5
 # The decay of cross-entropy that matches a ridge penalty of 1, for one row.
 _DECAY = 5
 LARGE_DATA = 10_000
@@ -59,7 +62,11 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
         recipe.refuse("to data that is not pictures; `image` gives rows a shape", "augment")
     hidden, large = recipe.hidden_levels, problem.rows >= LARGE_DATA
     local = bool(hidden or recipe.fan_in or recipe.select)
-    fan_in = recipe.fan_in or min(problem.inputs, max(_FAN_IN, recipe.order or 0))
+    share = recipe.share or _default_share(recipe, problem)
+    usual_fan_in = _FAN_IN if share == 1 else _SHARED_FAN_IN
+    fan_in = recipe.fan_in or min(problem.inputs, max(usual_fan_in, recipe.order or 0))
+    # On small pictures, a longer and more warped training makes up for fewer different codons.
+    is_lean = share > 1 and problem.pictures and not large
     if fan_in > problem.inputs:
         raise InputError(
             f"`fan_in` is {fan_in:,}, more than the {counted(problem.inputs, 'input bit')}"
@@ -73,15 +80,13 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
         if not codons:
             raise InputError(f"`luts` is {recipe.luts}, fewer than the {problem.classes} classes")
     elif hidden:
-        codons = recipe.output_codons or max(16, hidden[-1])
+        codons = recipe.output_codons or max(16, hidden[-1] // order if is_lean else hidden[-1])
     else:
         codons = recipe.codons or (-(-3 * fan_in // order) if local else 256)
     levels: list[LevelPlan] = []
     for cns, below in zip(hidden, (problem.inputs, *hidden), strict=False):
         field = min(fan_in, below) if levels else fan_in
-        levels.append(
-            LevelPlan(cns, cns // (recipe.share or 1), recipe.codons or -(-field // order), field)
-        )
+        levels.append(LevelPlan(cns, cns // share, recipe.codons or -(-field // order), field))
     own_fields = local and not hidden
     levels.append(
         LevelPlan(
@@ -91,17 +96,26 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
             fan_in=fan_in if own_fields else None,
         )
     )
-    schedule = _schedule(recipe, problem, codons, prune > 1)
+    schedule = _schedule(recipe, problem, codons, prune > 1, is_lean)
     TRAINED_ENTRIES.check(sum(level.cns * level.codons for level in levels) << order)
     BATCH_LOOKUPS.check(sum(level.groups * level.codons for level in levels) * schedule.batch)
     if hidden:
         # The gradient to hidden CNs weighs every entry of the class CNs for every vector.
         BATCH_LOOKUPS.check(levels[-1].codons * schedule.batch << order, "`order` with `hidden`")
-    usual = 0.4 * problem.pictures
+    usual = 0.6 if is_lean else 0.4 * problem.pictures
     if problem.strokes and large:
         usual = 0.7 if recipe.luts else 1.0
     augment = usual if recipe.augment is None else recipe.augment
     return Plan(tuple(levels), order, 1 if recipe.luts else recipe.bits or _BITS, augment, schedule)
+
+
+def _default_share(recipe: Recipe, problem: Problem) -> int:
+    """Sharing is free for one hidden level with nearest fields on small pictures."""
+    hidden = recipe.hidden_levels
+    if len(hidden) != 1 or recipe.select or not problem.pictures or problem.rows >= LARGE_DATA:
+        return 1
+    covering = math.ceil(_LEAST_COVER * problem.inputs / (recipe.fan_in or _SHARED_FAN_IN))
+    return largest_share(hidden, min(USUAL_SHARE, hidden[0] // max(_LEAST_FIELDS, covering)))
 
 
 def check_size(recipe: Recipe) -> None:
@@ -111,7 +125,9 @@ def check_size(recipe: Recipe) -> None:
         make_plan(recipe, least)
 
 
-def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Schedule:
+def _schedule(
+    recipe: Recipe, problem: Problem, codons: int, pruned: bool, is_lean: bool
+) -> Schedule:
     large = problem.rows >= LARGE_DATA
     batch = min(problem.rows, 256 if large else 128)
     per_epoch = problem.rows / batch
@@ -121,6 +137,8 @@ def _schedule(recipe: Recipe, problem: Problem, codons: int, pruned: bool) -> Sc
         epochs = 120 if recipe.luts else 60 if problem.pictures and pruned else 40
         longest = _LONGEST_EPOCH if problem.pictures else _LONGEST_EPOCH_OF_TABLES
         steps = epochs * min(per_epoch, longest)
+    elif is_lean:
+        steps = min(3000, 280 * per_epoch)
     else:
         steps = min(1500, (100 if recipe.hidden_levels else 150) * per_epoch)
     decay = 0.0

@@ -52,7 +52,8 @@ def test_two_levels_read_the_digits():
     assert trained.accuracy >= 0.97
     assert (trained.rows, len(trained.test)) == (1347, 450)
     hidden, output = trained.network.levels
-    assert (hidden.tables.shape, hidden.entry_bits, output.cns) == ((256, 4, 16), 4, 10)
+    assert (hidden.tables.shape, hidden.entry_bits, output.cns) == ((256, 8, 16), 4, 10)
+    assert (hidden.sharing, output.codons) == (16, 64)
     assert trained.network.extras["positions"].shape == (trained.network.state_bits, 2)
     assert trained.wire_length < 1.5
 

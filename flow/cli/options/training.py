@@ -53,7 +53,7 @@ TRAINING_OPTIONS = {
     ),
     "output_codons": option(int, "Codons per class CN. Default: one per hidden CN.", "N"),
     "share": option(
-        int, "Hidden CNs, or a memory's, that share their taps. Default: up to 16.", "N"
+        int, "Hidden CNs, or a memory's, that share taps. Default: up to 16, if it is free.", "N"
     ),
     "fan_in": option(int, "Keep each CN to a receptive field of this many bits.", "N"),
     "select": option(
