@@ -37,7 +37,7 @@ from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
 TECH = replace(load_technology("sky130"), gate_scale=1)
-CHIPS, MEMORIES, RECALLS = 22, 24, 80
+CHIPS, MEMORIES, RECALLS = 44, 24, 80
 # How many to draw from each seed.
 RANDOM_NETWORKS = {0: 26, 102: 8}
 SHAPES = [
@@ -95,15 +95,19 @@ def random_chip(rng):
 
     level_rows, codons, entry_bits = between(1, 4096), between(1, 2048), between(1, 16)
     order, rows = int(rng.integers(1, 9)), level_rows * between(1, 3)
+    bank, split = (between(1, most) if rng.random() < 0.7 else 1 for most in (16, 12))
+    teams = between(1, min(8 // split + 1, 32 // bank))
+    # Wide banks of wide entries would only make synthesis slow.
+    entry_bits = min(entry_bits, max(1, 64 // bank))
     return Chip(
         width=between(1, 20),
         height=between(1, 20),
-        lanes=between(1, 8),
+        lanes=teams * split,
         order=order,
         codons=codons,
         entry_bits=entry_bits,
         sum_bits=min(32, entry_bits + codons.bit_length() + between(1, 6)),
-        pool=between(8, 1 << 18),
+        pool=between(1, 1 << 18),
         level_rows=level_rows,
         rows=rows,
         tap_rows=rows * codons,
@@ -114,6 +118,10 @@ def random_chip(rng):
         steps=between(16, 64),
         feeds=between(2, 1 << 14),
         output_words=between(2, 4096),
+        bank=bank,
+        split=split,
+        buffers=int(rng.choice([1, 2, 2])),
+        classes=between(2, 200) if rng.random() < 0.5 else 1,
     )
 
 
@@ -151,7 +159,9 @@ def mesh_samples():
         blocks = measure(mesh_rtl(chip))["blocks"]
         for block, (_, terms) in mesh_blocks(chip).items():
             samples.setdefault(block, []).append((terms, blocks[block]))
-    reference = replace(chips[0], width=2, height=3, lanes=2, order=3)
+    reference = replace(
+        chips[0], width=2, height=3, lanes=4, order=3, bank=3, split=2, buffers=2, classes=6
+    )
     return samples, {
         "chip": asdict(reference),
         "logic_mm2": measure(mesh_rtl(reference))["logic_mm2"],

@@ -162,12 +162,12 @@ def circuit(netlist, mutations, top):
         return Circuit((folder / "gates.aag").read_text())
 
 
-def verdict(simulator, tile, chip, number, mutation):
+def verdict(built, simulator, tile, chip, number, mutation):
     """The name of the check that catches a mutant, or EQUIVALENT, or SURVIVED.
 
     Checks and proofs take turns, the cheapest first.
     """
-    mutant, checks = Mutant(simulator, number), list(mesh_checks.checks().items())
+    mutant, checks = Mutant(simulator, number), list(mesh_checks.checks(built).items())
     in_tile = f"-module {TILE} " in mutation
     for name, check in checks[:QUICK_CHECKS]:
         if check(mutant):
@@ -182,7 +182,9 @@ def verdict(simulator, tile, chip, number, mutation):
     if nearby or is_harmless_anywhere(chip, number):
         return EQUIVALENT
     # Only the top counts cycles.
-    return "longest run" if not in_tile and mesh_checks.longest_run_check()(mutant) else SURVIVED
+    return (
+        "longest run" if not in_tile and mesh_checks.longest_run_check(built)(mutant) else SURVIVED
+    )
 
 
 def main():
@@ -190,15 +192,17 @@ def main():
     parser.add_argument("--mutants", type=int, default=300)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="default: fresh")
     parser.add_argument("--only", type=int, nargs="+", help="judge only the mutants so numbered")
+    parser.add_argument("--plain", action="store_true", help="a chip with no banks or overlap")
     parser.add_argument("--jobs", type=int, help="default: one per core")
     options = parser.parse_args()
     print(f"Seed {options.seed}", flush=True)
-    rtl = mesh_rtl(mesh_checks.chip())
+    built = mesh_checks.chip() if options.plain else mesh_checks.wide_chip()
+    rtl = mesh_rtl(built)
     netlist, mutations = netlist_and_mutations(rtl, options.mutants, options.seed)
     simulator = build_simulator(all_mutants(rtl, netlist, mutations), tiled=True)
     if not Mutant(simulator, 0).run(Job(Words.packet(0), 1, 100)).one_pass:
         print("These mutants rule out one pass a clock, so this will be slow", flush=True)
-    checks = mesh_checks.checks() | {"longest run": mesh_checks.longest_run_check()}
+    checks = mesh_checks.checks(built) | {"longest run": mesh_checks.longest_run_check(built)}
     if failed := [name for name, check in checks.items() if check(Mutant(simulator, 0))]:
         sys.exit(f"The original fails the checks {failed}")
     tile, chip = (circuit(netlist, mutations, top) for top in (TILE, "observed"))
@@ -206,7 +210,7 @@ def main():
     harmful = (n for n in range(1, len(mutations) + 1) if first_light(Mutant(simulator, n)))
     if any(is_harmless_nearby(chip, number, (2,)) for number in islice(harmful, 3)):
         sys.exit("A mutant that a check catches was proved harmless, so the proofs are unsound")
-    judge = partial(verdict, simulator, tile, chip)
+    judge = partial(verdict, built, simulator, tile, chip)
     numbers, counts = options.only or range(1, len(mutations) + 1), Counter()
     with executor(options.jobs, threads=True) as pool:
         verdicts = pool.map(lambda number: judge(number, mutations[number - 1]), numbers)

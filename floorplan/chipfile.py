@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from codonmesh.floorplan.design import Design, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import EDGE, ChipOptions
-from codonmesh.floorplan.placement import Placement
+from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -78,12 +78,16 @@ def _parse(content: dict[str, Any]) -> ChipFile:
         return ChipFile(top, ChipOptions(direct=True, **edge), None)
     if style != "mesh":
         raise InputError(f"style must be mesh or direct, not {style!r}")
-    chip = Chip(**{item.name: content["capacities"][item.name] for item in fields(Chip)})
+    # Format 1 has none of the capacities that have a default.
+    stored = {item.name: item.default for item in fields(Chip) if item.default is not MISSING}
+    stored |= content["capacities"]
+    chip = Chip(**{item.name: stored[item.name] for item in fields(Chip)})
     options = ChipOptions(chip=chip, dead=content["dead"], **edge)
     pns, turns = (
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )
-    for level in pns:
+    is_spread = chip.classes > 1 and bool(pns) and (pns[-1] == HOST).all()
+    for level in pns[: len(pns) - is_spread]:
         if (outside := level[(level < 0) | (level >= chip.pns)]).size:
             raise InputError(f"placement names PN {outside[0]}, but the chip has {chip.pns}")
     return ChipFile(top, options, Placement(chip.width, chip.height, pns, turns))

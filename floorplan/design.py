@@ -1,6 +1,6 @@
 """Fitting a network to hardware: the choice of chip, the placement, and the check that it fits."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,15 @@ from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
+from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
 from codonmesh.floorplan.mesh.program import Step, programs
-from codonmesh.floorplan.mesh.sizing import LevelSize, filled
+from codonmesh.floorplan.mesh.seating import Share
+from codonmesh.floorplan.mesh.sizing import NetworkSize, choose, filled
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.network import Network, signed_bits
+from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.words import counted
 
 
@@ -42,7 +45,7 @@ class MeshDesign:
 
     @property
     def lookups_per_clock(self) -> int:
-        return self.chip.pns * self.chip.lanes
+        return self.chip.pns * self.chip.lanes * self.chip.bank
 
     @property
     def summary(self) -> str:
@@ -84,12 +87,9 @@ def fit(
     network.require_integers()
     if options.direct:
         return DirectDesign(network, options)
-    placement = place(network, mesh_of(network, options, process), options.lane_count, options.dead)
-    return fit_placed(network, placement, options, tech)
-
-
-def mesh_of(network: Network, options: ChipOptions, tech: Technology) -> tuple[int, int]:
-    return options.mesh_for(list(map(LevelSize.of_level, network.levels)), tech)
+    mesh, organisation = choose(NetworkSize.of_network(network), options, process)
+    placement = place(network, mesh, organisation, options.dead)
+    return fit_placed(network, placement, options, tech, organisation)
 
 
 def fit_placed(
@@ -97,9 +97,16 @@ def fit_placed(
     placement: Placement,
     options: ChipOptions,
     tech: PathLike | Technology | None = None,
+    organisation: Organisation | None = None,
 ) -> MeshDesign:
-    """As `fit`, with a placement of your own."""
-    layout = lay_out(network, placement, options.lane_count)
+    """As `fit`, with a placement of your own, and perhaps an organisation of the lanes."""
+    if placement.is_spread(-1) and not level_sizes(network)[-1].names_a_class:
+        raise InputError("only the last level of a classifier can be spread over the PNs")
+    if not organisation:
+        placed = replace(options, mesh=(placement.width, placement.height))
+        process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
+        _, organisation = choose(NetworkSize.of_network(network), placed, process)
+    layout = lay_out(network, placement, organisation, options.dead)
     steps = programs(layout)
     if chip := options.chip:
         chip.check_holds(_needs(layout, steps))
@@ -111,8 +118,12 @@ def sized_chip(
     layout: Layout, steps: dict[int, list[Step]], tech: PathLike | Technology | None
 ) -> Chip:
     """The chip for a layout, with headroom, and with all the room of its macros in `tech`."""
-    largest = max(level.cns for level in layout.network.levels)
-    chip = _needs(layout, steps).with_headroom(largest)
+    levels, needs = enumerate(layout.network.levels), _needs(layout, steps)
+    searched = [lv.cns for number, lv in levels if lv.winners and not layout.is_spread(number)]
+    tappable = layout.word_starts[-1] - len(layout.output_words) * layout.is_spread(-1)
+    slots = tappable + (needs.buffers - 1) * layout.word_starts[0]
+    codons = max(level.codons for level in layout.network.levels)
+    chip = needs.with_headroom(codons, max(searched, default=1), slots)
     return chip if tech is None else filled(chip, load_technology(tech))
 
 
@@ -120,30 +131,38 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
     """The smallest chip that holds this layout."""
     levels, nodes = layout.network.levels, layout.nodes.values()
     held = [[(levels[number], share) for number, share in node.shares.items()] for node in nodes]
-    tap_rows = (
-        sum(level.codons * (~share.tap_groups(level)[1]).sum(axis=0) for level, share in shares)
-        for shares in held
-    )
+    tap_rows = (sum(_tap_rows(level, share) for level, share in shares) for shares in held)
+    organisation, seated = layout.organisation, levels[: len(levels) - layout.is_spread(-1)]
     ranges = (level.sum_range for level in levels)
     return Chip(
         width=layout.placement.width,
         height=layout.placement.height,
-        lanes=layout.lanes,
+        lanes=organisation.lanes,
         order=max(level.order for level in levels),
-        codons=max(level.codons for level in levels),
+        codons=max(share.steps for shares in held for _, share in shares),
         entry_bits=max(level.entry_bits for level in levels),
         sum_bits=max(signed_bits(low.min(), high.max()) for low, high in ranges),
-        pool=max(level.pool if level.winners else 1 for level in levels),
+        pool=max((level.pool for level in seated if level.winners), default=1),
         level_rows=max(len(share.cns) for shares in held for _, share in shares),
         rows=max(sum(len(share.cns) for _, share in shares) for shares in held),
         tap_rows=max(int(np.max(rows)) for rows in tap_rows),
         table_entries=max(
-            sum(len(share.cns) * level.tables[0].size for level, share in shares) for shares in held
+            sum(len(share.cns) * share.steps << level.order for level, share in shares)
+            for shares in held
         ),
-        state_words=max(len(node.copies) for node in nodes),
-        own_words=max(len(node.words) for node in nodes),
-        sends=max(len(node.sends) for node in nodes),
+        state_words=max(int(node.slots.max()) + 1 for node in nodes),
+        own_words=max(1, *(len(node.words) for node in nodes)),
+        sends=max(1, *(len(node.sends) for node in nodes)),
         steps=max(map(len, steps.values())),
         feeds=len(layout.feeds),
         output_words=len(layout.output_words),
+        bank=organisation.bank,
+        split=organisation.split,
+        buffers=organisation.buffers,
+        classes=max(1, layout.spread_seats.size),
     )
+
+
+def _tap_rows(level: Level, share: Share) -> np.ndarray:
+    """The rows of taps that a share stores on each team's lanes."""
+    return share.passes * share.steps * (~share.tap_groups(level)[1]).sum(axis=0)

@@ -2,17 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from codonmesh.floorplan.mesh.chip import LANES, MESH_SIDE, Chip
+from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.model.errors import InputError
 from codonmesh.model.limits import FEATURE_BITS, Limit, as_list, whole_number
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from codonmesh.floorplan.cost.technology import Technology
-    from codonmesh.floorplan.mesh.sizing import LevelSize
 
 OUTPUTS = ("all", "class")
 PORTS = ("stream", "axi-lite", "plain")
@@ -26,6 +20,7 @@ class ChipOptions:
     """A mesh of (width, height) PNs with `lanes` each, an existing `chip`, or `direct` wiring.
 
     The mesh may be given as text, such as "4x4".
+    `bank` is the number of CNs that one lookup serves. What is left out is chosen for the network.
     `dead` lists the (x, y) of PNs that failed in manufacture and whose routers still work.
 
     `port` is "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
@@ -43,12 +38,14 @@ class ChipOptions:
     outputs: str = OUTPUTS[0]
     latency: int | None = None
     port: str = PORTS[0]
+    bank: int | None = None
 
     def __post_init__(self) -> None:
         if self.mesh is not None:
             object.__setattr__(self, "mesh", as_mesh(self.mesh, "`mesh`"))
-        if self.lanes is not None:
-            object.__setattr__(self, "lanes", LANES.whole(self.lanes, "`lanes`"))
+        for name, limit in (("lanes", LANES), ("bank", BANK)):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
         dead = {_pair(place, "each of `dead`", "(2, 0)") for place in as_list(self.dead, "`dead`")}
         object.__setattr__(self, "dead", tuple(sorted(dead)))
         if self.direct not in (True, False):
@@ -58,17 +55,18 @@ class ChipOptions:
                 f"`chip` must be a Chip, not a {type(self.chip).__name__}; "
                 "load_chip_file(path).options gives the hardware of a chip.json"
             )
-        for name in ("mesh", "lanes", "dead", "chip"):
+        for name in ("mesh", "lanes", "bank", "dead", "chip"):
             if self.direct and getattr(self, name):
                 raise InputError(f"`{name}` does not apply to `direct`, which has no PNs")
         if chip := self.chip:
             if self.mesh and self.mesh != (chip.width, chip.height):
                 asked = "x".join(map(str, self.mesh))
                 raise InputError(f"`mesh` is {asked}, but the chip is {chip.width}x{chip.height}")
-            if self.lanes not in (None, chip.lanes):
-                raise InputError(f"`lanes` is {self.lanes}, but the chip has {chip.lanes}")
+            for name in ("lanes", "bank"):
+                if (value := getattr(self, name)) not in (None, built := getattr(chip, name)):
+                    raise InputError(f"`{name}` is {value}, but the chip has {built}")
         if self.given_mesh:
-            self._check_dead(*self.given_mesh)
+            self.check_dead(*self.given_mesh)
         self._check_edge()
 
     def _check_edge(self) -> None:
@@ -106,23 +104,10 @@ class ChipOptions:
         return "direct" if self.direct else "mesh"
 
     @property
-    def lane_count(self) -> int:
-        return self.chip.lanes if self.chip else self.lanes or 1
-
-    def mesh_for(self, levels: "Sequence[LevelSize]", tech: "Technology") -> tuple[int, int]:
-        """The mesh that was asked for, or a sensible one for these levels."""
-        # Imported here, so that the command line can start without numpy.
-        from codonmesh.floorplan.mesh.sizing import mesh_that_fills
-
-        mesh = self.given_mesh or mesh_that_fills(levels, self.lane_count, tech)
-        self._check_dead(*mesh)
-        return mesh
-
-    @property
     def given_mesh(self) -> tuple[int, int] | None:
         return (self.chip.width, self.chip.height) if self.chip else self.mesh
 
-    def _check_dead(self, width: int, height: int) -> None:
+    def check_dead(self, width: int, height: int) -> None:
         for x, y in self.dead:
             if not (0 <= x < width and 0 <= y < height):
                 raise InputError(f"`dead` {x},{y} is outside the {width}x{height} mesh")

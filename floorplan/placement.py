@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
 from codonmesh.floorplan.mesh.placing.seats import Seats, plan_seats
 from codonmesh.floorplan.mesh.placing.sites import Sites
-from codonmesh.floorplan.mesh.placing.tour import tour_of
+from codonmesh.floorplan.mesh.placing.tour import Tour, tour_of
 from codonmesh.model import progress
 from codonmesh.model.network import Network
 
+# The number of the host port, where a PN's is expected.
+HOST = -1
 _BLOCK_TAPS = 1 << 17
 
 
@@ -19,6 +22,7 @@ class Placement:
     """For each level, the PN of each CN and its `turn` among that PN's CNs, (N,) each.
 
     PN number p sits at (p % width, p // width). CNs with neighbouring turns share a state word.
+    A classifier's last level may have `HOST` for all its CNs. It is then spread over every PN.
     """
 
     width: int
@@ -26,11 +30,22 @@ class Placement:
     pns: tuple[np.ndarray, ...] = field(repr=False)
     turns: tuple[np.ndarray, ...] = field(repr=False)
 
+    def is_spread(self, level: int) -> bool:
+        return bool(self.pns[level][0] == HOST)
+
+    def live(self, dead: Collection[tuple[int, int]]) -> list[int]:
+        """The numbers of the PNs that are not at these (x, y)."""
+        return sorted(set(range(self.width * self.height)) - {y * self.width + x for x, y in dead})
+
     def mean_hops(self, network: Network) -> float:
-        """The mean mesh distance over all taps of a CN's bit, counting 0 within a PN."""
+        """The mean mesh distance over all taps of a CN's bit, counting 0 within a PN.
+
+        A spread level is left out, since it is everywhere.
+        """
         y, x = np.divmod(np.concatenate(self.pns).astype(np.int16), self.width)
         hops = taps = 0
-        for level, start in zip(network.levels, network.starts, strict=False):
+        seated = network.levels[: len(self.pns) - self.is_spread(-1)]
+        for level, start in zip(seated, network.starts, strict=False):
             step = max(1, _BLOCK_TAPS // level.taps[0].size)
             for cn in range(0, level.cns, step):
                 cns = np.arange(cn, min(cn + step, level.cns))
@@ -44,15 +59,31 @@ class Placement:
 
 
 def place(
-    network: Network, mesh: tuple[int, int], lanes: int = 1, dead: Collection[tuple[int, int]] = ()
+    network: Network,
+    mesh: tuple[int, int],
+    lanes: int | Organisation = 1,
+    dead: Collection[tuple[int, int]] = (),
 ) -> Placement:
     """Place the CNs on the PNs that are not `dead`, by their taps alone, for few hops.
 
-    No PN gets more than ceil(N / live PNs) CNs of a level. Where whole pools of winners are faster
-    than shared ones, it gets at most ceil(pools / live PNs) pools instead.
+    No PN gets more than ceil(N / live PNs) CNs of a level, or as many bundles of them if `lanes`
+    is an organisation with banks. Where whole pools of winners are faster than shared ones, it
+    gets at most ceil(pools / live PNs) pools instead.
     """
-    tour = tour_of(mesh, dead)
-    seats = plan_seats(network, tour, lanes)
+    organisation = lanes if isinstance(lanes, Organisation) else Organisation(lanes)
+    tour, (*earlier, last) = tour_of(mesh, dead), network.levels
+    if not organisation.spreads(level_sizes(network)[-1], len(tour.pns)):
+        return Placement(*mesh, *_seat_all(network, tour, organisation))
+    seated = _seat_all(Network(network.inputs, earlier), tour, organisation) if earlier else None
+    pns, turns = seated or ((), ())
+    return Placement(*mesh, (*pns, np.full(last.cns, HOST)), (*turns, np.arange(last.cns)))
+
+
+def _seat_all(
+    network: Network, tour: Tour, organisation: Organisation
+) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
+    """The `pns` and the `turns` of every level."""
+    seats = plan_seats(network, tour, organisation)
     sites = Sites(seats, tour)
     filling = np.arange(len(sites))
     if len(tour.pns) > 1:
@@ -66,7 +97,7 @@ def place(
     by_level = np.split(filling, np.cumsum(np.bincount(sites.level))[:-1])
     turns = tuple(map(_turns, seats, by_level))
     pns = tuple(tour.pns[plan.stops[turn]] for plan, turn in zip(seats, turns, strict=True))
-    return Placement(*mesh, pns, turns)
+    return pns, turns
 
 
 def _turns(seats: Seats, filling: np.ndarray) -> np.ndarray:

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import SIDES
-from codonmesh.floorplan.mesh.layout import HOST, Layout
+from codonmesh.floorplan.mesh.layout import Layout
 from codonmesh.floorplan.mesh.program import Send
+from codonmesh.floorplan.placement import HOST
 from codonmesh.model.evaluate import as_bits, updates
 
 
@@ -18,7 +19,8 @@ class Traffic:
     """State words that leave each tile by each of `SIDES`, (PNs, sides), over all `vectors`.
 
     `links` is what the chip sends, and `links_if_all_sent` what it would if every update sent
-    every word, changed or not. Both include the host's words and the output words.
+    every word, changed or not. Both include the host's words and the output words, where
+    those cross links and not the tree.
     """
 
     links: np.ndarray = field(repr=False)
@@ -28,7 +30,8 @@ class Traffic:
     @property
     def saving(self) -> float:
         """The share of all link crossings that sending only changes saves."""
-        return 1 - int(self.links.sum()) / int(self.links_if_all_sent.sum())
+        most = int(self.links_if_all_sent.sum())
+        return 1 - int(self.links.sum()) / most if most else 0.0
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -97,7 +100,9 @@ def traffic_of(design: MeshDesign, changes: Changes) -> Traffic:
     first, later = changes.in_first_cycle[sends["word"]], changes.later[sends["word"]]
     sent = always * vectors + forced_at_first * (vectors + later) + if_changed * (first + later)
     all_sent = always * vectors + (forced_at_first + if_changed) * changes.cycles
-    fed = link_loads(layout, np.zeros(len(layout.feeds), int), layout.feeds["pn"], vectors)
+    # With two buffers, feeds come down the tree and cross no link.
+    feeds = layout.feeds["pn"] if design.chip.buffers == 1 else np.zeros(0, int)
+    fed = link_loads(layout, np.zeros(len(feeds), int), feeds, vectors)
     return Traffic(
         fed + link_loads(layout, sources, sends["pn"], sent),
         fed + link_loads(layout, sources, sends["pn"], all_sent),

@@ -79,6 +79,13 @@ class Workload:
         return (self.network or self.nearest_shape).cns
 
     @property
+    def share(self) -> int:
+        """The CNs that share taps, in the level that has most CNs."""
+        if self.network:
+            return max(self.network.levels, key=lambda level: level.cns).sharing
+        return self.nearest_shape.share
+
+    @property
     def connections(self) -> int:
         return self.network.connections if self.network else self.cns * self.nearest_shape.fan_in
 

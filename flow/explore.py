@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -13,7 +13,7 @@ from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
-from codonmesh.floorplan.mesh.chip import LANES
+from codonmesh.floorplan.mesh.chip import BANK, LANES
 from codonmesh.floorplan.options import ChipOptions, as_mesh
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import Liberty, Tech, technology, workload_of
@@ -28,6 +28,7 @@ from codonmesh.model.words import counted
 
 POINTS = limits.Limit("the number of points", 100_000)
 ORDERS, REDUNDANCIES, FAN_IN_STEPS = (2, 4, 6), (1, 2, 3), (1 / 4, 1 / 2, 1, 2, 4)
+SHARES = (1, 4, 16, 32)
 _REFINEMENTS, _LEADERS = 8, 6
 # What `Exploration.best` calls the best point of each style.
 _BEST = {"reloadable": "mesh", "hard_wired": "direct"}
@@ -110,8 +111,29 @@ class Exploration:
     def candidates(self) -> list[Price]:
         """The points of the workload itself, or of every shape that holds enough vectors."""
         if least := self.goal.min_capacity:
-            return [point for point in self.points if (point.workload.capacity or 0) >= least]
+            return [p for p in self._with_own_share if (p.workload.capacity or 0) >= least]
         return [point for point in self.points if point.workload is self.workload]
+
+    @cached_property
+    def _with_own_share(self) -> list[Price]:
+        share = self.workload.share
+        return [point for point in self.points if point.workload.share == share]
+
+    @cached_property
+    def by_share(self) -> list[Price]:
+        """The best mesh for the shape itself, and for it with other numbers of CNs sharing taps."""
+        bests = (self.goal.best(points, "mesh") for points in self._share_points.values())
+        found = sorted(filter(None, bests), key=lambda point: point.workload.share)
+        return found * (len(self._share_points) > 1)
+
+    @cached_property
+    def _share_points(self) -> dict[Workload, list[Price]]:
+        """The points of each workload that `by_share` compares."""
+        found: dict[Workload, list[Price]] = {}
+        for point in self.points:
+            if point.workload is self.workload or point.workload.share != self.workload.share:
+                found.setdefault(point.workload, []).append(point)
+        return found
 
     @cached_property
     def front(self) -> list[Price]:
@@ -136,7 +158,7 @@ class Exploration:
     def by_capacity(self) -> list[Price]:
         """Each shape's best mesh, less those that a shape of greater capacity matches."""
         shapes: dict[Workload, list[Price]] = {}
-        for point in self.points:
+        for point in self._with_own_share:
             shapes.setdefault(point.workload, []).append(point)
         found = (self.goal.best(points, "mesh") for points in shapes.values())
         bests = [point for point in found if point and len(shapes) > 1]
@@ -183,7 +205,8 @@ class Exploration:
         return {
             "design": point.description,
             "style": point.hardware.style,
-            **{name: point.keywords.get(name) for name in ("mesh", "lanes")},
+            **{name: point.keywords.get(name) for name in ("mesh", "lanes", "bank")},
+            "share": point.workload.share,
             **{name: getattr(shape, name) for name in names},
             **({"capacity": point.workload.capacity} if shape else {}),
             "total_mm2": point.area,
@@ -208,6 +231,7 @@ class Exploration:
             "crossover_area_time": self.family.crossovers(with_time=True),
             "front": list(map(named, self.front)),
             "by_capacity": list(map(named, self.by_capacity)),
+            "by_share": list(map(named, self.by_share)),
             "points": list(map(self.row, self.points)),
         }
 
@@ -218,6 +242,8 @@ def explore(
     *,
     meshes: Sequence[tuple[int, int] | str] = (),
     lanes: Sequence[int] = (),
+    banks: Sequence[int] = (),
+    shares: Sequence[int] = (),
     fan_ins: Sequence[int] = (),
     orders: Sequence[int] = (),
     redundancies: Sequence[int] = (),
@@ -227,17 +253,19 @@ def explore(
     inputs: Data | None = None,
     **csv: Any,
 ) -> Exploration:
-    """Price direct wiring and every mesh with every number of lanes.
+    """Price direct wiring and every mesh with every number of lanes and every bank.
 
-    A shape is also priced at other fan-ins, orders and redundancies. What is left empty gets a
-    range that suits the network, which is then searched more finely round the best mesh.
+    A shape is also priced at other fan-ins, orders and redundancies, and with other numbers of
+    CNs sharing taps. What is left empty gets a range that suits the network, which is then
+    searched more finely round the best mesh.
     """
     if not isinstance(goal, Goal | None):
         raise InputError(f"`goal` must be a Goal, not a {type(goal).__name__}")
     goal, process = goal or Goal(), technology(tech, liberty, dont_use)
     sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
     lanes = [LANES.whole(count, "`lanes`") for count in limits.as_list(lanes, "`lanes`")]
-    swept = {"fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    banks = [BANK.whole(count, "`banks`") for count in limits.as_list(banks, "`banks`")]
+    swept = {"shares": shares, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
     for name, values in swept.items():
         place = f"`{name}`"
         swept[name] = [limits.whole_number(each, place) for each in limits.as_list(values, place)]
@@ -249,13 +277,15 @@ def explore(
     workload = workload_of(source, inputs, csv)
     others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
     name = "NET" if isinstance(source, Network | Shape) else str(source)
-    hardware = spectrum(workload, sizes, lanes)
     rivals = [Workload(shape, is_rough=not goal.min_capacity) for shape in others]
-    found = sweep([workload, *rivals], hardware, process, goal, name)
-    return refined(found, vary_mesh=not sizes, vary_lanes=not lanes)
+    plans = {each: spectrum(each, sizes, lanes, banks) for each in (workload, *rivals)}
+    found = sweep(plans, process, goal, name)
+    return refined(found, vary_mesh=not sizes, vary_lanes=not lanes, vary_bank=not banks)
 
 
-def refined(found: Exploration, *, vary_mesh: bool = True, vary_lanes: bool = True) -> Exploration:
+def refined(
+    found: Exploration, *, vary_mesh: bool = True, vary_lanes: bool = True, vary_bank: bool = True
+) -> Exploration:
     """Add the neighbours of the leading meshes, until the same ones stay in the lead.
 
     A few lanes or PNs more or fewer may leave no lane idle, or fill the macros exactly.
@@ -264,13 +294,13 @@ def refined(found: Exploration, *, vary_mesh: bool = True, vary_lanes: bool = Tr
     # Placing a network is slow, and area × time is smooth enough to be followed from one point.
     is_bounded = found.goal.max_area or found.goal.max_clocks
     count = _LEADERS if is_bounded or not found.workload.network else 1
+    vary = {"vary_mesh": vary_mesh, "vary_lanes": vary_lanes, "vary_bank": vary_bank}
     for _ in range(_REFINEMENTS):
+        leaders = [*found.goal.leaders(found.candidates, count), *found.by_share]
         near = (
             (point.workload, each)
-            for point in found.goal.leaders(found.candidates, count)
-            for each in neighbours(
-                point.workload, point.hardware, vary_mesh=vary_mesh, vary_lanes=vary_lanes
-            )
+            for point in leaders
+            for each in neighbours(point.workload, point.hardware, **vary)
         )
         fresh = [pair for pair in dict.fromkeys(near) if pair not in tried]
         if not fresh:
@@ -282,21 +312,21 @@ def refined(found: Exploration, *, vary_mesh: bool = True, vary_lanes: bool = Tr
 
 
 def sweep(
-    workloads: Sequence[Workload],
-    hardware: Sequence[ChipOptions],
-    tech: Technology,
-    goal: Goal,
-    name: str,
+    plans: Mapping[Workload, Sequence[ChipOptions]], tech: Technology, goal: Goal, name: str
 ) -> Exploration:
-    """Price each workload on each piece of hardware. The first workload is the one asked about."""
-    POINTS.check(len(workloads) * len(hardware))
-    pairs = progress.track(list(product(workloads, hardware)), "Exploring")
-    points = [price_of(workload, each, tech) for workload, each in pairs]
-    return Exploration(workloads[0], name, tech, goal, points)
+    """Price each workload on its hardware. The first workload is the one asked about."""
+    POINTS.check(sum(map(len, plans.values())))
+    pairs = [(workload, each) for workload, hardware in plans.items() for each in hardware]
+    points = [price_of(*pair, tech) for pair in progress.track(pairs, "Exploring")]
+    return Exploration(next(iter(plans)), name, tech, goal, points)
 
 
 def _other_shapes(
-    shape: Shape, fan_ins: Sequence[int], orders: Sequence[int], redundancies: Sequence[int]
+    shape: Shape,
+    shares: Sequence[int],
+    fan_ins: Sequence[int],
+    orders: Sequence[int],
+    redundancies: Sequence[int],
 ) -> list[Shape]:
     for fan_in in fan_ins:
         limits.Limit("a fan-in, which cannot pass `cns`,", shape.cns).check(fan_in, "`fan_ins`")
@@ -314,4 +344,6 @@ def _other_shapes(
         for fan_in, order, redundancy in product(*choices)
         if order <= fan_in <= shape.cns
     )
-    return [other for other in shapes if other != shape]
+    sharing = sorted(set(shares or (share for share in SHARES if shape.cns % share == 0)))
+    others = (*shapes, *(replace(shape, share=share) for share in sharing))
+    return [other for other in others if other != shape]

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 from codonmesh.floorplan.mesh.chip import LANES
+from codonmesh.floorplan.mesh.organisation import Organisation
+from codonmesh.floorplan.mesh.sizing import NetworkSize, suitable_banks, useful_lanes
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 
@@ -11,46 +14,65 @@ SIDES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
 
 def spectrum(
-    workload: Workload, meshes: Sequence[tuple[int, int]] = (), lanes: Sequence[int] = ()
+    workload: Workload,
+    meshes: Sequence[tuple[int, int]] = (),
+    lanes: Sequence[int] = (),
+    banks: Sequence[int] = (),
 ) -> list[ChipOptions]:
-    """The hardware to try. By default no mesh has more lanes in all than a level has CNs.
-
-    One PN is also tried with a lane for each CN of a small level, such as ten for ten classes.
-    """
-    sizes = _level_sizes(workload)
-    widest, small = max(sizes), [size for size in sizes if size <= LANES.most]
+    """The hardware to try. By default no mesh has more lanes in all than a level has CNs, nor more
+    PNs than it has bundles, and banks are as wide as the groups that share taps."""
+    levels = _size(workload).levels
+    widest = max(level.cns for level in levels)
     every_mesh = [(1, 1), (2, 1), *((side, side) for side in SIDES[1:])]
     every_lanes = [1 << power for power in range(LANES.most.bit_length())]
+    choices = product(meshes or every_mesh, lanes or every_lanes, banks or _every_bank(workload))
+
+    def is_wanted(mesh: tuple[int, int], count: int, bank: int) -> bool:
+        pns, bundles = math.prod(mesh), max(map(Organisation(bank=bank).bundles, levels))
+        is_named = bool(meshes or mesh == (1, 1)) and bool(lanes or count == 1)
+        return is_named or (pns * count <= widest and bool(meshes or pns <= max(4, bundles)))
+
     return [
         *(
-            ChipOptions(mesh, count)
-            for mesh in dict.fromkeys(meshes or every_mesh)
-            for count in dict.fromkeys(lanes or every_lanes + small * (mesh == (1, 1)))
-            if (math.prod(mesh) * count <= widest)
-            or (bool(meshes or mesh == (1, 1)) and bool(lanes or count == 1))
+            ChipOptions(mesh, count, bank=bank)
+            for mesh, count, bank in dict.fromkeys(choices)
+            if is_wanted(mesh, count, bank)
         ),
         ChipOptions(direct=True),
     ]
 
 
 def neighbours(
-    workload: Workload, hardware: ChipOptions, *, vary_mesh: bool, vary_lanes: bool
+    workload: Workload, hardware: ChipOptions, *, vary_mesh: bool, vary_lanes: bool, vary_bank: bool
 ) -> list[ChipOptions]:
-    """This mesh with half to twice the lanes, and nearby meshes with as many lanes to a PN or
-    with about as many in all."""
-    (width, height), lanes = hardware.mesh or (1, 1), hardware.lane_count
+    """This mesh with half to twice the lanes or with another bank, and nearby meshes with as many
+    lanes to a PN or with about as many in all."""
+    own, lanes, bank = hardware.mesh or (1, 1), hardware.lanes or 1, hardware.bank or 1
+    size = _size(workload)
     near = [
-        ChipOptions((width, height), count)
-        for count in _useful_lanes(workload, width * height) * vary_lanes
+        ChipOptions(own, count, bank=bank)
+        for count in useful_lanes(size, own, bank) * vary_lanes
         if lanes / 2 <= count <= 2 * lanes
     ]
-    for mesh in _nearby_meshes(width, height) * vary_mesh:
-        useful = _useful_lanes(workload, math.prod(mesh)) * vary_lanes
-        even = lanes * width * height / math.prod(mesh)
+    for mesh in _nearby_meshes(*own) * vary_mesh:
+        useful = useful_lanes(size, mesh, bank) * vary_lanes
+        even = lanes * math.prod(own) / math.prod(mesh)
         fewer = [count for count in useful if count <= even]
         more = [count for count in useful if count >= even]
-        near += [ChipOptions(mesh, count) for count in (lanes, *fewer[-1:], *more[:1])]
-    return near
+        near += [ChipOptions(mesh, count, bank=bank) for count in (lanes, *fewer[-1:], *more[:1])]
+    others = dict.fromkeys([*_every_bank(workload), -(-bank // 2)] * vary_bank)
+    return near + [ChipOptions(own, lanes, bank=other) for other in others]
+
+
+def _every_bank(workload: Workload) -> list[int]:
+    return suitable_banks(_size(workload).levels)
+
+
+def _size(workload: Workload) -> NetworkSize:
+    network = workload.network
+    return (
+        NetworkSize.of_network(network) if network else NetworkSize.of_shape(workload.nearest_shape)
+    )
 
 
 def _nearby_meshes(width: int, height: int) -> list[tuple[int, int]]:
@@ -62,15 +84,3 @@ def _nearby_meshes(width: int, height: int) -> list[tuple[int, int]]:
         rows = max(rows for rows in range(1, math.isqrt(count) + 1) if count % rows == 0)
         meshes.append((count // rows, rows))
     return [(max(mesh), min(mesh)) for mesh in meshes if 1 <= min(mesh) <= max(mesh) <= SIDES[-1]]
-
-
-def _useful_lanes(workload: Workload, pns: int) -> list[int]:
-    """The numbers of lanes with which a PN needs fewer rows for some level than with one less."""
-    loads = [-(-cns // pns) for cns in _level_sizes(workload)]
-    counts = {-(-load // -(-load // lanes)) for load in loads for lanes in range(1, LANES.most + 1)}
-    return sorted(counts)
-
-
-def _level_sizes(workload: Workload) -> list[int]:
-    network = workload.network
-    return [level.cns for level in network.levels] if network else [workload.cns]

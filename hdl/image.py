@@ -1,14 +1,16 @@
 """The load image: the commands that put a network into a mesh chip."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import numpy as np
+from amaranth.lib import data
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD, Chip
-from codonmesh.floorplan.mesh.layout import HOST, Node, Share
+from codonmesh.floorplan.mesh.layout import EVERY_PN, Node
 from codonmesh.floorplan.mesh.program import Step
+from codonmesh.floorplan.mesh.seating import Share
+from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, chunks, pack
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import (
@@ -28,9 +30,10 @@ IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
 
 
 def coordinates(chip: Chip, pns: np.ndarray | int) -> dict[str, np.ndarray]:
-    """The `x` and `y` by which the links know these PNs, or the host."""
+    """The `x` and `y` by which the links know these PNs. The host, and every PN, are (0, 0)."""
     y, x = np.divmod(pns, chip.width)
-    return {"x": np.where(pns == HOST, 0, x), "y": y + 1}
+    is_one = (pns != HOST) & (pns != EVERY_PN)
+    return {"x": x * is_one, "y": (y + 1) * is_one}
 
 
 def command(opcode: Opcode, argument: int = 0) -> np.ndarray:
@@ -62,20 +65,22 @@ def load_image(design: MeshDesign) -> Words:
 def _lane_words(design: MeshDesign) -> int:
     """About how many words the tables and taps take, which is nearly all of a large image."""
     chip, words = design.chip, 0
-    tap_words = chunks(chip.lane_memories["taps"].width)
+    table_words, tap_words = (chunks(chip.lane_memories[name].width) for name in ("tables", "taps"))
     for node in design.layout.nodes.values():
         for number, share in node.shares.items():
             level = design.network.levels[number]
-            words += share.cns.size * level.tables[0].size // chip.entries_per_row
-            words += share.cns.size * level.codons * tap_words // level.sharing
+            entries = chip.lanes * len(share.cns) * share.steps << level.order
+            words += entries * table_words // chip.entries_per_row
+            words += chip.lanes * share.lookups * tap_words * share.span // level.sharing
     return words
 
 
 def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, np.ndarray]]:
-    """(target, lane, rows) for each memory of a PN, or of the host port."""
+    """(target, lane or team or seat, rows) for each memory of a PN, or of the host port."""
     chip, layout, layouts = design.chip, design.layout, Layouts(design.chip)
     if pn == HOST:
         settings = {"cycles": design.network.cycles, "outputs": len(layout.output_words)}
+        settings |= {"spread": 1} if layout.is_spread(-1) else {}
         yield Target.SETTINGS, 0, pack(layouts.settings, settings)
         yield Target.FEEDS, 0, _feeds(design, layouts)
         return
@@ -84,17 +89,21 @@ def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, 
     sends = {"word": np.searchsorted(node.words, node.sends["word"]), "slot": node.sends["slot"]}
     yield Target.SENDS, 0, pack(layouts.send, sends | coordinates(chip, node.sends["pn"]))
     held = [(design.network.levels[number], share) for number, share in node.shares.items()]
-    for lane in range(chip.lanes):
-        entries = np.concatenate([_entries(level, share.cns[:, lane]) for level, share in held])
-        entries = np.pad(entries, (0, -len(entries) % chip.entries_per_row))
-        columns = entries.reshape(-1, chip.entries_per_row).T
-        yield Target.TABLES, lane, pack(layouts.entries, dict(enumerate(columns)))
-        taps = [_taps(design, node, level, share, lane, layouts) for level, share in held]
-        yield Target.TAPS, lane, np.concatenate(taps)
-        keys = [_start_keys(chip, level, share.cns[:, lane], layouts) for level, share in held]
-        yield Target.BIASES, lane, np.concatenate(keys)
-        shares = [share.tap_groups(level)[1][:, lane] for level, share in held]
-        yield Target.SHARES, lane, np.concatenate(shares)
+    entries = data.ArrayLayout(chip.entry_bits, chip.entries_per_row * chip.bank)
+    for team in range(chip.teams):
+        for lane in range(chip.split):
+            place, number = (team, lane), team * chip.split + lane
+            tables = np.concatenate([_entries(level, share, place) for level, share in held])
+            tables = np.pad(tables, (0, -len(tables) % entries.length))
+            columns = tables.reshape(-1, entries.length).T
+            yield Target.TABLES, number, pack(entries, dict(enumerate(columns)))
+            taps = [_taps(design, node, level, share, place, layouts) for level, share in held]
+            yield Target.TAPS, number, np.concatenate(taps)
+        for seat in range(team * chip.bank, (team + 1) * chip.bank):
+            keys = [_start_keys(chip, level, share, seat, layouts) for level, share in held]
+            yield Target.BIASES, seat, np.concatenate(keys)
+        shares = [share.tap_groups(level)[1][:, team] for level, share in held]
+        yield Target.SHARES, team, np.concatenate(shares)
 
 
 def empty_sum(chip: Chip) -> int:
@@ -116,33 +125,46 @@ def _feeds(design: MeshDesign, layouts: Layouts) -> np.ndarray:
 def _step(step: Step, layouts: Layouts) -> np.ndarray:
     name = type(step).__name__
     operands = layouts.operands[name.lower()]
-    value = sum(int(number) << operands[key].offset for key, number in asdict(step).items())
+    value = sum(int(getattr(step, key)) << field.offset for key, field in operands)
     value = value << layouts.step["operands"].offset | StepKind[name.upper()]
     return np.frombuffer(value.to_bytes(4 * chunks(layouts.step.size), "little"), "<u4")
 
 
-def _entries(level: Level, cns: np.ndarray) -> np.ndarray:
-    """A lane's tables, as offsets from each table's least entry."""
-    least = level.entry_range[0][cns, :, None]
-    offsets = level.tables[cns].astype(np.uint32) - least.astype(np.uint32)
-    offsets[cns < 0] = 0
-    return offsets.ravel()
+def _entries(level: Level, share: Share, lane: tuple[int, int]) -> np.ndarray:
+    """The tables of a team's lane, as offsets from each table's least entry, a bank at a time."""
+    cns, codons = share.banks[:, lane[0], None], share.codons[lane][:, None]
+    least = level.entry_range[0][cns, codons, None]
+    offsets = level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
+    offsets[(cns < 0) | (codons < 0)] = 0
+    return offsets.swapaxes(2, 3).ravel()
 
 
 def _taps(
-    design: MeshDesign, node: Node, level: Level, share: Share, lane: int, layouts: Layouts
+    design: MeshDesign,
+    node: Node,
+    level: Level,
+    share: Share,
+    lane: tuple[int, int],
+    layouts: Layouts,
 ) -> np.ndarray:
-    groups, shared = (array[:, lane] for array in share.tap_groups(level))
-    word, bit = np.divmod(design.layout.places[level.taps[groups[~shared]]], WORD)
-    taps = pack(layouts.tap, {"slot": np.searchsorted(node.copies, word), "bit": bit})
+    groups, shared = (array[:, lane[0]] for array in share.tap_groups(level))
+    tapped = level.taps[groups[~shared][..., None], share.tapped_codons[lane]]
+    word, bit = np.divmod(design.layout.places[tapped], WORD)
+    taps = pack(layouts.tap, {"slot": node.slots[np.searchsorted(node.copies, word)], "bit": bit})
     # The first tap is the top address bit, and the RTL counts them from the bottom.
     return pack(layouts.taps, dict(enumerate(taps.reshape(-1, level.order).T[::-1])))
 
 
-def _start_keys(chip: Chip, level: Level, cns: np.ndarray, layouts: Layouts) -> np.ndarray:
-    """Each CN's least sum, and its rank. Ranks fill their top bits, so searches end early."""
-    rank = 0
-    if level.winners:
+def start_sums(chip: Chip, level: Level, share: Share) -> np.ndarray:
+    """What each seat holds before its first lookup, (rows, seats): the least sum of its CN."""
+    least = np.where(share.cns < 0, empty_sum(chip), level.sum_range[0][share.cns])
+    return least * share.biased.repeat(chip.bank)
+
+
+def _start_keys(chip: Chip, level: Level, share: Share, seat: int, layouts: Layouts) -> np.ndarray:
+    """A seat's first sums, and its ranks. Ranks fill their top bits, so searches end early."""
+    cns, rank = share.cns[:, seat], 0
+    if level.winners and share.pools:
         rank = (level.pool - cns % level.pool) << chip.rank_bits - level.pool.bit_length()
-    least = np.where(cns < 0, empty_sum(chip), level.sum_range[0][cns])
-    return pack(layouts.key, {"sum": least, "rank": np.where(cns < 0, 0, rank)})
+    sums = start_sums(chip, level, share)[:, seat]
+    return pack(layouts.key, {"sum": sums, "rank": np.where(cns < 0, 0, rank)})

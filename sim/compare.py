@@ -1,6 +1,7 @@
 """Comparing what came out of the RTL with what the model says should have."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import Reply
 
 AWAKE_IN_RESET = "s_axis_tready or m_axis_tvalid is not low in reset, so words can be lost"
+_ONLY_OVERLAPPED = "the answer is right for the vector alone, but not when vectors overlap"
 _BAD_FRAMING = "the results agree, but a status or the framing of the answer does not"
 
 
@@ -37,28 +39,47 @@ class Comparison:
 
 
 def compare(driver: Driver, expected: Result, reply: Reply) -> Comparison:
-    """Judge the reply to a job that was the driver's `load` and then its `requests`."""
-    vectors, each, start = len(expected.cycles), len(driver.timed), len(driver.load_answers)
-    answered = min(vectors, max(0, len(reply.words) - start) // each)
-    span = slice(start, start + answered * each)
-    wrong = np.ones(vectors, bool)
-    differing = _differing(reply.words[span], driver.answers(expected))
-    wrong[:answered] = differing.reshape(answered, each).any(axis=1)
-    result = driver.result(reply.words[span])
+    """Judge the reply to a job that was the driver's `load` and then each of its `passes`."""
+    start, spent = len(driver.load_answers), np.diff(reply.clocks, prepend=0)
+    judged = [_judge(driver, expected, reply, spent, start)]
+    if driver.back_to_back and not judged[0].wrong.any():
+        judged.append(_judge(driver.back_to_back, expected, reply, spent, judged[0].span.stop))
+    wrong, answered, span, clocks = judged[-1]
+    result = driver.result(reply.words[judged[0].span])
 
     fault = load_fault(driver, reply.words[:start])
     loaded = not fault and len(reply.words) >= start
     if fault:
         wrong[:] = True
+    elif wrong[:answered].any() and len(judged) > 1:
+        fault = _ONLY_OVERLAPPED
     elif wrong[:answered].any():
         fault = first_difference(int(wrong.argmax()), result, expected) or _BAD_FRAMING
     elif not (fault := reply.fault) and len(reply.words) > span.stop:
         fault = "the RTL sent more words than were asked for"
 
-    spent = np.diff(reply.clocks, prepend=0)
-    clocks = int(spent[span].reshape(answered, each)[:, driver.timed].sum())
     comparison = Comparison(result, wrong, fault, loaded, clocks, int(spent.sum()) - clocks)
     return comparison.with_fault(fault) if fault and not wrong.any() else comparison
+
+
+class _Pass(NamedTuple):
+    """The vectors that are `wrong`, how many were `answered` in this `span`, and their `clocks`."""
+
+    wrong: np.ndarray
+    answered: int
+    span: slice
+    clocks: int
+
+
+def _judge(driver: Driver, expected: Result, reply: Reply, spent: np.ndarray, start: int) -> _Pass:
+    vectors, each = len(expected.cycles), len(driver.timed)
+    answered = min(vectors, max(0, len(reply.words) - start) // each)
+    span = slice(start, start + answered * each)
+    wrong = np.ones(vectors, bool)
+    differing = _differing(reply.words[span], driver.answers(expected))
+    wrong[:answered] = differing.reshape(answered, each).any(axis=1)
+    clocks = int(spent[span].reshape(answered, each)[:, driver.timed].sum())
+    return _Pass(wrong, answered, span, clocks)
 
 
 def traffic_fault(counted: np.ndarray, predicted: np.ndarray) -> str | None:

@@ -46,10 +46,17 @@ class Host:
             seed=self.seed,
         )
 
-    def vector_job(self, inputs: np.ndarray, cycles: np.ndarray) -> Job:
-        """Load, and then run `inputs`, for which the model takes these `cycles`."""
-        answers = len(inputs) * len(self.driver.timed)
-        return self.job(self.driver.requests(inputs), answers, int(cycles.max()))
+    def vector_job(self, inputs: np.ndarray, cycles: np.ndarray, part: slice = slice(None)) -> Job:
+        """Load, and then run a `part` of `inputs`, for which the model takes these `cycles`.
+
+        The last part also gets the driver's pass of all the vectors back to back.
+        """
+        runs = [(self.driver, inputs[part])]
+        if self.driver.back_to_back and part.stop in (None, len(inputs)):
+            runs.append((self.driver.back_to_back, inputs))
+        requests = Words.join([driver.requests(vectors) for driver, vectors in runs])
+        answers = sum(len(vectors) * len(driver.timed) for driver, vectors in runs)
+        return self.job(requests, answers, int(cycles.max()))
 
 
 def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice]:

@@ -99,7 +99,7 @@ def simulate_design(
     host, network = Host(driver, idle, stall, seed), driver.design.network
     expected = evaluate(network, bits)
     spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
-    jobs = [host.vector_job(bits[span], expected.cycles[span]) for span in spans]
+    jobs = [host.vector_job(bits, expected.cycles, span) for span in spans]
 
     started = time.perf_counter()
     rtl = with_includes(rtl, Path(rtl_folder), models) if rtl else generate(design)
@@ -122,7 +122,7 @@ def simulate_design(
         comparison = comparison.with_fault(AWAKE_IN_RESET)
     predicted = driver.predict_traffic(bits)
     if predicted and not comparison.symptom:
-        fault = traffic_fault(driver.traffic(reply.activity), predicted.links)
+        fault = traffic_fault(driver.traffic(reply.activity), predicted.links * len(driver.passes))
         comparison = comparison.with_fault(fault) if fault else comparison
     return Simulation(
         driver=driver,
@@ -131,7 +131,7 @@ def simulate_design(
         expected=expected,
         comparison=comparison,
         mismatch=mismatch,
-        activity=reply.activity,
+        activity=reply.activity // len(driver.passes),
         predicted_traffic=predicted,
         advice=_EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None,
         one_pass=reply.one_pass,

@@ -33,9 +33,15 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     """
     brief, inputs = Budget(driver, "icarus", _SECONDS).trim(inputs)
     expected, again = evaluate(brief.design.network, inputs), brief is not driver
-    requests = Words.join([*[brief.load] * again, brief.requests(inputs)])
+    requests = Words.join(
+        [*[brief.load] * again, *(each.requests(inputs) for each in brief.passes)]
+    )
     answers = Words.join(
-        [driver.load_answers, *[brief.load_answers] * again, brief.answers(expected)]
+        [
+            driver.load_answers,
+            *[brief.load_answers] * again,
+            *(each.answers(expected) for each in brief.passes),
+        ]
     )
     bench = render(
         __package__,

@@ -1,4 +1,4 @@
-"""One 3x3 chip, networks that fill it, and the directed checks that it must pass.
+"""Two 3x3 chips, networks that fill them, and the directed checks that each must pass.
 
 The tests run these on the real RTL, and `benchmarks/mutation.py` on its mutants. A check takes a
 built simulator, and gives None or what went wrong.
@@ -12,11 +12,13 @@ import numpy as np
 
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
+from codonmesh.floorplan.mesh.clocks import predicted_clocks
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.floorplan.placement import Placement
+from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.floorplan.traffic import predict_traffic
+from codonmesh.floorplan.workload import Workload
 from codonmesh.hdl.common.words import Words, pack
-from codonmesh.hdl.image import command
+from codonmesh.hdl.image import addressed, command
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import (
     ACTIVITY,
@@ -104,21 +106,27 @@ def chip():
     )
 
 
-def on_chip(network, **options):
-    return fit(network, ChipOptions(chip=chip(), **options))
+def wide_chip():
+    """The same with two teams of two lanes, banks of three, two buffers and sums on the tree."""
+    rows = {"level_rows": 127, "rows": 128, "table_entries": 1024, "own_words": 31, "sends": 255}
+    return replace(chip(), lanes=4, split=2, bank=3, buffers=2, classes=63, codons=15, **rows)
+
+
+def on_chip(network, built=None, **options):
+    return fit(network, ChipOptions(chip=built or chip(), **options))
 
 
 @cache
-def designs():
+def designs(built=None):
     rng, fitted = np.random.default_rng(0), {}
     for name, network in networks(0).items():
-        fitted[name] = on_chip(network)
+        fitted[name] = on_chip(network, built)
         placement = strewn(network, rng)
-        fitted[f"{name}, strewn"] = fit_placed(network, placement, ChipOptions(chip=chip()))
+        fitted[f"{name}, strewn"] = fit_placed(network, placement, fitted[name].options)
     return fitted
 
 
-def drawn_design(rng):
+def drawn_design(rng, built):
     """A random network, of any size up to far too large, with most CNs on a few of the PNs."""
     sizes = rng.choice([5, 20, 60, 150, 300, 470, 1000, 1850], rng.choice([1, 2, 2, 3, 4, 9]))
     sizes = (
@@ -129,7 +137,9 @@ def drawn_design(rng):
     for cns in sizes.astype(int).tolist():
         pool = int(rng.choice([cns, cns, max(2, cns // 4), 2]))
         cns -= cns % pool
-        codons, order = (int(rng.integers(most)) + 1 for most in (min(15, 900 // cns + 1), 4))
+        codons, order = (
+            int(rng.integers(most)) + 1 for most in (min(15 * built.split, 900 // cns + 1), 4)
+        )
         reach = inputs + sum(each.cns for each in levels) + cns * (cycles > 1)
         selection = (
             {"winners": int(rng.integers(1, pool)), "pool": pool} if rng.random() < 0.6 else {}
@@ -138,7 +148,7 @@ def drawn_design(rng):
             rng, cns, reach, codons, order, int(rng.choice([cns, cns // pool])), **selection
         )
         # Biases as far out as the sums allow reach the top bits of the keys.
-        room = 250 - 9 * codons
+        room = max(1, 250 - 9 * codons)
         bias = rng.integers(-room, room, cns) * (rng.random(cns) < rng.choice([0, 0.3, 1]))
         levels.append(Level(made.taps, made.tables, made.bias + bias, **selection))
     network = Network(inputs, levels, cycles)
@@ -148,19 +158,19 @@ def drawn_design(rng):
         for each, shares in zip(levels, rng.dirichlet(crowding, len(levels)), strict=True)
     )
     orders = tuple(rng.permutation(each.cns) for each in levels)
-    return fit_placed(network, Placement(*MESH, pns, orders), ChipOptions(chip=chip()))
+    return fit_placed(network, Placement(*MESH, pns, orders), ChipOptions(chip=built))
 
 
-def drawn_designs(count):
+def drawn_designs(count, draw):
     """Random designs that fit the chip, and that between them come up to each of its capacities."""
     rng, found = np.random.default_rng(0), []
     while len(found) < count:
         with suppress(InputError):
-            found.append(drawn_design(rng))
+            found.append(draw(rng))
     return found
 
 
-def lopsided(pn):
+def lopsided(pn, built):
     """A pool of nearly the largest size, nearly all on one PN, which sends it to all the others."""
     rng = np.random.default_rng(pn)
     cns, others = 380 + pn % 2 * 50, np.arange(np.prod(MESH))
@@ -168,10 +178,10 @@ def lopsided(pn):
     network = Network(64, [first, level(rng, 18, 64 + cns - pn % 2 * 170, 4 + pn, 2)])
     pns = np.where(np.arange(cns) < cns - 1, pn, (pn + 4) % len(others)), np.tile(others, 2)
     placement = Placement(*MESH, pns, (np.arange(cns), np.arange(18)))
-    return fit_placed(network, placement, ChipOptions(chip=chip()))
+    return fit_placed(network, placement, ChipOptions(chip=built))
 
 
-def tied(seed):
+def tied(seed, built):
     """The largest pool, whose sums nearly all tie, at a height and with winners that vary.
 
     Seeds 0 to 17 crowd it onto each PN twice, with counts of winners that differ in every bit.
@@ -185,7 +195,23 @@ def tied(seed):
     crowded = rng.random(cns) < (0.995 if seed < 2 * pns else 0)
     places = np.where(crowded, seed // 2, np.arange(cns) % pns)
     placement = Placement(*MESH, (places,), (rng.permutation(cns),))
-    return fit_placed(network, placement, ChipOptions(chip=chip()))
+    return fit_placed(network, placement, ChipOptions(chip=built))
+
+
+def drawn_classifier(rng, built):
+    """A last level that is spread, with sums that tie or reach far, after a hidden one or none."""
+    inputs, hidden = int(rng.choice([9, 100, 500, 1000])), int(rng.choice([0, 0, 20, 200]))
+    levels = [level(rng, hidden, inputs, 3, 3, groups=hidden // 2)] if hidden else []
+    classes, codons = int(rng.integers(2, 64)), int(rng.choice([5, 36, 36, 70, 200, 500]))
+    groups = int(rng.choice([1, 1, classes, 1 + (classes % 2 == 0)]))
+    spread = min(8, int(rng.choice([1, max(1, 200 // codons)])))
+    last = level(rng, classes, inputs + hidden, codons, int(rng.integers(1, 5)), groups, spread)
+    # Most tables are flat, so that the sums of many codons stay within the chip's.
+    tables = last.tables * (rng.random((classes, codons, 1)) < 20 / codons)
+    bias = rng.integers(-120, 120, classes) * rng.integers(2) + rng.integers(-100, 100)
+    network = Network(inputs, [*levels, Level(last.taps, tables, bias, winners=1)])
+    dead = [(x, y) for x in range(3) for y in range(3) if rng.random() < 0.1]
+    return on_chip(network, built, dead=dead)
 
 
 def blinker(cycles):
@@ -198,22 +224,39 @@ def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
     inputs, host = vectors(design.network, count, seed), Host(driver_for(design), idle, stall, seed)
     expected = evaluate(design.network, inputs)
     job, links = host.vector_job(inputs, expected.cycles), predict_traffic(design, inputs).links
-    computing = np.zeros(design.chip.pns, int)
-    for number, each in enumerate(design.network.levels):
-        for pn, seats in design.layout.seats(number).items():
-            computing[pn] += len(seats) * each.codons * expected.cycles.sum()
+    computing, passes = np.zeros(design.chip.pns, int), len(host.driver.passes)
+    only_computes = design.layout.is_spread(0)
+    for number in range(len(design.network.levels)):
+        for pn, share in design.layout.shares(number).items():
+            computing[pn] += share.lookups * expected.cycles.sum() * passes
 
     def check(simulator):
         reply = simulator.run(job)
         comparison = compare(host.driver, expected, reply)
         counted, phases = np.hsplit(reply.activity.reshape(-1, ACTIVITY.size), [links.shape[1]])
         faults = {
-            "the traffic is not as predicted": (counted != links).any(),
+            "the traffic is not as predicted": (counted != links * passes).any(),
             "the clocks of computing are not the lookups": (phases[:, 0] != computing).any(),
-            "a phase is missing": (phases.sum(axis=0) == 0).any(),
-            "a PN's phases overlap": phases.sum(axis=1).max() > comparison.clocks,
+            "a phase is missing": ((phases.sum(axis=0)[1:] == 0) != only_computes).any(),
+            "a PN's phases overlap": phases.sum(axis=1).max() > comparison.clocks * passes,
         }
         return comparison.symptom or next((text for text in faults if faults[text]), None)
+
+    return check
+
+
+def pace_check(design):
+    """Once a classifier of one level is under way, it answers at exactly the predicted pace."""
+    host, inputs = Host(driver_for(design).back_to_back), vectors(design.network, 16)
+    job = host.vector_job(inputs, np.ones(1, int))
+    pace = predicted_clocks(design, Workload(None, design.network).activity)
+
+    def check(simulator):
+        reply = simulator.run(job)
+        ends = reply.clocks[reply.words.last]
+        if reply.fault or (taken := ends[-1] - ends[-9]) != 8 * pace:
+            return reply.fault or f"8 vectors took {taken} clocks, not {8 * pace}"
+        return None
 
     return check
 
@@ -286,6 +329,32 @@ def misuse(design, other):
     return [*script, good_load(design), good_run(design, 1)]
 
 
+def bursts(design, seed):
+    """Plain RUNs that overlap, and between them commands that must each wait for their turn."""
+    rng, driver = np.random.default_rng(seed), driver_for(design).back_to_back
+    script, levels = [good_load(design)], len(design.network.levels)
+    for _ in range(24):
+        inputs = rng.integers(2, size=(rng.integers(1, 8), design.network.inputs), dtype=np.uint8)
+        script.append((driver.requests(inputs), driver.answers(evaluate(design.network, inputs))))
+        feed, stop = driver.requests(inputs[:1]).data[1:], int(rng.integers(levels)) + 1
+        stopped = pack(STATUS, {"opcode": Opcode.RUN, "code": Code.STOPPED, "cycles": 1})
+        totals = addressed(design.chip, Opcode.READ, HOST, Target.SUMS)
+        no_totals = [refusal(Opcode.READ, Code.BAD_ADDRESS, totals)]
+        others = [
+            [good_run(design, int(rng.integers(100)))],
+            [refusal(Opcode.RUN, Code.WRONG_LENGTH, command(Opcode.RUN), feed[:-1])],
+            [refusal(Opcode.RUN, Code.WRONG_LENGTH, command(Opcode.RUN), feed, feed)],
+            [refusal(9, Code.UNKNOWN_COMMAND, command(9))],
+            [refusal(Opcode.READ, Code.BAD_ADDRESS, totals ^ np.uint32(1 << rng.integers(8)))],
+            [refusal(Opcode.READ, Code.BAD_ADDRESS, addressed(design.chip, Opcode.READ, HOST, 9))],
+            [(Words.packet(command(Opcode.RUN, stop), feed), Words.packet(stopped))]
+            + no_totals * (stop < levels),
+            [good_load(design)],
+        ]
+        script += others[rng.integers(len(others))]
+    return script
+
+
 def far_stops(design):
     """A stop after more updates than a vector has must change nothing, whichever bit says so."""
     run, answer = good_run(design)
@@ -298,9 +367,9 @@ def far_stops(design):
     return script
 
 
-def stops(cycles, updates):
+def stops(cycles, updates, built):
     """A vector that never settles must stop after just so many updates, and say so."""
-    design = on_chip(blinker(cycles))
+    design = on_chip(blinker(cycles), built)
     script = [good_load(design)]
     for count in updates:
         stopped = pack(STATUS, {"opcode": Opcode.RUN, "code": Code.STOPPED, "cycles": count})
@@ -331,15 +400,18 @@ def update_check(design):
 
 
 @cache
-def checks():
-    """All checks by name, the cheap ones first."""
-    fitted = designs()
+def checks(built):
+    """All checks of a chip by name, the cheap ones first."""
+    fitted = designs(built)
     small, deep = fitted["small, strewn"], fitted["deep, strewn"]
     found = {"first light": vector_check(small, 2)}
+    drawn = drawn_designs(40 * (built.classes > 1), partial(drawn_classifier, built=built))
+    classifiers = [design for design in drawn if design.layout.is_spread(-1)]
+    found |= {f"first classes {n}": vector_check(one, 6) for n, one in enumerate(classifiers[:2])}
     for seed, (name, design) in enumerate(fitted.items()):
         found[name] = vector_check(design, 6, 0.3 * (seed % 2), 0.6 * (seed % 3 == 0), seed)
-    lone = on_chip(blinker(3))
-    found["dead PNs"] = vector_check(on_chip(small.network, dead=((0, 0), (1, 1))), 4)
+    lone = on_chip(blinker(3), built)
+    found["dead PNs"] = vector_check(on_chip(small.network, built, dead=((0, 0), (1, 1))), 4)
     found["misuse"] = script_check(small, misuse(small, lone))
     found["misuse by a slow host"] = script_check(small, misuse(small, lone), 0.5, 0.8, 1)
     for name in ("deep, strewn", "wide", "layers"):
@@ -352,20 +424,29 @@ def checks():
     found["power-ups"] = lambda simulator: next(
         filter(None, (check(simulator) for check in power_ups)), None
     )
-    found["stops"] = stops(600, [1, 2, 7, 45, 170, 341, 600])
-    found["many cycles"] = vector_check(on_chip(blinker(300)), 1)
-    for pn in range(chip().pns):
-        found[f"lopsided {pn}"] = vector_check(lopsided(pn), 2, seed=pn)
+    found["stops"] = stops(600, [1, 2, 7, 45, 170, 341, 600], built)
+    found["many cycles"] = vector_check(on_chip(blinker(300), built), 1)
+    for pn in range(built.pns):
+        found[f"lopsided {pn}"] = vector_check(lopsided(pn, built), 2, seed=pn)
     for seed in range(26):
-        found[f"tied {seed}"] = vector_check(tied(seed), 3 if seed < 18 else 8, seed=seed)
-    for seed, design in enumerate(drawn_designs(48)):
+        found[f"tied {seed}"] = vector_check(tied(seed, built), 3 if seed < 18 else 8, seed=seed)
+    for seed, design in enumerate(drawn_designs(48, partial(drawn_design, built=built))):
         found[f"drawn {seed}"] = vector_check(design, 2, stall=0.7 * (seed % 2), seed=seed)
         if seed % 4 == 0:
             found[f"drawn {seed}, every update"] = update_check(design)
+    for seed, design in enumerate(classifiers):
+        found[f"classes {seed}"] = vector_check(design, 12, 0, 0.95 * (seed % 3 == 0), seed)
+        found[f"classes {seed}, every update"] = update_check(design)
+        if len(design.network.levels) == 1:
+            found[f"pace of classes {seed}"] = pace_check(design)
+    for seed, design in enumerate([small, *classifiers[:5]] * (built.buffers > 1)):
+        pauses = 0.3 * (seed % 3 == 2), 0.9 * (seed % 2)
+        found[f"bursts {seed}"] = script_check(design, bursts(design, seed), *pauses, seed)
+        found[f"power-up {seed}"] = vector_check(design, 5, seed=100 + seed)
     return found
 
 
 @cache
-def longest_run_check():
+def longest_run_check(built):
     """As slow as all the others together, and only for the top bits of the count of cycles."""
-    return stops(limits.CYCLES.most, [limits.CYCLES.most])
+    return stops(limits.CYCLES.most, [limits.CYCLES.most], built)

@@ -18,6 +18,22 @@ def random_network(rng: np.random.Generator, most_cns: int = 24, most_order: int
     return Network(inputs, levels, cycles=int(rng.choice([1, 2, 3, 6])))
 
 
+def random_classifier(rng: np.random.Generator, most_cns: int = 24, most_order: int = 5) -> Network:
+    """Up to two hidden levels, and then one winner among CNs that mostly share their taps."""
+    inputs = reach = int(rng.integers(1, 3 * most_cns))
+    levels = []
+    for cns in rng.integers(1, most_cns + 1, rng.integers(3)).tolist():
+        levels.append(_random_level(rng, cns, reach, most_order, False))
+        reach += cns
+    classes, order = int(rng.integers(2, max(3, most_cns))), int(rng.integers(1, most_order + 1))
+    codons, half = int(rng.choice([1, 4, 13, 40])), 1 << int(rng.choice([0, 0, 1, 3, 20]))
+    groups = rng.choice([1, 1, 1, classes, 1 + (classes % 2 == 0)])
+    taps = rng.integers(reach, size=(groups, codons, order))
+    tables = rng.integers(-half, half, (classes, codons, 1 << order))
+    last = Level(taps, tables, rng.integers(-half, half + 1, classes), winners=1)
+    return Network(inputs, [*levels, last])
+
+
 def _random_level(
     rng: np.random.Generator, cns: int, reach: int, most_order: int, preload: bool
 ) -> Level:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
-from samples import random_network
+from samples import random_classifier, random_network
 
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.hdl.verilog import generate
@@ -51,21 +52,35 @@ class Trial:
 def small_trial(seed: int) -> Trial:
     """One network on a chip of either style, small enough for Icarus."""
     rng = np.random.default_rng(seed)
-    network = random_network(rng, int(rng.choice([3, 8, 16, 40])), int(rng.choice([2, 3, 3, 5])))
+    network = _network(rng, int(rng.choice([3, 8, 16, 40])), int(rng.choice([2, 3, 3, 5])))
     if rng.random() < _DIRECT_SHARE:
         return _trial(seed, [fit(network, ChipOptions(direct=True))], 12, rng)
     width, height = rng.permutation(rng.choice(_SMALL_MESHES)).tolist()
     lanes = int(rng.choice([1, 1, 1, 2, 2, 3, 4] + [5, 8, 11, WORD] * (width * height <= 2)))
-    return _trial(seed, _on_one_mesh([network], width, height, lanes, rng), 2, rng)
+    return _trial(seed, _on_one_mesh([network], width, height, lanes, rng), 3, rng)
 
 
 def large_trial(seed: int, networks: int) -> Trial:
     """Larger networks that share a mesh of up to 7×7, and so the cost of compiling it."""
     rng = np.random.default_rng(seed)
-    drawn = [random_network(rng, int(rng.choice([10, 100, 300]))) for _ in range(networks)]
+    drawn = [_network(rng, int(rng.choice([10, 100, 300]))) for _ in range(networks)]
     width, height = rng.integers(1, 8, 2).tolist()
     designs = _on_one_mesh(drawn, width, height, int(rng.choice([1, 1, 2, 3, 5])), rng)
     return _trial(seed, designs, 8, rng)
+
+
+def _network(rng: np.random.Generator, *sizes: int) -> Network:
+    return (random_classifier if rng.random() < 0.3 else random_network)(rng, *sizes)
+
+
+def _organisation(lanes: int, rng: np.random.Generator) -> Organisation:
+    """Whether or not it suits the network. One in four is a chip of format 1."""
+    if rng.random() < 0.25:
+        return Organisation(lanes)
+    bank = int(rng.choice([1, 2, 3, 4, 5, 8] + [10, 16, WORD] * (lanes <= 4)))
+    splits = [n for n in range(1, lanes + 1) if lanes % n == 0 and lanes // n * bank <= WORD]
+    buffers, adds = int(rng.choice([1, 2, 2])), bool(rng.random() < 0.8)
+    return Organisation(lanes, bank, int(rng.choice(splits)), buffers, adds)
 
 
 def _trial(seed: int, designs: Sequence[Design], vectors: int, rng: np.random.Generator) -> Trial:
@@ -83,15 +98,15 @@ def _on_one_mesh(
     options = ChipOptions(
         (width, height), lanes, dead=tuple((pn % width, pn // width) for pn in dead)
     )
-    designs = []
+    designs, organisation = [], _organisation(lanes, rng)
     for network in networks:
         if rng.random() < 0.4:
             live, sizes = np.setdiff1d(range(pns), dead), [level.cns for level in network.levels]
             strewn = tuple(rng.choice(live, size) for size in sizes)
             placement = Placement(width, height, strewn, tuple(map(rng.permutation, sizes)))
         else:
-            placement = place(network, (width, height), lanes, options.dead)
-        designs.append(fit_placed(network, placement, options))
+            placement = place(network, (width, height), organisation, options.dead)
+        designs.append(fit_placed(network, placement, options, organisation=organisation))
     chip = Chip(*np.max([astuple(design.chip) for design in designs], axis=0).tolist())
     chip = _roomier(chip, rng) if rng.random() < 0.4 else chip
     return [replace(design, chip=chip) for design in designs]
@@ -102,7 +117,7 @@ def _roomier(chip: Chip, rng: np.random.Generator) -> Chip:
     grown = {}
     for item in fields(chip):
         value = getattr(chip, item.name)
-        if item.name not in ("width", "height", "lanes"):
+        if item.name not in ("width", "height", "lanes", "bank", "split", "buffers"):
             choices = [value, value + 1, 1 << (value - 1).bit_length()]
             grown[item.name] = min(int(rng.choice(choices)), item.metadata["limit"].most)
     return replace(chip, **grown)

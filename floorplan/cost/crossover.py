@@ -9,6 +9,7 @@ from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.mesh_price import MeshPrice
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import Chip, default_mesh
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
@@ -40,14 +41,16 @@ class Family:
 
     shape: Shape
     cns_per_pn: float
-    lanes: int
+    organisation: Organisation
     tech: Technology
 
     @classmethod
     def on(cls, shape: Shape, chip: Chip | None, tech: Technology) -> "Family":
         """With as many CNs and lanes to a PN as on `chip`, or else on the default mesh."""
         pns = chip.pns if chip else math.prod(default_mesh(shape.cns))
-        return cls(shape, max(1, shape.cns / pns), chip.lanes if chip else 1, tech)
+        return cls(
+            shape, max(1, shape.cns / pns), chip.organisation if chip else Organisation(), tech
+        )
 
     @property
     def least_fan_in(self) -> int:
@@ -61,9 +64,9 @@ class Family:
         pns = max(1, round(cns / self.cns_per_pn))
         width = math.isqrt(pns)
         mesh = MeshPrice.of_sketch(
-            MeshSketch(shape, width, -(-pns // width), self.lanes, pns),
+            MeshSketch(shape, width, -(-pns // width), self.organisation, pns),
             workload=workload,
-            hardware=ChipOptions(lanes=self.lanes),
+            hardware=ChipOptions(lanes=self.organisation.lanes, bank=self.organisation.bank),
             tech=self.tech,
         )
         direct = DirectPrice.of_shape(workload, ChipOptions(direct=True), self.tech)

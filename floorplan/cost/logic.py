@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits
+from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits, tree_stages
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 Terms = Mapping[str, float]
@@ -87,6 +87,12 @@ def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
                 "feed counter bits": host["feeds"].address_bits,
                 "output counter bits": chip.output_words.bit_length(),
                 "rank bits": chip.rank_bits,
+                "second buffer": chip.buffers - 1,
+                "feed register bits": chip.tree_feed_bits,
+                "picker": chip.classes > 1,
+                "picker sum bits": chip.sum_bits * (chip.classes > 1),
+                "picker row bits": chip.tree_sum_bits,
+                "class bits": (chip.classes - 1).bit_length(),
                 **_tree_terms(chip, chip.height),
             },
         ),
@@ -94,28 +100,53 @@ def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
 
 
 def _pn_terms(chip: Chip) -> Terms:
-    lanes, lane, once = chip.lanes, chip.lane_memories, chip.pn_memories
+    lanes, teams, seats = chip.lanes, chip.teams, chip.seats
+    lane, once = chip.lane_memories, chip.pn_memories
     loaded = [*lane.values(), once["sends"], once["program"]]
+    position = address_bits(chip.table_entries)
     walked = sum(lane[name].address_bits for name in ("taps", "biases"))
     counted = (chip.codons, chip.sends, chip.steps, chip.own_words)
+    entry_registers, entry_adders = _adder_tree(chip.split, chip.entry_bits)
+    spreads = chip.classes > 1
+    team_registers, team_adders = _adder_tree(teams, chip.sum_bits) if teams > 1 else (0, 0)
     return {
         "fixed": 1,
         "lanes": lanes,
+        "teams": teams,
+        "seats": seats,
         "taps": lanes * chip.order,
         "tap bits": lanes * lane["taps"].width,
         "table row bits": lanes * lane["tables"].width,
-        "entry bits": lanes * chip.entry_bits,
-        "sum bits": lanes * chip.sum_bits,
-        "rank bits": lanes * chip.rank_bits,
-        "lane counter bits": lanes * (walked + address_bits(chip.table_entries)),
+        "column bits": lanes * (lane["tables"].width - chip.bank * chip.entry_bits),
+        "entry bits": seats * entry_registers,
+        "entry adder bits": seats * entry_adders,
+        "sum bits": seats * chip.sum_bits,
+        "rank bits": seats * chip.rank_bits,
+        "position bits": lanes * position,
+        "team counter bits": teams * (walked + position * (1 + (chip.bank > 1))),
+        "pass bits": chip.pass_bits,
         "bar bits": chip.key_bits,
         "count bits": chip.rank_bits,
         "row counter bits": chip.level_rows.bit_length(),
         "other counter bits": sum(depth.bit_length() for depth in counted),
         "loader bits": max(memory.width for memory in loaded),
         "flit bits": chip.flit_bits,
-        "packer seats": WORD // lanes,
+        "packer places": WORD // seats,
+        "second buffer": chip.buffers - 1,
+        "spreading": spreads,
+        "team sum bits": spreads * chip.bank * team_registers,
+        "team adder bits": spreads * chip.bank * team_adders,
     }
+
+
+def _adder_tree(values: int, bits: int) -> tuple[int, int]:
+    """The bits of the registers and of the adders that sum so many values in stages."""
+    registers = adders = 0
+    for _ in range(max(1, tree_stages(values))):
+        sums, growth = -(-values // TREE_FAN), (min(values, TREE_FAN) - 1).bit_length()
+        registers, adders = registers + sums * (bits + growth), adders + (values - sums) * bits
+        values, bits = sums, bits + growth
+    return registers, adders
 
 
 def _tree_terms(chip: Chip, leaves: int) -> Terms:
@@ -128,4 +159,7 @@ def _tree_terms(chip: Chip, leaves: int) -> Terms:
         "tree node bits": nodes * chip.rank_bits,
         "tree joins": joins,
         "tree join bits": joins * chip.rank_bits,
+        "tree carried bits": nodes * (chip.tree_feed_bits + chip.tree_sum_bits),
+        "tree masked bits": (nodes + joins) * chip.tree_sum_bits,
+        "tree added bits": joins * chip.tree_sum_bits,
     }

@@ -14,10 +14,10 @@ from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
-from codonmesh.floorplan.design import MeshDesign, fit, mesh_of, sized_chip
+from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
-from codonmesh.floorplan.mesh.sizing import LevelSize
+from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
 from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import cycle_traffic
@@ -45,9 +45,10 @@ class MeshPrice(Price):
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
-        width, height = hardware.mesh_for([LevelSize.of_shape(workload.nearest_shape)], tech)
+        shape = workload.nearest_shape
+        (width, height), organisation = choose(NetworkSize.of_shape(shape), hardware, tech)
         live = width * height - len(hardware.dead)
-        sketch = MeshSketch(workload.nearest_shape, width, height, hardware.lane_count, live)
+        sketch = MeshSketch(shape, width, height, organisation, live)
         return cls.of_sketch(sketch, workload=workload, hardware=hardware, tech=tech)
 
     @classmethod
@@ -60,8 +61,8 @@ class MeshPrice(Price):
         moved, design, hardware = super().in_technology(tech), self.design, self.hardware
         if hardware.chip:
             return moved
-        tech, mesh = moved.tech, (self.chip.width, self.chip.height)
-        if design and mesh_of(design.network, hardware, tech) == mesh:
+        tech, chosen = moved.tech, ((self.chip.width, self.chip.height), self.chip.organisation)
+        if design and choose(NetworkSize.of_network(design.network), hardware, tech) == chosen:
             # The placement holds, and placing is slow.
             chip = sized_chip(design.layout, design.programs, tech)
             return replace(moved, chip=chip, design=replace(design, chip=chip))
@@ -78,7 +79,8 @@ class MeshPrice(Price):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return {"mesh": f"{self.chip.width}x{self.chip.height}", "lanes": self.chip.lanes}
+        chip = self.chip
+        return {"mesh": f"{chip.width}x{chip.height}", "lanes": chip.lanes, "bank": chip.bank}
 
     @cached_property
     def _blocks_mm2(self) -> dict[str, float]:
@@ -94,6 +96,7 @@ class MeshPrice(Price):
     def wires_mm2(self) -> float:
         # A link runs each way with its valid and ready, and so does the tree beside it.
         crossing = 2 * (self.chip.flit_bits + 2) + 2 * (self.chip.rank_bits + 4)
+        crossing += self.chip.tree_feed_bits + self.chip.tree_sum_bits
         return self.chip.pns * square_area(2 * crossing, self.tech.metal) / 1e6
 
     @cached_property
@@ -102,18 +105,17 @@ class MeshPrice(Price):
 
     @cached_property
     def _tile_memories(self) -> list[PricedMemory]:
-        chip = self.chip
-        in_lanes = self._priced(chip.lane_memories, chip.pns * chip.lanes)
-        return in_lanes + self._priced(chip.pn_memories, chip.pns)
+        return self._priced(self.chip.lane_memories | self.chip.pn_memories, self.chip.pns)
 
     @cached_property
     def _host_memories(self) -> list[PricedMemory]:
         return self._priced(self.chip.host_memories, 1)
 
-    def _priced(self, memories: Mapping[str, Memory], count: int) -> list[PricedMemory]:
+    def _priced(self, memories: Mapping[str, Memory], owners: int) -> list[PricedMemory]:
         priced = []
         for name, memory in memories.items():
             built, part = arrange(memory, self.tech), _MEMORY_PARTS.get(name, "other_memories")
+            count = owners * self.chip.copies(name)
             macros, cells = count * built.macro_area / 1e6, count * built.cell_area / 1e6
             priced.append(PricedMemory(name, part, built, count, macros, cells))
         return priced

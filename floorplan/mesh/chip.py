@@ -1,9 +1,10 @@
 """A mesh chip is capacities only. Every width and depth of its RTL is derived here, once."""
 
 import math
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any
 
+from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.words import counted
@@ -14,10 +15,13 @@ MESH_SIDE = limits.Limit("a side of the mesh", 128)
 BUILT_SIDE = 96
 BUILT_PNS = limits.Limit("the number of PNs in Verilog", BUILT_SIDE**2)
 LANES = limits.Limit("the number of lanes", WORD)
+BANK = limits.Limit("the number of CNs in a bank", WORD)
 TREE_FAN = 4
-LANE_LATENCY = 11
+# The most vectors that a chip with two buffers takes in before it has answered the first.
+IN_FLIGHT = 4
 SIDES = ("north", "east", "south", "west")
 _WIDTH = limits.Limit("the width in bits", WORD)
+_BUFFERS = limits.Limit("the number of buffers", 2)
 _DEPTH = limits.Limit("the depth", 1 << 30)
 
 
@@ -26,14 +30,19 @@ def address_bits(depth: int) -> int:
     return max(1, (depth - 1).bit_length())
 
 
-def entries_per_row(entry_bits: int) -> int:
-    """Table entries in a RAM row: the largest power of two that fits a word."""
-    return 1 << (WORD // entry_bits).bit_length() - 1
+def entries_per_row(bits: int) -> int:
+    """How many lookups' worth of so many `bits` a RAM row has: a power of two that fits a word."""
+    return 1 << max(1, WORD // bits).bit_length() - 1
 
 
 def tree_stages(leaves: int) -> int:
     """Register stages that a tree needs to join this many leaves."""
     return 0 if leaves == 1 else 1 + tree_stages(-(-leaves // TREE_FAN))
+
+
+def lane_latency(split: int) -> int:
+    """Clocks from a row's last lookup to its sums, on a team of so many lanes."""
+    return 10 + max(1, tree_stages(split))
 
 
 def round_trip(width: int, height: int) -> int:
@@ -65,35 +74,40 @@ class Memory:
         return address_bits(self.depth)
 
 
-def _capacity(meaning: str, limit: limits.Limit = _DEPTH) -> Any:
-    return field(metadata={"meaning": meaning, "limit": limit})
+def _capacity(meaning: str, limit: limits.Limit = _DEPTH, default: Any = MISSING) -> Any:
+    return field(default=default, metadata={"meaning": meaning, "limit": limit})
 
 
 @dataclass(frozen=True)
 class Chip:
     """What a mesh can hold. Any network within these capacities is loaded at run time.
 
-    A *row* is one CN on each lane of a PN. PN number p sits at (p % width, p // width).
+    PN number p sits at (p % width, p // width). `organisation` says what rows and seats are.
+    A chip whose `classes` is 1 adds no sums on its tree.
     """
 
     width: int = _capacity("columns of PNs", MESH_SIDE)
     height: int = _capacity("rows of PNs", MESH_SIDE)
     lanes: int = _capacity("lanes in a PN", LANES)
     order: int = _capacity("taps in a codon", limits.ORDER)
-    codons: int = _capacity("codons in a CN")
+    codons: int = _capacity("codons of a CN on a lane")
     entry_bits: int = _capacity("bits in a table entry", _WIDTH)
     sum_bits: int = _capacity("bits in a sum", _WIDTH)
     pool: int = _capacity("CNs in a pool of winners")
-    level_rows: int = _capacity("CNs of one level on a lane")
-    rows: int = _capacity("CNs on a lane")
+    level_rows: int = _capacity("CNs of one level on a seat")
+    rows: int = _capacity("CNs on a seat")
     tap_rows: int = _capacity("codons' taps on a lane")
-    table_entries: int = _capacity("table entries on a lane")
+    table_entries: int = _capacity("table entries on a lane, for each CN of its bank")
     state_words: int = _capacity("state words that a PN taps")
     own_words: int = _capacity("state words that a PN computes")
     sends: int = _capacity("entries in a PN's send list")
     steps: int = _capacity("steps in a PN's program")
     feeds: int = _capacity("entries in the host port's feed list")
     output_words: int = _capacity("output words")
+    bank: int = _capacity("CNs that one lookup serves", BANK, 1)
+    split: int = _capacity("lanes in a team", LANES, 1)
+    buffers: int = _capacity("buffers for inputs and for answers", _BUFFERS, 1)
+    classes: int = _capacity("seats for sums that the tree adds", default=1)
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -101,6 +115,11 @@ class Chip:
             if type(value) is not int:
                 raise InputError(f"{item.name} must be a whole number, not {value!r}")
             item.metadata["limit"].check(value, item.name)
+        if self.lanes % self.split or self.seats > WORD:
+            raise InputError(
+                f"split must divide lanes, and lanes / split × bank be at most {WORD}; "
+                f"they are {self.split}, {self.lanes} and {self.bank}"
+            )
 
     def check_holds(self, needs: "Chip") -> None:
         """Refuse `needs` that pass this chip's capacities, naming each."""
@@ -113,15 +132,18 @@ class Chip:
         if short:
             raise InputError("the network does not fit the chip: it needs " + "; ".join(short))
 
-    def with_headroom(self, largest_level: int) -> "Chip":
-        """Loosen what is cheap and shifts with training, so that a retrained network still fits."""
-        widest_sum = (self.codons * ((1 << self.entry_bits) - 1)).bit_length() + 1
+    def with_headroom(self, codons: int, largest_level: int, all_words: int) -> "Chip":
+        """Loosen what is cheap and shifts with training, so that a retrained network still fits.
+
+        A CN has at most `codons`, and no PN needs more slots of state than `all_words`.
+        """
+        widest_sum = (codons * ((1 << self.entry_bits) - 1)).bit_length() + 1
         return replace(
             self,
             codons=(1 << self.codons.bit_length()) - 1,
             sum_bits=min(WORD, max(self.sum_bits + 1, widest_sum)),
             pool=(1 << largest_level.bit_length()) - 1,
-            state_words=_a_quarter_more(self.state_words),
+            state_words=min(all_words, _a_quarter_more(self.state_words)),
             own_words=_a_quarter_more(self.own_words),
             sends=_a_quarter_more(self.sends),
             steps=max(16, _a_quarter_more(self.steps)),
@@ -135,7 +157,39 @@ class Chip:
 
     @property
     def summary(self) -> str:
-        return f"{self.width}x{self.height} mesh, {counted(self.lanes, 'lane')} per PN"
+        banks = f", banks of {self.bank}" * (self.bank > 1)
+        return f"{self.width}x{self.height} mesh, {counted(self.lanes, 'lane')} per PN{banks}"
+
+    @property
+    def organisation(self) -> Organisation:
+        return Organisation(self.lanes, self.bank, self.split, self.buffers, self.classes > 1)
+
+    @property
+    def teams(self) -> int:
+        return self.organisation.teams
+
+    @property
+    def seats(self) -> int:
+        return self.organisation.seats
+
+    @property
+    def lane_latency(self) -> int:
+        return lane_latency(self.split)
+
+    @property
+    def in_flight(self) -> int:
+        """The most vectors that the chip takes in before it has answered the first."""
+        return IN_FLIGHT if self.buffers > 1 else 1
+
+    @property
+    def owner_bits(self) -> int:
+        """The width of the number of a lane, a team or a seat."""
+        return address_bits(max(self.lanes, self.seats))
+
+    @property
+    def pass_bits(self) -> int:
+        """The width of a count of passes, or of the CNs in a bundle. A bank of 1 needs neither."""
+        return self.bank.bit_length() * (self.bank > 1)
 
     @property
     def x_bits(self) -> int:
@@ -170,14 +224,25 @@ class Chip:
         return self.x_bits + self.y_bits + 2 + self.slot_bits + WORD
 
     @property
+    def tree_feed_bits(self) -> int:
+        """The width of what carries an input word down the tree, if anything does."""
+        return (self.flit_bits + 1) * (self.buffers > 1)
+
+    @property
+    def tree_sum_bits(self) -> int:
+        """The width of what carries a row of sums up the tree, if anything does."""
+        return (self.bank * self.sum_bits + 2) * (self.classes > 1)
+
+    @property
     def entries_per_row(self) -> int:
-        return entries_per_row(self.entry_bits)
+        return entries_per_row(self.bank * self.entry_bits)
 
     @property
     def step_bits(self) -> int:
         """The width of a program step: its kind, and the widest kind's operands."""
         rows = self.level_rows.bit_length()
         compute = rows + self.codons.bit_length() + self.order.bit_length() + 1
+        compute += 2 * self.pass_bits + (self.classes > 1)
         select = rows + self.rank_bits + address_bits(self.sum_bits) + 3
         send = 2 * self.sends.bit_length() + 3
         return 2 + max(compute, select, send, address_bits(self.steps) + 3)
@@ -193,9 +258,10 @@ class Chip:
 
     @property
     def lane_memories(self) -> dict[str, Memory]:
-        table_rows = -(-self.table_entries // self.entries_per_row)
+        """The memories of a PN's lanes, teams and seats. `copies` says how many it has of each."""
+        table_rows = ceiling(self.table_entries, self.entries_per_row)
         return {
-            "tables": Memory(self.entries_per_row * self.entry_bits, table_rows),
+            "tables": Memory(self.entries_per_row * self.bank * self.entry_bits, table_rows),
             "taps": Memory(self.order * self.tap_bits, self.tap_rows),
             "biases": Memory(self.key_bits, self.rows),
             "shares": Memory(1, self.rows),
@@ -203,11 +269,13 @@ class Chip:
 
     @property
     def pn_memories(self) -> dict[str, Memory]:
-        """The memories that a PN has once, whatever its lanes."""
+        """The memories that a PN has whatever its lanes."""
+        # With two buffers, slots change places in pairs from one vector to the next.
+        slots = self.buffers * ceiling(self.state_words, self.buffers)
         target = self.x_bits + self.y_bits + self.slot_bits
         return {
-            "state": Memory(WORD, self.state_words, read_ports=self.lanes * self.order),
-            "keys": Memory(self.lanes * self.key_bits, self.level_rows, read_ports=1),
+            "state": Memory(WORD, slots, read_ports=self.lanes * self.order),
+            "keys": Memory(self.seats * self.key_bits, self.level_rows, read_ports=1),
             "words": Memory(WORD + 1, self.own_words, read_ports=1),
             "sends": Memory(address_bits(self.own_words) + target, self.sends),
             "program": Memory(self.step_bits, self.steps),
@@ -215,11 +283,24 @@ class Chip:
 
     @property
     def host_memories(self) -> dict[str, Memory]:
+        totals = Memory(self.bank * self.sum_bits, ceiling(self.classes, self.bank))
         return {
             "feeds": Memory(self.x_bits + self.y_bits + self.slot_bits + 3, self.feeds),
             "outputs": Memory(WORD, self.output_words),
+            **({"totals": totals} if self.classes > 1 else {}),
         }
+
+    def copies(self, memory: str) -> int:
+        """How many of the memory of this name a PN has, or the host port."""
+        return {
+            "tables": self.lanes,
+            "taps": self.lanes,
+            "shares": self.teams,
+            "biases": self.seats,
+            "words": self.buffers,
+            "outputs": self.buffers,
+        }.get(memory, 1)
 
 
 def _a_quarter_more(depth: int) -> int:
-    return depth + -(-depth // 4)
+    return depth + ceiling(depth, 4)

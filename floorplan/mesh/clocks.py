@@ -8,8 +8,9 @@ import numpy as np
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.congestion import NOTHING, quiet_times
-from codonmesh.floorplan.mesh.layout import HOST, Layout
+from codonmesh.floorplan.mesh.layout import Layout
 from codonmesh.floorplan.mesh.program import level_traits
+from codonmesh.floorplan.placement import HOST
 from codonmesh.floorplan.traffic import link_loads
 from codonmesh.floorplan.workload import Activity
 
@@ -39,7 +40,9 @@ def longest_cycle(design: MeshDesign) -> int:
         np.full((level.cns // level.pool, 1), design.chip.key_bits * bool(level.winners))
         for level in design.network.levels
     ]
-    return _MARGIN * math.ceil(_clocks(design, tries, 1, _JammedFlits(design.layout)))
+    clocks = _clocks(design, tries, 1, _JammedFlits(design.layout))
+    # Vectors that overlap follow each other sooner than each is answered.
+    return _MARGIN * design.chip.in_flight * math.ceil(clocks)
 
 
 def _clocks(
@@ -53,6 +56,10 @@ def _clocks(
     chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
     traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
     for number, level in enumerate(traits):
+        if layout.is_spread(number):
+            share = next(iter(layout.shares(number).values()))
+            updates.append(float(timing.spread_update(chip, share.lookups, share.steps)))
+            continue
         ends = _selected(design, number, tries[number])
         if level.taps_itself and not len(layout.shared_pools[number]):
             ends = np.broadcast_to(ends.max(axis=0) + timing.barrier(chip), ends.shape)
@@ -65,7 +72,9 @@ def _clocks(
         chip,
         updates=updates,
         cycles=cycles,
-        host=timing.host(chip, len(layout.feeds), flits.feed_hops, len(layout.output_words)),
+        host=timing.HostWork(
+            len(layout.feeds), flits.feed_hops, len(layout.output_words), len(layout.spread_seats)
+        ),
         first_sends=flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None,
         answer=flits.time(start, flits.level == HOST) if repeats else None,
     )
@@ -73,23 +82,25 @@ def _clocks(
 
 def _selected(design: MeshDesign, number: int, tries: np.ndarray) -> np.ndarray:
     """When each PN has the new bits of a level, (PNs, columns), from the level's start."""
-    chip, layout, codons = design.chip, design.layout, design.network.levels[number].codons
+    chip, layout, shares = design.chip, design.layout, design.layout.shares(number)
+    each_row = next(share.passes * share.steps for share in shares.values())
     shared = {pool: turn for turn, pool in enumerate(layout.shared_pools[number].tolist())}
     ends, done = np.zeros((chip.pns, tries.shape[1])), np.zeros((chip.pns, 1))
     shared_rows = np.zeros((len(shared), chip.pns, 1), np.int32)
-    for pn, node in layout.nodes.items():
-        pools = node.shares[number].pools if number in node.shares else {}
+    for pn, share in shares.items():
+        pools = share.pools
         for pool in pools.keys() & shared.keys():
             shared_rows[shared[pool], pn] = pools[pool]
         if own := [pool for pool in pools if pool not in shared]:
             rows = np.array([pools[pool] for pool in own])[:, None]
             # The lanes run on meanwhile, so the last pool that waits for them decides.
             left = (timing.search(chip, tries[own].astype(int), rows, False) + rows)[::-1]
-            ready = timing.sums_ready(rows.cumsum(axis=0), codons)
+            ready = timing.sums_ready(chip, rows.cumsum(axis=0) * each_row)
             ends[pn], done[pn] = (ready + left.cumsum(axis=0)[::-1] - rows).max(axis=0), rows.sum()
     for pool, rows in zip(shared, shared_rows, strict=True):
         done += rows
-        scanned = np.maximum(ends + rows, timing.sums_ready(done, codons) * (rows > 0)).max(axis=0)
+        ready = timing.sums_ready(chip, done * each_row)
+        scanned = np.maximum(ends + rows, ready * (rows > 0)).max(axis=0)
         searched = timing.search(chip, tries[pool].astype(int), rows.max(), True)
         ends = scanned + searched - (rows.max() - rows)
     return ends

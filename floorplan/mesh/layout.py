@@ -4,50 +4,35 @@ State words are numbered across the chip: the inputs' words first, then level by
 """
 
 from bisect import bisect_left
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from codonmesh.floorplan.mesh.chip import WORD
-from codonmesh.floorplan.placement import Placement
-from codonmesh.model.network import Level, Network
+from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
+from codonmesh.floorplan.mesh.seating import Share, seat, spread
+from codonmesh.floorplan.placement import HOST, Placement
+from codonmesh.model.network import Network
 
-HOST = -1
+# Where a feed goes that all PNs take.
+EVERY_PN = -2
 ROUTE = np.dtype([("word", np.int32), ("pn", np.int32), ("slot", np.int32)])
 
 
 @dataclass(frozen=True, eq=False)
-class Share:
-    """One PN's part of one level.
-
-    `cns` is (rows, lanes), with -1 where a lane has no CN. `pools` gives each pool's rows, in
-    order, and `words` the state words that the rows make.
-    """
-
-    cns: np.ndarray
-    pools: dict[int, int]
-    words: range
-
-    def tap_groups(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
-        """Each seat's group of taps, and whether that is the group of the row before it."""
-        # An empty seat borrows the taps of lane 0, so that it never reads an unwritten word.
-        groups = np.where(self.cns < 0, self.cns[:, :1], self.cns) // level.sharing
-        return groups, np.diff(groups, axis=0, prepend=-1) == 0
-
-
-@dataclass(frozen=True, eq=False)
 class Node:
-    """What one PN holds: its `shares` by level, and the words it keeps `copies` of, by slot."""
+    """What one PN holds: its `shares` by level, and `copies` of words, which are in `slots`."""
 
     shares: dict[int, Share]
     copies: np.ndarray
+    slots: np.ndarray
     sends: np.ndarray
 
     @property
     def words(self) -> np.ndarray:
         """The state words that this PN computes, in the order that it stores them."""
-        return np.concatenate([share.words for share in self.shares.values()])
+        return _own_words(self.shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +46,37 @@ class Layout:
 
     network: Network
     placement: Placement
-    lanes: int
+    organisation: Organisation
     nodes: dict[int, Node]
     places: np.ndarray
     word_starts: tuple[int, ...]
     shared_pools: tuple[np.ndarray, ...]
     feeds: np.ndarray
 
+    def is_spread(self, level: int) -> bool:
+        return self.placement.is_spread(level)
+
+    def shares(self, level: int) -> dict[int, Share]:
+        """A level's share on each PN that has one."""
+        return {pn: node.shares[level] for pn, node in self.nodes.items() if level in node.shares}
+
+    @property
+    def spread_seats(self) -> np.ndarray:
+        """The CN of each sum that the tree adds, (rows, bank), or -1. It may be empty."""
+        last = len(self.network.levels) - 1
+        if not self.is_spread(last):
+            return np.zeros((0, self.organisation.bank), int)
+        return next(iter(self.shares(last).values())).banks[:, 0]
+
+    @property
+    def output_seats(self) -> dict[int, np.ndarray]:
+        """The last level's CNs on each PN that has their sums, or else in the host port."""
+        last = len(self.network.levels) - 1
+        return {HOST: self.spread_seats} if self.is_spread(last) else self.seats(last)
+
     def seats(self, level: int) -> dict[int, np.ndarray]:
-        """The CNs of a level on each PN that holds any, (rows, lanes), as in `Share.cns`."""
-        nodes = self.nodes.items()
-        return {pn: node.shares[level].cns for pn, node in nodes if level in node.shares}
+        """The CNs of a level on each PN that holds any, (rows, seats), as in `Share.cns`."""
+        return {pn: share.cns for pn, share in self.shares(level).items()}
 
     def cns_by_word(self, level: int) -> tuple[np.ndarray, np.ndarray]:
         """A level's CNs in the order of their state words, and where each word's CNs begin."""
@@ -110,23 +115,28 @@ class Layout:
         return np.where(bits < 0, -1, bits - self.network.starts[-2])
 
 
-def lay_out(network: Network, placement: Placement, lanes: int) -> Layout:
-    """Seat the CNs on lanes, and route each state word to the PNs that tap it."""
+def lay_out(
+    network: Network,
+    placement: Placement,
+    organisation: Organisation,
+    dead: Collection[tuple[int, int]] = (),
+) -> Layout:
+    """Seat the CNs, and route each state word to the PNs that tap it."""
     places = np.arange(network.state_bits)
-    word_starts, shared_pools = [-(-network.inputs // WORD)], []
+    word_starts, shared_pools = [ceiling(network.inputs, WORD)], []
     shares: dict[int, dict[int, Share]] = {}
-    rows_per_word = WORD // lanes
     for number, level in enumerate(network.levels):
-        shared, seats = _seat(level, placement.pns[number], placement.turns[number], lanes)
-        word = word_starts[-1]
-        for pn, (cns, pools) in seats.items():
-            row, lane = np.nonzero(cns >= 0)
-            place = (word + row // rows_per_word) * WORD + row % rows_per_word * lanes + lane
-            places[network.starts[number] + cns[row, lane]] = place
-            words = range(word, word + -(-len(cns) // rows_per_word))
-            shares.setdefault(pn, {})[number] = Share(cns, pools, words)
-            word = words.stop
-        word_starts.append(word)
+        own, first = places[network.starts[number] :], word_starts[-1]
+        if placement.is_spread(number):
+            shared, held = np.zeros(0, int), spread(level, placement.live(dead), organisation)
+            stop = _number_classes(next(iter(held.values())), first, own)
+        else:
+            pns, turns = placement.pns[number], placement.turns[number]
+            shared, held = seat(level, pns, turns, organisation)
+            stop = _number_words(held, first, own)
+        for pn, share in held.items():
+            shares.setdefault(pn, {})[number] = share
+        word_starts.append(stop)
         shared_pools.append(shared)
     shares = dict(sorted(shares.items()))
     words_of = (places // WORD).astype(np.int32)
@@ -138,52 +148,48 @@ def lay_out(network: Network, placement: Placement, lanes: int) -> Layout:
         # A vector is at least one word long, even for a network that ignores its inputs.
         first = next(iter(copies))
         copies[first] = np.insert(copies[first], 0, 0)
-    routes = _by_word([_routes(words, pn) for pn, words in copies.items()])
-    outputs = _routes(np.arange(*word_starts[-2:]), HOST)
+    # With two buffers, inputs come down the tree, which reaches every PN at once.
+    doubled = word_starts[0] if organisation.buffers > 1 else 0
+    common = _tapped_by_most(copies.values(), doubled)
+    copies = {pn: np.union1d(words, common) for pn, words in copies.items()}
+    slots = {pn: _slots(words, common, doubled) for pn, words in copies.items()}
+    routes = _by_word([_routes(copies[pn], pn, slots[pn]) for pn in copies])
+    outputs = np.arange(*word_starts[-2:])
+    answers = _routes(outputs, HOST, outputs - outputs[0])
     nodes = {
-        pn: Node(held, copies[pn], _sends(held, routes, outputs)) for pn, held in shares.items()
+        pn: Node(held, copies[pn], slots[pn], _sends(held, routes, answers))
+        for pn, held in shares.items()
     }
-    feeds = np.concatenate([_between(routes, range(word_starts[0])), preloads])
+    feeds = _input_feeds(_between(routes, range(word_starts[0])), common, organisation.buffers)
     return Layout(
-        network, placement, lanes, nodes, places, tuple(word_starts), tuple(shared_pools), feeds
+        network,
+        placement,
+        organisation,
+        nodes,
+        places,
+        tuple(word_starts),
+        tuple(shared_pools),
+        np.concatenate([feeds, preloads]),
     )
 
 
-def _seat(
-    level: Level, pns: np.ndarray, turns: np.ndarray, lanes: int
-) -> tuple[np.ndarray, dict[int, tuple[np.ndarray, dict[int, int]]]]:
-    """The pools that span PNs, and each PN's rows: its own pools first, then the shared ones."""
-    size = level.pool if level.winners else level.cns
-    spans = (np.ptp(pns.reshape(-1, size), axis=1) > 0) & bool(level.winners)
-    pool, group = np.arange(level.cns) // size, np.arange(level.cns) // level.sharing
-    # All PNs take the shared pools in the same order.
-    pool_turn = np.where(spans[pool], 0, _first_turns(turns, size))
-    # CNs that share taps go together, and down one lane, so that their taps are stored once.
-    group_turn = _first_turns(turns, level.sharing)
-    order = np.lexsort((turns, group, group_turn, pool, pool_turn, spans[pool], pns))
-    pns, pool = pns[order], pool[order]
-    # A run is one pool's CNs on one PN. It has rows of its own.
-    firsts = np.flatnonzero(np.diff(pns, prepend=-1) | np.diff(pool, prepend=-1))
-    lengths = np.diff(firsts, append=level.cns)
-    rows = -(-lengths // lanes)
-    row_starts = np.append(0, np.cumsum(rows))
-    turn = np.arange(level.cns) - firsts.repeat(lengths)
-    row, lane = (
-        np.divmod(turn, rows.repeat(lengths))[::-1] if level.sharing > 1 else np.divmod(turn, lanes)
-    )
-    cns = np.full((row_starts[-1], lanes), -1)
-    cns[row_starts[:-1].repeat(lengths) + row, lane] = order
-    runs = list(zip(pool[firsts].tolist(), rows.tolist(), strict=True))
-    bounds = np.flatnonzero(np.diff(pns[firsts], prepend=-1, append=-1))
-    return np.flatnonzero(spans), {
-        int(pns[firsts[first]]): (cns[row_starts[first] : row_starts[stop]], dict(runs[first:stop]))
-        for first, stop in pairwise(bounds)
-    }
+def _number_words(shares: dict[int, Share], word: int, places: np.ndarray) -> int:
+    """Give the shares their words from `word` on, and their CNs `places`. Gives the next word."""
+    for pn, share in shares.items():
+        rows, seats = share.cns.shape
+        row, place = np.nonzero(share.cns >= 0)
+        each = WORD // seats
+        places[share.cns[row, place]] = (word + row // each) * WORD + row % each * seats + place
+        shares[pn] = replace(share, words=range(word, word + ceiling(rows, each)))
+        word = shares[pn].words.stop
+    return word
 
 
-def _first_turns(turns: np.ndarray, size: int) -> np.ndarray:
-    """For each CN, the first turn in its run of `size` CNs."""
-    return turns.reshape(-1, size).min(axis=1).repeat(size)
+def _number_classes(share: Share, word: int, places: np.ndarray) -> int:
+    """As `_number_words`, for a spread level, whose words the host port makes."""
+    seats = share.banks[:, 0].ravel()
+    places[seats[seats >= 0]] = word * WORD + np.flatnonzero(seats >= 0)
+    return int(places[seats.max()]) // WORD + 1
 
 
 def _tapped_words(
@@ -193,14 +199,42 @@ def _tapped_words(
     for number, share in shares.items():
         level = network.levels[number]
         groups = np.unique(share.cns[share.cns >= 0] // level.sharing)
-        tapped[words_of[level.taps[groups]]] = True
+        tapped[words_of[level.taps[np.ix_(groups, np.unique(share.tapped_codons))]]] = True
     return np.flatnonzero(tapped)
 
 
-def _routes(words: np.ndarray, pn: int) -> np.ndarray:
-    """Routes that put `words` in the slots 0, 1, ... of `pn`."""
+def _tapped_by_most(copies: Collection[np.ndarray], words: int) -> np.ndarray:
+    """Those of the first so many `words` that more than half of the PNs tap."""
+    readers = np.bincount(np.concatenate([held[held < words] for held in copies]))
+    return np.flatnonzero(2 * readers > len(copies))
+
+
+def _slots(words: np.ndarray, common: np.ndarray, doubled: int) -> np.ndarray:
+    """The `common` words come first, so that all PNs have them in the same slots.
+
+    Each word below `doubled` has a pair of slots: the next vector's goes into the other.
+    """
+    order = np.argsort(~np.isin(words, common), kind="stable")
+    sizes, slots = 1 + (words[order] < doubled), np.empty(len(words), int)
+    slots[order] = np.cumsum(sizes) - sizes
+    return slots
+
+
+def _input_feeds(routes: np.ndarray, common: np.ndarray, buffers: int) -> np.ndarray:
+    """One feed for each `common` word, and one for each of the other `routes`."""
+    for_all = _routes(common, EVERY_PN, 2 * np.arange(len(common)))
+    feeds = _by_word([for_all, routes[~np.isin(routes["word"], common)]])
+    feeds["slot"] += buffers - 1
+    return feeds
+
+
+def _own_words(shares: dict[int, Share]) -> np.ndarray:
+    return np.concatenate([np.array(share.words, int) for share in shares.values()])
+
+
+def _routes(words: np.ndarray, pn: int, slots: np.ndarray) -> np.ndarray:
     routes = np.empty(len(words), ROUTE)
-    routes["word"], routes["pn"], routes["slot"] = words, pn, np.arange(len(words))
+    routes["word"], routes["pn"], routes["slot"] = words, pn, slots
     return routes
 
 
@@ -224,9 +258,7 @@ def _preloads(network: Network, shares: dict[int, dict[int, Share]]) -> np.ndarr
     """Routes from the host into the PNs' own words, for the levels that start as the inputs."""
     parts = []
     for pn, held in shares.items():
-        words = [share.words for share in held.values()]
-        preloaded = np.repeat(
-            [network.levels[number].preload for number in held], list(map(len, words))
-        )
-        parts.append(_routes(np.concatenate(words), pn)[preloaded])
+        words, sizes = _own_words(held), [len(share.words) for share in held.values()]
+        preloaded = np.repeat([network.levels[number].preload for number in held], sizes)
+        parts.append(_routes(words, pn, np.arange(len(words)))[preloaded])
     return _by_word(parts)

@@ -5,18 +5,26 @@ from itertools import pairwise
 
 import numpy as np
 
-from codonmesh.floorplan.mesh.layout import HOST, Layout, Node
+from codonmesh.floorplan.mesh.layout import Layout, Node
+from codonmesh.floorplan.placement import HOST
 from codonmesh.model.network import Network, signed_bits
 
 
 @dataclass(frozen=True)
 class Compute:
-    """Start the lanes on the next `rows` rows, or on the first with `rewind`, and go on at once."""
+    """Start the lanes on the next `rows` rows, or on the first with `rewind`, and go on at once.
+
+    A row takes `passes` of `codons` lookups, and each pass serves the next `span` seats of a bank.
+    The sums of a `spread` level go up the tree.
+    """
 
     rows: int
     codons: int
     order: int
     rewind: bool
+    passes: int = 1
+    span: int = 1
+    spread: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,7 +136,8 @@ def _update(layout: Layout, node: Node, number: int, trait: LevelTraits) -> list
     steps: list[Step] = []
     pools = share.pools if share else {}
     if share:
-        steps.append(Compute(len(share.cns), level.codons, level.order, number == min(node.shares)))
+        rows, rewind, spread = len(share.cns), number == min(node.shares), layout.is_spread(number)
+        steps += [Compute(rows, share.steps, level.order, rewind, share.passes, share.span, spread)]
     own = [pool for pool in pools if pool not in spanning]
     last = next(reversed(pools), None)
     for turn, pool in enumerate(own + shared):

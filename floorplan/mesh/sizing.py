@@ -1,85 +1,205 @@
-"""Sizing a mesh for the macros that it will be made of."""
+"""Choosing what the options leave open, and sizing a mesh for the macros that it is made of.
+
+The choice is by a rough model. The true one needs a placement, and that needs the choice.
+"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import product
 
 from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import (
     BUILT_SIDE,
+    LANES,
     WORD,
     Chip,
     Memory,
     address_bits,
     default_mesh,
     entries_per_row,
+    lane_latency,
+    round_trip,
 )
+from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling, level_sizes
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import typical_entry_bits
-from codonmesh.model.network import Level
+from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
+
+Mesh = tuple[int, int]
 
 # The usual mesh gives way to one with more PNs if that seems to take at most this share.
 _WORTH_A_CHANGE = 0.97
-# Beside its tables and taps, a tile has cells as large as about this many flip-flops. The area
-# model cannot say, since it needs a placement, and that needs the mesh.
-_TILE_FLIP_FLOPS = 5500
+# Area × time is flat near its least, so a smaller chip is taken if it is within this factor.
+_NEARLY_BEST = 1.1
+_MOST_DEFAULT_LANES = 8
+# A second buffer is built if feeding and answering would take more than this share of a vector.
+_WORTH_A_BUFFER = 0.05
+# Beside its tables and taps, a tile has cells as large as about so many flip-flops: in any case,
+# for each further lane, for each further seat, and for a bit of state on each of its read ports.
+_TILE_FLIP_FLOPS, _LANE_FLIP_FLOPS, _SEAT_FLIP_FLOPS, _PORT_FLIP_FLOPS = 5500, 350, 90, 0.27
 # A tap is taken to be this many bits before placement has decided.
 _TAP_BITS = address_bits(WORD) + 5
+# A memory is taken to settle in so many cycles, with so many tries of the search in each.
+_CYCLES, _TRIES = 2, 4
 
 
-class LevelSize(NamedTuple):
-    """What a level asks of the lanes' memories, whatever its placement."""
+@dataclass(frozen=True)
+class NetworkSize:
+    """What the choice depends on. Networks that differ only in taps and tables get the same."""
 
-    cns: int
-    codons: int
-    order: int
-    entry_bits: int
-    sharing: int = 1
-
-    @classmethod
-    def of_shape(cls, shape: Shape) -> "LevelSize":
-        return cls(shape.cns, shape.codons, shape.order, typical_entry_bits(shape))
+    inputs: int
+    levels: tuple[LevelSize, ...]
+    repeats: bool
 
     @classmethod
-    def of_level(cls, level: Level) -> "LevelSize":
-        return cls(level.cns, level.codons, level.order, level.entry_bits, level.sharing)
+    def of_shape(cls, shape: Shape) -> "NetworkSize":
+        bits = typical_entry_bits(shape)
+        level = LevelSize(shape.cns, shape.codons, shape.order, bits, shape.share, shape.cns)
+        return cls(shape.cns, (level,), True)
+
+    @classmethod
+    def of_network(cls, network: Network) -> "NetworkSize":
+        return cls(network.inputs, tuple(level_sizes(network)), network.cycles > 1)
 
 
-def mesh_that_fills(levels: Sequence[LevelSize], lanes: int, tech: Technology) -> tuple[int, int]:
-    """The usual square mesh, or one with another column or row that fills its macros better.
+def choose(size: NetworkSize, options: ChipOptions, tech: Technology) -> tuple[Mesh, Organisation]:
+    """The mesh and the organisation of its PNs, as far as `options` have not settled them.
 
-    A lane whose tables just spill over one macro pays for a much larger one. A few more PNs are
-    then both smaller and faster.
+    Lanes that serve one CN at a time are the paper's: one to a PN, on the usual mesh. With wider
+    banks it is the smallest chip of nearly the least area × time, on at least 2×2 PNs if the usual
+    mesh has that many.
     """
-    width, height = usual = default_mesh(sum(level.cns for level in levels))
+    if chip := options.chip:
+        return (chip.width, chip.height), chip.organisation
+    usual = default_mesh(sum(level.cns for level in size.levels))
+    banks = [options.bank] if options.bank else suitable_banks(size.levels)
+    if banks == [1]:
+        meshes = [options.mesh] if options.mesh else _larger_meshes(usual, tech)
+        lanes = options.lanes or 1
+        choices = [_Choice.best(size, mesh, options, lanes, 1) for mesh in meshes]
+        best = min(choices, key=lambda choice: choice.area(tech))
+        best = best if best.area(tech) <= _WORTH_A_CHANGE * choices[0].area(tech) else choices[0]
+    else:
+        meshes = [options.mesh] if options.mesh else _smaller_meshes(usual, options)
+        choices = [
+            _Choice.best(size, mesh, options, lanes, bank)
+            for mesh, bank in product(meshes, banks)
+            for lanes in ([options.lanes] if options.lanes else useful_lanes(size, mesh, bank))
+            if options.lanes or lanes <= _MOST_DEFAULT_LANES
+        ]
+        areas = {choice: choice.area(tech) for choice in choices}
+        enough = _NEARLY_BEST * min(area * choice.clocks for choice, area in areas.items())
+        best = min(
+            (one for one in areas if areas[one] * one.clocks <= enough), key=areas.__getitem__
+        )
+    options.check_dead(*best.mesh)
+    return best.mesh, best.organisation
+
+
+def suitable_banks(levels: Sequence[LevelSize]) -> list[int]:
+    """Each level's group, or the widest equal parts of it that a bank can be."""
+    return sorted({Organisation(bank=WORD).span(level.sharing) for level in levels})
+
+
+def _larger_meshes(usual: Mesh, tech: Technology) -> list[Mesh]:
+    """A lane whose tables just spill over one macro pays for a much larger one. A few more PNs are
+    then both smaller and faster."""
+    width, height = usual
     if not tech.macros or width == BUILT_SIDE:
-        return usual
-    rest, costs = _TILE_FLIP_FLOPS * tech.cells["dff"] * tech.spread, {}
-    for mesh in (usual, (width + 1, height), (width + 1, height + 1)):
-        pns = math.prod(mesh)
-        costs[mesh] = pns * (rest + lanes * _lane_footprint(levels, pns * lanes, tech))
-    best = min(costs, key=costs.__getitem__)
-    return best if costs[best] <= _WORTH_A_CHANGE * costs[usual] else usual
+        return [usual]
+    return [usual, (width + 1, height), (width + 1, height + 1)]
 
 
-def _lane_footprint(levels: Sequence[LevelSize], lanes: int, tech: Technology) -> float:
-    """The die area of one lane's tables and taps, if so many lanes share the levels."""
-    entries = tap_rows = 0
-    for level in levels:
-        rows = -(-level.cns // lanes)
-        entries += rows * level.codons << level.order
-        tap_rows += -(-rows // level.sharing) * level.codons
-    entry_bits, order = (
-        max(getattr(each, name) for each in levels) for name in ("entry_bits", "order")
-    )
-    per_row = entries_per_row(entry_bits)
-    memories = (
-        Memory(per_row * entry_bits, -(-entries // per_row)),
-        Memory(order * _TAP_BITS, tap_rows),
-    )
-    return sum(arrange(memory, tech).footprint for memory in memories)
+def _smaller_meshes(usual: Mesh, options: ChipOptions) -> list[Mesh]:
+    """Square meshes up to the usual one, that have all the `dead` PNs and one more."""
+    least = max([min(2, usual[0]), *(max(place) + 1 for place in options.dead)])
+    sides = {usual[0], *(round(usual[0] / 1.25**step) for step in range(1, 10))}
+    return [(side, side) for side in sorted(sides) if side >= least] or [usual]
+
+
+@lru_cache(1024)
+def useful_lanes(size: NetworkSize, mesh: Mesh, bank: int) -> list[int]:
+    """The numbers of lanes that seem faster than every smaller one."""
+    useful, fastest, options = [], math.inf, ChipOptions()
+    for lanes in range(1, LANES.most + 1):
+        if (clocks := _Choice.best(size, mesh, options, lanes, bank).clocks) < fastest:
+            useful.append(lanes)
+            fastest = clocks
+    return useful
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """A network on the `pns` live PNs of a mesh."""
+
+    size: NetworkSize
+    mesh: Mesh
+    pns: int
+    organisation: Organisation
+
+    @classmethod
+    def best(
+        cls, size: NetworkSize, mesh: Mesh, options: ChipOptions, lanes: int, bank: int
+    ) -> "_Choice":
+        """With the fastest `split`, and with a second buffer if that is worth it."""
+        pns = max(1, math.prod(mesh) - len(options.dead))
+        splits = [
+            split
+            for split in range(1, lanes + 1)
+            if lanes % split == 0 and lanes // split * bank <= WORD
+        ]
+        choices = (cls(size, mesh, pns, Organisation(lanes, bank, n, 2, True)) for n in splits)
+        best = min(choices, key=lambda choice: choice.clocks)
+        spreads = best.organisation.spreads(size.levels[-1], pns)
+        overlaps = spreads or sum(best._host_words) > _WORTH_A_BUFFER * best.clocks
+        organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=spreads)
+        return replace(best, organisation=organisation)
+
+    @property
+    def _host_words(self) -> tuple[int, int]:
+        return ceiling(self.size.inputs, WORD), ceiling(self.size.levels[-1].cns, WORD)
+
+    @cached_property
+    def clocks(self) -> float:
+        """For one vector."""
+        organisation, trip, cycle = self.organisation, round_trip(*self.mesh), 0.0
+        for level in self.size.levels:
+            rows, passes, steps = organisation.extent(level, self.pns)
+            cycle += rows * passes * steps
+            if not organisation.spreads(level, self.pns):
+                tries = _TRIES * timing.one_try(rows, trip * (self.pns > 1)) * bool(level.pool)
+                sends = min(ceiling(level.cns, WORD), 9 * ceiling(level.cns, WORD * self.pns))
+                cycle += lane_latency(organisation.split) + tries + 2 * timing.walk(sends) + trip
+        inputs, outputs = self._host_words
+        return max(cycle * (_CYCLES if self.size.repeats else 1) + outputs, timing.feeding(inputs))
+
+    def area(self, tech: Technology) -> float:
+        organisation, levels = self.organisation, self.size.levels
+        entries = tap_rows = 0
+        for level in levels:
+            rows, passes, steps = organisation.extent(level, self.pns)
+            entries += rows * steps << level.order
+            tap_rows += ceiling(rows, ceiling(level.sharing, organisation.bank)) * passes * steps
+        order, bits = (max(getattr(lv, name) for lv in levels) for name in ("order", "entry_bits"))
+        per_row = entries_per_row(organisation.bank * bits)
+        memories = (
+            Memory(per_row * organisation.bank * bits, ceiling(entries, per_row)),
+            Memory(order * _TAP_BITS, tap_rows),
+        )
+        lane = sum(arrange(memory, tech).footprint for memory in memories)
+        state_bits = min(2 * self.size.inputs + sum(lv.cns for lv in levels[:-1]), 64 * WORD)
+        flip_flops = (
+            _TILE_FLIP_FLOPS
+            + (organisation.lanes - 1) * (_LANE_FLIP_FLOPS + _PORT_FLIP_FLOPS * order * state_bits)
+            + (organisation.seats - 1) * _SEAT_FLIP_FLOPS
+        )
+        cells = flip_flops * tech.cells["dff"] * tech.spread
+        return math.prod(self.mesh) * (cells + organisation.lanes * lane)
 
 
 def filled(chip: Chip, tech: Technology) -> Chip:

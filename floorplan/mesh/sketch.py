@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import WORD, Chip
-from codonmesh.floorplan.mesh.sizing import filled
+from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling
+from codonmesh.floorplan.mesh.sizing import NetworkSize, filled
 from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typical_sum_bits
 from codonmesh.model.shape import Shape
 
@@ -25,20 +27,33 @@ class MeshSketch:
     shape: Shape
     width: int
     height: int
-    lanes: int
+    organisation: Organisation
     live: int
 
-    @property
+    @cached_property
+    def _level(self) -> LevelSize:
+        return NetworkSize.of_shape(self.shape).levels[0]
+
+    @cached_property
     def _pns(self) -> int:
-        return min(self.live, self.shape.cns)
+        return min(self.live, self.organisation.bundles(self._level))
+
+    @cached_property
+    def _extent(self) -> tuple[int, int, int]:
+        return self.organisation.seated(self._level, self._pns)
 
     @property
     def _rows(self) -> int:
-        return -(-self.shape.cns // (self._pns * self.lanes))
+        return self._extent[0]
+
+    @property
+    def lookups(self) -> int:
+        """The clocks for which the lanes are busy in a cycle."""
+        return math.prod(self._extent)
 
     @property
     def _own_words(self) -> int:
-        return -(-self._rows // (WORD // self.lanes))
+        return ceiling(self._rows, WORD // self.organisation.seats)
 
     @property
     def _block(self) -> tuple[float, float]:
@@ -53,37 +68,48 @@ class MeshSketch:
         (across, down), words = self._block, self._pns * self._own_words
         patch, side = math.sqrt(self.shape.cns / words), math.sqrt(self.shape.cns)
         # CNs are points, so the reach from the edge of a block to that of a patch is shorter.
-        radius = max(0.0, math.sqrt(self.shape.fan_in / math.pi) - 0.8)
+        # A group's field lies round its middle, which is further from the edge still.
+        inset = 0.8 + (math.sqrt(self.shape.share) - 1) / 2
+        radius = max(0.0, math.sqrt(self.shape.fan_in / math.pi) - inset)
         spans = (min(side, length + patch + 2 * radius) for length in (across, down))
         reached = math.prod(spans) - (4 - math.pi) * radius**2 * (2 * radius < side)
         return min(words, math.ceil(reached / patch**2))
 
     def chip(self, tech: Technology) -> Chip:
         """As `design.sized_chip`."""
-        return filled(self._needs().with_headroom(self.shape.cns), tech)
+        words = self._pns * self._own_words + self.organisation.buffers * self._input_words
+        return filled(self._needs().with_headroom(self.shape.codons, self.shape.cns, words), tech)
+
+    @property
+    def _input_words(self) -> int:
+        return ceiling(self.shape.cns, WORD)
 
     def _needs(self) -> Chip:
         """The smallest chip that holds the shape."""
-        shape, rows, words = self.shape, self._rows, self._pns * self._own_words
+        shape, organisation, words = self.shape, self.organisation, self._pns * self._own_words
+        rows, passes, steps = self._extent
         return SketchedChip(
             width=self.width,
             height=self.height,
-            lanes=self.lanes,
+            lanes=organisation.lanes,
             order=shape.order,
-            codons=shape.codons,
+            codons=steps,
             entry_bits=typical_entry_bits(shape),
             sum_bits=typical_sum_bits(shape),
             pool=shape.cns,
             level_rows=rows,
             rows=rows,
-            tap_rows=rows * shape.codons,
-            table_entries=rows * shape.codons << shape.order,
+            tap_rows=ceiling(rows, ceiling(shape.share, organisation.bank)) * passes * steps,
+            table_entries=rows * steps << shape.order,
             state_words=self._copies,
             own_words=self._own_words,
             sends=self._copies + self._own_words,
             steps=8,
             feeds=words,
             output_words=words,
+            bank=organisation.bank,
+            split=organisation.split,
+            buffers=organisation.buffers,
         )
 
     def clocks_per_cycle(self, chip: Chip) -> float:
@@ -98,13 +124,13 @@ class MeshSketch:
         sent = timing.flight(copies * _slowdown(span, copies / words), min(corner, span - 1))
         # The last cycle changes nothing, so it walks the send list and sends nothing.
         sending = sent + (walked - sent) / recall.cycles
-        ready = timing.sums_ready(self._rows, self.shape.codons)
+        ready = timing.sums_ready(chip, self.lookups)
         selected = ready + timing.search(chip, recall.tries, self._rows, shared)
         return timing.clocks_per_cycle(
             chip,
             updates=[selected + timing.barrier(chip) * (not shared) + sending],
             cycles=recall.cycles,
-            host=timing.host(chip, words, corner, words),
+            host=timing.HostWork(words, corner, words),
             first_sends=sent,
             answer=timing.flight(words, 0),
         )

@@ -4,11 +4,9 @@ A step's time runs from its issue to the next step's. Functions broadcast over a
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from codonmesh.floorplan.mesh.chip import LANE_LATENCY, Chip
+from codonmesh.floorplan.mesh.chip import Chip, tree_stages
 
 # From the last row that a step reads to the issue of the next step.
 STEP_END = 4
@@ -16,11 +14,28 @@ STEP_END = 4
 FIRST_FLIT, AFTER_LAST_FLIT = 3, 2
 # What a try of the search takes beside its rows.
 TRY = 4
+# From the order that starts a vector until the lanes have done with the inputs of the one before.
+INPUTS_FREE = 5
 
 
-def sums_ready(rows: Any, codons: int) -> Any:
-    """When the selector can read the last of these rows, counted from the level's start."""
-    return rows * codons + LANE_LATENCY + 1
+def sums_ready(chip: Chip, lookups: Any) -> Any:
+    """When the selector can read the row that ends with these lookups, from the level's start."""
+    return lookups + chip.lane_latency + 1
+
+
+def last_lookups(chip: Chip) -> int:
+    """A PN reports a barrier when so few lookups are left that no order can be back before them."""
+    return chip.round_trip + 3
+
+
+def spread_update(chip: Chip, lookups: int, steps: int) -> int:
+    """A spread level, up to its barrier. Its sums travel on while the next vector starts."""
+    return max(2, lookups - min(steps, last_lookups(chip)))
+
+
+def feeding(words: int) -> int:
+    """The least time from one vector to the next, with two buffers and so many feeds."""
+    return words + INPUTS_FREE
 
 
 def one_try(rows: Any, round_trip: Any) -> Any:
@@ -47,11 +62,37 @@ def flight(turn: Any, hops: Any) -> Any:
     return turn + hops + FIRST_FLIT + 1
 
 
-def host(chip: Chip, feeds: int, last_hops: Any, outputs: int) -> Any:
-    """What the host port adds to a vector: from its command to the first step, and the answer."""
+class HostWork(NamedTuple):
+    """For each vector: `feeds`, the last of which goes `last_hops` far, and `outputs` words.
+
+    `class_rows` are the rows of sums that the tree adds, if it adds any.
+    """
+
+    feeds: int
+    last_hops: int
+    outputs: int
+    class_rows: int = 0
+
+
+def _vector(chip: Chip, steps: float, host: HostWork) -> float:
+    """From one vector to the next, if the programs' `steps` take so long."""
     stages = chip.tree_stages
-    start = 3 + feeds + np.maximum(chip.round_trip, last_hops + stages + 3) + stages + 3
-    return start + stages + 4 + outputs - barrier(chip)
+    # From the report of the last barrier until the host port knows the winner.
+    picking = last_lookups(chip) + chip.lane_latency + tree_stages(chip.teams) + picker(chip)
+    ending = stages + 4 + host.outputs - barrier(chip) + picking * bool(host.class_rows)
+    if chip.buffers == 1:
+        landing = max(chip.round_trip, host.last_hops + stages + 3)
+        return 3 + host.feeds + landing + stages + 3 + steps + ending
+    # The last barrier's report, the answer's hand-over, and the order to start.
+    running = steps + 1 + (not host.class_rows)
+    # A vector is in flight from its command to its status.
+    in_flight = (3 + host.feeds + stages + 3 + steps + ending) / chip.in_flight
+    return max(running, feeding(host.feeds), host.outputs + 2, in_flight)
+
+
+def picker(chip: Chip) -> int:
+    """From the last row of sums at the root of the tree until its winner can be answered."""
+    return (chip.bank - 1).bit_length() + 3
 
 
 def clocks_per_cycle(
@@ -59,15 +100,16 @@ def clocks_per_cycle(
     *,
     updates: Sequence[float],
     cycles: float,
-    host: float,
+    host: HostWork,
     first_sends: float | None,
     answer: float | None,
 ) -> float:
-    """The mean over a vector's `cycles`. Each phase but the `host`'s ends with a barrier.
+    """The mean over a vector's `cycles`, with vectors back to back. Each phase ends with a barrier.
 
     A cycle `updates` each level in turn, from its first lookup until its last flit lands. Before
     the cycles, a network with feedback has the `first_sends` of its state. After them, one that
     may take several cycles sends its `answer`.
     """
-    once = host + sum(phase + barrier(chip) for phase in (first_sends, answer) if phase is not None)
-    return float(sum(updates) + len(updates) * barrier(chip) + once / cycles)
+    once = sum(phase + barrier(chip) for phase in (first_sends, answer) if phase is not None)
+    cycle = sum(updates) + len(updates) * barrier(chip)
+    return float(_vector(chip, once + cycles * cycle, host) / cycles)

@@ -135,10 +135,10 @@ def _front(area: Price, name: str) -> Exploration:
             for each in hardware
             if each.mesh in (None, (1, 1)) or (each.mesh in _MESHES and each.lanes in _LANES)
         ]
-        found = sweep([workload], hardware, area.tech, Goal(), name)
+        found = sweep({workload: hardware}, area.tech, Goal(), name)
     else:
-        found = refined(sweep([workload], hardware, area.tech, Goal(), name))
-    own = chip and ChipOptions((chip.width, chip.height), chip.lanes)
+        found = refined(sweep({workload: hardware}, area.tech, Goal(), name))
+    own = chip and ChipOptions((chip.width, chip.height), chip.lanes, bank=chip.bank)
     if own and all(point.hardware != own for point in found.points):
         return replace(found, points=[*found.points, price_of(workload, own, area.tech)])
     return found

@@ -6,8 +6,10 @@ from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Packing, Rectangle
 from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import TIME_UNITS
+from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
 from codonmesh.hdl.common.templates import render
+from codonmesh.hdl.mesh.instances import instance_paths
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.limits import Limit
@@ -17,16 +19,6 @@ LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
 _PERIOD_PS = 10_000
 _DONT_USE_YOSYS = "0.39"
-# Where each memory's instance is in a tile, or in the top module, once that is flattened.
-_INSTANCES = {
-    "state": "pn.lanes.state",
-    "keys": "pn.key_store",
-    "words": "pn.packer.store",
-    "sends": "pn.sender.sends.ram",
-    "program": "pn.sequencer.program_.ram",
-    "feeds": "host.feeds.ram",
-    "outputs": "host.outputs.ram",
-}
 
 
 def real_macros(priced: Price) -> list[Macro]:
@@ -93,8 +85,8 @@ def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:
     """Each macro's instance in the netlist, and its place on the die."""
     plan, memories = priced.floorplan, {item.name: item for item in priced.memories}
     tiles = plan.columns * plan.rows
-    yield from _named(plan.host, memories, 1)
-    in_tile = list(_named(plan.tile, memories, tiles))
+    yield from _named(plan.host, memories, priced.chip)
+    in_tile = list(_named(plan.tile, memories, priced.chip))
     for row, column in (divmod(tile, plan.columns) for tile in range(tiles)):
         x, y = column * plan.tile_width, plan.host.height + row * plan.tile_height
         for name, macro, place in in_tile:
@@ -106,7 +98,7 @@ def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:
 
 
 def _named(
-    packing: Packing, memories: dict[str, PricedMemory], tiles: int
+    packing: Packing, memories: dict[str, PricedMemory], chip: Chip | None
 ) -> Iterator[tuple[str, Macro, Rectangle]]:
     """Give the places that were packed for each kind of macro of a memory to its instances."""
     places: dict[tuple[str, Macro], list[Rectangle]] = {}
@@ -115,7 +107,7 @@ def _named(
     for (name, macro), free in places.items():
         built = memories[name].arrangement
         pieces = [piece for run in runs_of(built) for piece in run.pieces if piece.macro is macro]
-        lanes = range(memories[name].count // tiles)
-        paths = [_INSTANCES.get(name, f"pn.lanes.element{lane}.{name}.ram") for lane in lanes]
+        assert chip
+        paths = instance_paths(chip, name)
         names = (f"{path}/{block_name(built)}.{piece.name}" for path in paths for piece in pieces)
         yield from ((each, macro, place) for each, place in zip(names, free, strict=True))

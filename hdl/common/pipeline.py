@@ -1,5 +1,6 @@
 """Parts of pipelines that never stall."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth.hdl import Module, ShapeLike, Signal
@@ -21,4 +22,14 @@ def delay(m: Module, value: Any, clocks: int, name: str, *, reset: bool = False)
     for stage in range(1, clocks + 1):
         line.append(Signal(value.shape(), name=f"{name}_{stage}", reset_less=not reset))
         m.d.sync += line[-1].eq(line[-2])
+    return line
+
+
+def carry(m: Module, value: Any, valid: Sequence[Any], name: str) -> list[Any]:
+    """As `delay`, for a clock for each of `valid`. A stage loads only when its `valid` is set."""
+    line = [value]
+    for stage, due in enumerate(valid, start=1):
+        line.append(Signal(value.shape(), name=f"{name}_{stage}", reset_less=True))
+        with m.If(due):
+            m.d.sync += line[-1].eq(line[-2])
     return line

@@ -26,14 +26,13 @@ class Queue(wiring.Component):
             Signal(self._shape, reset_less=True, name=name) for name in ("head", "spare")
         )
         room = Signal(init=1)
-        with m.If(room):
+        has_next = self.i.valid | ~room
+        with m.If(room & self.i.valid):
             m.d.sync += spare.eq(self.i.payload)
         with m.If(self.o.ready | ~self.o.valid):
-            m.d.sync += [
-                head.eq(Mux(room, self.i.payload, spare)),
-                self.o.valid.eq(self.i.valid | ~room),
-                room.eq(1),
-            ]
+            m.d.sync += [self.o.valid.eq(has_next), room.eq(1)]
+            with m.If(has_next):
+                m.d.sync += head.eq(Mux(room, self.i.payload, spare))
         with m.Elif(self.i.valid):
             m.d.sync += room.eq(0)
         m.d.comb += [self.o.payload.eq(head), self.i.ready.eq(room)]

@@ -1,18 +1,19 @@
-"""The CN element: one lane of a PN, which does one table lookup per clock."""
+"""The CN element: a team of lanes, each making one lookup per clock, and its bank of sums."""
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import LANE_LATENCY, WORD, Chip, Memory, address_bits
-from codonmesh.hdl.common.pipeline import always_taken, delay
+from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory, address_bits
+from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import Ram
 from codonmesh.hdl.mesh.loader import row_layout, write_rows
 from codonmesh.hdl.mesh.protocol import Layouts, Target
+from codonmesh.hdl.mesh.tree import add_in_stages
 
-LOOKUP = data.StructLayout({"first": 1, "last": 1})
+LOOKUP = data.StructLayout({"first": 1, "last": 1, "again": 1})
 
 
 def lane_targets(chip: Chip) -> dict[Target, Memory]:
@@ -20,112 +21,180 @@ def lane_targets(chip: Chip) -> dict[Target, Memory]:
 
 
 class Element(wiring.Component):
-    """Gathers a codon's taps, reads its table and adds the entry, with no bubble between CNs.
+    """Gathers codons' taps, reads their tables and adds the entries, with no bubble between rows.
 
     It walks its memories in order, so levels of different order leave no gaps in them. Entries
     are offsets from their table's least, which the bias holds, so no partial sum can overflow.
+    A register of its pipeline loads only when a lookup comes to it.
 
     Members
     -------
-    load : In
-        A row for one of its memories.
+    load, owner : In
+        A row for a memory of that lane, team or seat of the PN. This is the PN's `team`-th team.
     rewind : In
-        Go back to the first CN. The pipeline must be empty.
-    order : In
-        The order of the codons in the pipeline.
+        The next lookup, in a later clock, is the first of the first row.
     i : In(stream)
-        One item per codon. ``first`` and ``last`` mark the ends of a CN.
+        One item per codon of a lane. ``first`` and ``last`` mark the ends of a row, and ``again``
+        the start of a further pass over it.
+    order, span, swapped : In
+        With each item: the order of its codons, the seats that its pass serves, and whether the
+        slots of the state have changed places in pairs.
     gather, slots, words : Out, Out(array), In(array)
         Reads the PN's copy of the state, which answers a clock later.
     o : Out(stream)
-        A CN's sum and rank, ``LANE_LATENCY`` clocks after its last codon.
+        Each seat's sum and rank, ``chip.lane_latency`` clocks after the row's last item.
     """
 
-    def __init__(self, chip: Chip) -> None:
-        self._chip, self._layouts = chip, Layouts(chip)
+    def __init__(self, chip: Chip, team: int = 0) -> None:
+        self._chip, self._layouts, self._team = chip, Layouts(chip), team
+        ports = chip.split * chip.order
         super().__init__(
             {
                 "load": In(row_layout(lane_targets(chip))),
+                "owner": In(chip.owner_bits),
                 "rewind": In(1),
-                "order": In(chip.order.bit_length()),
                 "i": In(always_taken(LOOKUP)),
+                "order": In(chip.order.bit_length()),
+                "span": In(chip.bank.bit_length()),
+                "swapped": In(1),
                 "gather": Out(1),
-                "slots": Out(address_bits(chip.state_words)).array(chip.order),
-                "words": In(WORD).array(chip.order),
-                "o": Out(always_taken(self._layouts.key)),
+                "slots": Out(address_bits(chip.state_words)).array(ports),
+                "words": In(WORD).array(ports),
+                "o": Out(always_taken(data.ArrayLayout(self._layouts.key, chip.bank))),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        chip, layouts = self._chip, self._layouts
-        shapes = {"taps": layouts.taps, "tables": layouts.entries, "biases": layouts.key}
-        rams = {}
-        for name, memory in chip.lane_memories.items():
-            m.submodules[name] = rams[name] = Ram(memory, shapes.get(name))
-            write_rows(m, rams[name], self.load, Target[name.upper()])
-        valid = delay(m, self.i.valid, LANE_LATENCY, "valid", reset=True)
-        first = delay(m, self.i.payload.first, LANE_LATENCY - 1, "first")
-        last = delay(m, self.i.payload.last, LANE_LATENCY, "last")
+        chip = self._chip
+        rewound = Signal(reset_less=True)
+        with m.If(self.rewind | self.i.valid):
+            m.d.sync += rewound.eq(self.rewind)
+        self._valid = valid = delay(m, self.i.valid, chip.lane_latency, "valid", reset=True)
+        self._first = carry(m, self.i.payload.first, valid[:-2], "first")
+        self._again = carry(m, self.i.payload.again, valid[:-3], "again")
+        self._opening = carry(m, rewound, valid[:-4], "opening")
+        self._order = carry(m, self.order, valid[:5], "order")[5]
+        self._swapped = carry(m, self.swapped, valid[:3], "swapped")[3]
 
-        # Stages 0 and 1: find the codon's taps. A CN may share those of the CN before it.
-        self._read_in_order(m, rams["shares"], valid[0] & first[0], "share_row")
-        tap_row = Signal.like(rams["taps"].address, name="tap_row", reset_less=True)
-        group_row = Signal.like(tap_row, name="group_row", reset_less=True)
-        with m.If(self.rewind):
-            m.d.sync += tap_row.eq(-1)
-        with m.Elif(valid[1] & first[1] & rams["shares"].data):
+        tap_row, table = self._tap_row(m), self._table(m)
+        lanes = [
+            self._look_up(m, lane, table, self._address(m, lane, tap_row))
+            for lane in range(chip.split)
+        ]
+        entries = [
+            add_in_stages(m, list(seat), valid[9:], f"entry{number}")
+            for number, seat in enumerate(zip(*lanes, strict=True))
+        ]
+        self._accumulate(m, entries)
+        last = carry(m, self.i.payload.last, valid[:-1], "last")[-1]
+        m.d.comb += [self.gather.eq(valid[4]), self.o.valid.eq(valid[-1] & last)]
+        return m
+
+    def _ram(self, m: Module, name: str, number: int, shape: Any = None) -> Ram:
+        """This team's `number`-th memory of that name."""
+        chip = self._chip
+        m.submodules[f"{name}{number}"] = ram = Ram(chip.lane_memories[name], shape)
+        owner = self._team * chip.copies(name) // chip.teams + number
+        write_rows(m, ram, self.load, Target[name.upper()], self.owner == owner)
+        return ram
+
+    def _tap_row(self, m: Module) -> Signal:
+        """Stages 0 and 1: find the codon's taps. A row may share those of the row before it."""
+        valid, first, shares = self._valid, self._first, self._ram(m, "shares", 0)
+        _read_in_order(m, [shares], valid[0] & first[0], self.rewind, "share_row")
+        bits = self._chip.lane_memories["taps"].address_bits
+        tap_row = Signal(bits, reset_less=True)
+        group_row = Signal(bits, reset_less=True)
+        with m.If(valid[1] & self._opening[1]):
+            m.d.sync += [tap_row.eq(0), group_row.eq(0)]
+        with m.Elif(valid[1] & first[1] & shares.data):
             m.d.sync += tap_row.eq(group_row)
         with m.Elif(valid[1]):
             m.d.sync += tap_row.eq(tap_row + 1)
             with m.If(first[1]):
                 m.d.sync += group_row.eq(tap_row + 1)
+        return tap_row
 
-        # Stages 2 to 5: read the taps, then the words that they name, then pick out the bits.
-        m.d.comb += [rams["taps"].read.eq(valid[2]), rams["taps"].address.eq(tap_row)]
-        taps = delay(m, rams["taps"].data, 1, "taps")[1]
-        m.d.comb += self.gather.eq(valid[4])
-        address = Signal(chip.order, reset_less=True)
-        for index, (tap, slot, word) in enumerate(zip(taps, self.slots, self.words, strict=True)):
-            m.d.comb += slot.eq(tap.slot)
-            bit = word.bit_select(delay(m, tap.bit, 1, f"bit{index}")[1], 1)
-            m.d.sync += address[index].eq(bit & (self.order > index))
+    def _address(self, m: Module, lane: int, tap_row: Signal) -> Signal:
+        """Stages 2 to 5: read a lane's taps, then the words that they name, then pick the bits."""
+        chip, valid = self._chip, self._valid
+        ram = self._ram(m, "taps", lane, self._layouts.taps)
+        m.d.comb += [ram.read.eq(valid[2]), ram.address.eq(tap_row)]
+        address = Signal(chip.order, name=f"address{lane}", reset_less=True)
+        for index, tap in enumerate(ram.data):
+            port = lane * chip.order + index
+            slot = tap.slot ^ self._swapped if chip.buffers > 1 else tap.slot
+            m.d.comb += self.slots[port].eq(carry(m, slot, valid[3:4], f"slot{port}")[1])
+            bit = self.words[port].bit_select(carry(m, tap.bit, valid[3:5], f"bit{port}")[2], 1)
+            with m.If(valid[5]):
+                m.d.sync += address[index].eq(bit & (self._order > index))
+        return address
 
-        # Stages 6 to 9: read the entry. A block RAM's output is slow, so it gets a register.
-        packing = (chip.entries_per_row - 1).bit_length()
-        table = Signal(packing + len(rams["tables"].address), reset_less=True)
-        position = Signal.like(table, name="position", reset_less=True)
+    def _table(self, m: Module) -> Signal:
+        """Stage 5: where the codon's table begins. A further pass goes back to the row's first."""
+        chip = self._chip
+        bits = (chip.entries_per_row - 1).bit_length() + chip.lane_memories["tables"].address_bits
+        table = Signal(bits, reset_less=True)
         size = Signal(chip.order + 1, reset_less=True)
-        m.d.sync += size.eq(Cat(0, (self.order == order + 1 for order in range(chip.order))))
-        with m.If(self.rewind):
-            m.d.sync += table.eq(0)
-        with m.Elif(valid[6]):
-            m.d.sync += table.eq(table + size)
-        m.d.sync += position.eq(table + address)
-        m.d.comb += [
-            rams["tables"].read.eq(valid[7]),
-            rams["tables"].address.eq(position[packing:]),
-        ]
-        column = delay(m, position[:packing], 2, "column")[2] if packing else 0
-        entries = delay(m, rams["tables"].data, 1, "entries")[1]
-        entry = delay(m, entries[column], 1, "entry")[1]
-        self._read_in_order(m, rams["biases"], valid[9] & first[9], "bias_row")
+        following = Mux(self._opening[5], 0, table + size)
+        with m.If(self._valid[5]):
+            m.d.sync += size.eq(Cat(0, (self._order == order + 1 for order in range(chip.order))))
+            m.d.sync += table.eq(following)
+            if chip.bank > 1:
+                row_table = Signal(bits, reset_less=True)
+                with m.If(self._first[5]):
+                    m.d.sync += row_table.eq(following)
+                with m.If(self._again[5]):
+                    m.d.sync += table.eq(row_table)
+        return table
 
-        # Stage 10: add.
-        key = Signal(layouts.key, reset_less=True)
-        start = rams["biases"].data
-        with m.If(valid[10]):
-            m.d.sync += [
-                key.sum.eq(Mux(first[10], start.sum, key.sum) + entry),
-                key.rank.eq(start.rank),
-            ]
-        m.d.comb += [self.o.valid.eq(valid[-1] & last[-1]), self.o.payload.eq(key)]
-        return m
+    def _look_up(self, m: Module, lane: int, table: Signal, address: Signal) -> list[Any]:
+        """Stages 6 to 9: each seat's entry. A block RAM's output is slow, so it gets a register."""
+        chip, valid = self._chip, self._valid
+        packing = (chip.entries_per_row - 1).bit_length()
+        ram = self._ram(m, "tables", lane, self._layouts.entries)
+        position = carry(m, (table + address)[: len(table)], valid[6:7], f"position{lane}")[1]
+        m.d.comb += [ram.read.eq(valid[7]), ram.address.eq(position[packing:])]
+        column = carry(m, position[:packing], valid[7:9], f"column{lane}")[2] if packing else 0
+        return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][column])
 
-    def _read_in_order(self, m: Module, ram: Ram, read: Any, name: str) -> None:
-        row = Signal.like(ram.address, name=name, reset_less=True)
+    def _accumulate(self, m: Module, entries: list[Any]) -> None:
+        """The last stage: the seats of this pass add their entries."""
+        chip, valid, first = self._chip, self._valid, self._first
+        stage = chip.lane_latency - 1
+        biases = [self._ram(m, "biases", seat, self._layouts.key) for seat in range(chip.bank)]
+        rewind = valid[stage - 2] & self._opening[stage - 2]
+        _read_in_order(m, biases, valid[stage - 1] & first[stage - 1], rewind, "bias_row")
+        served = self._served(m, stage - 1)
+        for seat, (ram, entry) in enumerate(zip(biases, entries, strict=True)):
+            total = Signal.like(ram.data.sum, name=f"total{seat}", reset_less=True)
+            rank = Signal.like(ram.data.rank, name=f"rank{seat}", reset_less=True)
+            with m.If(valid[stage]):
+                start = Mux(first[stage], ram.data.sum, total)
+                m.d.sync += total.eq(start + Mux(served[seat], entry, 0))
+                with m.If(first[stage]):
+                    m.d.sync += rank.eq(ram.data.rank)
+            m.d.comb += [self.o.payload[seat].sum.eq(total), self.o.payload[seat].rank.eq(rank)]
+
+    def _served(self, m: Module, stage: int) -> Any:
+        """A bit for each seat that the pass serves, from the clock after this `stage`."""
+        if self._chip.bank == 1:
+            return Const(1)
+        span = carry(m, self.span, self._valid[:stage], "span")[stage]
+        served = Signal(self._chip.bank, reset_less=True)
+        with m.If(self._valid[stage] & self._first[stage]):
+            m.d.sync += served.eq(Cat(span > seat for seat in range(len(served))))
+        with m.Elif(self._valid[stage] & self._again[stage]):
+            m.d.sync += served.eq(served << span)
+        return served
+
+
+def _read_in_order(m: Module, rams: list[Ram], read: Any, rewind: Any, name: str) -> None:
+    row = Signal.like(rams[0].address, name=name, reset_less=True)
+    for ram in rams:
         m.d.comb += [ram.read.eq(read), ram.address.eq(row)]
-        with m.If(self.rewind):
-            m.d.sync += row.eq(0)
-        with m.Elif(read):
-            m.d.sync += row.eq(row + 1)
+    with m.If(rewind):
+        m.d.sync += row.eq(0)
+    with m.Elif(read):
+        m.d.sync += row.eq(row + 1)

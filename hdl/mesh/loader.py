@@ -24,10 +24,10 @@ def row_layout(memories: Mapping[Target, Memory]) -> data.StructLayout:
     )
 
 
-def write_rows(m: Module, ram: Ram, row: data.View, target: Target) -> None:
-    """Let `ram` take the rows that are meant for `target`."""
+def write_rows(m: Module, ram: Ram, row: data.View, target: Target, chosen: Any = 1) -> None:
+    """Let `ram` take the rows that are meant for `target`, while it is the `chosen` one."""
     m.d.comb += [
-        ram.write.eq(row.valid & (row.target == target)),
+        ram.write.eq(row.valid & (row.target == target) & chosen),
         ram.write_address.eq(row.address),
         ram.write_data.eq(row.data),
     ]
@@ -45,11 +45,11 @@ class Loader(wiring.Component):
         ``word`` is the next of that command's words.
     row : Out
         A finished row, one clock after its last word.
-    lane : Out
-        The lane that the command named.
+    owner : Out
+        The lane, team or seat that the command named.
     """
 
-    def __init__(self, memories: Mapping[Target, Memory], lanes: int = 1) -> None:
+    def __init__(self, memories: Mapping[Target, Memory], owner_bits: int = 1) -> None:
         self._memories = memories
         super().__init__(
             {
@@ -57,7 +57,7 @@ class Loader(wiring.Component):
                 "begin": In(1),
                 "payload": In(1),
                 "row": Out(row_layout(memories)),
-                "lane": Out(address_bits(lanes)),
+                "owner": Out(owner_bits),
             }
         )
 
@@ -65,10 +65,10 @@ class Loader(wiring.Component):
         m = Module()
         parts = {target: -(-memory.width // WORD) for target, memory in self._memories.items()}
         row = Signal(self.row.shape(), reset_less=True)
-        lane = Signal.like(self.lane, reset_less=True)
+        owner = Signal.like(self.owner, name="named", reset_less=True)
         part = Signal(address_bits(max(parts.values())), reset_less=True)
         last_part = Signal.like(part)
-        m.d.comb += [self.row.eq(row), self.lane.eq(lane)]
+        m.d.comb += [self.row.eq(row), self.owner.eq(owner)]
         with m.Switch(row.target):
             for target, count in parts.items():
                 with m.Case(target):
@@ -87,7 +87,7 @@ class Loader(wiring.Component):
             m.d.sync += [
                 row.target.eq(command.target),
                 row.address.eq(0),
-                lane.eq(command.lane),
+                owner.eq(command.lane),
                 part.eq(0),
             ]
         return m

@@ -25,7 +25,9 @@ class Packer(wiring.Component):
     from_zero : In
         The old words count as 0, whatever the memory holds.
     preload : In(stream)
-        A word from the host, before the first cycle.
+        A word from the host, for the vector that starts next.
+    swapped : In
+        Which of two buffers is this vector's. Preloads go to the other.
     changed : Out
         The word stored in this clock differs from the old one.
     words : Out
@@ -43,6 +45,7 @@ class Packer(wiring.Component):
                 "i": In(always_taken(fired_layout(chip))),
                 "from_zero": In(1),
                 "preload": In(always_taken(word)),
+                "swapped": In(1),
                 "changed": Out(1),
                 "words": Out(chip.own_words.bit_length()),
                 "read": In(1),
@@ -53,39 +56,47 @@ class Packer(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        lanes, row = self._chip.lanes, self.i.payload
-        rows = WORD // lanes
-        m.submodules.store = store = RegisterFile(self._chip.pn_memories["words"], OWN_WORD)
-        bits = Signal(rows * lanes, reset_less=True)
-        seat = Signal(address_bits(rows), reset_less=True)
+        seats, row = self._chip.seats, self.i.payload
+        rows = WORD // seats
+        bits = Signal(rows * seats, reset_less=True)
+        place = Signal(address_bits(rows), reset_less=True)
         words = Signal.like(self.words, name="count", reset_less=True)
         full = Signal()
-        m.d.comb += full.eq(self.i.valid & (row.flush | (seat == rows - 1)))
+        m.d.comb += full.eq(self.i.valid & (row.flush | (place == rows - 1)))
         with m.If(self.i.valid):
-            m.d.sync += seat.eq(seat + 1)
-            with m.If(seat == 0):
+            m.d.sync += place.eq(place + 1)
+            with m.If(place == 0):
                 m.d.sync += bits.eq(row.bits)
             with m.Else():
-                # Every seat is offered the same bits, so only the choice of seat needs gates.
-                chosen = Const((1 << lanes) - 1) << seat * lanes
+                # Every place is offered the same bits, so only the choice of place needs gates.
+                chosen = Const((1 << seats) - 1) << place * seats
                 m.d.sync += bits.eq(bits | row.bits.replicate(rows) & chosen)
         with m.If(full):
-            m.d.sync += [seat.eq(0), words.eq(words + 1)]
+            m.d.sync += [place.eq(0), words.eq(words + 1)]
         with m.If(self.rewind):
-            m.d.sync += [seat.eq(0), words.eq(0)]
+            m.d.sync += [place.eq(0), words.eq(0)]
 
         storing = delay(m, full, 1, "storing", reset=True)[1]
-        differs = bits != Mux(delay(m, self.from_zero, 1, "from_zero")[1], 0, store.data[0].bits)
-        preload = self.preload.payload
+        differs = bits != Mux(delay(m, self.from_zero, 1, "from_zero")[1], 0, self.word.bits)
+        preload, buffers = self.preload.payload, self._chip.buffers
+        stores = [RegisterFile(self._chip.pn_memories["words"], OWN_WORD) for _ in range(buffers)]
+        for number, store in enumerate(stores):
+            m.submodules[f"store{number}"] = store
+            in_use, next_in_use = (self.swapped == number, self.swapped != number)
+            if buffers == 1:
+                in_use = next_in_use = Const(1)
+            own = storing & in_use
+            m.d.comb += [
+                store.read.eq((full | self.read) & in_use),
+                store.addresses[0].eq(Mux(full, words, self.address)),
+                store.write.eq(own | self.preload.valid & next_in_use),
+                store.write_address.eq(Mux(own, words - 1, preload.slot)),
+                store.write_data.bits.eq(Mux(own, bits, preload.data)),
+                store.write_data.changed.eq(self.changed),
+            ]
         m.d.comb += [
-            store.read.eq(full | self.read),
-            store.addresses[0].eq(Mux(full, words, self.address)),
-            store.write.eq(storing | self.preload.valid),
-            store.write_address.eq(Mux(storing, words - 1, preload.slot)),
-            store.write_data.bits.eq(Mux(storing, bits, preload.data)),
-            store.write_data.changed.eq(self.changed),
             self.changed.eq(storing & differs),
             self.words.eq(words),
-            self.word.eq(store.data[0]),
+            self.word.eq(Mux(self.swapped, stores[-1].data[0], stores[0].data[0])),
         ]
         return m

@@ -7,7 +7,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.hdl.common.pipeline import always_taken
+from codonmesh.hdl.common.pipeline import always_taken, delay
 from codonmesh.hdl.common.ram import RegisterFile
 from codonmesh.hdl.mesh.element import lane_targets
 from codonmesh.hdl.mesh.lanes import Lanes
@@ -38,10 +38,10 @@ class PN(wiring.Component):
         Flits: state words, preloads, and the host's WRITE and READ. All are taken at once.
     o : Out(stream)
         Flits: state words, and answers to READ.
-    order : In
+    call : In
         From the tree.
-    report : Out
-        To the tree.
+    status, sums : Out
+        To the tree. ``sums`` are those of a spread level.
     phase : Out
         What the PN is spending this clock on. It waits if no bit is set.
     """
@@ -52,8 +52,9 @@ class PN(wiring.Component):
             {
                 "i": In(always_taken(self._layouts.flit)),
                 "o": Out(stream.Signature(self._layouts.flit)),
-                "order": In(self._layouts.order),
-                "report": Out(self._layouts.report),
+                "call": In(self._layouts.call),
+                "status": Out(self._layouts.status),
+                "sums": Out(self._layouts.sums),
                 "phase": Out(data.StructLayout(dict.fromkeys(PHASES, 1))),
             }
         )
@@ -62,14 +63,16 @@ class PN(wiring.Component):
         m = Module()
         chip, memories = self._chip, self._chip.pn_memories
         targets = {Target.SENDS: memories["sends"], Target.PROGRAM: memories["program"]}
-        m.submodules.loader = loader = Loader(targets | lane_targets(chip), chip.lanes)
+        m.submodules.loader = loader = Loader(targets | lane_targets(chip), chip.owner_bits)
         m.submodules.sequencer = sequencer = Sequencer(chip, loader.row.shape())
         m.submodules.lanes = lanes = Lanes(chip)
         m.submodules.key_store = keys = RegisterFile(memories["keys"], lanes.o.payload.shape())
         m.submodules.selector = selector = Selector(chip)
         m.submodules.packer = packer = Packer(chip)
         m.submodules.sender = sender = Sender(chip, loader.row.shape())
-        m.submodules.reader = reader = Reader(chip)
+        m.submodules.reader = reader = Reader(
+            chip.seats, chip.sum_bits, max(chip.level_rows, chip.own_words)
+        )
 
         # Flits in.
         flit, command = self.i.payload, ADDRESSED(self.i.payload.data)
@@ -84,7 +87,7 @@ class PN(wiring.Component):
             reader.start.eq(arrives[Kind.COMMAND] & (command.opcode == Opcode.READ)),
             reader.wants_sums.eq(command.target == Target.SUMS),
             [lanes.load[name].eq(loader.row[name]) for name in lanes.load.shape().members],
-            lanes.lane.eq(loader.lane),
+            lanes.owner.eq(loader.owner),
             sender.load.eq(loader.row),
             sequencer.load.eq(loader.row),
         ]
@@ -100,26 +103,40 @@ class PN(wiring.Component):
             m.d.comb += unit.start.eq(sequencer.issue & (step.kind == step_kind))
             m.d.comb += unit.step.eq(step.operands[step_kind.name.lower()])
         m.d.comb += [
-            sequencer.order.eq(self.order.what),
+            sequencer.order.eq(self.call.what),
             sequencer.done.eq(selector.done | sender.done),
             selector.restart.eq(lanes.start),
-            selector.go.eq(self.order.what == Order.GO),
-            selector.total.eq(self.order.total),
+            selector.go.eq(self.call.what == Order.GO),
+            selector.total.eq(self.call.total),
             packer.rewind.eq(lanes.start & lanes.step.rewind),
             packer.from_zero.eq(selector.step.from_zero & sequencer.first_cycle),
             sender.first_cycle.eq(sequencer.first_cycle),
         ]
 
+        # Each vector changes buffers, a clock after its order, when its last feed is in.
+        if chip.buffers > 1:
+            swapped = Signal()
+            with m.If(delay(m, self.call.what == Order.START, 1, "started", reset=True)[1]):
+                m.d.sync += swapped.eq(~swapped)
+            m.d.comb += [lanes.swapped.eq(swapped), packer.swapped.eq(swapped)]
+
         # From keys to words. The reader borrows both read ports while the PN waits.
         rows = Signal.like(selector.rows_ready, name="rows")
         with m.If(lanes.start):
             m.d.sync += rows.eq(0)
-        with m.Elif(lanes.o.valid):
+        with m.Elif(lanes.o.valid & ~lanes.row.spread):
             m.d.sync += rows.eq(rows + 1)
+        stored = key_row = rows
+        if chip.classes > 1:
+            # A spread level's rows come after the next vector has started. Only READ wants them.
+            stored = Signal.like(rows, name="stored")
+            key_row = Mux(lanes.row.top, 0, stored)
+            with m.If(lanes.o.valid):
+                m.d.sync += stored.eq(key_row + 1)
         wiring.connect(m, selector.o, packer.i)
         m.d.comb += [
             keys.write.eq(lanes.o.valid),
-            keys.write_address.eq(rows),
+            keys.write_address.eq(key_row),
             keys.write_data.eq(lanes.o.payload),
             keys.read.eq(selector.read | reader.read),
             keys.addresses[0].eq(Mux(reader.busy, reader.address, selector.address)),
@@ -128,8 +145,8 @@ class PN(wiring.Component):
             packer.read.eq(sender.read | reader.read),
             packer.address.eq(Mux(reader.busy, reader.address, sender.address)),
             sender.word.eq(packer.word),
-            reader.rows.eq(rows),
-            reader.keys.eq(keys.data[0]),
+            reader.rows.eq(stored),
+            [total.eq(key.sum) for total, key in zip(reader.sums, keys.data[0], strict=True)],
             reader.words.eq(packer.words),
             reader.word.eq(packer.word.bits),
         ]
@@ -149,17 +166,18 @@ class PN(wiring.Component):
             m.d.comb += self.o.payload.eq(sender.o.payload)
 
         changed = Signal()
-        with m.If((self.order.what == Order.START) | (self.order.what == Order.AGAIN)):
+        with m.If((self.call.what == Order.START) | (self.call.what == Order.AGAIN)):
             m.d.sync += changed.eq(0)
         with m.Elif(packer.changed):
             m.d.sync += changed.eq(1)
         at_barrier = sequencer.waiting | selector.waiting
         on_step = sequencer.working & ~selector.waiting
         m.d.comb += [
-            self.report.busy.eq(~at_barrier | reader.busy | self.i.valid),
-            self.report.changed.eq(changed),
-            self.report.marks.eq(sequencer.marks),
-            self.report.count.eq(Mux(selector.waiting, selector.count, 0)),
+            self.status.busy.eq(~at_barrier | ~lanes.ending | reader.busy),
+            self.sums.eq(lanes.sums),
+            self.status.changed.eq(changed),
+            self.status.marks.eq(sequencer.marks),
+            self.status.count.eq(Mux(selector.waiting, selector.count, 0)),
             self.phase.computing.eq(lanes.busy),
             self.phase.selecting.eq(on_step & ~lanes.busy & (step.kind == StepKind.SELECT)),
             self.phase.sending.eq(on_step & (step.kind == StepKind.SEND)),

@@ -1,7 +1,7 @@
 """Every opcode and field layout of the mesh, for the RTL, the load image and the driver alike."""
 
 import zlib
-from dataclasses import astuple
+from dataclasses import MISSING, astuple, fields
 from typing import TYPE_CHECKING
 
 from amaranth.hdl import signed
@@ -108,20 +108,20 @@ class Layouts:
         self.flit = data.StructLayout({"data": WORD, **slot, "kind": Kind, **place})
         # One side of a tile: a flit that goes out, and whether there is room for one to come in.
         self.link = data.StructLayout({"flit": self.flit, "valid": 1, "ready": 1})
-        self.report = data.StructLayout(
-            {"busy": 1, "changed": 1, "marks": MARKS, "count": chip.rank_bits}
-        )
-        self.order = data.StructLayout({"what": Order, "total": chip.rank_bits})
+        self._lay_out_tree(chip)
         self.key = data.StructLayout({"rank": chip.rank_bits, "sum": signed(chip.sum_bits)})
         self.tap = data.StructLayout(
             {"bit": address_bits(WORD), "slot": address_bits(chip.state_words)}
         )
         self.taps = data.ArrayLayout(self.tap, chip.order)
-        self.entries = data.ArrayLayout(chip.entry_bits, chip.entries_per_row)
+        self.entries = data.ArrayLayout(
+            data.ArrayLayout(chip.entry_bits, chip.bank), chip.entries_per_row
+        )
         self.send = data.StructLayout({"word": address_bits(chip.own_words), **slot, **place})
         self.feed = data.StructLayout({**slot, **place, "preload": 1, "next": 1, "end": 1})
+        spread = {"spread": 1} if chip.classes > 1 else {}
         self.settings = data.StructLayout(
-            {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length()}
+            {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length(), **spread}
         )
         operands = {
             "compute": {
@@ -129,6 +129,8 @@ class Layouts:
                 "codons": chip.codons.bit_length(),
                 "order": chip.order.bit_length(),
                 "rewind": 1,
+                **dict.fromkeys(("passes", "span") * (chip.bank > 1), chip.pass_bits),
+                **spread,
             },
             "select": {
                 "rows": rows,
@@ -144,7 +146,36 @@ class Layouts:
             {"kind": StepKind, "operands": data.UnionLayout(self.operands)}
         )
 
+    def _lay_out_tree(self, chip: Chip) -> None:
+        """A `report` goes up the tree, and an `order` comes down."""
+        self.status = data.StructLayout(
+            {"busy": 1, "changed": 1, "marks": MARKS, "count": chip.rank_bits}
+        )
+        totals = data.ArrayLayout(signed(chip.sum_bits), chip.bank)
+        self.sums = data.StructLayout({"valid": 1, "last": 1, "totals": totals})
+        self.report = data.StructLayout(
+            {"status": self.status} | ({"sums": self.sums} if chip.classes > 1 else {})
+        )
+        self.call = data.StructLayout({"what": Order, "total": chip.rank_bits})
+        # A feed's address travels a clock ahead of its content. (0, 0) stands for every tile.
+        parts = {
+            "address": {"x": chip.x_bits, "y": chip.y_bits},
+            "content": {"data": WORD, "slot": chip.slot_bits, "preload": 1},
+        }
+        feed = {
+            name: data.StructLayout({"valid": 1, "payload": data.StructLayout(members)})
+            for name, members in parts.items()
+        }
+        self.order = data.StructLayout(
+            {"call": self.call} | ({"feed": data.StructLayout(feed)} if chip.buffers > 1 else {})
+        )
+
 
 def signature(chip: Chip) -> int:
     """What BEGIN must carry, so that a chip refuses an image that was made for another."""
-    return zlib.crc32(repr((REVISION, *astuple(chip))).encode()) % (1 << COMMAND["argument"].width)
+    capacities = list(astuple(chip))
+    # A capacity that was added to the family counts only on the chips that use one.
+    added = [item.default for item in fields(chip) if item.default is not MISSING]
+    if capacities[-len(added) :] == added:
+        del capacities[-len(added) :]
+    return zlib.crc32(repr((REVISION, *capacities)).encode()) % (1 << COMMAND["argument"].width)

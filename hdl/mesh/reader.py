@@ -1,32 +1,30 @@
-"""Answers the host's READ with a PN's sums or bits."""
+"""Answers the host's READ with sums or bits."""
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal
+from amaranth.hdl import Module, Mux, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
-from codonmesh.hdl.mesh.protocol import Layouts
+from codonmesh.floorplan.mesh.chip import WORD, address_bits
 
 
 class Reader(wiring.Component):
-    """Offers the sums of the last level computed, row by row, or the words of this cycle.
+    """Offers rows of so many `seats` sums, one sum after another, or else words of bits.
 
     Members
     -------
     start, wants_sums : In
     rows, words : In
-        How many of each there are.
-    read, address, keys, word : Out, Out, In, In
+        How many of each there are, which is at most `most`.
+    read, address, sums, word : Out, Out, In, In
         Reads both memories, which answer a clock later.
     busy : Out
     o : Out(stream)
     """
 
-    def __init__(self, chip: Chip) -> None:
-        self._lanes = chip.lanes
-        count = max(chip.level_rows, chip.own_words).bit_length()
+    def __init__(self, seats: int, sum_bits: int, most: int) -> None:
+        self._seats, count = seats, most.bit_length()
         super().__init__(
             {
                 "start": In(1),
@@ -35,7 +33,7 @@ class Reader(wiring.Component):
                 "words": In(count),
                 "read": Out(1),
                 "address": Out(count),
-                "keys": In(data.ArrayLayout(Layouts(chip).key, chip.lanes)),
+                "sums": In(data.ArrayLayout(signed(sum_bits), seats)),
                 "word": In(WORD),
                 "busy": Out(1),
                 "o": Out(stream.Signature(WORD)),
@@ -44,19 +42,19 @@ class Reader(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        sums = Signal(reset_less=True)
+        of_sums = Signal(reset_less=True)
         index = Signal.like(self.address, name="index", reset_less=True)
-        lane = Signal(address_bits(self._lanes), reset_less=True)
-        total = self.keys[lane if self._lanes > 1 else 0].sum
-        m.d.comb += [self.address.eq(index), self.o.payload.eq(Mux(sums, total, self.word))]
+        seat = Signal(address_bits(self._seats), reset_less=True)
+        total = self.sums[seat if self._seats > 1 else 0]
+        m.d.comb += [self.address.eq(index), self.o.payload.eq(Mux(of_sums, total, self.word))]
         with m.FSM() as fsm:
             with m.State("IDLE"):
                 with m.If(self.start):
-                    m.d.sync += [sums.eq(self.wants_sums), index.eq(0)]
+                    m.d.sync += [of_sums.eq(self.wants_sums), index.eq(0)]
                     m.next = "FETCH"
             with m.State("FETCH"):
-                m.d.sync += [index.eq(index + 1), lane.eq(0)]
-                with m.If(index == Mux(sums, self.rows, self.words)):
+                m.d.sync += [index.eq(index + 1), seat.eq(0)]
+                with m.If(index == Mux(of_sums, self.rows, self.words)):
                     m.next = "IDLE"
                 with m.Else():
                     m.d.comb += self.read.eq(1)
@@ -64,8 +62,8 @@ class Reader(wiring.Component):
             with m.State("OFFER"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
-                    m.d.sync += lane.eq(lane + 1)
-                    with m.If(~sums | (lane == self._lanes - 1)):
+                    m.d.sync += seat.eq(seat + 1)
+                    with m.If(~of_sums | (seat == self._seats - 1)):
                         m.next = "FETCH"
         m.d.comb += self.busy.eq(~fsm.ongoing("IDLE"))
         return m

@@ -15,7 +15,7 @@ class Root(wiring.Component):
 
     Members
     -------
-    report, order : In, Out
+    status, call : In, Out
         The tree.
     disturb : In
         A flit enters the mesh.
@@ -28,6 +28,8 @@ class Root(wiring.Component):
     most_cycles : In
     set_stop, stop_after : In
         Stop the next vector after this many updates of a level, or never if 0.
+    ends, done : Out
+        The vector ends in this clock, and it has made all its updates.
     running, stopped, cycles : Out
         Whether the vector is under way, whether it was stopped, and the cycles it has begun.
     """
@@ -36,8 +38,8 @@ class Root(wiring.Component):
         self._round_trip, layouts = chip.round_trip, Layouts(chip)
         super().__init__(
             {
-                "report": In(layouts.report),
-                "order": Out(layouts.order),
+                "status": In(layouts.status),
+                "call": Out(layouts.call),
                 "disturb": In(1),
                 "quiet": Out(1),
                 "clear": In(1),
@@ -45,6 +47,8 @@ class Root(wiring.Component):
                 "most_cycles": In(CYCLE_BITS),
                 "set_stop": In(1),
                 "stop_after": In(COMMAND["argument"].width),
+                "ends": Out(1),
+                "done": Out(1),
                 "running": Out(1),
                 "stopped": Out(1),
                 "cycles": Out(CYCLE_BITS),
@@ -53,8 +57,8 @@ class Root(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        marks = self.report.marks
-        order = Signal.like(self.order.what, name="next_order")
+        marks = self.status.marks
+        order = Signal.like(self.call.what, name="next_order")
         timer = Signal(range(self._round_trip))
         updates_left = Signal.like(self.stop_after, name="updates_left", reset_less=True)
         # Both change at most once in a round trip, so a clock late is early enough.
@@ -62,10 +66,10 @@ class Root(wiring.Component):
         m.d.sync += [
             last_update.eq(updates_left == 1),
             last_cycle.eq(self.cycles == self.most_cycles),
-            self.order.what.eq(order),
-            self.order.total.eq(self.report.count),
+            self.call.what.eq(order),
+            self.call.total.eq(self.status.count),
         ]
-        m.d.comb += self.quiet.eq((timer == 0) & ~self.report.busy)
+        m.d.comb += self.quiet.eq((timer == 0) & ~self.status.busy)
         with m.If(self.disturb | (order != Order.NONE)):
             m.d.sync += timer.eq(self._round_trip - 1)
         with m.Elif(timer != 0):
@@ -82,12 +86,16 @@ class Root(wiring.Component):
             with m.If(marks.update):
                 m.d.sync += updates_left.eq(Mux(updates_left == 0, 0, updates_left - 1))
             with m.If(marks.update & last_update):
-                m.d.sync += [self.running.eq(0), self.stopped.eq(1)]
+                m.d.comb += self.ends.eq(1)
+                m.d.sync += self.stopped.eq(1)
             with m.Elif(marks.done):
-                m.d.sync += self.running.eq(0)
-            with m.Elif(marks.cycle & self.report.changed & ~last_cycle):
+                m.d.comb += self.ends.eq(1)
+            with m.Elif(marks.cycle & self.status.changed & ~last_cycle):
                 m.d.comb += order.eq(Order.AGAIN)
                 m.d.sync += self.cycles.eq(self.cycles + 1)
             with m.Else():
                 m.d.comb += order.eq(Order.GO)
+        with m.If(self.ends):
+            m.d.sync += self.running.eq(0)
+        m.d.comb += self.done.eq(marks.done)
         return m

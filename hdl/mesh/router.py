@@ -7,7 +7,6 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import SIDES, Chip
-from codonmesh.hdl.common.pipeline import always_taken
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.mesh.protocol import Layouts
 
@@ -42,7 +41,7 @@ class Router(wiring.Component):
     i : In(stream)
         Flits from the PN.
     o : Out(stream)
-        Flits for the PN, which always accepts them.
+        Flits for the PN.
     busy : Out
         A flit is in some queue.
     """
@@ -55,7 +54,7 @@ class Router(wiring.Component):
                 "y": In(chip.y_bits),
                 **side_members(chip),
                 "i": In(stream.Signature(self._flit)),
-                "o": Out(always_taken(self._flit)),
+                "o": Out(stream.Signature(self._flit)),
                 "busy": Out(1),
             }
         )
@@ -66,7 +65,7 @@ class Router(wiring.Component):
         for name in SOURCES:
             m.submodules[name] = queues[name] = Queue(self._flit)
         wiring.connect(m, wiring.flipped(self.i), queues["local"].i)
-        outputs = {"local": (self.o.payload, self.o.valid, Const(1))}
+        outputs = {"local": (self.o.payload, self.o.valid, self.o.ready)}
         for side in SIDES:
             incoming, outgoing = getattr(self, f"{side}_in"), getattr(self, f"{side}_out")
             outputs[side] = (outgoing.flit, outgoing.valid, incoming.ready)

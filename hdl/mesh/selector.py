@@ -7,13 +7,13 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.hdl.common.pipeline import always_taken, delay
+from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.mesh.protocol import Layouts
 
 
 def fired_layout(chip: Chip) -> data.StructLayout:
     """A row's new bits, and whether the row is the PN's last of its level."""
-    return data.StructLayout({"bits": chip.lanes, "flush": 1})
+    return data.StructLayout({"bits": chip.seats, "flush": 1})
 
 
 class Selector(wiring.Component):
@@ -52,7 +52,7 @@ class Selector(wiring.Component):
                 "done": Out(1),
                 "read": Out(1),
                 "address": Out(chip.level_rows.bit_length()),
-                "keys": In(data.ArrayLayout(layouts.key, chip.lanes)),
+                "keys": In(data.ArrayLayout(layouts.key, chip.seats)),
                 "waiting": Out(1),
                 "count": Out(chip.rank_bits),
                 "go": In(1),
@@ -74,8 +74,8 @@ class Selector(wiring.Component):
 
         valid = delay(m, self.read, 2, "valid", reset=True)
         reached = Cat(key.as_value().as_signed() >= bar for key in self.keys)
-        bits = delay(m, reached, 1, "bits")[1]
-        last = delay(m, rows_left == 1, 2, "last")[2]
+        bits = carry(m, reached, valid[1:2], "bits")[1]
+        last = carry(m, rows_left == 1, valid[:2], "last")[2]
         with m.If(valid[2]):
             m.d.sync += count.eq(count + _count_ones(list(bits)))
         m.d.comb += [

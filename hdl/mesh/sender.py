@@ -55,7 +55,9 @@ class Sender(wiring.Component):
         with m.If(self.start):
             m.d.sync += [index.eq(step.first), walking.eq(1)]
         with m.If(self.o.ready):
-            m.d.sync += [listed.eq(walking), offered.eq(listed), entry.eq(sends.data)]
+            m.d.sync += [listed.eq(walking), offered.eq(listed)]
+            with m.If(listed):
+                m.d.sync += entry.eq(sends.data)
             with m.If(walking):
                 m.d.sync += [index.eq(index + 1), walking.eq(index + 1 != step.stop)]
         forced = step.always | step.at_first & self.first_cycle

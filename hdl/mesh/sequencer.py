@@ -48,7 +48,7 @@ class Sequencer(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.program = program = Ram(self._chip.pn_memories["program"], self.step.shape())
+        m.submodules.store = program = Ram(self._chip.pn_memories["program"], self.step.shape())
         write_rows(m, program, self.load, Target.PROGRAM)
         counter = Signal.like(program.address, name="counter", reset_less=True)
         barrier = self.step.operands.barrier

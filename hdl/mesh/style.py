@@ -79,7 +79,7 @@ class MeshStyle:
         return mesh_files(self._chip)
 
     def word_layout(self) -> dict[str, Any]:
-        seats = self._design.layout.seats(len(self._design.network.levels) - 1)
+        seats = self._design.layout.output_seats
         reads = (addressed(self._chip, Opcode.READ, pn, Target.SUMS) for pn in seats)
         return {
             "sum_commands": [word.item() for word in reads],
@@ -94,11 +94,7 @@ class MeshStyle:
             "committed": pack(STATUS, {"opcode": Opcode.COMMIT, "code": Code.OK}).item(),
             "ran": pack(STATUS, {"opcode": Opcode.RUN, "code": Code.OK}).item(),
         }
-        owners = (
-            (chip.lane_memories, chip.pns * chip.lanes),
-            (chip.pn_memories, chip.pns),
-            (chip.host_memories, 1),
-        )
+        owners = ((chip.lane_memories | chip.pn_memories, chip.pns), (chip.host_memories, 1))
         return render(
             __package__,
             "datasheet.md.j2",
@@ -114,9 +110,17 @@ class MeshStyle:
             status=_fields(STATUS, "opcode", "code", "cycles"),
             input_words=len(design.layout.input_order),
             output_words=len(design.layout.output_words),
-            memories=[(*item, copies) for memories, copies in owners for item in memories.items()],
+            memories=[
+                (name, memory, count * chip.copies(name))
+                for memories, count in owners
+                for name, memory in memories.items()
+            ],
             lookups=max(
-                sum(step.rows * step.codons for step in steps if isinstance(step, Compute))
+                sum(
+                    step.rows * step.passes * step.codons
+                    for step in steps
+                    if isinstance(step, Compute)
+                )
                 for steps in design.programs.values()
             ),
         )

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, ResetInserter, Signal
+from amaranth.hdl import Const, Module, Mux, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import SIDES, Chip
-from codonmesh.hdl.common.pipeline import delay
+from codonmesh.hdl.common.pipeline import carry, delay
 from codonmesh.hdl.mesh.pn import PN
 from codonmesh.hdl.mesh.protocol import ACTIVITY, ADDRESSED, PHASES, Kind, Layouts, Opcode, Order
 from codonmesh.hdl.mesh.router import Router, side_members
@@ -52,26 +52,35 @@ class Tile(wiring.Component):
         pn = PN(self._chip)
         m.submodules.pn = ResetInserter(~enabled)(pn)
         m.submodules.router = router = Router(self._chip)
-        m.d.comb += [router.x.eq(self.x), router.y.eq(self.y), pn.order.eq(self.order)]
+        m.d.comb += [router.x.eq(self.x), router.y.eq(self.y), pn.call.eq(self.order.call)]
 
         flit = router.o.payload
         is_write = (flit.kind == Kind.COMMAND) & (ADDRESSED(flit.data).opcode == Opcode.WRITE)
-        with m.If(self.order.what == Order.CLEAR):
+        with m.If(self.order.call.what == Order.CLEAR):
             m.d.sync += enabled.eq(0)
         with m.Elif(router.o.valid & is_write):
             m.d.sync += enabled.eq(1)
+        fed, taken = self._feed_or(m, flit)
+        routed = router.o.valid & ~fed
+        arrived = delay(m, routed, 1, "arrived", reset=True)[1]
         m.d.comb += [
-            pn.i.valid.eq(delay(m, router.o.valid, 1, "arrived", reset=True)[1]),
-            pn.i.payload.eq(delay(m, flit, 1, "flit")[1]),
+            router.o.ready.eq(~fed),
+            pn.i.valid.eq(delay(m, routed | fed, 1, "given", reset=True)[1]),
+            pn.i.payload.eq(carry(m, taken, [routed | fed], "flit")[1]),
             router.i.valid.eq(pn.o.valid & enabled),
             router.i.payload.eq(pn.o.payload),
             pn.o.ready.eq(router.i.ready),
         ]
+        status = Signal.like(pn.status, name="status")
         m.d.sync += [
-            self.report.eq(Mux(enabled, pn.report, 0)),
-            self.report.busy.eq(router.busy | pn.report.busy & enabled),
+            status.eq(Mux(enabled, pn.status, 0)),
+            status.busy.eq(router.busy | (pn.status.busy | arrived) & enabled),
             [self.activity[phase].eq(pn.phase[phase] & enabled) for phase in PHASES],
         ]
+        m.d.comb += self.report.status.eq(status)
+        if self._chip.classes > 1:
+            m.d.comb += self.report.sums.eq(pn.sums)
+            m.d.comb += self.report.sums.valid.eq(pn.sums.valid & enabled)
         for side in SIDES:
             incoming, outgoing = getattr(self, f"{side}_in"), getattr(router, f"{side}_out")
             m.d.comb += getattr(router, f"{side}_in").eq(incoming)
@@ -79,3 +88,20 @@ class Tile(wiring.Component):
             is_state = (outgoing.flit.kind == Kind.STATE) | (outgoing.flit.kind == Kind.PRELOAD)
             m.d.sync += self.activity[side].eq(outgoing.valid & incoming.ready & is_state)
         return m
+
+    def _feed_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
+        """Whether the tree has a word for this PN, and that word as a flit, or else `flit`.
+
+        The router waits for that one clock.
+        """
+        if self._chip.buffers == 1:
+            return Const(0), flit
+        address, content = self.order.feed.address, self.order.feed.content.payload
+        here = (address.payload.x == self.x) & (address.payload.y == self.y)
+        fed = delay(m, address.valid & (here | (address.payload.y == 0)), 1, "fed", reset=True)[1]
+        taken = Signal.like(flit, name="taken")
+        m.d.comb += taken.eq(flit)
+        with m.If(fed):
+            m.d.comb += [taken.data.eq(content.data), taken.slot.eq(content.slot)]
+            m.d.comb += taken.kind.eq(Mux(content.preload, Kind.PRELOAD, Kind.STATE))
+        return fed, taken

@@ -1,15 +1,36 @@
-"""The registered tree beside the mesh, which carries barriers and counts."""
+"""The registered tree beside the mesh, which carries barriers, counts, inputs and sums."""
 
+from collections.abc import Sequence
 from functools import reduce
 from operator import add, or_
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import TREE_FAN, Chip, tree_stages
+from codonmesh.hdl.common.pipeline import carry
 from codonmesh.hdl.mesh.protocol import Layouts
+
+
+def add_in_stages(m: Module, values: list[Any], valid: Sequence[Any], name: str) -> Any:
+    """The sum of `values`, as many clocks later as a tree has stages for them, and at least one.
+
+    `valid` says, for each stage, when its values are there.
+    """
+    for stage in range(max(1, tree_stages(len(values)))):
+        groups = (values[first : first + TREE_FAN] for first in range(0, len(values), TREE_FAN))
+        values = [
+            carry(m, _sum(group), valid[stage : stage + 1], f"{name}_{stage}_{number}")[1]
+            for number, group in enumerate(groups)
+        ]
+    return values[0]
+
+
+def _sum(values: Sequence[Any]) -> Any:
+    half = len(values) // 2
+    return _sum(values[:half]) + _sum(values[half:]) if half else values[0]
 
 
 class Tree(wiring.Component):
@@ -22,13 +43,13 @@ class Tree(wiring.Component):
     -------
     reports : In(array)
     report : Out
-        Flags are joined by or, counts by addition.
+        Flags are joined by or, counts and sums by addition.
     order : In
     orders : Out(array)
     """
 
     def __init__(self, chip: Chip, leaves: int) -> None:
-        self._layouts = Layouts(chip)
+        self._chip, self._layouts = chip, Layouts(chip)
         super().__init__(
             {
                 "reports": In(self._layouts.report).array(leaves),
@@ -46,16 +67,49 @@ class Tree(wiring.Component):
             for first in range(0, len(children), TREE_FAN):
                 reports, orders = zip(*children[first : first + TREE_FAN], strict=True)
                 place = f"{stage}_{len(nodes)}"
-                joined = Signal(self._layouts.report, name=f"report_{place}")
                 given = Signal(self._layouts.order, name=f"order_{place}")
-                held = Signal(self._layouts.order, name=f"held_{place}")
-                m.d.sync += [
-                    joined.eq(reduce(or_, (report.as_value() for report in reports))),
-                    joined.count.eq(reduce(add, (report.count for report in reports))),
-                    held.eq(given),
-                ]
+                held = self._hold(m, given, place)
                 m.d.comb += [order.eq(held) for order in orders]
-                nodes.append((joined, given))
+                nodes.append((self._join(m, reports, place), given))
         ((report, order),) = nodes
         m.d.comb += [self.report.eq(report), order.eq(self.order)]
         return m
+
+    def _join(self, m: Module, reports: Sequence[Any], place: str) -> Any:
+        joined = Signal(self._layouts.report, name=f"report_{place}")
+        status = Signal(self._layouts.status, name=f"status_{place}")
+        m.d.sync += [
+            status.eq(reduce(or_, (report.status.as_value() for report in reports))),
+            status.count.eq(reduce(add, (report.status.count for report in reports))),
+        ]
+        m.d.comb += joined.status.eq(status)
+        if self._chip.classes > 1:
+            # A branch with no part in the level still holds whatever it had last.
+            rows = [self._layouts.sums(Mux(each.sums.valid, each.sums, 0)) for each in reports]
+            valid = Signal(name=f"valid_{place}")
+            last = Signal(name=f"last_{place}", reset_less=True)
+            totals = Signal.like(joined.sums.totals, name=f"totals_{place}", reset_less=True)
+            arrives = reduce(or_, (row.valid for row in rows))
+            m.d.sync += valid.eq(arrives)
+            with m.If(arrives):
+                m.d.sync += last.eq(reduce(or_, (row.last for row in rows)))
+                for seat, total in enumerate(totals):
+                    m.d.sync += total.eq(_sum([row.totals[seat] for row in rows]))
+            sums = joined.sums
+            m.d.comb += [sums.valid.eq(valid), sums.last.eq(last), sums.totals.eq(totals)]
+        return joined
+
+    def _hold(self, m: Module, given: Any, place: str) -> Any:
+        held = Signal(self._layouts.order, name=f"held_{place}")
+        call = Signal(self._layouts.call, name=f"call_{place}")
+        m.d.sync += call.eq(given.call)
+        m.d.comb += held.call.eq(call)
+        if self._chip.buffers > 1:
+            for part in ("address", "content"):
+                offered, name = given.feed[part], f"{part}_{place}"
+                valid = Signal(name=f"{name}_valid")
+                m.d.sync += valid.eq(offered.valid)
+                m.d.comb += held.feed[part].valid.eq(valid)
+                payload = carry(m, offered.payload, [offered.valid], name)[1]
+                m.d.comb += held.feed[part].payload.eq(payload)
+        return held

@@ -41,6 +41,14 @@ class Driver(ABC):
     tiled = False
     # Whether a vector goes in before the one ahead of it has come out.
     pipelined = False
+    # Reading back sums keeps vectors from overlapping. Where they could, a check runs them all a
+    # second time through this driver, which reads nothing back, and counts the clocks there.
+    back_to_back: "Driver | None" = None
+
+    @property
+    def passes(self) -> "list[Driver]":
+        """The drivers that each run the vectors of a check, one after the other."""
+        return [self, self.back_to_back] if self.back_to_back else [self]
 
     @abstractmethod
     def requests(self, inputs: np.ndarray) -> Words:

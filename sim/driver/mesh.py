@@ -8,8 +8,8 @@ import numpy as np
 from codonmesh.floorplan.design import MeshDesign, fit
 from codonmesh.floorplan.mesh.chip import SIDES
 from codonmesh.floorplan.mesh.clocks import longest_cycle
-from codonmesh.floorplan.mesh.layout import HOST
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.placement import HOST
 from codonmesh.floorplan.traffic import Traffic, predict_traffic
 from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack, unpack_bits
 from codonmesh.hdl.image import addressed, command, empty_sum, load_image, memory_contents
@@ -26,6 +26,8 @@ from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 
 # About what each PN spends on an update of a level, besides its lookups.
 _CLOCKS_BETWEEN_LOOKUPS = 100
+# A bank of n CNs simulates about n to this power times as fast as they would one by one.
+_BANK_SAVING = 0.5
 
 
 def _status(opcode: np.ndarray | Opcode, cycles: np.ndarray | int = 0) -> np.ndarray:
@@ -34,27 +36,31 @@ def _status(opcode: np.ndarray | Opcode, cycles: np.ndarray | int = 0) -> np.nda
 
 
 class MeshDriver(Driver):
-    """Each vector is a RUN, then a READ of the sums from each PN that holds output CNs."""
+    """Each vector is a RUN, then a READ of the sums from wherever the output CNs have them."""
 
     design: MeshDesign
     tiled = True
 
-    def __init__(self, design: MeshDesign, image: Words | None = None) -> None:
+    def __init__(self, design: MeshDesign, image: Words | None = None, sums: bool = True) -> None:
         self.design, layout = design, design.layout
         self.load = load_image(design) if image is None else image
         opcodes = np.full(self.load.packets, Opcode.WRITE)
         opcodes[:1], opcodes[-1:] = Opcode.BEGIN, Opcode.COMMIT
         self.load_answers = Words(_status(opcodes), np.ones(len(opcodes), bool))
         self._input_order, self._output_order = layout.input_order, layout.output_order
-        seats = layout.seats(len(design.network.levels) - 1)
+        seats = layout.output_seats if sums else {}
         self._reads = [addressed(design.chip, Opcode.READ, pn, Target.SUMS) for pn in seats]
         self._run_words = len(self._output_order) + 1
         # For each word of the READs' answers: the CN whose sum it is, -1 for none, -2 for a status.
-        self._sum_order = np.concatenate([np.append(cns, -2) for cns in seats.values()])
+        self._sum_order = np.concatenate(
+            [np.zeros(0, int), *(np.append(cns, -2) for cns in seats.values())]
+        )
         self._last = np.concatenate(
             [Words.packet(np.zeros(self._run_words)).last, self._sum_order == -2]
         )
         self.timed = np.arange(len(self._last)) < self._run_words
+        if sums and design.chip.in_flight > 1:
+            self.back_to_back = MeshDriver(design, self.load, sums=False)
 
     def requests(self, inputs: np.ndarray) -> Words:
         feed = _gather_bits(inputs, self._input_order)
@@ -90,7 +96,9 @@ class MeshDriver(Driver):
 
     def cycle_seconds(self, speed: Speed) -> float:
         network, pns = self.design.network, self.design.chip.pns
-        return speed.tile * (network.lookups + _CLOCKS_BETWEEN_LOOKUPS * pns * len(network.levels))
+        lookups = network.lookups / self.design.chip.bank**_BANK_SAVING
+        each = lookups + _CLOCKS_BETWEEN_LOOKUPS * pns * len(network.levels)
+        return speed.tile * each * len(self.passes)
 
     def for_network(self, network: Network | None, hardware: ChipOptions) -> Driver:
         design = self.design
@@ -121,7 +129,7 @@ class MeshDriver(Driver):
         if self.load.data[-1, 0] != _checksum_of(self.load):
             raise InputError("the load image is damaged: it does not match its checksum")
 
-    def pn_of(self, level: int, cn: int) -> tuple[int, int]:
+    def pn_of(self, level: int, cn: int) -> tuple[int, int] | None:
         return place_of(self.design, int(self.design.layout.placement.pns[level][cn]))
 
     def first_wrong_update(self, exchange: Exchange, inputs: np.ndarray) -> Mismatch | None:

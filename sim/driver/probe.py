@@ -7,10 +7,12 @@ import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.floorplan.mesh.seating import Share
+from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, unpack_bits
-from codonmesh.hdl.image import addressed, command
+from codonmesh.hdl.image import addressed, command, start_sums
 from codonmesh.hdl.mesh.protocol import Opcode, Target
-from codonmesh.model.evaluate import evaluate, updates
+from codonmesh.model.evaluate import Update, evaluate, updates
 from codonmesh.sim.driver.interface import Driver, Exchange
 from codonmesh.sim.mismatch import Mismatch, first_wrong_cn
 
@@ -18,8 +20,8 @@ from codonmesh.sim.mismatch import Mismatch, first_wrong_cn
 _STOPS_PER_JOB = 32
 
 
-def place_of(design: MeshDesign, pn: int) -> tuple[int, int]:
-    return pn % design.chip.width, pn // design.chip.width
+def place_of(design: MeshDesign, pn: int) -> tuple[int, int] | None:
+    return None if pn == HOST else (pn % design.chip.width, pn // design.chip.width)
 
 
 class UpdateProbe:
@@ -50,6 +52,9 @@ class UpdateProbe:
 
     def _reads(self, level: int) -> list[tuple[int, Target, int]]:
         """Each READ after an update of this level, with the length of its answer."""
+        if self._design.layout.is_spread(level):
+            holders = self._seats[level] | self._design.layout.output_seats
+            return [(pn, Target.SUMS, cns.size + 1) for pn, cns in holders.items()]
         reads = []
         for pn, cns in self._seats[level].items():
             shares = self._design.layout.nodes[pn].shares.items()
@@ -81,9 +86,34 @@ class UpdateProbe:
                 if len(packet := next(packets, np.zeros(0))) != length:
                     yield replace(here, pn=place_of(design, pn))
                     break
-                self._take(update.level, pn, target, packet[:-1], sums[0], bits[0])
+                if pn == HOST or not design.layout.is_spread(update.level):
+                    self._take(update.level, pn, target, packet[:-1], sums[0], bits[0])
+                elif wrong_part := self._wrong_part(update, pn, packet[:-1].view(np.int32)):
+                    yield wrong_part
+                    break
             else:
                 yield first_wrong_cn(update.cycle, update.level, sums, bits, self._driver.pn_of)
+
+    def _wrong_part(self, update: Update, pn: int, parts: np.ndarray) -> Mismatch | None:
+        """Compare a PN's `parts` of a spread level's sums, one for each seat, with the model's."""
+        share = self._design.layout.nodes[pn].shares[update.level]
+        wanted = _parts(self._design, update, share).ravel()
+        # A part may pass the range of a sum, though the whole cannot.
+        wrong = ((parts - wanted) % (1 << self._design.chip.sum_bits) != 0) & (
+            share.cns.ravel() >= 0
+        )
+        if not wrong.any():
+            return None
+        seat = wrong.argmax()
+        both = f"{parts[seat]} in the RTL and {wanted[seat]} in the model"
+        return Mismatch(
+            0,
+            cycle=update.cycle,
+            level=update.level,
+            cn=int(share.cns.flat[seat]),
+            pn=place_of(self._design, pn),
+            symptom=f"its part of the sum is {both}",
+        )
 
     def _take(
         self,
@@ -95,7 +125,8 @@ class UpdateProbe:
         bits: np.ndarray,
     ) -> None:
         """Put a PN's answer among the level's `sums` or `bits`."""
-        layout, seats = self._design.layout, self._seats[level][pn].ravel()
+        layout = self._design.layout
+        seats = (layout.spread_seats if pn == HOST else self._seats[level][pn]).ravel()
         cns = seats[seats >= 0]
         if target == Target.SUMS:
             sums[cns] = words.view(np.int32)[seats >= 0]
@@ -103,6 +134,18 @@ class UpdateProbe:
             own = layout.nodes[pn].shares[level].words
             places = layout.places[layout.network.starts[level] + cns] - WORD * own.start
             bits[cns] = unpack_bits(words[-len(own) :])[places]
+
+
+def _parts(design: MeshDesign, update: Update, share: Share) -> np.ndarray:
+    """What each seat of a share adds up for the update's one vector, (rows, seats)."""
+    level = design.network.levels[update.level]
+    addresses = update.state[level.taps, 0] @ (1 << np.arange(level.order)[::-1])
+    addresses = addresses.repeat(level.sharing, axis=0)[..., None]
+    entries = np.take_along_axis(level.tables, addresses, 2)[..., 0].astype(np.int64)
+    offsets = np.pad(entries - level.entry_range[0], ((0, 0), (0, 1)))
+    codons = share.codons.reshape(len(share.codons), 1, -1)
+    added = offsets[share.banks[..., None], codons].sum(axis=-1)
+    return start_sums(design.chip, level, share) + added.reshape(share.cns.shape)
 
 
 def _packets(words: Words) -> list[np.ndarray]:

@@ -6,14 +6,17 @@ import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles
 
-from codonmesh.floorplan.design import fit
+from codonmesh.floorplan.design import fit_placed
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.placement import place
 from codonmesh.hdl.common.convert import convert
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.simulators.icarus import compile_verilog, run_cocotb
 
+PLAIN = Organisation()
 PAUSES = [(0.0, 0.0), (0.5, 0.0), (0.0, 0.6), (0.3, 0.3)]
 
 
@@ -36,7 +39,7 @@ async def start(dut, **idle_inputs):
     dut.rst.value = 0
 
 
-def mixed_design(lanes):
+def mixed_design(organisation=PLAIN):
     """One PN with three orders, shared taps, pools, a threshold, feedback and a preload."""
     rng = np.random.default_rng(5)
 
@@ -50,7 +53,9 @@ def mixed_design(lanes):
         level(6, 2, 1, 1),
         level(9, 3, 3, 2, winners=4),
     ]
-    return fit(Network(12, levels, cycles=3), ChipOptions(mesh=(1, 1), lanes=lanes))
+    network = Network(12, levels, cycles=3)
+    placement = place(network, (1, 1), organisation)
+    return fit_placed(network, placement, ChipOptions(), organisation=organisation)
 
 
 def number(row):

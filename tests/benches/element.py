@@ -1,13 +1,15 @@
-"""The CN element alone. The bench plays the PN's copy of the state; the model gives the sums."""
+"""A team of two lanes alone. The bench plays the copy of the state; the model gives the sums."""
 
 import random
+from itertools import product
 
 import cocotb
 import numpy as np
+from amaranth.lib import data
 from cocotb.triggers import ClockCycles, RisingEdge
 
 from benches import mixed_design, number, start
-from codonmesh.floorplan.mesh.chip import LANE_LATENCY
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.hdl.common.words import pack_bits
 from codonmesh.hdl.image import memory_contents
 from codonmesh.hdl.mesh.element import LOOKUP, lane_targets
@@ -15,7 +17,7 @@ from codonmesh.hdl.mesh.loader import row_layout
 from codonmesh.hdl.mesh.protocol import Layouts
 from codonmesh.model.evaluate import updates
 
-DESIGN = mixed_design(lanes=1)
+DESIGN = mixed_design(Organisation(lanes=2, bank=4, split=2))
 
 
 class Bench:
@@ -24,7 +26,8 @@ class Bench:
 
     async def load(self):
         targets = lane_targets(DESIGN.chip)
-        for target, _, rows in memory_contents(DESIGN, 0):
+        for target, owner, rows in memory_contents(DESIGN, 0):
+            self.dut.owner.value = owner
             for address, row in enumerate(rows if target in targets else ()):
                 fields = {"valid": 1, "target": target, "address": address, "data": number(row)}
                 self.dut.load.value = row_layout(targets).const(fields).as_bits()
@@ -32,13 +35,13 @@ class Bench:
         self.dut.load.value = 0
 
     async def serve(self):
-        dut, key = self.dut, Layouts(DESIGN.chip).key
+        dut, keys = self.dut, data.ArrayLayout(Layouts(DESIGN.chip).key, DESIGN.chip.bank)
         while True:
             await RisingEdge(dut.clk)
-            for tap in range(DESIGN.chip.order if dut.gather.value else 0):
+            for tap in range(2 * DESIGN.chip.order if dut.gather.value else 0):
                 dut[f"words__{tap}"].value = int(self.copies[int(dut[f"slots__{tap}"].value)])
             if dut.o__valid.value:
-                self.sums.append(key.from_bits(int(dut.o__payload.value)).sum)
+                self.sums += [key.sum for key in keys.from_bits(int(dut.o__payload.value))]
 
     async def compute(self, update, idle):
         dut, level, layout = self.dut, DESIGN.network.levels[update.level], DESIGN.layout
@@ -47,14 +50,17 @@ class Bench:
         dut.order.value, dut.rewind.value = level.order, update.level == 0
         await RisingEdge(dut.clk)
         dut.rewind.value = 0
-        for codon in list(range(level.codons)) * level.cns:
+        share = layout.shares(update.level)[0]
+        dut.span.value, last = share.span, (share.passes - 1, share.steps - 1)
+        for _, turn, codon in product(share.cns, range(share.passes), range(share.steps)):
             while random.random() < idle:
                 await RisingEdge(dut.clk)
-            ends = {"first": codon == 0, "last": codon == level.codons - 1}
+            ends = {"first": turn == codon == 0, "last": (turn, codon) == last}
+            ends["again"] = turn > 0 and codon == 0
             dut.i__payload.value, dut.i__valid.value = LOOKUP.const(ends).as_bits(), 1
             await RisingEdge(dut.clk)
             dut.i__valid.value = 0
-        await ClockCycles(dut.clk, LANE_LATENCY + 1)
+        await ClockCycles(dut.clk, DESIGN.chip.lane_latency + 1)
         sums, self.sums = self.sums, []
         return sums
 
@@ -69,5 +75,6 @@ async def sums_match_the_model(dut, idle):
     cocotb.start_soon(bench.serve())
     for vector in np.random.default_rng(0).integers(2, size=(3, DESIGN.network.inputs)):
         for update in updates(DESIGN.network, [vector]):
-            seats = DESIGN.layout.seats(update.level)[0][:, 0]
-            assert await bench.compute(update, idle) == update.sums[seats, 0].tolist()
+            seats = DESIGN.layout.seats(update.level)[0].ravel()
+            sums = np.array(await bench.compute(update, idle))
+            assert sums[seats >= 0].tolist() == update.sums[seats[seats >= 0], 0].tolist()

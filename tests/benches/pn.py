@@ -8,12 +8,13 @@ import numpy as np
 from cocotb.triggers import RisingEdge
 
 from benches import PAUSES, mixed_design, start
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.hdl.common.words import pack_bits, unpack_bits
 from codonmesh.hdl.image import addressed, memory_contents
 from codonmesh.hdl.mesh.protocol import Kind, Layouts, Opcode, Order, Target
 from codonmesh.model.evaluate import evaluate
 
-DESIGN = mixed_design(lanes=3)
+DESIGN = mixed_design(Organisation(lanes=3))
 LAYOUTS = Layouts(DESIGN.chip)
 
 
@@ -28,19 +29,19 @@ class Bench:
     async def settle(self, order=Order.NONE):
         """Give an order, move flits until all is quiet, and give the PN's report."""
         dut, calm = self.dut, 0
-        dut.order.value = LAYOUTS.order.const({"what": order}).as_bits()
+        dut.call.value = LAYOUTS.call.const({"what": order}).as_bits()
         for _ in range(5000):
             offering = bool(self.inbox) and random.random() >= self.idle
             ready = random.random() >= self.stall
             dut.i__payload.value = self.inbox.popleft().as_bits() if offering else 0
             dut.i__valid.value, dut.o__ready.value = offering, ready
             await RisingEdge(dut.clk)
-            dut.order.value = 0
+            dut.call.value = 0
             if dut.o__valid.value and ready:
                 flit = LAYOUTS.flit.from_bits(int(dut.o__payload.value))
                 (self.inbox if flit.y else self.at_host).append(flit)
-            report = LAYOUTS.report.from_bits(int(dut.report.value))
-            calm = 0 if report.busy or self.inbox else calm + 1
+            report = LAYOUTS.status.from_bits(int(dut.status.value))
+            calm = 0 if report.busy or self.inbox or offering else calm + 1
             if calm == 3:
                 return report
         raise AssertionError("the PN hangs")
@@ -77,7 +78,7 @@ class Bench:
 async def bits_sums_and_cycles_match_the_model(dut, idle, stall):
     random.seed(2)
     bench = Bench(dut, idle, stall)
-    await start(dut, i__valid=0, order=0)
+    await start(dut, i__valid=0, call=0)
     await bench.load()
     order, seats = DESIGN.layout.output_order.ravel(), DESIGN.layout.seats(2)[0].ravel()
     for vector in np.random.default_rng(0).integers(2, size=(2, DESIGN.network.inputs)):

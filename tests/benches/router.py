@@ -11,7 +11,7 @@ from benches import PAUSES, mixed_design, start
 from codonmesh.floorplan.mesh.chip import SIDES
 from codonmesh.hdl.mesh.protocol import Layouts
 
-CHIP = replace(mixed_design(lanes=1).chip, width=5, height=5)
+CHIP = replace(mixed_design().chip, width=5, height=5)
 LAYOUTS = Layouts(CHIP)
 X, Y = 2, 3
 FLITS = 60
@@ -38,7 +38,7 @@ def can_come_from(source, x, y):
 @cocotb.parametrize((("idle", "stall"), PAUSES))
 async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
     random.seed(1)
-    await start(dut, x=X, y=Y, i__valid=0, **{f"{side}_in": 0 for side in SIDES})
+    await start(dut, x=X, y=Y, i__valid=0, o__ready=0, **{f"{side}_in": 0 for side in SIDES})
     waiting, expected = defaultdict(deque), defaultdict(deque)
     for tag, source in enumerate((*SIDES, "local")):
         places = [(x, y) for x in range(5) for y in range(6) if can_come_from(source, x, y)]
@@ -55,7 +55,8 @@ async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
             source: bool(queue) and random.random() >= idle for source, queue in waiting.items()
         }
         heads = {source: queue[0].as_bits() if queue else 0 for source, queue in waiting.items()}
-        ready = {side: random.random() >= stall for side in SIDES}
+        ready = {side: random.random() >= stall for side in (*SIDES, "local")}
+        dut.o__ready.value = ready["local"]
         for side in SIDES:
             flit = LAYOUTS.flit.from_bits(heads[side])
             link = {"flit": flit, "valid": offers[side], "ready": ready[side]}
@@ -68,7 +69,7 @@ async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
                 arrive(side, link.flit.as_bits())
             if link.ready and offers[side]:
                 waiting[side].popleft()
-        if dut.o__valid.value:
+        if dut.o__valid.value and ready["local"]:
             arrive("local", int(dut.o__payload.value))
         if dut.i__ready.value and offers["local"]:
             waiting["local"].popleft()

@@ -28,9 +28,10 @@ def test_levels_of_different_order_waste_no_table_memory():
     assert chip.table_entries == sum(level.tables.size for level in network.levels)
 
 
-def test_shared_taps_are_stored_once_on_a_lane():
-    level = Level(np.zeros((1, 7, 2), int), np.ones((12, 7, 4), int))
-    assert fit(Network(1, [level]), ChipOptions(mesh=(1, 1), lanes=2)).chip.tap_rows == 7
+@pytest.mark.parametrize(("lanes", "bank", "tap_rows"), [(1, 1, 8), (1, 4, 8), (4, 12, 2)])
+def test_shared_taps_are_stored_once_on_a_pn(lanes, bank, tap_rows):
+    level = Level(np.zeros((1, 8, 2), int), np.ones((12, 8, 4), int))
+    assert fit(Network(1, [level]), ChipOptions((1, 1), lanes, bank=bank)).chip.tap_rows == tap_rows
 
 
 @pytest.mark.parametrize("seed", range(1, 5))

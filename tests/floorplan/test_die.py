@@ -10,6 +10,7 @@ from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_logic import table_logic
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct import sketch
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.data import load_inputs
@@ -107,7 +108,7 @@ def test_equal_subtables_and_repeated_taps_are_built_once():
 
 @pytest.mark.parametrize("with_time", [False, True])
 def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
-    family = Family(Shape(), 16, 4, TECH)
+    family = Family(Shape(), 16, Organisation(4), TECH)
     found = family.crossovers(with_time=with_time)
     assert found["paper"] < (found["routed"] or np.inf)
 
@@ -216,7 +217,7 @@ def test_inputs_may_be_bits_rows_or_a_data_frame():
 
 
 def test_the_crossover_is_the_last_of_several():
-    family = Family(Shape(266, 25, redundancy=2), 66.5, 2, load_technology("sg13g2"))
+    family = Family(Shape(266, 25, redundancy=2), 66.5, Organisation(2), load_technology("sg13g2"))
     points = {fan_in: family.at(fan_in) for fan_in in range(4, 100)}
     losses = [fan_in for fan_in, at in points.items() if at.mesh >= at.direct["paper"]]
     assert max(np.diff(losses)) > 1

@@ -2,8 +2,16 @@ import numpy as np
 import pytest
 from wirings import random_network
 
-from codonmesh.floorplan.mesh.layout import HOST, lay_out
-from codonmesh.floorplan.placement import Placement
+from codonmesh.floorplan.mesh.layout import lay_out
+from codonmesh.floorplan.mesh.organisation import Organisation
+from codonmesh.floorplan.placement import HOST, Placement
+
+ORGANISATIONS = [
+    *map(Organisation, (1, 2, 3, 32)),
+    Organisation(1, 5),
+    Organisation(4, 3, 2),
+    Organisation(6, 16, 3),
+]
 
 
 @pytest.fixture(params=range(36))
@@ -12,11 +20,13 @@ def layout(request):
     rng, network = np.random.default_rng(request.param), random_network(request.param)
     pns = tuple(rng.integers(rng.integers(1, 7), size=level.cns) for level in network.levels)
     turns = tuple(rng.permutation(level.cns) for level in network.levels)
-    return lay_out(network, Placement(3, 2, pns, turns), int(rng.choice([1, 2, 3, 32])))
+    return lay_out(
+        network, Placement(3, 2, pns, turns), ORGANISATIONS[rng.integers(len(ORGANISATIONS))]
+    )
 
 
 def test_every_cn_has_one_seat_and_one_place_in_its_pns_words(layout):
-    network, lanes = layout.network, layout.lanes
+    network, lanes = layout.network, layout.organisation.seats
     for number, level in enumerate(network.levels):
         seated = []
         for pn, cns in layout.seats(number).items():

@@ -5,6 +5,7 @@ from wirings import grid_fields, random_level, random_network, recurrent, shuffl
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.mesh.layout import lay_out
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.mesh.placing.tour import tour_of
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
@@ -158,7 +159,7 @@ def test_cns_that_tap_the_same_input_words_sit_together():
     words = rng.permutation(np.arange(256) // 16)
     taps = 32 * words[:, None, None] + rng.integers(32, size=(256, 3, 2))
     network = Network(512, [random_level(rng, taps)])
-    assert len(lay_out(network, place(network, (4, 4)), 1).feeds) == 16
+    assert len(lay_out(network, place(network, (4, 4)), Organisation()).feeds) == 16
 
 
 def test_the_levels_of_a_pyramid_lie_over_each_other():
@@ -174,7 +175,7 @@ def test_the_levels_of_a_pyramid_lie_over_each_other():
 def test_words_are_compact():
     fields = grid_fields(64, 64, 9)
     network = recurrent(shuffled(fields))
-    layout = lay_out(network, place(network, (4, 4)), 1)
+    layout = lay_out(network, place(network, (4, 4)), Organisation())
     # A PN has 8 words of its own. Its 8 neighbours have 64, and mixed words would all be needed.
     assert max(len(node.copies) for node in layout.nodes.values()) <= 28
 
@@ -200,7 +201,7 @@ def pooled(cns, pool, codons, sharing=1):
 )
 def test_small_pools_stay_whole_and_large_ones_are_shared(cns, pool, codons, shared):
     network = pooled(cns, pool, codons)
-    assert len(lay_out(network, place(network, (4, 4)), 1).shared_pools[0]) == shared
+    assert len(lay_out(network, place(network, (4, 4)), Organisation()).shared_pools[0]) == shared
 
 
 @pytest.mark.parametrize("sharing", [4, 10, 40, 160])

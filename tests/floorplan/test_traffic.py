@@ -6,8 +6,8 @@ from wirings import grid_fields, random_network, recurrent
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.mesh.chip import SIDES
-from codonmesh.floorplan.mesh.layout import HOST
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.placement import HOST
 from codonmesh.floorplan.traffic import count_changes, cycle_traffic, link_loads, predict_traffic
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate

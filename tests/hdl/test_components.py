@@ -58,8 +58,8 @@ def test_a_register_file_reads_a_row_for_each_port():
 
 
 def test_a_mesh_loads_and_runs_a_network():
-    network = mixed_design(lanes=1).network
-    design = fit(network, ChipOptions(mesh=(2, 2), lanes=2))
+    network = mixed_design().network
+    design = fit(network, ChipOptions(mesh=(2, 2), lanes=2, bank=3))
     mesh, driver = Mesh(design.chip), driver_for(design)
     inputs = np.random.default_rng(0).integers(2, size=(1, network.inputs), dtype=np.uint8)
     words = Words.join([driver.load, driver.requests(inputs)])
@@ -86,7 +86,7 @@ def test_a_mesh_loads_and_runs_a_network():
 
 @pytest.mark.parametrize("part", [Element, PN, Router, Mesh])
 def test_amaranth_converts_a_component_with_no_module_missing(part):
-    lines = [line.split() for line in rtlil.convert(part(mixed_design(1).chip)).splitlines()]
+    lines = [line.split() for line in rtlil.convert(part(mixed_design().chip)).splitlines()]
     modules = {words[1] for words in lines if words[:1] == ["module"]}
     used = {words[1] for words in lines if words[:1] == ["cell"] and words[1][0] != "$"}
     assert used

@@ -124,7 +124,8 @@ def router_monitor(parts, name):
         inputs = [(near.flit, near.valid, far.ready) for near, far in links]
         outputs = [(far.flit, far.valid, near.ready) for near, far in links]
         inputs.append((part.i.payload, part.i.valid, part.i.ready))
-        outputs.append((part.o.payload, part.o.valid, 1))
+        outputs.append((part.o.payload, part.o.valid, part.o.ready))
+        m.d.comb += part.o.ready.eq(anything(1))
         m.d.comb += [near.ready.eq(anything(1)) for near, _ in links]
 
         faults = [
@@ -177,7 +178,10 @@ def broken(module, line, replacement, **names):
 QUEUE_TWINS = {
     "nothing is lost": ("self.i.valid | ~room", "self.i.valid"),
     "nothing is duplicated": ("room.eq(1)", "room.eq(room)"),
-    "nothing is changed or reordered": ("with m.If(room):", "with m.If(self.i.valid):"),
+    "nothing is changed or reordered": (
+        "with m.If(room & self.i.valid):",
+        "with m.If(self.i.valid):",
+    ),
     "there is room for two": ("m.Elif(self.i.valid)", "m.Else()"),
 }
 ROUTER_TWINS = {

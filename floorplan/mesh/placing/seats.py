@@ -6,11 +6,13 @@ same rows and tables on every PN.
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import round_trip
+from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
 from codonmesh.floorplan.mesh.placing.tour import Tour
 from codonmesh.model.network import Level, Network
 
@@ -32,17 +34,20 @@ class Seats:
     blocks: tuple[int, ...]
 
 
-def plan_seats(network: Network, tour: Tour, lanes: int) -> list[Seats]:
+def plan_seats(network: Network, tour: Tour, organisation: Organisation) -> list[Seats]:
     """Deal every level evenly. What is left over goes to the PNs with the fewest tables."""
     entries = np.zeros(len(tour.pns), np.int64)
     seats = []
     for level in network.levels:
-        counts = _deal(level.cns, entries)
+        # CNs that one lookup serves are dealt together.
+        together = max(size for size in range(1, organisation.bank + 1) if not level.sharing % size)
+        counts = together * _deal(level.cns // together, entries)
         if level.winners:
             whole = level.pool * _deal(level.cns // level.pool, entries)
-            counts = min(counts, whole, key=lambda counts: _clocks(level, counts, tour, lanes))
-        entries += -(-counts // lanes) * level.tables[0].size
-        unit, blocks = _grain(level, int(counts.max()), lanes)
+            counts = min(counts, whole, key=lambda each: _clocks(level, each, tour, organisation))
+        steps = ceiling(level.codons, organisation.split)
+        entries += _rows(level, counts, organisation)[0] * (steps << level.order)
+        unit, blocks = _grain(level, int(counts.max()), organisation.seats)
         seats.append(Seats(np.repeat(np.arange(len(counts)), counts), unit, blocks))
     return seats
 
@@ -57,7 +62,13 @@ def _deal(count: int, entries: np.ndarray) -> np.ndarray:
     return counts
 
 
-def _clocks(level: Level, counts: np.ndarray, tour: Tour, lanes: int) -> int:
+def _rows(level: Level, cns: np.ndarray, organisation: Organisation) -> tuple[Any, Any]:
+    """The rows that runs of so many CNs take, and the passes over each."""
+    bundles = ceiling(cns, organisation.span(level.sharing))
+    return organisation.rows(bundles, level.sharing, organisation.teams)
+
+
+def _clocks(level: Level, counts: np.ndarray, tour: Tour, organisation: Organisation) -> int:
     """About how long a level of winners takes, if its pools fill these seats one after another.
 
     Chips that exist were sized for the seats that this chose, so its answers must not change.
@@ -65,11 +76,11 @@ def _clocks(level: Level, counts: np.ndarray, tour: Tour, lanes: int) -> int:
     ends = np.cumsum(counts)
     cuts = np.union1d(ends, np.arange(0, level.cns, level.pool))
     stops, pools = np.searchsorted(ends, cuts[:-1], "right"), cuts[:-1] // level.pool
-    rows = -(-np.diff(cuts) // lanes)
+    rows, passes = _rows(level, np.diff(cuts), organisation)
     shared = np.bincount(pools) > 1
     tries = level.pool.bit_length() + _MORE_TRIES
     # A PN searches its own pools while its lanes go on, and then all PNs search each shared one.
-    computing = np.bincount(stops, rows * level.codons)
+    computing = np.bincount(stops, rows * passes * ceiling(level.codons, organisation.split))
     searching = np.bincount(stops, ~shared[pools] * tries * timing.one_try(rows + 1, 0))
     overlap = np.minimum(computing, searching) * (1 - 1 / np.bincount(stops).clip(1))
     longest = np.maximum.reduceat(rows, np.flatnonzero(np.diff(pools, prepend=-1)))
@@ -77,7 +88,7 @@ def _clocks(level: Level, counts: np.ndarray, tour: Tour, lanes: int) -> int:
     return int((computing + searching - overlap).max() + turns)
 
 
-def _grain(level: Level, load: int, lanes: int) -> tuple[int, tuple[int, ...]]:
+def _grain(level: Level, load: int, seats: int) -> tuple[int, tuple[int, ...]]:
     """The `unit` and the `blocks` of a level that puts at most `load` CNs on a PN."""
     sizes = sorted([level.sharing, level.pool])
     if not level.winners or level.pool == level.cns:
@@ -85,8 +96,8 @@ def _grain(level: Level, load: int, lanes: int) -> tuple[int, tuple[int, ...]]:
     elif sizes[1] % sizes[0]:
         # Pools and groups that overlap can only both stay together in their own order.
         return math.lcm(*sizes), ()
-    elif level.pool > max(load, level.sharing) and lanes == 1:
-        # These pools span PNs anyway, and with one lane they can mingle and leave no seat empty.
+    elif level.pool > max(load, level.sharing) and seats == 1:
+        # These pools span PNs anyway, and with one seat they can mingle and leave none empty.
         sizes = [level.sharing]
     unit = max(size for size in (1, *sizes) if size <= load)
     return unit, tuple(size for size in sizes if size > load)

@@ -47,6 +47,12 @@ def command(
     lanes: Annotated[
         str | None, _list("Lanes to try: 1,2,4 or 1-32. Default: to suit the network.")
     ] = None,
+    banks: Annotated[
+        str | None, _list("Banks to try. Default: to suit the CNs that share taps.")
+    ] = None,
+    shares: Annotated[
+        str | None, _list("Without NET: other values of --share to compare. Default: 1,4,16,32.")
+    ] = None,
     fan_ins: Annotated[
         str | None, _list("Without NET: fan-ins to try. Default: 1/4 to 4 times --fan-in.")
     ] = None,
@@ -72,16 +78,17 @@ def command(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Sweep meshes, lanes and direct wiring, and name the best reloadable and hard-wired point.
+    """Sweep meshes, lanes, banks and direct wiring; name the best reloadable and hard-wired one.
 
     The goal is the least area × time, unless --max-area or --max-clocks is given. A shape is also
-    swept over fan-in, order and redundancy, against the vectors that it holds.
+    swept over fan-in, order and redundancy, against the vectors that it holds, and over --share.
     """
     source = take_priced_source(net, options)
     for name, value in {"--jobs": jobs, "--scheduler": scheduler}.items():
         if value is not None and not verify:
             raise InputError(f"{name} applies only to --verify")
-    lists = {"lanes": lanes, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    lists = {"lanes": lanes, "banks": banks, "shares": shares}
+    lists |= {"fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
     options |= {name: _numbers(name, text) for name, text in lists.items() if text is not None}
     if mesh is not None:
         options["meshes"] = [as_mesh(each.strip(), "--mesh") for each in mesh.split(",")]
@@ -151,8 +158,9 @@ def _show(found: "Exploration") -> None:
             facts[f"  to build the {'mesh' if point.chip else 'array'}"] = build
     facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
     facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
+    lanes = found.family.organisation
     facts["  for meshes with"] = (
-        f"{found.family.cns_per_pn:,.0f} CNs to a PN and --lanes {found.family.lanes}"
+        f"{found.family.cns_per_pn:,.0f} CNs to a PN, --lanes {lanes.lanes} and --bank {lanes.bank}"
     )
     if found.ram_by_formula:
         facts["Goal"] += f"; {BY_FORMULA}"
@@ -180,6 +188,12 @@ def _show(found: "Exploration") -> None:
             print(f"Not fully checked: {point.description}: {check['skipped']}")
     if reused := sum(check.get("reused", False) for check in found.checks.values()):
         print(f"{reused} of {len(found.checks)} points were measured in an earlier run.")
+    if found.by_share:
+        print_table(
+            ["Best mesh", "--share", *cost_header],
+            [[p.description, f"{p.workload.share:,}", *costs(p)] for p in found.by_share],
+            "With neighbouring CNs sharing their taps",
+        )
     if found.by_capacity:
         print_table(
             ["Best mesh", *shape_header, *cost_header],

@@ -1,0 +1,97 @@
+"""The end of a spread level, in the host port: its sums come off the tree, and one of them wins."""
+
+from typing import Any
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from codonmesh.floorplan.mesh.chip import IN_FLIGHT, Chip, address_bits
+from codonmesh.hdl.common.pipeline import carry, delay
+from codonmesh.hdl.common.queue import Queue
+from codonmesh.hdl.common.ram import Ram
+from codonmesh.hdl.mesh.protocol import Layouts
+
+
+class Picker(wiring.Component):
+    """Finds the seat with the largest sum, the first if there are several, and keeps the sums.
+
+    Members
+    -------
+    i : In
+        Rows of sums, in any clocks.
+    o : Out(stream)
+        Each vector's winner, counted through the rows. `IN_FLIGHT` of them can wait.
+    rows : Out
+        How many rows the last vector had.
+    read, address, totals : In, In, Out
+        Reads a row of the last vector's sums, which comes a clock later.
+    """
+
+    def __init__(self, chip: Chip) -> None:
+        self._chip, sums = chip, Layouts(chip).sums
+        rows = chip.host_memories["totals"].depth.bit_length()
+        super().__init__(
+            {
+                "i": In(sums),
+                "o": Out(stream.Signature(address_bits(chip.classes))),
+                "rows": Out(rows),
+                "read": In(1),
+                "address": In(rows),
+                "totals": Out(sums["totals"].shape),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        self._keep(m)
+        rounds = (self._chip.bank - 1).bit_length()
+        valid = delay(m, self.i.valid, rounds, "valid", reset=True)
+        last = carry(m, self.i.last, valid[:-1], "last")[-1]
+        total, seat = self._best_of_row(m, valid)
+
+        first_seat = Signal.like(self.o.payload, name="first_seat")
+        winner = Signal.like(self.o.payload, name="winner", reset_less=True)
+        best = Signal.like(total, name="best", reset_less=True)
+        with m.If(valid[-1]):
+            m.d.sync += first_seat.eq(Mux(last, 0, first_seat + self._chip.bank))
+            with m.If((first_seat == 0) | (total > best)):
+                m.d.sync += [best.eq(total), winner.eq(first_seat + seat)]
+
+        queues = [Queue(winner.shape()) for _ in range(IN_FLIGHT // 2)]
+        found = delay(m, valid[-1] & last, 1, "found", reset=True)[1]
+        m.d.comb += [queues[0].i.valid.eq(found), queues[0].i.payload.eq(winner)]
+        takers = [*(queue.i for queue in queues[1:]), wiring.flipped(self.o)]
+        for number, (queue, taker) in enumerate(zip(queues, takers, strict=True)):
+            m.submodules[f"winners{number}"] = queue
+            wiring.connect(m, queue.o, taker)
+        return m
+
+    def _best_of_row(self, m: Module, valid: list[Any]) -> tuple[Any, Any]:
+        """A knock-out with a round in each clock. Each round adds a bit to the winner's seat."""
+        entrants = [(total, Const(0, 0)) for total in self.i.totals]
+        for number, due in enumerate(valid[:-1]):
+            pairs, entrants = [entrants[at : at + 2] for at in range(0, len(entrants), 2)], []
+            for (low, low_seat), *others in pairs:
+                high, high_seat = others[0] if others else (low, low_seat)
+                beaten = high > low if others else Const(0)
+                total = Mux(beaten, high, low)
+                seat = Cat(Mux(beaten, high_seat, low_seat)[:number], beaten)
+                name = f"round{number}_{len(entrants)}"
+                total = carry(m, total, [due], f"{name}_total")[1]
+                entrants.append((total, carry(m, seat, [due], f"{name}_seat")[1]))
+        return entrants[0]
+
+    def _keep(self, m: Module) -> None:
+        m.submodules.totals = ram = Ram(self._chip.host_memories["totals"], self.totals.shape())
+        row = Signal.like(self.rows, name="row")
+        with m.If(self.i.valid):
+            m.d.sync += [row.eq(Mux(self.i.last, 0, row + 1)), self.rows.eq(row + 1)]
+        m.d.comb += [
+            ram.write.eq(self.i.valid),
+            ram.write_address.eq(row),
+            ram.write_data.eq(self.i.totals),
+            ram.read.eq(self.read),
+            ram.address.eq(self.address),
+            self.totals.eq(ram.data),
+        ]
