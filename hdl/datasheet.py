@@ -3,6 +3,7 @@
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
 from codonmesh.hdl.asic.handoff import STAND_INS, handoff_section
+from codonmesh.hdl.common.axi_lite import ADDRESS_BITS, register_section
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.styles import style_of
@@ -23,7 +24,7 @@ def testbench_commands(top: str, has_macros: bool = False) -> tuple[str, str]:
 
 def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None = None) -> str:
     """The data sheet, in Markdown. If the design is `priced`, it is for that technology."""
-    network = design.network
+    network, style = design.network, style_of(design)
     sizes = " + ".join(f"{level.cns:,}" for level in network.levels)
     head = render(
         __package__,
@@ -31,12 +32,14 @@ def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None =
         design=design,
         network=network,
         rtl=rtl,
+        address_bits=ADDRESS_BITS,
         cns=f"{sizes} CNs" if len(network.levels) > 1 else counted(network.cns, "CN"),
         commands=testbench_commands(rtl.top, bool(priced and priced.macros)),
     )
     parts = [
         head,
-        style_of(design).datasheet(rtl.top, image_words),
+        register_section(rtl.ports, style.signature) if rtl.ports.axi_lite else "",
+        style.datasheet(rtl.top, image_words),
         handoff_section(priced) if priced else "",
         describe_encoding(network),
     ]

@@ -1,5 +1,6 @@
 """What the rest of the project asks of a style of hardware, and the one place that chooses it."""
 
+from dataclasses import replace
 from typing import Any, Protocol
 
 from codonmesh.floorplan.design import Design
@@ -26,6 +27,10 @@ class Style(Protocol):
     def ports(self) -> Ports: ...
 
     @property
+    def signature(self) -> int:
+        """A number of up to 32 bits, by which a driver knows the hardware that it was made for."""
+
+    @property
     def least_luts(self) -> int:
         """LUTs that the design surely needs on an FPGA, known without synthesis."""
 
@@ -48,3 +53,8 @@ STYLES: dict[str, type[Style]] = {"mesh": MeshStyle, "direct": DirectStyle}
 
 def style_of(design: Design) -> Style:
     return STYLES[design.options.style](design)
+
+
+def ports_of(design: Design) -> Ports:
+    """The style's streams, and whether they are behind registers."""
+    return replace(style_of(design).ports, axi_lite=design.options.port == "axi-lite")

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.hdl.common.axi_lite import behind_registers
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import DEFAULT_TOP, check_top, rename
 from codonmesh.hdl.mesh.style import mesh_files
 from codonmesh.hdl.mesh.top import mesh_ports
-from codonmesh.hdl.styles import style_of
+from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.model import progress
 
 
@@ -36,8 +37,13 @@ class Rtl:
 
 def generate(design: Design, top: str = DEFAULT_TOP) -> Rtl:
     """The Verilog of a design."""
-    style = style_of(design)
-    return Rtl(top, style.ports, _write(style.files, top))
+    style, ports = style_of(design), ports_of(design)
+
+    def files() -> dict[str, str]:
+        core = style.files()
+        return behind_registers(core, ports, style.signature) if ports.axi_lite else core
+
+    return Rtl(top, ports, _write(files, top))
 
 
 def mesh_rtl(chip: Chip, top: str = DEFAULT_TOP) -> Rtl:

@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
-from codonmesh.hdl.asic.handoff import STAND_INS, handoff_files
+from codonmesh.hdl.asic.handoff import CONSTRAINTS, STAND_INS, constraints, handoff_files
 from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
-from codonmesh.hdl.styles import style_of
+from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
@@ -27,6 +27,7 @@ from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
 from codonmesh.sim.driver import driver_for
+from codonmesh.sim.fusesoc import core_file
 from codonmesh.sim.includes import with_includes
 from codonmesh.sim.testbench import FILES, testbench_files
 
@@ -76,6 +77,8 @@ def export_files(
     files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
     files[DATASHEET] = datasheet(design, rtl, len(driver.load), priced).encode()
     files |= handoff_files(rtl, priced) if priced else {}
+    files[CONSTRAINTS] = constraints(rtl, priced).encode()
+    files[f"{rtl.top}.core"] = core_file(rtl, files, design.summary).encode()
     if encoding := encoding_description(network):
         files[ENCODING] = json.dumps(encoding).encode() + b"\n"
     return files
@@ -102,7 +105,7 @@ def read_export(folder: PathLike) -> Export:
         _check_image(folder, image, driver_for(design).load)
     elif _network_was_replaced(folder, keys):
         raise replaced
-    rtl = Rtl(described.top, style.ports, read_verilog(folder))
+    rtl = Rtl(described.top, ports_of(design), read_verilog(folder))
     return Export(design, rtl, image, _RESET_KEY in keys)
 
 

@@ -217,7 +217,9 @@ class ExportFolder:
         if self.own_flow_files:
             facts["Left alone"] = f"your own {' and '.join(self.own_flow_files)}"
         if self._dropped_technology:
-            facts["Removed"] = "the earlier macros and syn/, since this export is for no technology"
+            facts["Removed"] = (
+                "the earlier macros and script in syn/, since this export is for no technology"
+            )
         if self._stale_netlist:
             facts["Out of date"] = f"{NETLIST}, which was made from the earlier export"
         if self.earlier:

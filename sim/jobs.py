@@ -9,8 +9,10 @@ from functools import partial
 import numpy as np
 
 from codonmesh.hdl.common.words import Words
+from codonmesh.hdl.styles import ports_of
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
+from codonmesh.sim.bus_master import waits_per_beat
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
@@ -37,6 +39,7 @@ class Host:
     def job(self, requests: Words, answers: int, cycles: int, *, load: bool = True) -> Job:
         """Load, and then send `requests`, in which no vector takes more than `cycles`."""
         pause = round(_LONGEST_PAUSE / (1 - max(self.idle, self.stall)))
+        pause *= waits_per_beat(ports_of(self.driver.design))
         return Job(
             words=Words.join([self.driver.load, requests]) if load else requests,
             answers=load * len(self.driver.load_answers) + answers,

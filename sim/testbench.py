@@ -11,6 +11,7 @@ from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.evaluate import evaluate
 from codonmesh.sim.budget import Budget
+from codonmesh.sim.bus_master import master_name, master_verilog, waits_per_beat, with_streams
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
@@ -43,11 +44,13 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
             *(each.answers(expected) for each in brief.passes),
         ]
     )
+    pause = _LONGEST_PAUSE * waits_per_beat(rtl.ports)
     bench = render(
         __package__,
         "testbench.v.j2",
         commands=testbench_commands(rtl.top),
         top=rtl.top,
+        dut=with_streams(rtl).top,
         name=module_name("testbench", rtl.top),
         ports=rtl.ports,
         in_last=WORD * chunks(rtl.ports.in_bits),
@@ -56,10 +59,12 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         load=len(driver.load),
         requests=len(requests),
         answers=len(answers),
-        patience=driver.patience(int(expected.cycles.max())) + _LONGEST_PAUSE,
+        patience=driver.patience(int(expected.cycles.max())) + pause,
         reset_clocks=RESET_CLOCKS,
         linger_clocks=LINGER_CLOCKS,
     )
     streams = {"load": driver.load, "requests": requests, "answers": answers}
     texts = {FILES[name]: words.to_hex() for name, words in streams.items() if len(words)}
+    if rtl.ports.axi_lite:
+        texts[f"tb/{master_name(rtl)}.v"] = master_verilog(rtl).encode()
     return texts | {FILES["bench"]: finished(bench).encode()}

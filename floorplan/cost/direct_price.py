@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from codonmesh.floorplan.cost.bus_port import direct_beat_bits, port_mm2
 from codonmesh.floorplan.cost.defects import Yield, plain_yield
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
 from codonmesh.floorplan.cost.logic import prices_in
@@ -67,6 +68,8 @@ class DirectPrice(Price):
         for term, count in self.terms.items():
             part = {"table": "tables", "state": "state"}.get(term.split()[0], "logic")
             parts[part] += prices.area("direct", {term: count}) / 1e6
+        beat = direct_beat_bits(self.design or self.workload.nearest_shape)
+        parts["logic"] += port_mm2(self.hardware, self.tech, *beat)
         return parts
 
     def check_buildable(self) -> None:

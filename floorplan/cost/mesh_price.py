@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.bus_port import port_mm2
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.logic import mesh_blocks, prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
@@ -85,7 +86,8 @@ class MeshPrice(Price):
     @cached_property
     def _blocks_mm2(self) -> dict[str, float]:
         prices, blocks = prices_in(self.tech), mesh_blocks(self.chip).items()
-        return {name: count * prices.area(name, terms) / 1e6 for name, (count, terms) in blocks}
+        areas = {name: count * prices.area(name, terms) / 1e6 for name, (count, terms) in blocks}
+        return areas | {"host": areas["host"] + port_mm2(self.hardware, self.tech)}
 
     @property
     def logic_parts_mm2(self) -> Mapping[str, float]:

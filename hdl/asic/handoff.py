@@ -8,6 +8,7 @@ from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import TIME_UNITS
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
+from codonmesh.hdl.common.axi_lite import CORE, inputs_of
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
 from codonmesh.hdl.tools.synthesis import synthesis_script
@@ -34,6 +35,15 @@ def as_priced(rtl: Rtl, priced: Price) -> Rtl:
     return with_macros(rtl, (item.arrangement for item in priced.memories))
 
 
+def constraints(rtl: Rtl, priced: Price | None) -> str:
+    """The clock and the ports' delays, which every export has. Without a price they are in ns."""
+    unit = priced.tech.time_unit if priced else "1ns"
+    period = _PERIOD_PS // TIME_UNITS[unit]
+    return render(
+        __package__, "constraints.sdc.j2", unit=unit, period=period, inputs=inputs_of(rtl.ports)
+    )
+
+
 def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     """The folder `syn` of an export whose `rtl` is `as_priced`."""
     tech, macros = priced.tech, real_macros(priced)
@@ -52,18 +62,14 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
         f"stat -liberty {LIBRARY}",
         f"write_verilog -noattr -noexpr {NETLIST}",
     ]
-    texts = {
-        SCRIPT: "\n".join(script) + "\n",
-        CONSTRAINTS: render(
-            __package__,
-            "constraints.sdc.j2",
-            unit=tech.time_unit,
-            period=_PERIOD_PS // TIME_UNITS[tech.time_unit],
-        ),
-    }
+    texts = {SCRIPT: "\n".join(script) + "\n"}
     if macros:
         places = render(
-            __package__, "macros.tcl.j2", plan=priced.floorplan, places=macro_places(priced)
+            __package__,
+            "macros.tcl.j2",
+            plan=priced.floorplan,
+            places=macro_places(priced),
+            within=f"{CORE}." * rtl.ports.axi_lite,
         )
         texts |= {STAND_INS: stand_ins(macros), PLACES: places}
     files = {name: text.encode() for name, text in texts.items()}

@@ -1,6 +1,6 @@
 """The AXI4-Stream ports that every top module has, whatever its style."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from amaranth.hdl import Module, ResetSignal, Value
 from amaranth.lib import wiring
@@ -9,11 +9,15 @@ from amaranth.lib.wiring import In, Out
 
 @dataclass(frozen=True)
 class Ports:
-    """Widths of `s_axis_tdata`, `m_axis_tdata`, and the `activity` monitor (0 if there is none)."""
+    """Widths of `s_axis_tdata`, `m_axis_tdata`, and the `activity` monitor (0 if there is none).
+
+    With `axi_lite`, the streams are within the top module, behind its registers.
+    """
 
     in_bits: int
     out_bits: int
     activity_bits: int = 0
+    axi_lite: bool = field(default=False, kw_only=True)
 
     def members(self) -> dict[str, wiring.Member]:
         members = {

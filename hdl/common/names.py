@@ -33,7 +33,7 @@ _KEYWORDS = """
     vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within
     wone wor wreal xnor xor
 """
-_PORTS = re.compile(r"clk|rst|activity|[sm]_axis_t(data|valid|ready|last)")
+_PORTS = re.compile(r"clk|rst|activity|irq|s_axi_\w+|[sm]_axis_t(data|valid|ready|last)")
 
 
 @cache
@@ -55,7 +55,8 @@ def check_top(name: str) -> None:
 
 
 def module_name(part: str, top: str = DEFAULT_TOP) -> str:
-    return f"{top}{SEPARATOR}{part}"
+    """`top` may be any module of the same design, since all begin with the top's name."""
+    return f"{top.partition(SEPARATOR)[0]}{SEPARATOR}{part}"
 
 
 def rename(verilog: str, top: str) -> str:

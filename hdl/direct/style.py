@@ -1,5 +1,6 @@
 """The direct style as an export needs it: its Verilog, its words, its part of the data sheet."""
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.direct.datapath import Datapath
 from codonmesh.hdl.direct.layout import direct_ports, direct_words
 from codonmesh.hdl.direct.top import DirectTop
+from codonmesh.model.netfile import network_bytes
 
 _MEANINGS = {
     "inputs": "The input vector",
@@ -40,6 +42,11 @@ class DirectStyle:
     @property
     def ports(self) -> Ports:
         return direct_ports(self._design)
+
+    @property
+    def signature(self) -> int:
+        design = self._design
+        return zlib.crc32(network_bytes(design.network) + repr(design.options).encode())
 
     @property
     def table_ram_bits(self) -> list[int]:

@@ -68,6 +68,10 @@ class MeshStyle:
         return mesh_ports(self._chip)
 
     @property
+    def signature(self) -> int:
+        return signature(self._chip)
+
+    @property
     def least_luts(self) -> int:
         return self._chip.pns * _LEAST_TILE_LUTS
 

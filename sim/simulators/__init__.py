@@ -5,6 +5,7 @@ from importlib import import_module
 
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
+from codonmesh.sim.bus_master import with_streams
 from codonmesh.sim.simulators.interface import Simulator
 from codonmesh.sim.simulators.messages import naming_files
 
@@ -44,5 +45,6 @@ def build_simulator(
     `tiled` says that it is mostly copies of one tile. That changes only the speed.
     """
     module = import_module(f"codonmesh.sim.simulators.{check_simulator(simulator)}")
+    rtl = with_streams(rtl)
     with naming_files(rtl):
         return module.build(rtl, waves, tiled)

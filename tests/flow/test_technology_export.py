@@ -18,7 +18,7 @@ def test_a_later_export_keeps_the_users_files_and_says_what_it_outdates(cli, tmp
     assert "your own syn/constraints.sdc and syn/cells.lib" in same and "Out of date" not in same
     other = cli(*export, "--tech", "sg13g2").out
     assert "Out of date" in other and "Removed" not in other
-    assert "the earlier macros and syn/" in cli(*export).out
+    assert "the earlier macros and script" in cli(*export).out
     assert {path: path.read_text() for path in tmp_path.glob("syn/*")} == dict.fromkeys(own, "mine")
 
 

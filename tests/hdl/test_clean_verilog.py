@@ -106,7 +106,11 @@ SMALL = Shape(cns=12, fan_in=6, order=2, redundancy=1, patterns=2)
 LARGE = Shape(cns=256, fan_in=32, patterns=2)
 EXPORTS = {
     "one tile": (random_network(np.random.default_rng(1)), ChipOptions(mesh=(1, 1)), None),
-    "mesh": (random_network(np.random.default_rng(2)), ChipOptions(mesh=(5, 3), lanes=4), None),
+    "mesh": (
+        random_network(np.random.default_rng(2)),
+        ChipOptions("5x3", 4, port="axi-lite"),
+        None,
+    ),
     "sky130": (LARGE, ChipOptions(mesh=(2, 1)), "sky130"),
     "sg13g2": (LARGE, ChipOptions(mesh=(1, 2), lanes=2), "sg13g2"),
 }
@@ -135,4 +139,5 @@ def test_every_file_says_what_it_is_and_every_name_is_plain(export):
     top = (export / "rtl/codonmesh.v").read_text()
     ports = re.findall(r"^  (?:in|out)put .*?(\w+),?$", top, re.M)
     assert ports[:2] == ["clk", "rst"]
-    assert [port[:2] for port in ports[2:10]] == ["s_"] * 4 + ["m_"] * 4
+    groups = [re.sub(r"t?(data|last|valid|ready|addr|prot|strb|resp)$", "", port) for port in ports]
+    assert groups == sorted(groups, key=groups.index)

@@ -1,0 +1,46 @@
+"""The area of the AXI4-Lite registers, counted from `hdl/common/registers.v.j2`."""
+
+import numpy as np
+
+from codonmesh.floorplan.cost.logic import mix_area
+from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.model.shape import Shape
+
+_CONTROL_FLIP_FLOPS, _CONTROL_GATES = 14, 90
+# To find the word of a beat that a write is for.
+_GATES_PER_WORD = 3
+
+
+def port_mm2(
+    hardware: ChipOptions, tech: Technology, in_bits: int = WORD, out_bits: int = WORD
+) -> float:
+    """For a core that reads `in_bits` of a beat and gives `out_bits`. Other ports cost nothing."""
+    if hardware.port != "axi-lite":
+        return 0.0
+    held = in_bits + min(WORD, out_bits)
+    words = [-(-bits // WORD) for bits in (in_bits, out_bits)]
+    counters = sum((count - 1).bit_length() for count in words)
+    gates = {
+        "mux2": held + max(0, out_bits - WORD),
+        "nand2": _CONTROL_GATES + min(WORD, out_bits) + _GATES_PER_WORD * (words[0] + counters),
+    }
+    flip_flops = held + counters + _CONTROL_FLIP_FLOPS
+    return (flip_flops * tech.cells["dff"] + mix_area(gates, tech.scaled_cells)) / 1e6
+
+
+def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
+    """The bits of a beat in that are read, since no others are stored, and those of a beat out."""
+    if isinstance(design, Shape):
+        return design.cns, design.cns * (1 + design.bits + design.codons.bit_length())
+    network, fixed = design.network, design.fixed_point
+    read = np.zeros(network.inputs, bool)
+    for level in network.levels:
+        read[slice(None) if level.preload else level.taps[level.taps < network.inputs]] = True
+    if not fixed:
+        return int(read.sum()), design.result_bits
+    columns = np.unique(fixed.encoder.source[read])
+    flags = np.isin(fixed.flagged, columns).sum()
+    return int(fixed.widths[columns].sum() + flags), design.result_bits

@@ -1,0 +1,76 @@
+"""`port="axi-lite"`: the registers, and every command on the Verilog that has them."""
+
+import re
+import subprocess
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from benches.axi_lite import design
+
+from codonmesh.flow.area import price
+from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl.tools.programs import workspace
+from codonmesh.hdl.verilog import generate
+from codonmesh.sim.simulate import simulate_design
+from codonmesh.sim.simulators.icarus import compile_verilog, run_cocotb
+
+INPUTS = np.random.default_rng(0).integers(2, size=(3, 70))
+REGISTERS = "codonmesh__registers.v"
+
+
+@pytest.fixture(scope="module", params=["mesh", "direct"])
+def export(request, tmp_path_factory):
+    built = design(request.param)
+    return export_verilog(built.network, tmp_path_factory.mktemp("export"), built.options)
+
+
+def test_cocotbext_axi_finds_no_fault(export, monkeypatch):
+    monkeypatch.setenv("STYLE", export.design.options.style)
+    with workspace({"design.vvp": compile_verilog(export.rtl.files, "codonmesh")}) as folder:
+        print(run_cocotb(folder, "codonmesh", "benches.axi_lite"))
+        cases = list(ElementTree.parse(folder / "results.xml").iter("testcase"))
+    assert [case.find("failure") for case in cases] == [None] * 5
+
+
+def test_the_exports_testbench_goes_through_the_registers(export):
+    sheet = (export.folder / "DATASHEET.md").read_text()
+    assert "| SEND_LAST |" in sheet
+    assert "s_axis_t" not in export.rtl.files["codonmesh.v"].partition(");")[0]
+    command = re.search(r"^    (iverilog .*)", sheet, re.M)[1]
+    done = subprocess.run(command, shell=True, cwd=export.folder, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()[-1:]) == (0, ["PASS"])
+
+
+def test_sim_checks_the_export_under_pauses(cli, export):
+    simulator = "icarus" if export.design.options.direct else "cxxrtl"
+    command = ("sim", "--rtl", export.folder, "--simulator", simulator, "--vectors", 8)
+    found = cli(*command, "--pauses", 0.7, "--json").json
+    assert (found["mismatches"], found["one_pass"]) == (0, simulator == "cxxrtl")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "fault"),
+    [
+        ("<= wdata[31:0]", "<= ~wdata[31:0]", "in the RTL and"),
+        ("read_refused <= !may_read", "read_refused <= 1", "hangs"),
+        ("arready = !read_done && !rst", "arready = !read_done", "in reset"),
+    ],
+)
+def test_sim_notices_a_fault_in_the_registers(right, wrong, fault):
+    rtl = generate(built := design("direct"))
+    broken = replace(
+        rtl, files={**rtl.files, REGISTERS: rtl.files[REGISTERS].replace(right, wrong)}
+    )
+    assert fault in simulate_design(built, INPUTS, rtl=broken, simulator="icarus").fault
+
+
+def test_the_price_counts_the_registers_as_synthesis_does():
+    areas = []
+    for port in ("axi-lite", "stream"):
+        built = design("direct")
+        priced = price(built.network, replace(built.options, port=port), synth=True)
+        areas.append([priced.logic_mm2, priced.synthesized_logic_mm2])
+    estimated, measured = np.subtract(*areas)
+    assert estimated == pytest.approx(measured, rel=0.15)
