@@ -31,6 +31,7 @@ from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools import synthesis
+from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Level, Network
@@ -75,7 +76,11 @@ TABLE_CLASSIFIERS = [
 
 
 def measure(rtl, tech=TECH, macros=None):
-    script = synthesis.synthesis_script(rtl.top, "", with_memories=macros is not None)
+    script = synthesis.synthesis_script(
+        rtl.top, "", rows_map=None if macros is None else decoded_rows_map()
+    )
+    if gate := tech.clock_gate:
+        script += [*gating_script(gate, ""), clock_gate_map(gate)]
     library = tech.liberty or synthesis.area_liberty(tech)
     cached = CachedResult(json.dumps([dict(rtl.files), script, macros]), library)
     if (result := cached.load()) is None:
@@ -225,8 +230,11 @@ def fit(block, samples):
     gates = np.array([[*cells.values()] for cells in gate_cells]) @ [
         TECH.cells[k] / nand for k in GATES
     ]
-    flops = np.array([cells.get("dff", 0) for _, cells in samples])
-    area = gates * nand + flops * dff
+    flops, gated, clock_gates = (
+        np.array([cells.get(kind, 0) for _, cells in samples])
+        for kind in ("dff", synthesis.GATED, TECH.clock_gate.name)
+    )
+    area = gates * nand + flops * dff + clock_gates * TECH.clock_gate.area
     shares = counts / area[:, None]
     if block == "direct":
         # Its terms say which are flip-flops. Rare ones lean to a guess: one of those, or two gates.
@@ -235,12 +243,13 @@ def fit(block, samples):
         gate_weights = weights_near(2 * ~stores, shares * ~stores, gates / area, pull=0.002)
     else:
         flop_weights, gate_weights = (nnls(shares, each / area)[0] for each in (flops, gates))
-    errors = counts @ (flop_weights * dff + gate_weights * nand) / area - 1
+    holding = [nnls(shares, each / area)[0] for each in (gated, clock_gates)]
+    weights = np.column_stack([flop_weights, gate_weights, *holding]).round(4)
+    errors = counts @ weights @ [dff, nand, 0, TECH.clock_gate.area] / area - 1
     # One gate of the weights is this mix of cells, which here takes the area of a NAND2.
     mix = {kind: np.mean([cells[kind] for cells in gate_cells] / gates) for kind in GATES}
     mix = {kind: round(mix[kind] * nand / mix_area(mix, TECH.cells), 5) for kind in mix}
-    weights = np.column_stack([flop_weights, gate_weights]).round(4).tolist()
-    return {"mix": mix, "weights": dict(zip(names, weights, strict=True))}, abs(errors)
+    return {"mix": mix, "weights": dict(zip(names, weights.tolist(), strict=True))}, abs(errors)
 
 
 def gate_scale(name, paths):

@@ -111,7 +111,7 @@ class Arrangement:
 
 
 def flip_flop_terms(rows: int, bits: int, ports: int) -> dict[str, int]:
-    """A bit holds through a multiplexer. A port is a tree of multiplexers, and a register."""
+    """A port is a decoder, an AND for each bit, a tree of ORs and a register."""
     # An address has at least one bit, so there are at least two rows.
     rows = max(2, rows)
     return {
@@ -221,4 +221,6 @@ def _by_formula(memory: Memory, ram: RamFormula) -> tuple[Bank, ...]:
     area = memory.bits * ram.bit / count + memory.width * ram.column + ram.macro
     side = math.sqrt(area * (ram.two_port if memory.read_ports else 1))
     rows = -(-memory.depth // count)
-    return (Bank(rows, count, (Macro("", rows, memory.width, side, side),), 0),)
+    energy = memory.width * ram.energy
+    macro = Macro("", rows, memory.width, side, side, access=ram.access, read=energy, write=energy)
+    return (Bank(rows, count, (macro,), 0),)

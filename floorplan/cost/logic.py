@@ -8,8 +8,9 @@ writes the calibration.
 import json
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from operator import mul
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits, tree_stages
@@ -32,6 +33,15 @@ _BUILT_FROM: dict[str, list[tuple[str, ...]]] = {
 }
 
 
+class Cells(NamedTuple):
+    """What a term becomes. The `gated` flip-flops are among the `flip_flops`."""
+
+    flip_flops: float
+    gates: float
+    gated: float
+    clock_gates: float
+
+
 @cache
 def calibration() -> dict[str, Any]:
     return json.loads(CALIBRATION_FILE.read_text(encoding="utf-8"))
@@ -52,11 +62,14 @@ class Prices:
 
     def __init__(self, tech: Technology) -> None:
         self._prices = {}
+        # A register holds behind a clock gate, or else through a multiplexer for each bit.
+        clock_gate = tech.clock_gate.area if tech.clock_gate else 0
+        hold = 0 if tech.clock_gate else mix_area({"mux2": 1}, tech.scaled_cells)
         for name, block in calibration()["blocks"].items():
             gate = mix_area(block["mix"], tech.scaled_cells)
+            areas = Cells(tech.cells["dff"], gate, hold, clock_gate)
             self._prices[name] = {
-                term: flops * tech.cells["dff"] + gates * gate
-                for term, (flops, gates) in block["weights"].items()
+                term: sum(map(mul, weights, areas)) for term, weights in block["weights"].items()
             }
 
     def area(self, block: str, terms: Terms) -> float:

@@ -20,6 +20,10 @@ class Macro:
     """`rows` of `bits`, in a rectangle of `width` × `height`. One from a formula has no name.
 
     `mask` is the width of its write mask. If it `holds`, its read data stays until the next read.
+
+    `access` is the ns from the clock to the data, and `setup` the most that an input needs. Each
+    clock takes `idle` pJ, and a `read` or `write` that much more. `leakage` is in nW. An `access`
+    or a `read` of 0 is not known.
     """
 
     name: str
@@ -31,6 +35,12 @@ class Macro:
     mask: int = 1
     holds: bool = True
     pins: Mapping[str, str] = field(default_factory=dict, repr=False)
+    access: float = 0
+    setup: float = 0
+    read: float = 0
+    write: float = 0
+    idle: float = 0
+    leakage: float = 0
 
     @property
     def area(self) -> float:

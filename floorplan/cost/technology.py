@@ -1,4 +1,4 @@
-"""A manufacturing process: its cells, RAM and metal. All in µm."""
+"""A manufacturing process: its cells, RAM and metal. Units are µm, ns, pJ, nW, fF and Ω."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -38,6 +38,47 @@ GATES = {
 
 
 @dataclass(frozen=True)
+class ClockGate:
+    """A cell that passes its `clock` to `gated` if `enable` was high before the rising edge.
+
+    The fields after `area` are the names of its pins. Any `test` pin is tied low.
+    """
+
+    name: str
+    area: float
+    clock: str
+    enable: str
+    gated: str
+    test: str = ""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The delay of a typical `gate`, and a `flip_flop`'s from the clock with its setup time.
+
+    Whole designs' logic takes `scale` times what that gate suggests.
+    """
+
+    gate: float
+    flip_flop: float
+    scale: float = 1
+
+
+@dataclass(frozen=True)
+class Power:
+    """The energy of a flip-flop's `clock`, and of a change of a typical `gate`'s output.
+
+    Whole designs' logic takes `scale` times what that gate suggests. `leakage` is per µm² of cells.
+    """
+
+    voltage: float
+    clock: float
+    gate: float
+    leakage: float
+    scale: float = 1
+
+
+@dataclass(frozen=True)
 class Citation:
     """Where some figures come from. A `model` is derived or assumed, not read off real layouts."""
 
@@ -50,6 +91,8 @@ class RamFormula:
     """A macro takes `bit` per bit, `column` per bit of its width, and `macro` once.
 
     A second port multiplies that by `two_port`. No macro holds more than `largest` bits.
+    Each has the time of `access`, and takes `energy` for each bit of a row that it reads or writes.
+    Those two are 0 if they are not known.
     """
 
     bit: float
@@ -57,18 +100,23 @@ class RamFormula:
     macro: float
     two_port: float
     largest: float
+    access: float = 0
+    energy: float = 0
 
 
 @dataclass(frozen=True)
 class Metal:
     """The layers' `pitches`, and the share of their tracks that is `usable` between CNs or tiles.
 
-    Real layers each run one way. The paper's are `two_way`.
+    Real layers each run one way. The paper's are `two_way`. A signal's wire has this
+    `capacitance` and `resistance` per µm.
     """
 
     pitches: tuple[float, ...]
     usable: float
     two_way: bool
+    capacitance: float
+    resistance: float
 
     @cached_property
     def tracks(self) -> float:
@@ -84,7 +132,8 @@ class Technology:
 
     RAM is either a list of `macros` or the formula `ram`, and each macro keeps a `halo` free.
     Synthesis uses `liberty`'s text, if any. It leaves out cells whose names match `dont_use`.
-    `time_unit` is the library's, as Liberty spells it.
+    `time_unit` is the library's, as Liberty spells it. With a `clock_gate`, synthesis stops the
+    clock of registers that hold. Without one, each bit holds through a multiplexer.
     """
 
     name: str
@@ -102,6 +151,9 @@ class Technology:
     # The keywords that give this technology, as pairs, since `liberty` and `dont_use` may repeat.
     keywords: tuple[tuple[str, str], ...]
     time_unit: str
+    clock_gate: ClockGate | None = None
+    timing: Timing | None = None
+    power: Power | None = None
     liberty: bytes | None = None
 
     def __repr__(self) -> str:

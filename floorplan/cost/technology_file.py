@@ -14,9 +14,12 @@ from codonmesh.floorplan.cost.technology import (
     GATES,
     TIME_UNITS,
     Citation,
+    ClockGate,
     Metal,
+    Power,
     RamFormula,
     Technology,
+    Timing,
 )
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
@@ -26,19 +29,28 @@ FILE_BYTES = Limit("the size in bytes", 1 << 20, least=0)
 MACROS = Limit("the number of macros", 256, least=0)
 _FOLDER = Path(__file__).with_name("technologies")
 _FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 << 18}
+_FORMULA |= {"access": 0, "energy": 0}
 # Every key of a table, with its default. None marks the keys that a file must give.
 _KEYS: dict[str, dict[str, Any]] = {
     "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
     | {"gate_scale": 1, "density": 0.7, "buffers": 0.2, "dont_use": (), "time_unit": ""},
     "ram": {**_FORMULA, "halo": 0},
-    "metal": {"pitches": None, "usable": 0.5, "two_way": False},
+    "metal": {"pitches": None, "usable": 0.5, "two_way": False}
+    | {"capacitance": 0.17, "resistance": 1},
+    "timing": {"gate": None, "flip_flop": None, "scale": 1},
+    "power": dict.fromkeys(("voltage", "clock", "gate")) | {"leakage": 0, "scale": 1},
 }
+_OPTIONAL = ("timing", "power")
+_MACRO_FIGURES = ("access", "setup", "read", "write", "idle", "leakage")
+_MAY_BE_0 = ("column", "macro", "halo", "buffers", "energy", *_MACRO_FIGURES)
 _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
     "ports": 1,
     "mask": 1,
     "holds": True,
     "pins": "",
+    **dict.fromkeys(_MACRO_FIGURES, 0),
 }
+_CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated")) | {"test": ""}
 _MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
@@ -90,10 +102,12 @@ def _read(path: Path, origin: str) -> Technology:
 
 
 def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
-    _refuse_unknown(document, ["description", *_KEYS, "pins"], "the file")
+    _refuse_unknown(document, ["description", *_KEYS, "clock_gate", "pins"], "the file")
     tables, sources, macros = {}, {}, None
     for name, defaults in _KEYS.items():
         given = document.get(name)
+        if given is None and name in _OPTIONAL:
+            continue
         if not isinstance(given, dict):
             raise InputError(f"the table [{name}] is missing")
         lists = ["macros"] * (name == "ram")
@@ -129,7 +143,17 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         sources=sources,
         keywords=(("tech", origin),),
         time_unit=time_unit,
+        timing=Timing(**tables["timing"]) if "timing" in tables else None,
+        power=Power(**tables["power"]) if "power" in tables else None,
+        clock_gate=_clock_gate(document["clock_gate"]) if "clock_gate" in document else None,
     )
+
+
+def _clock_gate(given: Any) -> ClockGate:
+    if not isinstance(given, dict):
+        raise InputError("clock_gate must be a table")
+    _refuse_unknown(given, list(_CLOCK_GATE_KEYS), "[clock_gate]")
+    return ClockGate(**_filled(given, _CLOCK_GATE_KEYS, "clock_gate."))
 
 
 def _macros(entries: Any, families: Any) -> tuple[Macro, ...]:
@@ -198,13 +222,13 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, str) or value not in TIME_UNITS:
             raise InputError(f"{name} must be one of {', '.join(TIME_UNITS)}, not {value!r}")
         return value
-    if key in ("name", "pins"):
+    if key in ("name", "pins") or (name.startswith("clock_gate.") and key != "area"):
         if not isinstance(value, str) or not _NAME.fullmatch(value):
             raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")
         return value
     if key in _WHOLE:
         return Limit("it", _WHOLE[key][1], _WHOLE[key][0]).whole(value, name)
-    least, most = 0 if key in ("column", "macro", "halo", "buffers") else 1e-6, _MOST.get(key, 1e12)
+    least, most = 0 if key in _MAY_BE_0 else 1e-6, _MOST.get(key, 1e12)
     if type(value) not in (int, float) or not least <= value <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
     return value

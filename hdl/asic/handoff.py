@@ -11,6 +11,7 @@ from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_in
 from codonmesh.hdl.common.axi_lite import CORE, inputs_of
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
+from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.limits import Limit
@@ -18,6 +19,7 @@ from codonmesh.model.limits import Limit
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
+GATE_MAP, ROWS_MAP = "syn/clock_gates.v", "syn/decoded_rows.v"
 _PERIOD_PS = 10_000
 _DONT_USE_YOSYS = "0.39"
 
@@ -49,13 +51,15 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     tech, macros = priced.tech, real_macros(priced)
     # A library that comes with the export has no banned cells, so older Yosys can run the script.
     banned = () if tech.liberty else tech.dont_use
+    gating = gating_script(tech.clock_gate, GATE_MAP) if tech.clock_gate else ()
+    rows_map = ROWS_MAP if priced.memories and not priced.ram_by_formula else None
     script = [
         f"# Run `yosys {SCRIPT}` in the export's folder, with the cell library at {LIBRARY}.",
         *[f"# -dont_use needs Yosys {_DONT_USE_YOSYS} or later."] * bool(banned),
         f"read_liberty -lib -ignore_miss_func {LIBRARY}",
         *[f"read_verilog -lib {STAND_INS}"] * bool(macros),
         *(f"read_verilog rtl/{name}" for name in sorted(rtl.files)),
-        *synthesis_script(rtl.top, LIBRARY, banned, with_memories=not priced.ram_by_formula),
+        *synthesis_script(rtl.top, LIBRARY, banned, rows_map=rows_map, gating=gating),
         "setundef -zero",
         "splitnets",
         "opt_clean -purge",
@@ -63,6 +67,10 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
         f"write_verilog -noattr -noexpr {NETLIST}",
     ]
     texts = {SCRIPT: "\n".join(script) + "\n"}
+    if rows_map:
+        texts[rows_map] = decoded_rows_map()
+    if tech.clock_gate:
+        texts[GATE_MAP] = clock_gate_map(tech.clock_gate)
     if macros:
         places = render(
             __package__,

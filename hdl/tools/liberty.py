@@ -1,19 +1,19 @@
-"""Reading Liberty files as they ship, down to what mapping for area needs.
+"""Reading Liberty files as they ship.
 
-The result is one small library of plain gates and flip-flops, under the makers' own names. Yosys
-and ABC each refuse some legal Liberty, so they never see the files themselves.
+What mapping for area needs becomes one small library of plain gates and flip-flops, under the
+makers' own names. Yosys and ABC each refuse some legal Liberty, so they never see the files.
 """
 
 import gzip
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from codonmesh.floorplan.cost.technology import DEFAULT_TIME_UNIT, TIME_UNITS
+from codonmesh.floorplan.cost.technology import DEFAULT_TIME_UNIT, TIME_UNITS, ClockGate
+from codonmesh.hdl.tools.cells import Cell, Group
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.limits import Limit
 
@@ -39,47 +39,51 @@ _DIRECTIONS = ("input", "output")
 _NAME = re.compile(r"[A-Za-z_][\w$]*", re.A)
 
 
-@dataclass
-class _Group:
-    kind: str
-    names: list[str]
-    attributes: dict[str, str] = field(default_factory=dict)
-    groups: list["_Group"] = field(default_factory=list)
-
-
 class Library(NamedTuple):
-    """The `text` of the usable cells, the `names` of all, and the first file's unit of time."""
+    """The `text` of the usable `cells`, the `names` of all, and the first file's unit of time.
+
+    `cells` also has the `clock_gate`, if there is one.
+    """
 
     text: bytes
+    cells: dict[str, Cell]
     names: set[str]
     time_unit: str
+    clock_gate: ClockGate | None
 
 
 def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> Library:
     """One library of the usable cells in these files, which may be gzipped.
 
-    A cell is left out if its file marks it `dont_use`, or if its name matches a pattern.
+    A cell is left out if its file marks it `dont_use`, or if its name matches a pattern. Makers
+    mark clock gates only to keep them from being taken for logic, so that mark does not count.
     """
-    cells: dict[str, _Group] = {}
-    names, time_units = set(), []
+    cells: dict[str, Cell] = {}
+    names, time_units, gates = set(), [], []
     for path in paths:
         with naming(path):
-            for group in _libraries_and_cells(_text_of(path)):
-                if group.kind == "library":
-                    time_units.append(_time_unit(group))
+            for cell in read_cells(path):
+                names.add(cell.name)
+                time_units.append(_time_unit(cell.library))
+                if any(fnmatchcase(cell.name, each) for each in dont_use):
                     continue
-                names.add(name := group.names[0])
-                if _is_usable(group) and not any(fnmatchcase(name, each) for each in dont_use):
-                    cells.setdefault(name, group)
-    flip_flops = sum(any(group.kind == "ff" for group in cell.groups) for cell in cells.values())
+                if _is_usable(cell):
+                    cells.setdefault(cell.name, cell)
+                elif gate := _as_clock_gate(cell):
+                    gates.append((gate, cell))
+    flip_flops = sum(cell.is_flip_flop for cell in cells.values())
     if flip_flops in (0, len(cells)):
         raise InputError(
             f"{', '.join(map(str, paths))}: there is no usable "
             f"{'gate' if flip_flops else 'flip-flop'} that has an area. "
             "If the library comes in several files, give them all"
         )
+    clock_gate = None
+    if gates:
+        clock_gate, cell = min(gates, key=lambda pair: pair[1].area)
+        cells[cell.name] = cell
     text = library_text(map(_cell_text, cells.values()))
-    return Library(text, names, next(iter(time_units), DEFAULT_TIME_UNIT))
+    return Library(text, cells, names, time_units[0], clock_gate)
 
 
 def library_text(cells: Iterable[str]) -> bytes:
@@ -101,10 +105,12 @@ def _text_of(path: Path) -> str:
     )
 
 
-def _libraries_and_cells(text: str) -> Iterator[_Group]:
+def read_cells(path: Path) -> Iterator[Cell]:
+    """Every cell of a file, as it is read."""
+    text = _text_of(path)
     if not re.search(r"\blibrary\s*\(", text):
         raise InputError("this is not a Liberty file as text: it has no library group")
-    stack, position = [_Group("file", [])], 0
+    stack, position = [Group("file", [])], 0
     while position < len(text):
         found = _STATEMENT.match(text, position)
         if not found or (found["closes"] and len(stack) == 1):
@@ -113,21 +119,23 @@ def _libraries_and_cells(text: str) -> Iterator[_Group]:
             raise InputError(f"line {line} is not Liberty: {rest.splitlines()[0][:60]!r}")
         position = found.end()
         if found["opens"]:
-            stack.append(_Group(found["kind"], re.findall(r'[^\s",]+', found["names"])))
+            stack.append(Group(found["kind"], re.findall(r'[^\s",]+', found["names"])))
         elif found["value"] is not None:
             stack[-1].attributes[found["kind"]] = re.sub(r'["\\\r\n]', "", found["value"]).strip()
+        elif found["names"] is not None:
+            stack[-1].attributes[found["kind"]] = found["names"]
         elif found["closes"]:
             group = stack.pop()
-            if group.kind == "library" or (group.kind == "cell" and group.names):
-                yield group
-            elif stack[-1].kind == "cell":
+            if group.kind == "cell" and group.names:
+                yield Cell(group, stack[-1])
+            else:
                 stack[-1].groups.append(group)
     if len(stack) > 1:
         where = " ".join([stack[-1].kind, *stack[-1].names])
         raise InputError(f"the file is cut off: it ends inside the group {where[:60]!r}")
 
 
-def _time_unit(library: _Group) -> str:
+def _time_unit(library: Group) -> str:
     given = library.attributes.get("time_unit", DEFAULT_TIME_UNIT)
     unit = re.sub(r"\s|\.0*", "", given.lower()).replace("1000ps", "1ns")
     if unit not in TIME_UNITS:
@@ -135,33 +143,41 @@ def _time_unit(library: _Group) -> str:
     return unit
 
 
-def _is_usable(cell: _Group) -> bool:
-    pins = [group for group in cell.groups if group.kind == "pin"]
-    outputs = [pin.attributes for pin in pins if pin.attributes.get("direction") == "output"]
-    is_flip_flop = any(group.kind == "ff" for group in cell.groups)
+def _is_usable(cell: Cell) -> bool:
+    outputs = [cell.pins[name].attributes for name in cell.outputs]
     return (
-        _area(cell) > 0
-        and all(map(_NAME.fullmatch, [cell.names[0], *(n for pin in pins for n in pin.names)]))
-        and not any(cell.attributes.get(mark, "").lower() == "true" for mark in _MARKS)
-        and not any(group.kind in _UNUSUAL for group in cell.groups)
-        and (len(outputs) == 1 or (is_flip_flop and bool(outputs)))
+        cell.area > 0
+        and _has_plain_names(cell)
+        and not any(cell.group.attributes.get(mark, "").lower() == "true" for mark in _MARKS)
+        and not cell.group.of_kind(*_UNUSUAL)
+        and (len(outputs) == 1 or (cell.is_flip_flop and bool(outputs)))
         and all("function" in pin and "three_state" not in pin for pin in outputs)
     )
 
 
-def _area(cell: _Group) -> float:
-    try:
-        return float(cell.attributes.get("area", 0))
-    except ValueError:
-        raise InputError(f"the area of the cell {cell.names[0]} is not a number") from None
+def _has_plain_names(cell: Cell) -> bool:
+    return all(map(_NAME.fullmatch, [cell.name, *cell.pins]))
 
 
-def _cell_text(cell: _Group) -> str:
-    lines = [f"cell({cell.names[0]}) {{", f"  area : {_area(cell)};"]
-    for group in cell.groups:
+def _as_clock_gate(cell: Cell) -> ClockGate | None:
+    """A latch with an AND, for flip-flops on the rising edge."""
+    kind = cell.group.attributes.get("clock_gating_integrated_cell", "")
+    pins = [cell.pins_with(f"clock_gate_{role}_pin") for role in ("clock", "enable", "out")]
+    if not (kind.startswith("latch_posedge") and all(pins) and _has_plain_names(cell)):
+        return None
+    clock, enable, gated = (names[0] for names in pins)
+    test = next(iter(cell.pins_with("clock_gate_test_pin")), "")
+    return ClockGate(cell.name, cell.area, clock, enable, gated, test)
+
+
+def _cell_text(cell: Cell) -> str:
+    """A clock gate keeps only its pins, so that synthesis takes it for a black box."""
+    lines = [f"cell({cell.name}) {{", f"  area : {cell.area};"]
+    for group in cell.group.groups:
         given = group.attributes
         if group.kind == "ff" or (group.kind == "pin" and given.get("direction") in _DIRECTIONS):
-            body = " ".join(f'{key} : "{given[key]}";' for key in _KEPT[group.kind] if key in given)
+            keys = _KEPT[group.kind] if _is_usable(cell) else ("direction",)
+            body = " ".join(f'{key} : "{given[key]}";' for key in keys if key in given)
             # One group may describe several pins.
             names = group.names if group.kind == "pin" else [", ".join(group.names)]
             lines += [f"  {group.kind}({name}) {{ {body} }}" for name in names]

@@ -13,26 +13,34 @@ from typing import Any
 
 from codonmesh.floorplan.cost.technology import GATES, Citation, Technology
 from codonmesh.hdl.common.names import SEPARATOR
+from codonmesh.hdl.tools.cell_figures import timing_and_power
 from codonmesh.hdl.tools.liberty import library_text, read_liberty
+from codonmesh.hdl.tools.maps import (
+    clock_gate_map,
+    decoded_rows_map,
+    decoding_script,
+    gating_script,
+)
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError, ToolError
 
-_LIBRARY = "cells.lib"
+_LIBRARY, _GATE_MAP, _ROWS_MAP = "cells.lib", "clock_gates.v", "decoded_rows.v"
+# Among the cells of a block, this counts the flip-flops that stand behind a clock gate.
+GATED = "gated flip-flops"
 # The modules that are synthesised once and repeated, as a layout would repeat them.
 _BLOCKS = {"tile": "pn", f"tile{SEPARATOR}router": "router", "row": "row"}
 _MEMORIES = (f"{SEPARATOR}ram", f"{SEPARATOR}register_file")
-_TO_GATES = [
-    "synth -flatten -noshare -run :fine",
-    "opt -fast -full",
-    "memory_map",
+_TO_WORDS = ["synth -flatten -noshare -run :fine", "opt -fast -full", "memory_map"]
+_TO_BITS = [
     "techmap",
     "opt -fast",
     # A library's flip-flop with an enable is larger than a plain one with the gates before it.
     "dfflegalize -cell $_DFF_P_ x",
 ]
+_TO_GATES = [*_TO_WORDS, *_TO_BITS]
 # Logic of the kinds that the designs have, by which a whole library is set against thirteen cells.
 _SAMPLE = """
 module sample(input clock, enable, clear, input [5:0] taps, input [2:0] choice, input [63:0] rows,
@@ -62,16 +70,28 @@ class Synthesis:
 
 
 def synthesis_script(
-    top: str, library: str, dont_use: Sequence[str] = (), *, with_memories: bool
+    top: str,
+    library: str,
+    dont_use: Sequence[str] = (),
+    *,
+    rows_map: str | None,
+    gating: Sequence[str] = (),
 ) -> list[str]:
-    """The commands that map a design, once it is read. Without memories, those are black boxes."""
+    """The commands that map a design, once it is read.
+
+    `rows_map` is the file that has the `decoded_rows_map`. Without it, memories are black boxes.
+    `gating` is a `gating_script`, if the library has a clock gate.
+    """
     memories = " ".join(f"*{name}*" for name in _MEMORIES)
     blocks = " ".join(f"{top}{SEPARATOR}{module}" for module in _BLOCKS)
     return [
         f"hierarchy -top {top}",
-        *[f"blackbox {memories}"] * (not with_memories),
+        *[f"blackbox {memories}"] * (not rows_map),
         f"setattr -mod -set keep_hierarchy 1 {blocks} {memories}",
-        *_TO_GATES,
+        *(decoding_script(rows_map) if rows_map else ()),
+        *_TO_WORDS,
+        *gating,
+        *_TO_BITS,
         *_to_cells(library, dont_use),
     ]
 
@@ -84,17 +104,30 @@ def _to_cells(library: str, dont_use: Sequence[str] = ()) -> list[str]:
 
 def synthesize(rtl: Rtl, tech: Technology, macros: str | None = None) -> Synthesis:
     """Map a design. Its memories stay out, unless there is Verilog for their `macros`, if any."""
-    files, top = rtl.numbered_files, rtl.top
+    files, top, gate = rtl.numbered_files, rtl.top, tech.clock_gate
+    gating = gating_script(gate, _GATE_MAP) if gate else ()
     script = [
+        f"read_liberty -lib {_LIBRARY}",
         "read_verilog -lib macros.v",
         f"read_verilog {' '.join(files)}",
-        *synthesis_script(top, _LIBRARY, with_memories=macros is not None),
+        *synthesis_script(
+            top, _LIBRARY, rows_map=None if macros is None else _ROWS_MAP, gating=gating
+        ),
         f"tee -o stat.json stat -json -liberty {_LIBRARY}",
     ]
+    if gate:
+        files[_GATE_MAP] = clock_gate_map(gate)
+        behind = f"t:{gate.name} %co1:+[{gate.gated}] %co1 t:{gate.name} %d"
+        script.append(f"tee -o gated.json stat -json {behind}")
     with progress.task("Synthesising"):
         libraries = {_LIBRARY: tech.liberty or area_liberty(tech)}
-        found = _statistics(files | {"macros.v": macros or ""}, libraries, script)["stat"]
-    return read_statistics(found, top, re.findall(r"^module (\w+)", macros or "", re.M))
+        found = _statistics(
+            files | {"macros.v": macros or "", _ROWS_MAP: decoded_rows_map()}, libraries, script
+        )
+    for name, gated in found.get("gated", {}).get("modules", {}).items():
+        if gated["num_cells"]:
+            found["stat"]["modules"][name]["num_cells_by_type"][GATED] = gated["num_cells"]
+    return read_statistics(found["stat"], top, re.findall(r"^module (\w+)", macros or "", re.M))
 
 
 def read_statistics(found: Mapping[str, Any], top: str, macros: Sequence[str]) -> Synthesis:
@@ -145,6 +178,16 @@ def area_liberty(tech: Technology) -> bytes:
         cell(name, tech.scaled_cells[name], _inputs(gate.function), gate.function)
         for name, gate in GATES.items()
     ]
+    if gate := tech.clock_gate:
+        roles = {"clock": gate.clock, "enable": gate.enable, "test": gate.test, "out": gate.gated}
+        pins = "".join(
+            f" pin({pin}) {{ direction: {'output' if role == 'out' else 'input'};"
+            f" clock_gate_{role}_pin: true; }}"
+            for role, pin in roles.items()
+            if pin
+        )
+        kind = "clock_gating_integrated_cell: latch_posedge;"
+        lines.append(f"cell({gate.name}) {{ area: {gate.area:.6f}; {kind}{pins} }}")
     flop = ' ff(IQ, IQN) { clocked_on: "CLK"; next_state: "D"; }'
     lines += [
         cell("buf1", 2 * tech.cells["inv"], ["A"], "A"),
@@ -175,7 +218,10 @@ def with_liberty(
         found = _statistics({"probes.v": _probes()}, {_LIBRARY: text}, script)
     except ToolError as error:
         raise InputError(f"{named}: {_why_not_mapped(str(error))}") from None
-    sources = {name: source for name, source in tech.sources.items() if "cells" not in name}
+    sources = {
+        name: source for name, source in tech.sources.items() if name.startswith(("ram", "metal"))
+    }
+    timing, power = timing_and_power(library.cells)
     thirteen = replace(
         tech,
         name=f"{tech.name} with {paths[0].name.partition('.')[0]}",
@@ -184,16 +230,24 @@ def with_liberty(
         dont_use=(*tech.dont_use, *dont_use),
         keywords=(*tech.keywords, *keywords),
         time_unit=library.time_unit,
+        clock_gate=library.clock_gate,
+        timing=timing,
+        power=power,
         sources={
             "cells": Citation(", ".join(path.name for path in paths), model=False),
             "cells, assumed": Citation(f"density = {tech.density}; buffers = {tech.buffers}", True),
             **sources,
         },
     )
-    # The technology's own scale was measured on whole designs, and holds for its own library.
+    # The technology's own scales were measured on whole designs, and hold for its own library.
     is_own = all(math.isclose(thirteen.cells[k], tech.cells[k], rel_tol=0.005) for k in GATES)
-    scale = tech.gate_scale if is_own else _gate_scale(text, area_liberty(thirteen))
-    return replace(thirteen, liberty=text, gate_scale=scale)
+    if not is_own:
+        return replace(thirteen, liberty=text, gate_scale=_gate_scale(text, area_liberty(thirteen)))
+    if timing and tech.timing:
+        timing = replace(timing, scale=tech.timing.scale)
+    if power and tech.power:
+        power = replace(power, scale=tech.power.scale)
+    return replace(thirteen, liberty=text, gate_scale=tech.gate_scale, timing=timing, power=power)
 
 
 def _why_not_mapped(log: str) -> str:

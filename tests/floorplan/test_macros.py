@@ -75,7 +75,7 @@ def test_no_way_of_cutting_a_memory_into_banks_of_macros_is_smaller(name):
         ("sky130", Memory(32, 13), {}),
         ("sky130", Memory(32, 2048), {"sram22_2048x32m8w8": 1}),
         ("sky130", Memory(32, 8192), {"sram22_2048x32m8w8": 4}),
-        ("sky130", Memory(33, 64), {"sram22_64x32m4w8": 1}),
+        ("sky130", Memory(33, 256), {"sram22_256x32m4w8": 1}),
         ("sky130", Memory(32, 513), {"sram22_512x32m4w8": 1}),
         ("sky130", Memory(32, 512, 2), {}),
         ("sg13g2", Memory(32, 1024, 3), {"RM_IHPSG13_2P_1024x32_c2_bm_bist": 3}),

@@ -60,11 +60,11 @@ def test_a_circuit_that_can_be_counted_by_hand():
 def test_a_memory_of_flip_flops_is_priced_as_yosys_builds_it(depth, ports):
     memory = Memory(16, depth, ports)
     sizes = f"WIDTH = 16, DEPTH = {depth}, ADDRESS = {memory.address_bits}, PORTS = {ports}"
-    verilog = REGISTER_FILE_VERILOG.replace("codonmesh__register_file", "top")
-    verilog = verilog.replace("WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1", sizes)
+    verilog = REGISTER_FILE_VERILOG.replace("WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1", sizes)
+    verilog += "module top; (* keep *) codonmesh__register_file rows (); endmodule"
     built = arrange(memory, TECH)
     assert not built.macros
-    measured = synthesize(alone(verilog), TECH).logic_mm2 * 1e6
+    measured = synthesize(alone(verilog), TECH, "").cells_mm2 * 1e6
     assert built.cell_area == pytest.approx(measured, rel=0.1)
 
 

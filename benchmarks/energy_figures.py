@@ -1,0 +1,80 @@
+"""Copy the figures of time and energy from a process's Liberty files into its technology file.
+
+Usage: python benchmarks/energy_figures.py PDK [sky130] [sg13g2]
+PDK is as for area_accuracy.py. The file must already have every key that this rewrites.
+"""
+
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from codonmesh.floorplan.cost import technology_file
+from codonmesh.hdl.tools.cell_figures import LibraryFigures
+from codonmesh.hdl.tools.cells import truth_table
+from codonmesh.hdl.tools.liberty import read_cells, read_liberty
+
+
+def macro_figures(macro, cell, figures):
+    """With the edges and the load that a typical gate has."""
+    slew, roles = figures.slew, {pin: role.lstrip("!") for pin, role in macro.pins.items()}
+    clocks = [pin for pin in roles if roles[pin] == "clock"]
+    used = [pin for pin in roles if roles[pin].isidentifier() and roles[pin] != "clock"]
+    (output,) = (pin for pin in used if roles[pin] == "read_data")
+
+    def clock_energy(*active):
+        high = {pin for pin in roles if (roles[pin] in active) != macro.pins[pin].startswith("!")}
+        total = 0
+        for clock in clocks:
+            for when in {
+                state.attributes["when"] for state in cell.pins[clock].of_kind("internal_power")
+            }:
+                pins = sorted(set(re.findall(r"\w+", when)))
+                if (
+                    truth_table(when, pins) >> sum(1 << n for n, p in enumerate(pins) if p in high)
+                    & 1
+                ):
+                    total += 2 * cell.toggle_energy(clock, slew, when=when)
+        return total
+
+    within = clock_energy()
+    idle = within + sum(map(cell.capacitance, clocks)) * cell.voltage**2
+    return {
+        "access": cell.delay(output, 0, 2 * figures.pin_load),
+        "setup": max(cell.time(pin, ("rise_constraint", "fall_constraint"), slew) for pin in used),
+        # Some of SRAM22's tables give an access less energy than an idle clock.
+        "read": max(idle, clock_energy("enable", "read") - within),
+        "write": max(idle, clock_energy("enable", "write") - within),
+        "idle": idle,
+        "leakage": cell.leakage,
+    }
+
+
+def with_values(text, start, values):
+    """A technology file in which the first of each key after `start` has a new value."""
+    before, after = text.split(start, 1)
+    for key, value in values.items():
+        after = re.sub(rf"\b{key} = [\d.e-]+", f"{key} = {float(f'{value:.3g}'):g}", after, count=1)
+    return before + start + after
+
+
+def technology_path(name):
+    return (
+        Path(technology_file.__file__).with_name("technologies").joinpath(f"{name}.toml").resolve()
+    )
+
+
+def copy_figures(name, pdk):
+    tech, text = technology_file.load_technology(name), technology_path(name).read_text("utf-8")
+    figures = LibraryFigures(read_liberty(list((pdk / name).glob("*.lib.gz")), tech.dont_use).cells)
+    for table, found in (("[timing]", figures.timing), ("[power]", figures.power)):
+        text = with_values(text, table, {k: v for k, v in asdict(found).items() if k != "scale"})
+    for macro in tech.macros:
+        (cell,) = read_cells(pdk / name / "sram" / f"{macro.name}.lib.gz")
+        text = with_values(text, f'"{macro.name}"', macro_figures(macro, cell, figures))
+    technology_path(name).write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or ("sky130", "sg13g2"):
+        copy_figures(name, Path(sys.argv[1]))
