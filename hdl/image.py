@@ -83,6 +83,8 @@ def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, 
         settings |= {"spread": 1} if layout.is_spread(-1) else {}
         yield Target.SETTINGS, 0, pack(layouts.settings, settings)
         yield Target.FEEDS, 0, _feeds(design, layouts)
+        fetches = {"word": layout.fetches["slot"], **coordinates(chip, layout.fetches["pn"])}
+        yield Target.FETCHES, 0, pack(layouts.fetch, fetches)
         return
     node = layout.nodes[pn]
     yield Target.PROGRAM, 0, np.array([_step(step, layouts) for step in design.programs[pn]])

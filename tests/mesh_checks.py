@@ -13,6 +13,7 @@ import numpy as np
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
+from codonmesh.floorplan.mesh.program import Compute, Select, Send
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.floorplan.traffic import predict_traffic
@@ -225,7 +226,8 @@ def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
     expected = evaluate(design.network, inputs)
     job, links = host.vector_job(inputs, expected.cycles), predict_traffic(design, inputs).links
     computing, passes = np.zeros(design.chip.pns, int), len(host.driver.passes)
-    only_computes = design.layout.is_spread(0)
+    kinds = {type(step) for steps in design.programs.values() for step in steps}
+    has_phase = [kind in kinds for kind in (Compute, Select, Send)]
     for number in range(len(design.network.levels)):
         for pn, share in design.layout.shares(number).items():
             computing[pn] += share.lookups * expected.cycles.sum() * passes
@@ -237,7 +239,7 @@ def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
         faults = {
             "the traffic is not as predicted": (counted != links * passes).any(),
             "the clocks of computing are not the lookups": (phases[:, 0] != computing).any(),
-            "a phase is missing": ((phases.sum(axis=0)[1:] == 0) != only_computes).any(),
+            "a phase is missing or stray": (phases.any(axis=0) != has_phase).any(),
             "a PN's phases overlap": phases.sum(axis=1).max() > comparison.clocks * passes,
         }
         return comparison.symptom or next((text for text in faults if faults[text]), None)

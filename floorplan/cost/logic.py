@@ -174,5 +174,6 @@ def _tree_terms(chip: Chip, leaves: int) -> Terms:
         "tree join bits": joins * chip.rank_bits,
         "tree carried bits": nodes * (chip.tree_feed_bits + chip.tree_sum_bits),
         "tree masked bits": (nodes + joins) * chip.tree_sum_bits,
+        "tree reply joins": (nodes + joins) * (chip.buffers - 1),
         "tree added bits": joins * chip.tree_sum_bits,
     }

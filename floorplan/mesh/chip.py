@@ -225,8 +225,8 @@ class Chip:
 
     @property
     def tree_feed_bits(self) -> int:
-        """The width of what carries an input word down the tree, if anything does."""
-        return (self.flit_bits + 1) * (self.buffers > 1)
+        """The width of what carries the host's words down the tree and up it, if anything does."""
+        return (self.flit_bits + 2 + WORD + 1) * (self.buffers > 1)
 
     @property
     def tree_sum_bits(self) -> int:
@@ -283,10 +283,14 @@ class Chip:
 
     @property
     def host_memories(self) -> dict[str, Memory]:
+        fetches = Memory(
+            self.x_bits + self.y_bits + address_bits(self.own_words), self.output_words
+        )
         totals = Memory(self.bank * self.sum_bits, ceiling(self.classes, self.bank))
         return {
             "feeds": Memory(self.x_bits + self.y_bits + self.slot_bits + 3, self.feeds),
             "outputs": Memory(WORD, self.output_words),
+            **({"fetches": fetches} if self.buffers > 1 else {}),
             **({"totals": totals} if self.classes > 1 else {}),
         }
 

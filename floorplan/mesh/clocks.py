@@ -8,7 +8,7 @@ import numpy as np
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.congestion import NOTHING, quiet_times
-from codonmesh.floorplan.mesh.layout import Layout
+from codonmesh.floorplan.mesh.layout import EVERY_PN, Layout
 from codonmesh.floorplan.mesh.program import level_traits
 from codonmesh.floorplan.placement import HOST
 from codonmesh.floorplan.traffic import link_loads
@@ -67,6 +67,8 @@ def _clocks(
         if not repeats and number == len(traits) - 1:
             chosen |= flits.level == HOST
         updates.append(flits.time(ends, chosen, changed))
+        if chip.buffers > 1 and not number and not repeats and chosen.any():
+            updates[0] += _held_up_by_feeds(layout, float(ends.max(axis=0).mean()), updates[0])
     fed_back = [number for number, level in enumerate(traits) if level.fed_back]
     return timing.clocks_per_cycle(
         chip,
@@ -76,8 +78,20 @@ def _clocks(
             len(layout.feeds), flits.feed_hops, len(layout.output_words), len(layout.spread_seats)
         ),
         first_sends=flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None,
-        answer=flits.time(start, flits.level == HOST) if repeats else None,
+        answer=flits.time(start, flits.level == HOST) if repeats and chip.buffers == 1 else None,
     )
+
+
+def _held_up_by_feeds(layout: Layout, begin: float, end: float) -> float:
+    """What the next vector's feeds add to the first level's sends, which would `begin` and `end`.
+
+    A PN takes no flit in a clock in which it is fed.
+    """
+    targets = layout.feeds["pn"]
+    most = np.bincount(targets[targets >= 0], minlength=1).max() + (targets == EVERY_PN).sum()
+    share = float(most / len(targets))
+    left = max(0, timing.INPUTS_FREE + len(targets) - begin - timing.flight(1, 0))
+    return share * min(left, (end - begin) / (1 - share) if share < 1 else left)
 
 
 def _selected(design: MeshDesign, number: int, tries: np.ndarray) -> np.ndarray:

@@ -42,6 +42,7 @@ class Layout:
     `places` gives each state bit's word × 32 + bit, and `word_starts` each level's first word.
     `shared_pools` lists, by level, the pools that span PNs. `feeds` routes the words that the host
     gives for each vector: the inputs that are tapped, then the start of each preloaded level.
+    `fetches` says where the host port fetches each output word from, unless the PNs send them.
     """
 
     network: Network
@@ -52,6 +53,7 @@ class Layout:
     word_starts: tuple[int, ...]
     shared_pools: tuple[np.ndarray, ...]
     feeds: np.ndarray
+    fetches: np.ndarray
 
     def is_spread(self, level: int) -> bool:
         return self.placement.is_spread(level)
@@ -143,19 +145,20 @@ def lay_out(
     copies = {
         pn: _tapped_words(network, held, words_of, word_starts[-1]) for pn, held in shares.items()
     }
-    preloads = _preloads(network, shares)
+    preloads = _own_routes(shares, [n for n, level in enumerate(network.levels) if level.preload])
     if not len(preloads) and all(words[0] >= word_starts[0] for words in copies.values()):
         # A vector is at least one word long, even for a network that ignores its inputs.
         first = next(iter(copies))
         copies[first] = np.insert(copies[first], 0, 0)
-    # With two buffers, inputs come down the tree, which reaches every PN at once.
+    # With two buffers, the host's words take the tree, which reaches every PN at once.
     doubled = word_starts[0] if organisation.buffers > 1 else 0
     common = _tapped_by_most(copies.values(), doubled)
     copies = {pn: np.union1d(words, common) for pn, words in copies.items()}
     slots = {pn: _slots(words, common, doubled) for pn, words in copies.items()}
     routes = _by_word([_routes(copies[pn], pn, slots[pn]) for pn in copies])
     outputs = np.arange(*word_starts[-2:])
-    answers = _routes(outputs, HOST, outputs - outputs[0])
+    answers = _routes(outputs, HOST, outputs - outputs[0])[: 0 if doubled else None]
+    fetches = _own_routes(shares, [len(network.levels) - 1] if doubled else [])
     nodes = {
         pn: Node(held, copies[pn], slots[pn], _sends(held, routes, answers))
         for pn, held in shares.items()
@@ -170,6 +173,7 @@ def lay_out(
         tuple(word_starts),
         tuple(shared_pools),
         np.concatenate([feeds, preloads]),
+        fetches,
     )
 
 
@@ -254,11 +258,11 @@ def _sends(shares: dict[int, Share], *lists: np.ndarray) -> np.ndarray:
     )
 
 
-def _preloads(network: Network, shares: dict[int, dict[int, Share]]) -> np.ndarray:
-    """Routes from the host into the PNs' own words, for the levels that start as the inputs."""
+def _own_routes(shares: dict[int, dict[int, Share]], levels: list[int]) -> np.ndarray:
+    """For each word of these levels, the PN that computes it and its number among that PN's."""
     parts = []
     for pn, held in shares.items():
         words, sizes = _own_words(held), [len(share.words) for share in held.values()]
-        preloaded = np.repeat([network.levels[number].preload for number in held], sizes)
-        parts.append(_routes(words, pn, np.arange(len(words)))[preloaded])
+        chosen = np.repeat([number in levels for number in held], sizes)
+        parts.append(_routes(words, pn, np.arange(len(words)))[chosen])
     return _by_word(parts)

@@ -121,7 +121,10 @@ def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step
         steps += _update(layout, node, number, trait)
         steps += [Send(*span, at_first=not trait.fed_back), Barrier(update=True)]
     output = Send(internal, len(node.sends), always=True)
-    if network.cycles == 1:
+    if layout.organisation.buffers > 1:
+        # The host port fetches the output words itself.
+        steps[-1] = Barrier(update=True, cycle=network.cycles > 1, done=True, again=again)
+    elif network.cycles == 1:
         steps[-1:] = [output, Barrier(update=True, done=True)]
     else:
         steps[-1:] = [Barrier(update=True, cycle=True, again=again), output, Barrier(done=True)]

@@ -156,13 +156,13 @@ class _Choice:
         choices = (cls(size, mesh, pns, Organisation(lanes, bank, n, 2, True)) for n in splits)
         best = min(choices, key=lambda choice: choice.clocks)
         spreads = best.organisation.spreads(size.levels[-1], pns)
-        overlaps = spreads or sum(best._host_words) > _WORTH_A_BUFFER * best.clocks
+        overlaps = spreads or best._host_words > _WORTH_A_BUFFER * best.clocks
         organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=spreads)
         return replace(best, organisation=organisation)
 
     @property
-    def _host_words(self) -> tuple[int, int]:
-        return ceiling(self.size.inputs, WORD), ceiling(self.size.levels[-1].cns, WORD)
+    def _host_words(self) -> int:
+        return ceiling(self.size.inputs, WORD) + ceiling(self.size.levels[-1].cns, WORD)
 
     @cached_property
     def clocks(self) -> float:
@@ -175,8 +175,8 @@ class _Choice:
                 tries = _TRIES * timing.one_try(rows, trip * (self.pns > 1)) * bool(level.pool)
                 sends = min(ceiling(level.cns, WORD), 9 * ceiling(level.cns, WORD * self.pns))
                 cycle += lane_latency(organisation.split) + tries + 2 * timing.walk(sends) + trip
-        inputs, outputs = self._host_words
-        return max(cycle * (_CYCLES if self.size.repeats else 1) + outputs, timing.feeding(inputs))
+        cycles = _CYCLES if self.size.repeats else 1
+        return max(cycles * cycle, self._host_words + timing.INPUTS_FREE)
 
     def area(self, tech: Technology) -> float:
         organisation, levels = self.organisation, self.size.levels

@@ -103,7 +103,7 @@ class MeshSketch:
             table_entries=rows * steps << shape.order,
             state_words=self._copies,
             own_words=self._own_words,
-            sends=self._copies + self._own_words,
+            sends=self._copies + self._own_words * (organisation.buffers == 1),
             steps=8,
             feeds=words,
             output_words=words,
@@ -132,7 +132,7 @@ class MeshSketch:
             cycles=recall.cycles,
             host=timing.HostWork(words, corner, words),
             first_sends=sent,
-            answer=timing.flight(words, 0),
+            answer=timing.flight(words, 0) if chip.buffers == 1 else None,
         )
 
 

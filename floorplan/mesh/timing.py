@@ -33,11 +33,6 @@ def spread_update(chip: Chip, lookups: int, steps: int) -> int:
     return max(2, lookups - min(steps, last_lookups(chip)))
 
 
-def feeding(words: int) -> int:
-    """The least time from one vector to the next, with two buffers and so many feeds."""
-    return words + INPUTS_FREE
-
-
 def one_try(rows: Any, round_trip: Any) -> Any:
     """One pass of the search over a pool. A pool that spans PNs adds the tree's round trip."""
     return rows + TRY + round_trip
@@ -83,11 +78,14 @@ def _vector(chip: Chip, steps: float, host: HostWork) -> float:
     if chip.buffers == 1:
         landing = max(chip.round_trip, host.last_hops + stages + 3)
         return 3 + host.feeds + landing + stages + 3 + steps + ending
-    # The last barrier's report, the answer's hand-over, and the order to start.
-    running = steps + 1 + (not host.class_rows)
-    # A vector is in flight from its command to its status.
-    in_flight = (3 + host.feeds + stages + 3 + steps + ending) / chip.in_flight
-    return max(running, feeding(host.feeds), host.outputs + 2, in_flight)
+    # From the last barrier's report to the next order, a vector that is not spread is handed over.
+    running, feeding, fetching = steps + 1, host.feeds + INPUTS_FREE, 0
+    if not host.class_rows:
+        fetching = host.outputs + chip.round_trip + 3
+        running, feeding = running + 1, max(feeding, host.feeds + host.outputs)
+    # A vector is in flight from its last feed to its status.
+    in_flight = (host.feeds + stages + 6 + steps + fetching + ending) / chip.in_flight
+    return max(running, feeding, fetching, host.outputs + 2, in_flight)
 
 
 def picker(chip: Chip) -> int:
@@ -108,7 +106,7 @@ def clocks_per_cycle(
 
     A cycle `updates` each level in turn, from its first lookup until its last flit lands. Before
     the cycles, a network with feedback has the `first_sends` of its state. After them, one that
-    may take several cycles sends its `answer`.
+    may take several cycles sends its `answer`, unless that is fetched.
     """
     once = sum(phase + barrier(chip) for phase in (first_sends, answer) if phase is not None)
     cycle = sum(updates) + len(updates) * barrier(chip)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from amaranth.hdl import Const, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
 from codonmesh.hdl.common.pipeline import always_taken
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.protocol import BEAT, CYCLE_BITS, STATUS, Code, Opcode
+from codonmesh.hdl.mesh.protocol import BEAT, CYCLE_BITS, STATUS, Code, Layouts, Opcode
 
 
 class Answerer(wiring.Component):
@@ -18,9 +18,9 @@ class Answerer(wiring.Component):
     Members
     -------
     word : In(stream)
-        An output word of the vector under way, from a PN.
+        An output word of the next vector to be answered.
     finished, taken : In, Out
-        The PNs have sent all of those. From the clock after ``taken``, the next vector's may come.
+        All of those have come. From the clock after ``taken``, the next vector's may come.
     winner : In(stream)
         Instead, the one output bit that is set, from a spread level.
     stopped, cycles, outputs : In
@@ -32,10 +32,9 @@ class Answerer(wiring.Component):
 
     def __init__(self, chip: Chip) -> None:
         self._chip = chip
-        word = data.StructLayout({"data": WORD, "slot": address_bits(chip.output_words)})
         super().__init__(
             {
-                "word": In(always_taken(word)),
+                "word": In(always_taken(Layouts(chip).output)),
                 "finished": In(1),
                 "taken": Out(1),
                 "winner": In(stream.Signature(address_bits(chip.classes))),

@@ -9,8 +9,9 @@ _PATHS = {
     "sends": "pn.sender.sends.ram",
     "program": "pn.sequencer.store.ram",
     "feeds": "host.feeds.ram",
-    "outputs": "host.answerer.outputs{copy}.ram",
-    "totals": "host.picker.totals.ram",
+    "fetches": "host.runner.fetcher.fetches.ram",
+    "outputs": "host.runner.answerer.outputs{copy}.ram",
+    "totals": "host.runner.picker.totals.ram",
 }
 
 

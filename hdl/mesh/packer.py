@@ -7,7 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
-from codonmesh.hdl.common.pipeline import always_taken, delay
+from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import RegisterFile
 from codonmesh.hdl.mesh.protocol import OWN_WORD
 from codonmesh.hdl.mesh.selector import fired_layout
@@ -28,6 +28,8 @@ class Packer(wiring.Component):
         A word from the host, for the vector that starts next.
     swapped : In
         Which of two buffers is this vector's. Preloads go to the other.
+    fetch, fetch_buffer, fetch_address, reply : In, In, In, Out(stream)
+        Reads a word of a vector that has ended. It comes a clock later.
     changed : Out
         The word stored in this clock differs from the old one.
     words : Out
@@ -46,6 +48,10 @@ class Packer(wiring.Component):
                 "from_zero": In(1),
                 "preload": In(always_taken(word)),
                 "swapped": In(1),
+                "fetch": In(1),
+                "fetch_buffer": In(1),
+                "fetch_address": In(address_bits(chip.own_words)),
+                "reply": Out(always_taken(WORD)),
                 "changed": Out(1),
                 "words": Out(chip.own_words.bit_length()),
                 "read": In(1),
@@ -85,16 +91,20 @@ class Packer(wiring.Component):
             in_use, next_in_use = (self.swapped == number, self.swapped != number)
             if buffers == 1:
                 in_use = next_in_use = Const(1)
-            own = storing & in_use
+            own, fetched = storing & in_use, self.fetch & (self.fetch_buffer == number)
+            address = Mux(fetched, self.fetch_address, Mux(full, words, self.address))
             m.d.comb += [
-                store.read.eq((full | self.read) & in_use),
-                store.addresses[0].eq(Mux(full, words, self.address)),
+                store.read.eq((full | self.read) & in_use | fetched),
+                store.addresses[0].eq(address),
                 store.write.eq(own | self.preload.valid & next_in_use),
                 store.write_address.eq(Mux(own, words - 1, preload.slot)),
                 store.write_data.bits.eq(Mux(own, bits, preload.data)),
                 store.write_data.changed.eq(self.changed),
             ]
+        buffer = carry(m, self.fetch_buffer, [self.fetch], "fetch_buffer")[1]
         m.d.comb += [
+            self.reply.valid.eq(delay(m, self.fetch, 1, "fetch", reset=True)[1]),
+            self.reply.payload.eq(Mux(buffer, stores[-1].data[0].bits, stores[0].data[0].bits)),
             self.changed.eq(storing & differs),
             self.words.eq(words),
             self.word.eq(Mux(self.swapped, stores[-1].data[0], stores[0].data[0])),

@@ -6,7 +6,7 @@ from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.hdl.common.pipeline import always_taken, delay
 from codonmesh.hdl.common.ram import RegisterFile
 from codonmesh.hdl.mesh.element import lane_targets
@@ -42,6 +42,9 @@ class PN(wiring.Component):
         From the tree.
     status, sums : Out
         To the tree. ``sums`` are those of a spread level.
+    fetch, reply : In, Out(stream)
+        With two buffers: ``i`` is no flit, but names an own word and, in its data, the buffer.
+        That word comes a clock later.
     phase : Out
         What the PN is spending this clock on. It waits if no bit is set.
     """
@@ -55,6 +58,8 @@ class PN(wiring.Component):
                 "call": In(self._layouts.call),
                 "status": Out(self._layouts.status),
                 "sums": Out(self._layouts.sums),
+                "fetch": In(1),
+                "reply": Out(always_taken(WORD)),
                 "phase": Out(data.StructLayout(dict.fromkeys(PHASES, 1))),
             }
         )
@@ -119,6 +124,9 @@ class PN(wiring.Component):
             with m.If(delay(m, self.call.what == Order.START, 1, "started", reset=True)[1]):
                 m.d.sync += swapped.eq(~swapped)
             m.d.comb += [lanes.swapped.eq(swapped), packer.swapped.eq(swapped)]
+            m.d.comb += [packer.fetch.eq(self.fetch), packer.fetch_buffer.eq(flit.data[0])]
+            m.d.comb += packer.fetch_address.eq(flit.slot)
+            wiring.connect(m, packer.reply, wiring.flipped(self.reply))
 
         # From keys to words. The reader borrows both read ports while the PN waits.
         rows = Signal.like(selector.rows_ready, name="rows")

@@ -4,7 +4,7 @@ import zlib
 from dataclasses import MISSING, astuple, fields
 from typing import TYPE_CHECKING
 
-from amaranth.hdl import signed
+from amaranth.hdl import ShapeLike, signed
 from amaranth.lib import data
 
 from codonmesh.floorplan.mesh.chip import SIDES, WORD, Chip, address_bits
@@ -58,6 +58,7 @@ class Target(IntEnum, shape=4):
     SETTINGS = 7
     SUMS = 8
     BITS = 9
+    FETCHES = 10
 
 
 class Kind(IntEnum, shape=2):
@@ -119,6 +120,8 @@ class Layouts:
         )
         self.send = data.StructLayout({"word": address_bits(chip.own_words), **slot, **place})
         self.feed = data.StructLayout({**slot, **place, "preload": 1, "next": 1, "end": 1})
+        self.fetch = data.StructLayout({"word": address_bits(chip.own_words), **place})
+        self.output = data.StructLayout({"data": WORD, "slot": address_bits(chip.output_words)})
         spread = {"spread": 1} if chip.classes > 1 else {}
         self.settings = data.StructLayout(
             {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length(), **spread}
@@ -153,22 +156,23 @@ class Layouts:
         )
         totals = data.ArrayLayout(signed(chip.sum_bits), chip.bank)
         self.sums = data.StructLayout({"valid": 1, "last": 1, "totals": totals})
-        self.report = data.StructLayout(
-            {"status": self.status} | ({"sums": self.sums} if chip.classes > 1 else {})
-        )
         self.call = data.StructLayout({"what": Order, "total": chip.rank_bits})
-        # A feed's address travels a clock ahead of its content. (0, 0) stands for every tile.
-        parts = {
-            "address": {"x": chip.x_bits, "y": chip.y_bits},
-            "content": {"data": WORD, "slot": chip.slot_bits, "preload": 1},
-        }
-        feed = {
-            name: data.StructLayout({"valid": 1, "payload": data.StructLayout(members)})
-            for name, members in parts.items()
-        }
-        self.order = data.StructLayout(
-            {"call": self.call} | ({"feed": data.StructLayout(feed)} if chip.buffers > 1 else {})
-        )
+        report, order = {"status": self.status}, {"call": self.call}
+        if chip.classes > 1:
+            report["sums"] = self.sums
+        if chip.buffers > 1:
+            # An errand feeds a word to a PN, or fetches one from the buffer that `data` names.
+            # Its address travels a clock ahead of its content, and (0, 0) stands for every tile.
+            address = data.StructLayout({"x": chip.x_bits, "y": chip.y_bits})
+            flags = {"preload": 1, "fetch": 1}
+            content = data.StructLayout({"data": WORD, "slot": chip.slot_bits, **flags})
+            parts = {"address": _if_valid(address), "content": _if_valid(content)}
+            order["errand"], report["reply"] = data.StructLayout(parts), _if_valid(WORD)
+        self.report, self.order = data.StructLayout(report), data.StructLayout(order)
+
+
+def _if_valid(payload: ShapeLike) -> data.StructLayout:
+    return data.StructLayout({"valid": 1, "payload": payload})
 
 
 def signature(chip: Chip) -> int:

@@ -88,11 +88,11 @@ class Root(wiring.Component):
             with m.If(marks.update & last_update):
                 m.d.comb += self.ends.eq(1)
                 m.d.sync += self.stopped.eq(1)
-            with m.Elif(marks.done):
-                m.d.comb += self.ends.eq(1)
             with m.Elif(marks.cycle & self.status.changed & ~last_cycle):
                 m.d.comb += order.eq(Order.AGAIN)
                 m.d.sync += self.cycles.eq(self.cycles + 1)
+            with m.Elif(marks.done):
+                m.d.comb += self.ends.eq(1)
             with m.Else():
                 m.d.comb += order.eq(Order.GO)
         with m.If(self.ends):

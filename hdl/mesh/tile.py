@@ -60,13 +60,20 @@ class Tile(wiring.Component):
             m.d.sync += enabled.eq(0)
         with m.Elif(router.o.valid & is_write):
             m.d.sync += enabled.eq(1)
-        fed, taken = self._feed_or(m, flit)
-        routed = router.o.valid & ~fed
+        called, taken = self._errand_or(m, flit)
+        routed, fetch = router.o.valid & ~called, Const(0)
+        if self._chip.buffers > 1:
+            fetch = called & self.order.errand.content.payload.fetch
+            m.d.comb += [
+                pn.fetch.eq(delay(m, fetch, 1, "fetch", reset=True)[1]),
+                self.report.reply.valid.eq(pn.reply.valid & enabled),
+                self.report.reply.payload.eq(pn.reply.payload),
+            ]
         arrived = delay(m, routed, 1, "arrived", reset=True)[1]
         m.d.comb += [
-            router.o.ready.eq(~fed),
-            pn.i.valid.eq(delay(m, routed | fed, 1, "given", reset=True)[1]),
-            pn.i.payload.eq(carry(m, taken, [routed | fed], "flit")[1]),
+            router.o.ready.eq(~called),
+            pn.i.valid.eq(delay(m, routed | called & ~fetch, 1, "given", reset=True)[1]),
+            pn.i.payload.eq(carry(m, taken, [routed | called], "flit")[1]),
             router.i.valid.eq(pn.o.valid & enabled),
             router.i.payload.eq(pn.o.payload),
             pn.o.ready.eq(router.i.ready),
@@ -89,19 +96,20 @@ class Tile(wiring.Component):
             m.d.sync += self.activity[side].eq(outgoing.valid & incoming.ready & is_state)
         return m
 
-    def _feed_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
-        """Whether the tree has a word for this PN, and that word as a flit, or else `flit`.
+    def _errand_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
+        """Whether the tree has an errand for this PN, and that errand as a flit, or else `flit`.
 
         The router waits for that one clock.
         """
         if self._chip.buffers == 1:
             return Const(0), flit
-        address, content = self.order.feed.address, self.order.feed.content.payload
+        address, content = self.order.errand.address, self.order.errand.content.payload
         here = (address.payload.x == self.x) & (address.payload.y == self.y)
-        fed = delay(m, address.valid & (here | (address.payload.y == 0)), 1, "fed", reset=True)[1]
+        ours = address.valid & (here | (address.payload.y == 0))
+        called = delay(m, ours, 1, "called", reset=True)[1]
         taken = Signal.like(flit, name="taken")
         m.d.comb += taken.eq(flit)
-        with m.If(fed):
+        with m.If(called):
             m.d.comb += [taken.data.eq(content.data), taken.slot.eq(content.slot)]
             m.d.comb += taken.kind.eq(Mux(content.preload, Kind.PRELOAD, Kind.STATE))
-        return fed, taken
+        return called, taken

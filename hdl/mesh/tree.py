@@ -1,4 +1,4 @@
-"""The registered tree beside the mesh, which carries barriers, counts, inputs and sums."""
+"""The registered tree beside the mesh, for barriers, counts, sums and the host's words."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import TREE_FAN, Chip, tree_stages
-from codonmesh.hdl.common.pipeline import carry
+from codonmesh.hdl.common.pipeline import carry, delay
 from codonmesh.hdl.mesh.protocol import Layouts
 
 
@@ -97,6 +97,11 @@ class Tree(wiring.Component):
                     m.d.sync += total.eq(_sum([row.totals[seat] for row in rows]))
             sums = joined.sums
             m.d.comb += [sums.valid.eq(valid), sums.last.eq(last), sums.totals.eq(totals)]
+        if self._chip.buffers > 1:
+            # Only one branch replies at a time.
+            replies = (Mux(each.reply.valid, each.reply, 0) for each in reports)
+            reply = joined.reply.shape()(reduce(or_, replies))
+            _pass_on(m, reply, joined.reply, f"reply_{place}")
         return joined
 
     def _hold(self, m: Module, given: Any, place: str) -> Any:
@@ -106,10 +111,13 @@ class Tree(wiring.Component):
         m.d.comb += held.call.eq(call)
         if self._chip.buffers > 1:
             for part in ("address", "content"):
-                offered, name = given.feed[part], f"{part}_{place}"
-                valid = Signal(name=f"{name}_valid")
-                m.d.sync += valid.eq(offered.valid)
-                m.d.comb += held.feed[part].valid.eq(valid)
-                payload = carry(m, offered.payload, [offered.valid], name)[1]
-                m.d.comb += held.feed[part].payload.eq(payload)
+                _pass_on(m, given.errand[part], held.errand[part], f"{part}_{place}")
         return held
+
+
+def _pass_on(m: Module, source: Any, target: Any, name: str) -> None:
+    """A clock later, `target` has the `valid` and the `payload` of `source`."""
+    m.d.comb += [
+        target.valid.eq(delay(m, source.valid, 1, f"{name}_valid", reset=True)[1]),
+        target.payload.eq(carry(m, source.payload, [source.valid], name)[1]),
+    ]
