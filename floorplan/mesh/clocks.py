@@ -91,7 +91,8 @@ def _held_up_by_feeds(layout: Layout, begin: float, end: float) -> float:
     most = np.bincount(targets[targets >= 0], minlength=1).max() + (targets == EVERY_PN).sum()
     share = float(most / len(targets))
     left = max(0, timing.INPUTS_FREE + len(targets) - begin - timing.flight(1, 0))
-    return share * min(left, (end - begin) / (1 - share) if share < 1 else left)
+    landing = max(0, end - begin - timing.flight(0, 0))
+    return share * min(left, landing / (1 - share) if share < 1 else left)
 
 
 def _selected(design: MeshDesign, number: int, tries: np.ndarray) -> np.ndarray:
