@@ -12,6 +12,8 @@ from .flow.verilog import export_verilog as export_verilog
 from .model.classifier import CodonClassifier as CodonClassifier
 from .model.errors import InputError as InputError
 from .model.errors import ToolError as ToolError
+from .model.importing.dwn import from_dwn as from_dwn
+from .model.importing.trees import from_trees as from_trees
 from .model.netfile import load_network as load_network
 from .model.netfile import save_network as save_network
 from .model.network import Level as Level

@@ -16,7 +16,7 @@ from codonmesh.model.recall import measure_recall
 
 SHARES = (1, 8, 16, 32)
 # CNs, fan-in, two loads on either side of the capacity, and the networks to average at each.
-MEMORIES = [(1024, 64, (115, 135), 4), (4096, 256, (520, 600), 1)]
+MEMORIES = [(1024, 64, (115, 135), 4), (4096, 256, (590, 670), 1)]
 
 
 def loaded(cns, fan_in, share, vectors, networks):

@@ -185,8 +185,7 @@ def _size_facts(network: Network) -> dict[str, str]:
     facts = {
         f"Level {number}": f"{counted(level.cns, 'CN')} × {counted(level.codons, 'codon')} "
         f"of order {level.order}, {level.entry_bits}-bit entries"
-        + f", taps shared by {level.sharing:,}"
-        * (level.sharing > 1)
+        + (f", taps shared by {level.sharing:,}" if level.sharing > 1 else "")
         for number, level in enumerate(network.levels)
     }
     tables, taps = size(network.table_bytes), size(_network_summary(network)["tap_bytes"])

@@ -64,7 +64,9 @@ def choose_grid(
     If the grain is not known, data may lie right on a threshold, which then only moves up.
     """
     thresholds = np.nan_to_num(thresholds, nan=_LARGEST).clip(-_LARGEST, _LARGEST)
-    if grain is None and (thresholds % 1 == 0.5).all():
+    # Imported thresholds lie off their halves by up to the rounding of single precision.
+    slack = np.minimum(1e-3, 1e-7 * np.abs(thresholds))
+    if grain is None and (np.abs(thresholds % 1 - 0.5) <= slack).all():
         grain = 1.0
     if grain:
         thresholds = (np.floor(thresholds / grain + _HAIR) + 0.5) * grain

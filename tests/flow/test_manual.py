@@ -27,6 +27,7 @@ def text_of(name):
         "docs/python.md",
         "docs/placement.md",
         "docs/memories.md",
+        "docs/importing.md",
         "docs/hammerstrom.md",
         "docs/wells.md",
     ],

@@ -1,0 +1,1 @@
+"""Ordinary networks, with their encoders, from models that other tools have trained."""

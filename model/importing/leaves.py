@@ -1,0 +1,74 @@
+"""The trees' scores as small whole numbers that pick the same class."""
+
+import math
+
+import numpy as np
+
+from codonmesh.model.errors import InputError
+from codonmesh.model.importing.estimators import Ensemble, Tree
+
+# Scores are rounded this much finer than a typical tree's leaves differ. That changes the class
+# of only the few rows whose two best scores are as close.
+_FINENESS = 256
+# A forest's leaves hold fractions, whose sums may tie. Those up to eighths are kept exact.
+_WHOLE_FRACTIONS = math.lcm(*range(1, 9))
+_LARGEST_SUM = 1 << 30
+# Less than this is only the rounding of equal leaves.
+_NO_SPREAD = 1e-12
+
+
+def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray], np.ndarray]:
+    """Each tree's scores (nodes, S), and each class's bias. With `bits`, scores fit so many.
+
+    A tree's least leaf is 0, and so is every node that is no leaf.
+    """
+    trees = ensemble.trees
+    leaves = [tree.scores[tree.is_leaf] for tree in trees]
+    # Scores are shares or log odds, so a spread above 1 comes from leaves that are outliers.
+    spread = min(1.0, float(np.mean([_spread(tree) for tree in trees])))
+    spread = spread if spread > _NO_SPREAD else 1
+    scale: float = _WHOLE_FRACTIONS * math.ceil(_FINENESS / _WHOLE_FRACTIONS / spread)
+    reach = (np.abs(ensemble.base) + _totals(ensemble, [abs(x).max(axis=0) for x in leaves])).max()
+    if not 2 * scale * reach < _LARGEST_SUM:
+        raise InputError(
+            f"a class's score could reach {reach:.3g}, while steps of {1 / scale:.3g} matter, "
+            "and sums of 32 bits cannot hold both; train with another learning rate"
+        )
+    steps, bias = _from_zero(ensemble, [np.rint(scale * each) for each in leaves], scale)
+    # Where every leaf holds one class, this leaves votes of one bit.
+    unit = int(np.gcd.reduce([np.gcd.reduce(each.astype(int), axis=None) for each in steps])) or 1
+    if len(bias) > 2:
+        unit = math.gcd(unit, *np.rint(bias).astype(int).tolist())
+    # Of two classes the second wins if its score is above 0, which rounding up leaves as it is.
+    steps, bias = [each // unit for each in steps], np.ceil(np.rint(bias) / unit)
+    if bits is not None and max(each.max() for each in steps) >= 1 << bits:
+        scale = ((1 << bits) - 1) / max(np.ptp(each, axis=0).max() for each in leaves)
+        steps, bias = _from_zero(ensemble, [scale * each for each in leaves], scale)
+    scores = [np.zeros(tree.scores.shape, np.int32) for tree in trees]
+    for tree, of_nodes, of_leaves in zip(trees, scores, steps, strict=True):
+        of_nodes[tree.is_leaf] = np.rint(of_leaves)
+    return scores, np.rint(bias).astype(np.int32)
+
+
+def _from_zero(
+    ensemble: Ensemble, leaves: list[np.ndarray], scale: float
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Leaves that are `scale` times the scores, less each tree's least, which the bias takes."""
+    least = [each.min(axis=0) for each in leaves]
+    bias = scale * ensemble.base + _totals(ensemble, least)
+    return [each - low for each, low in zip(leaves, least, strict=True)], bias - bias[0]
+
+
+def _totals(ensemble: Ensemble, scores: list[np.ndarray]) -> np.ndarray:
+    """Each class's sum of these scores, of which each tree gives (S,)."""
+    totals = np.zeros(len(ensemble.classes))
+    for tree, each in zip(ensemble.trees, scores, strict=True):
+        totals[tree.first_class : tree.first_class + len(each)] += each
+    return totals
+
+
+def _spread(tree: Tree) -> float:
+    """How far a training row's score from this tree lies from the mean, on average."""
+    scores, rows = tree.scores[tree.is_leaf], np.abs(tree.rows[tree.is_leaf])
+    distances = np.abs(scores - np.average(scores, axis=0, weights=rows))
+    return float(np.average(distances, axis=0, weights=rows).mean())
