@@ -19,6 +19,7 @@ from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
 from codonmesh.model.words import Facts, counted
+from codonmesh.sim.c_driver import header_name
 from codonmesh.sim.export import DATASHEET
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
@@ -64,6 +65,7 @@ class Exported(Facts):
             **({"Macros": macros} if macros else {}),
             **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
             **self.destination.facts(),
+            "C driver": str(self.folder / header_name(top)),
             "Data sheet": str(self.folder / DATASHEET),
             "To check it": f"{testbench_commands(top, bool(macros))[0]}, in that folder",
         }
@@ -91,7 +93,7 @@ def export_verilog(
     models: Models = (),
     simulator: str | None = None,
 ) -> Exported:
-    """Write `rtl/`, the load image, a self-checking `tb/`, `chip.json` and a data sheet.
+    """Write `rtl/`, the load image, a self-checking `tb/`, a C `driver/` and a data sheet.
 
     With a `tech` or `liberty`, as for `price`, the memories are made of the macros that are priced,
     and `syn/` has their places, constraints and a script for Yosys.

@@ -26,6 +26,7 @@ from codonmesh.model.files import PathLike
 from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
+from codonmesh.sim.c_driver import driver_files
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.fusesoc import core_file
 from codonmesh.sim.includes import with_includes
@@ -79,6 +80,7 @@ def export_files(
     files |= handoff_files(rtl, priced) if priced else {}
     files[CONSTRAINTS] = constraints(rtl, priced).encode()
     files[f"{rtl.top}.core"] = core_file(rtl, files, design.summary).encode()
+    files |= driver_files(driver, rtl, STAND_INS in files)
     if encoding := encoding_description(network):
         files[ENCODING] = json.dumps(encoding).encode() + b"\n"
     return files

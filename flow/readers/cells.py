@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from codonmesh.flow.readers.options import DECIMALS
+from codonmesh.model.data.reading import MISSING
 from codonmesh.model.errors import InputError
 
-MISSING = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "<null>", "(null)", "\\n", "?"}
-)
 # Among words these may be categories. Among numbers they can only be gaps.
 _MISSING_NUMBER = MISSING | {
     *("none", "nil", "missing", "unknown", "undefined", "nat", "n.a.", "n.d.", "nd", "-nan"),

@@ -8,7 +8,7 @@ from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import TIME_UNITS
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
-from codonmesh.hdl.common.axi_lite import CORE, inputs_of
+from codonmesh.hdl.common.axi_lite import CORE, pins_of
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
 from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
@@ -42,7 +42,7 @@ def constraints(rtl: Rtl, priced: Price | None) -> str:
     unit = priced.tech.time_unit if priced else "1ns"
     period = _PERIOD_PS // TIME_UNITS[unit]
     return render(
-        __package__, "constraints.sdc.j2", unit=unit, period=period, inputs=inputs_of(rtl.ports)
+        __package__, "constraints.sdc.j2", unit=unit, period=period, pins=pins_of(rtl.ports)
     )
 
 

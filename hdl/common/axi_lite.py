@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from enum import IntEnum, IntFlag
 from typing import Any
 
@@ -80,13 +81,12 @@ def bus_facts(ports: Ports) -> dict[str, Any]:
     }
 
 
-def inputs_of(ports: Ports) -> list[str]:
-    """The top module's inputs, but for the clock and the reset. A bus ends with a wildcard."""
+def pins_of(ports: Ports) -> list[tuple[str, str, int]]:
+    """The name, direction and width of each pin of the top module that carries words."""
     if ports.axi_lite:
-        widths = {f"s_axi_{name}": width for name, flow, width in SIGNALS if flow == "input"}
-    else:
-        widths = {name: port.shape for name, port in ports.members().items() if port.flow == In}
-    return [name + "*" * (width > 1) for name, width in widths.items()]
+        return [(f"s_axi_{name}", flow, width) for name, flow, width in SIGNALS]
+    members = replace(ports, activity_bits=0).members().items()
+    return [(name, "input" if pin.flow == In else "output", pin.shape) for name, pin in members]
 
 
 def behind_registers(files: Mapping[str, str], ports: Ports, signature: int) -> dict[str, str]:

@@ -10,8 +10,16 @@ from codonmesh.model.words import counted
 
 
 def render(package: str, name: str, /, **values: Any) -> str:
-    """Fill in a template that ships with `package`. It may use `counted` and `made_by`."""
-    text = files(package).joinpath(name).read_text(encoding="utf-8")
+    """Fill in a template that ships with `package`."""
+    return render_text(template_text(package, name), **values)
+
+
+def template_text(package: str, name: str) -> str:
+    return files(package).joinpath(name).read_text(encoding="utf-8")
+
+
+def render_text(text: str, /, **values: Any) -> str:
+    """Fill in a template, which may use `counted` and `made_by`."""
     template = jinja2.Template(
         text, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )

@@ -10,6 +10,10 @@ from codonmesh.model.errors import InputError
 
 KEY = "reading"
 DATE = "date"
+# What a cell of any column may hold for a gap, in small letters.
+MISSING = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "<null>", "(null)", "\\n", "?"}
+)
 
 
 @dataclass(frozen=True)

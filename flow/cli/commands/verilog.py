@@ -36,7 +36,7 @@ def command(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Write Verilog, a load image, a self-checking testbench and a data sheet."""
+    """Write Verilog, a load image, a self-checking testbench, a C driver and a data sheet."""
     source, hardware = take_source(net, options), take_hardware(options)
     from codonmesh.flow.verilog import export_verilog
 

@@ -1,0 +1,115 @@
+"""The folder `driver` of an export: a C99 driver, and an example that runs it on the Verilog."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from codonmesh.hdl.asic.handoff import STAND_INS
+from codonmesh.hdl.common.axi_lite import bus_facts, pins_of
+from codonmesh.hdl.common.heading import finished
+from codonmesh.hdl.common.names import module_name
+from codonmesh.hdl.common.templates import render_text, template_text
+from codonmesh.hdl.common.words import chunks
+from codonmesh.hdl.image import command
+from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
+from codonmesh.hdl.styles import style_of
+from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.encoder import read_classes, read_encoder
+from codonmesh.sim.budget import Budget
+from codonmesh.sim.c_driver import literals
+from codonmesh.sim.c_driver.encoder import encoder_facts
+from codonmesh.sim.c_driver.examples import example_files
+from codonmesh.sim.driver import Driver
+from codonmesh.sim.testbench import FILES
+
+FOLDER = "driver"
+# A longer load image would not fit a small processor, and compilers would take minutes over it.
+MOST_IMAGE_WORDS = 1 << 20
+# A poll through a user's own function may be quicker than the chip's clock.
+_POLLS_PER_CLOCK, _LEAST_POLLS = 16, 1_000_000
+# Icarus starts at once. Verilator takes about this long to compile, and then runs far faster.
+_COMPILE_SECONDS = 20.0
+# About what Icarus spends on a word of the image, in each PN.
+_SECONDS_PER_WORD = 2e-4
+_EXAMPLE = ("main.c", "rows.h", "rows.c", "simulated_chip.h", "simulated_chip.c")
+
+
+def header_name(top: str) -> str:
+    return f"{FOLDER}/{top}_driver.h"
+
+
+def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, bytes]:
+    """The files by their names in the export. They depend on the design alone."""
+    facts, top = _facts(driver, rtl), rtl.top
+    prefixes = {"codonmesh_": f"{top}_", "CODONMESH_": f"{top.upper()}_"}
+
+    def fill(name: str, **more: Any) -> str:
+        # The prefix changes before any of the user's text is in.
+        text = template_text(__name__, f"{name}.j2")
+        text = re.sub("|".join(prefixes), lambda found: prefixes[found[0]], text)
+        return render_text(text, **facts, **more)
+
+    port = "axi_lite.c" if rtl.ports.axi_lite else "streams.c"
+    parts = [port, f"{driver.design.options.style}.c", *["encoder.c"] * bool(facts["encoder"])]
+    examples, cycles = example_files(driver)
+    texts = {
+        f"{top}_driver.h": fill("driver.h"),
+        f"{top}_driver.c": fill("driver.c", parts=[fill(part) for part in parts]),
+        "Makefile": fill(
+            "Makefile",
+            simulator=_quicker_simulator(driver, cycles),
+            stand_ins=STAND_INS * has_stand_ins,
+        ),
+        **{f"example/{name}": fill(name) for name in _EXAMPLE},
+        "example/simulated_chip.v": finished(fill("simulated_chip.v")),
+        **{f"example/{name}": text for name, text in examples.items()},
+    }
+    return {f"{FOLDER}/{name}": text.encode(errors="replace") for name, text in texts.items()}
+
+
+def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
+    """`words` are the keys of `chip.json` that say where everything is on the streams."""
+    design = driver.design
+    network, style, last = design.network, style_of(design), design.network.levels[-1]
+    classes, has_encoder = read_classes(network).tolist(), read_encoder(network) is not None
+    gives_class = design.options.outputs == "class"
+    encoder = encoder_facts(network, design.options.features)
+    inputs = encoder["fixed"].word_bits if encoder and encoder["fixed"] else network.inputs
+    is_embedded = len(driver.load) <= MOST_IMAGE_WORDS
+    return {
+        **bus_facts(rtl.ports),
+        "c": literals,
+        "np": np,
+        "top": rtl.top,
+        "server": module_name("simulated_chip", rtl.top),
+        "summary": design.summary,
+        "port": design.options.port,
+        "signature": style.signature,
+        "words": design.file_entries() | style.word_layout(),
+        "inputs": inputs,
+        "input_words": chunks(inputs),
+        "outputs": network.outputs,
+        "output_words": chunks(network.outputs),
+        "stream_pins": pins_of(replace(rtl.ports, axi_lite=False)),
+        "encoder": encoder,
+        "classes": classes if has_encoder or gives_class else [],
+        "gives_class": gives_class,
+        "has_one_winner": (last.winners, last.pool) == (1, last.cns),
+        "is_loaded": style.is_loaded,
+        "image": driver.load if is_embedded else None,
+        "image_file": FILES["load"],
+        "patience": max(_LEAST_POLLS, _POLLS_PER_CLOCK * driver.patience(network.cycles)),
+        "run_command": command(Opcode.RUN).item(),
+        "status": STATUS,
+        "Code": Code,
+    }
+
+
+def _quicker_simulator(driver: Driver, cycles: int) -> str:
+    """For loading the chip and then running so many cycles."""
+    chip = driver.design.options.chip
+    loading = len(driver.load) * _SECONDS_PER_WORD * (chip.pns if chip else 1)
+    is_quick = cycles <= Budget(driver, "icarus", _COMPILE_SECONDS - loading).cycles
+    return "icarus" if is_quick else "verilator"

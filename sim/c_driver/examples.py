@@ -1,0 +1,91 @@
+"""Rows for the driver's own check, and what the model answers to them."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from codonmesh.model.data.inputs import Inputs
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.evaluate import evaluate
+from codonmesh.model.fixed_point import fixed_point
+from codonmesh.sim.budget import Budget
+from codonmesh.sim.driver import Driver
+
+_LEAST_ROWS, _MOST_ROWS, _MOST_CELLS = 2, 32, 20_000
+_SECONDS = 10.0
+_GAPS = 0.05
+_NEW_CATEGORY = "(a new category)"
+
+
+def example_files(driver: Driver) -> tuple[dict[str, str], int]:
+    """`rows.csv` and `expected.csv`, and the cycles that those rows run."""
+    network, rng = driver.design.network, np.random.default_rng(0)
+    encoder, features = read_encoder(network), driver.design.options.features
+    width = encoder.width if encoder else network.inputs
+    count = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
+    if encoder:
+        dataset = _rows_near_thresholds(encoder, count, rng)
+        bits, header, rows = encoder.encode(dataset), encoder.columns.tolist(), _cells(dataset)
+        if features:
+            fixed = fixed_point(network, features)
+            bits = fixed.input_bits(fixed.encode(dataset))
+    else:
+        bits = rng.integers(2, size=(count, width), dtype=np.uint8)
+        header, rows = [], [[text] for text in _digits(bits)]
+    # A vector that runs very long would stall the export, and then the check.
+    budget = Budget(driver, "verilator", _SECONDS)
+    most = budget.most_cycles(bits)
+    result = evaluate(replace(network, cycles=most), bits)
+    kept = np.flatnonzero((result.cycles < most) | (most == network.cycles))
+    kept = kept[: max(1, np.count_nonzero(result.cycles[kept].cumsum() <= budget.cycles))]
+    if encoder or driver.design.options.outputs == "class":
+        title = "predicted_class"
+        answers = Inputs(bits, None, read_classes(network)).predictions(result).tolist()
+    else:
+        title, answers = "bits", _digits(result.bits)
+    files = {
+        "rows.csv": _csv(header, (rows[at] for at in kept)),
+        "expected.csv": _csv([title], ([answers[at]] for at in kept)),
+    }
+    return files, int(result.cycles[kept].sum())
+
+
+def _rows_near_thresholds(encoder: Encoder, count: int, rng: np.random.Generator) -> Dataset:
+    """Each number is on a threshold or just above one. Some cells are gaps or new categories."""
+    values, above = np.tile(encoder.fill, (count, 1)), encoder.rule == BitRule.ABOVE
+    for row in values:
+        # Of a column's thresholds, the one that comes last in this order stays.
+        order = rng.permutation(np.flatnonzero(above & np.isfinite(encoder.threshold)))
+        row[encoder.source[order]] = encoder.threshold[order]
+    values = np.where(rng.random(values.shape) < 0.5, values, np.nextafter(values, np.inf))
+    texts = np.flatnonzero(encoder.text).tolist()
+    categories = {at: [*encoder.words(at), _NEW_CATEGORY] for at in texts}
+    for at, words in categories.items():
+        values[:, at] = rng.integers(len(words), size=count)
+    if not encoder.image.size:
+        values[rng.random(values.shape) < _GAPS] = np.nan
+    return Dataset(values, categories=categories)
+
+
+def _cells(dataset: Dataset) -> list[list[str]]:
+    def cell(column: int, value: float) -> str:
+        if np.isnan(value):
+            return "?"
+        words = dataset.categories.get(column)
+        return words[int(value)] if words else repr(value)
+
+    return [[cell(*each) for each in enumerate(row)] for row in dataset.values.tolist()]
+
+
+def _digits(bits: np.ndarray) -> list[str]:
+    return [(row + ord("0")).astype(np.uint8).tobytes().decode() for row in bits]
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([*[header] * bool(header), *rows])
+    return text.getvalue()
