@@ -14,9 +14,13 @@ from tempfile import TemporaryDirectory
 def steps(page):
     """(arguments to run, the output that the page shows) for each snippet and `$` command."""
     text = Path(page).read_text(encoding="utf-8")
-    for language, block in re.findall(r"^```(python|console)\n(.*?)^```", text, re.M | re.S):
+    for language, block in re.findall(r"^```(python|console|c)\n(.*?)^```", text, re.M | re.S):
         if language == "python":
             yield [sys.executable, "-c", block], ""
+            continue
+        if language == "c":
+            # The first line is a comment with the name to save it under.
+            yield [sys.executable, "-c", f"open({block.split()[1]!r}, 'w').write({block!r})"], ""
             continue
         for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
             command, _, shown = step.partition("\n")

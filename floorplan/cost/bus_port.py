@@ -9,7 +9,7 @@ from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.shape import Shape
 
-_CONTROL_FLIP_FLOPS, _CONTROL_GATES = 14, 90
+_CONTROL_FLIP_FLOPS, _CONTROL_GATES = 14, 120
 # To find the word of a beat that a write is for.
 _GATES_PER_WORD = 3
 
@@ -24,11 +24,13 @@ def port_mm2(
     words = [-(-bits // WORD) for bits in (in_bits, out_bits)]
     counters = sum((count - 1).bit_length() for count in words)
     gates = {
-        "mux2": held + max(0, out_bits - WORD),
+        "mux2": (0 if tech.clock_gate else held) + max(0, out_bits - WORD),
         "nand2": _CONTROL_GATES + min(WORD, out_bits) + _GATES_PER_WORD * (words[0] + counters),
     }
     flip_flops = held + counters + _CONTROL_FLIP_FLOPS
-    return (flip_flops * tech.cells["dff"] + mix_area(gates, tech.scaled_cells)) / 1e6
+    area = flip_flops * tech.cells["dff"] + mix_area(gates, tech.scaled_cells)
+    # Each word that is written is held behind a clock gate of its own, and so is the word read.
+    return (area + (words[0] + 1) * (tech.clock_gate.area if tech.clock_gate else 0)) / 1e6
 
 
 def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:

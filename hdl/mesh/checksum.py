@@ -37,7 +37,8 @@ class Checksum(wiring.Component):
         # A CRC is linear, so the new state is the XOR of the effects of the bits that are set.
         zero = zlib.crc32(bytes(4))
         effects = [zlib.crc32((1 << bit).to_bytes(4, "little")) ^ zero for bit in range(WORD)]
-        state, mixed = Signal(WORD, reset_less=True), Signal(WORD)
+        state = Signal(WORD, reset_less=True)
+        mixed = Signal(WORD)
         m.d.comb += [mixed.eq(state ^ self.beat.data ^ self.beat.last), self.value.eq(~state)]
         terms = [Mux(mixed[bit], Const(effect, WORD), 0) for bit, effect in enumerate(effects)]
         while len(terms) > 1:

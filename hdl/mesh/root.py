@@ -62,7 +62,8 @@ class Root(wiring.Component):
         timer = Signal(range(self._round_trip))
         updates_left = Signal.like(self.stop_after, name="updates_left", reset_less=True)
         # Both change at most once in a round trip, so a clock late is early enough.
-        last_update, last_cycle = Signal(reset_less=True), Signal(reset_less=True)
+        last_update = Signal(reset_less=True)
+        last_cycle = Signal(reset_less=True)
         m.d.sync += [
             last_update.eq(updates_left == 1),
             last_cycle.eq(self.cycles == self.most_cycles),

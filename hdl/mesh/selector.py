@@ -70,7 +70,8 @@ class Selector(wiring.Component):
         bar = Signal(signed(chip.key_bits), reset_less=True)
         stride = Signal(chip.key_bits - 1, reset_less=True)
         count = Signal.like(self.count, name="tally", reset_less=True)
-        found, too_many = Signal(reset_less=True), Signal(reset_less=True)
+        found = Signal(reset_less=True)
+        too_many = Signal(reset_less=True)
 
         valid = delay(m, self.read, 2, "valid", reset=True)
         reached = Cat(key.as_value().as_signed() >= bar for key in self.keys)

@@ -51,7 +51,9 @@ class Sender(wiring.Component):
         write_rows(m, sends, self.load, Target.SENDS)
         index = Signal.like(step.first, name="index", reset_less=True)
         entry = Signal(self._layouts.send, reset_less=True)
-        walking, listed, offered = Signal(), Signal(), Signal()
+        walking = Signal()
+        listed = Signal()
+        offered = Signal()
         with m.If(self.start):
             m.d.sync += [index.eq(step.first), walking.eq(1)]
         with m.If(self.o.ready):

@@ -23,6 +23,7 @@ def text_of(name):
     [
         "README.md",
         "docs/tutorial.md",
+        "docs/sensors.md",
         "docs/network-file.md",
         "docs/python.md",
         "docs/placement.md",
