@@ -10,6 +10,10 @@ from codonmesh.model.importing.estimators import Ensemble, Tree
 # Scores are rounded this much finer than a typical tree's leaves differ. That changes the class
 # of only the few rows whose two best scores are as close.
 _FINENESS = 256
+# Where sums would then be too wide, this will do.
+_LEAST_FINENESS = 64
+# A tree's spread is taken to be at least its range over this.
+_RANGE_IN_SPREADS = 32
 # A forest's leaves hold fractions, whose sums may tie. Those up to eighths are kept exact.
 _WHOLE_FRACTIONS = math.lcm(*range(1, 9))
 _LARGEST_SUM = 1 << 30
@@ -24,16 +28,7 @@ def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray]
     """
     trees = ensemble.trees
     leaves = [tree.scores[tree.is_leaf] for tree in trees]
-    # Scores are shares or log odds, so a spread above 1 comes from leaves that are outliers.
-    spread = min(1.0, float(np.mean([_spread(tree) for tree in trees])))
-    spread = spread if spread > _NO_SPREAD else 1
-    scale: float = _WHOLE_FRACTIONS * math.ceil(_FINENESS / _WHOLE_FRACTIONS / spread)
-    reach = (np.abs(ensemble.base) + _totals(ensemble, [abs(x).max(axis=0) for x in leaves])).max()
-    if not 2 * scale * reach < _LARGEST_SUM:
-        raise InputError(
-            f"a class's score could reach {reach:.3g}, while steps of {1 / scale:.3g} matter, "
-            "and sums of 32 bits cannot hold both; train with another learning rate"
-        )
+    scale = _steps_per_unit(ensemble, leaves)
     steps, bias = _from_zero(ensemble, [np.rint(scale * each) for each in leaves], scale)
     # Where every leaf holds one class, this leaves votes of one bit.
     unit = int(np.gcd.reduce([np.gcd.reduce(each.astype(int), axis=None) for each in steps])) or 1
@@ -48,6 +43,24 @@ def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray]
     for tree, of_nodes, of_leaves in zip(trees, scores, steps, strict=True):
         of_nodes[tree.is_leaf] = np.rint(of_leaves)
     return scores, np.rint(bias).astype(np.int32)
+
+
+def _steps_per_unit(ensemble: Ensemble, leaves: list[np.ndarray]) -> float:
+    """What to multiply scores by before they are rounded."""
+    # Scores are shares or log odds, so a spread above 1 comes from leaves that are outliers.
+    spread = min(1.0, float(np.mean([_spread(tree) for tree in ensemble.trees])))
+    spread = spread if spread > _NO_SPREAD else 1
+    wanted = _WHOLE_FRACTIONS * math.ceil(_FINENESS / _WHOLE_FRACTIONS / spread)
+    largest = [np.abs(each).max(axis=0) for each in leaves]
+    reach = max(1.0, (np.abs(ensemble.base) + _totals(ensemble, largest)).max())
+    # A sum spans from the least score to the greatest, which is up to twice the reach.
+    possible = _LARGEST_SUM / (2 * reach)
+    if not possible * spread >= _LEAST_FINENESS:
+        raise InputError(
+            f"a class's score could reach {reach:.3g}, while differences of {spread:.3g} matter, "
+            "and sums of 32 bits cannot hold both; train with another learning rate"
+        )
+    return min(wanted, possible)
 
 
 def _from_zero(
@@ -68,7 +81,11 @@ def _totals(ensemble: Ensemble, scores: list[np.ndarray]) -> np.ndarray:
 
 
 def _spread(tree: Tree) -> float:
-    """How far a training row's score from this tree lies from the mean, on average."""
+    """How far a training row's score from this tree lies from the mean, on average.
+
+    Where a class is rare, nearly all rows get one score, and the range says more.
+    """
     scores, rows = tree.scores[tree.is_leaf], np.abs(tree.rows[tree.is_leaf])
     distances = np.abs(scores - np.average(scores, axis=0, weights=rows))
-    return float(np.average(distances, axis=0, weights=rows).mean())
+    usual = np.average(distances, axis=0, weights=rows)
+    return float(np.maximum(usual, np.ptp(scores, axis=0) / _RANGE_IN_SPREADS).mean())

@@ -110,9 +110,9 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
 
 
 def _default_share(recipe: Recipe, problem: Problem) -> int:
-    """Sharing is free for one hidden level with nearest fields on small pictures."""
+    """Sharing is free for one hidden level with nearest fields on pictures."""
     hidden = recipe.hidden_levels
-    if len(hidden) != 1 or recipe.select or not problem.pictures or problem.rows >= LARGE_DATA:
+    if len(hidden) != 1 or recipe.select or not problem.pictures:
         return 1
     covering = math.ceil(_LEAST_COVER * problem.inputs / (recipe.fan_in or _SHARED_FAN_IN))
     return largest_share(hidden, min(USUAL_SHARE, hidden[0] // max(_LEAST_FIELDS, covering)))

@@ -87,6 +87,13 @@ def test_trees_that_never_split_give_their_one_answer():
         assert agreement(from_trees(model), model, X[:20, :1]) == 1
 
 
+def test_a_rare_class_needs_no_wide_scores():
+    model = fitted(ESTIMATORS[9], X[NEW], np.sort(SIGNAL[NEW])[-6] < SIGNAL[NEW])
+    network = from_trees(model)
+    assert agreement(network, model, 2 * X) >= 0.998
+    assert network.levels[-1].entry_bits <= 16
+
+
 def test_fewer_bits_give_narrower_tables_and_nearly_the_same_answers():
     model = fitted(ESTIMATORS[9], X[OLD], LABELS[4][OLD])
     network = from_trees(model, bits=5)
@@ -94,7 +101,7 @@ def test_fewer_bits_give_narrower_tables_and_nearly_the_same_answers():
     assert agreement(network, model, X[NEW]) > 0.95
 
 
-def test_a_saved_forest_reads_a_csv_by_its_column_names(cli):
+def test_a_saved_forest_reads_a_csv_by_its_column_names(cli, in_scratch_folder):
     frame = pd.DataFrame(GAPPED, columns=list("abcde"))
     model = fitted(ESTIMATORS[3], frame[OLD], LABELS[4][OLD])
     codonmesh.save_network(from_trees(model), "forest.npz")
