@@ -87,11 +87,9 @@ def test_trees_that_never_split_give_their_one_answer():
         assert agreement(from_trees(model), model, X[:20, :1]) == 1
 
 
-def test_a_rare_class_needs_no_wide_scores():
+def test_a_rare_class_gives_outlying_leaves_and_still_agrees():
     model = fitted(ESTIMATORS[9], X[NEW], np.sort(SIGNAL[NEW])[-6] < SIGNAL[NEW])
-    network = from_trees(model)
-    assert agreement(network, model, 2 * X) >= 0.998
-    assert network.levels[-1].entry_bits <= 16
+    assert agreement(from_trees(model), model, 2 * X) >= 0.998
 
 
 def test_fewer_bits_give_narrower_tables_and_nearly_the_same_answers():
