@@ -64,9 +64,9 @@ def memory(shape, given):
     if shape.cns == 1024:
         yield "0.1.0", earlier("memory", shape, probes(shape), given)
     else:
-        narrow = min((best(each, banks=[1]) for each in (shape, shared)), key=lambda p: p.area_time)
-        own = narrow.workload.shape
-        yield f"banks of 1, share {own.share}", measured(own, narrow.hardware, probes(own), given)
+        for each in (shape, shared):
+            narrow = best(each, banks=[1]).hardware
+            yield f"banks of 1, share {each.share}", measured(each, narrow, probes(each), given)
     yield "explore's", measured(shared, best(shared).hardware, probes(shared), given)
 
 
