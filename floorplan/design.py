@@ -1,5 +1,6 @@
 """Fitting a network to hardware: the choice of chip, the placement, and the check that it fits."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -89,7 +90,20 @@ def fit(
         return DirectDesign(network, options)
     mesh, organisation = choose(NetworkSize.of_network(network), options, process)
     placement = place(network, mesh, organisation, options.dead)
-    return fit_placed(network, placement, options, tech, organisation)
+    try:
+        return fit_placed(network, placement, options, tech, organisation)
+    except InputError as refusal:
+        if not (
+            options.chip and organisation.adds_on_tree and level_sizes(network)[-1].names_a_class
+        ):
+            raise
+        # The chip may have been sized for the other way of placing a classifier's last level.
+        with suppress(InputError):
+            other = place(
+                network, mesh, organisation, options.dead, spread=not placement.is_spread(-1)
+            )
+            return fit_placed(network, other, options, tech, organisation)
+        raise refusal from None
 
 
 def fit_placed(
@@ -120,10 +134,8 @@ def sized_chip(
     """The chip for a layout, with headroom, and with all the room of its macros in `tech`."""
     levels, needs = enumerate(layout.network.levels), _needs(layout, steps)
     searched = [lv.cns for number, lv in levels if lv.winners and not layout.is_spread(number)]
-    tappable = layout.word_starts[-1] - len(layout.output_words) * layout.is_spread(-1)
-    slots = tappable + (needs.buffers - 1) * layout.word_starts[0]
     codons = max(level.codons for level in layout.network.levels)
-    chip = needs.with_headroom(codons, max(searched, default=1), slots)
+    chip = needs.with_headroom(codons, max(searched, default=1))
     return chip if tech is None else filled(chip, load_technology(tech))
 
 

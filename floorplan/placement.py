@@ -63,16 +63,21 @@ def place(
     mesh: tuple[int, int],
     lanes: int | Organisation = 1,
     dead: Collection[tuple[int, int]] = (),
+    *,
+    spread: bool | None = None,
 ) -> Placement:
     """Place the CNs on the PNs that are not `dead`, by their taps alone, for few hops.
 
     No PN gets more than ceil(N / live PNs) CNs of a level, or as many bundles of them if `lanes`
     is an organisation with banks. Where whole pools of winners are faster than shared ones, it
-    gets at most ceil(pools / live PNs) pools instead.
+    gets at most ceil(pools / live PNs) pools instead. `spread` says whether a classifier's last
+    level is spread; by default it is if the organisation gains by that.
     """
     organisation = lanes if isinstance(lanes, Organisation) else Organisation(lanes)
     tour, (*earlier, last) = tour_of(mesh, dead), network.levels
-    if not organisation.spreads(level_sizes(network)[-1], len(tour.pns)):
+    if spread is None:
+        spread = organisation.spreads(level_sizes(network)[-1], len(tour.pns))
+    if not spread:
         return Placement(*mesh, *_seat_all(network, tour, organisation))
     seated = _seat_all(Network(network.inputs, earlier), tour, organisation) if earlier else None
     pns, turns = seated or ((), ())

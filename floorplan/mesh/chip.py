@@ -132,10 +132,10 @@ class Chip:
         if short:
             raise InputError("the network does not fit the chip: it needs " + "; ".join(short))
 
-    def with_headroom(self, codons: int, largest_level: int, all_words: int) -> "Chip":
+    def with_headroom(self, codons: int, largest_level: int) -> "Chip":
         """Loosen what is cheap and shifts with training, so that a retrained network still fits.
 
-        A CN has at most `codons`, and no PN needs more slots of state than `all_words`.
+        A CN has at most `codons`, and `largest_level` is the largest that is searched for winners.
         """
         widest_sum = (codons * ((1 << self.entry_bits) - 1)).bit_length() + 1
         return replace(
@@ -143,7 +143,7 @@ class Chip:
             codons=(1 << self.codons.bit_length()) - 1,
             sum_bits=min(WORD, max(self.sum_bits + 1, widest_sum)),
             pool=(1 << largest_level.bit_length()) - 1,
-            state_words=min(all_words, _a_quarter_more(self.state_words)),
+            state_words=_a_quarter_more(self.state_words),
             own_words=_a_quarter_more(self.own_words),
             sends=_a_quarter_more(self.sends),
             steps=max(16, _a_quarter_more(self.steps)),

@@ -77,12 +77,7 @@ class MeshSketch:
 
     def chip(self, tech: Technology) -> Chip:
         """As `design.sized_chip`."""
-        words = self._pns * self._own_words + self.organisation.buffers * self._input_words
-        return filled(self._needs().with_headroom(self.shape.codons, self.shape.cns, words), tech)
-
-    @property
-    def _input_words(self) -> int:
-        return ceiling(self.shape.cns, WORD)
+        return filled(self._needs().with_headroom(self.shape.codons, self.shape.cns), tech)
 
     def _needs(self) -> Chip:
         """The smallest chip that holds the shape."""

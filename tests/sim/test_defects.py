@@ -1,17 +1,21 @@
 """One tile's PN is broken in the Verilog, and its router is left alone."""
 
 import re
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
-from wirings import chip_for_all, grid_fields, recurrent
+from wirings import chip_for_all, grid_fields, random_level, recurrent
 
-from codonmesh.floorplan.design import fit
+from codonmesh.floorplan.design import fit, fit_placed
+from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.placement import place
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.network import Network
 from codonmesh.sim.simulate import simulate_design
 
 NETWORK = recurrent(grid_fields(5, 4, 6), winners=8)
@@ -62,3 +66,25 @@ def test_a_broken_pn_does_harm_only_if_it_is_not_declared_dead(built, dead, garb
     np.testing.assert_array_equal(around.result.bits, expected.bits)
     np.testing.assert_array_equal(around.result.sums, expected.sums)
     assert simulate_design(fit(NETWORK, ChipOptions(chip=chip)), INPUTS, **settings).mismatches
+
+
+@pytest.mark.parametrize("garbage", ["noise", "unknown"])
+def test_a_dead_pn_adds_nothing_to_the_sums_and_words_on_the_tree(garbage):
+    rng = np.random.default_rng(0)
+    classes = random_level(rng, rng.integers(20, size=(1, 6, 2)), 3, winners=1)
+    networks = [Network(20, [classes]), Network(20, [random_level(rng, [[[3]], [[9]]])])]
+    options, organisation = ChipOptions(dead=[(1, 0)]), Organisation(1, 3, 1, 2, True)
+    designs = [
+        fit_placed(
+            each, place(each, (3, 1), organisation, options.dead), options, None, organisation
+        )
+        for each in networks
+    ]
+    chip = Chip(*np.max([astuple(design.chip) for design in designs], axis=0).tolist())
+    settings = {
+        "rtl": with_broken_pn(mesh_rtl(chip), 1, 0, GARBAGE[garbage]),
+        "simulator": "icarus",
+    }
+    assert designs[0].layout.is_spread(0)
+    for design in designs:
+        assert simulate_design(replace(design, chip=chip), INPUTS, **settings).fault is None

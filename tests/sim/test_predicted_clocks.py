@@ -1,3 +1,6 @@
+from functools import partial
+
+import mesh_checks
 import numpy as np
 import pytest
 from wirings import chip_for_all, random_network
@@ -28,6 +31,19 @@ def test_a_mesh_takes_the_predicted_clocks(one_chip, number):
     network = NETWORKS[number]
     inputs = np.random.default_rng(number).integers(2, size=(6, network.inputs))
     counted, predicted = counted_and_predicted(network, one_chip, inputs)
+    assert predicted == pytest.approx(counted, rel=0.05)
+
+
+@pytest.mark.parametrize("number", range(12))
+def test_a_wide_mesh_takes_the_predicted_clocks(number):
+    """The prediction is for an endless stream, so there are enough vectors to hide its ends."""
+    chip, rng = mesh_checks.wide_chip(), np.random.default_rng(number)
+    draw = partial(mesh_checks.drawn_classifier, built=chip)
+    network = (
+        NETWORKS[number] if number % 2 else mesh_checks.drawn_designs(12, draw)[number].network
+    )
+    inputs = rng.integers(2, size=(120, network.inputs))
+    counted, predicted = counted_and_predicted(network, ChipOptions(chip=chip), inputs)
     assert predicted == pytest.approx(counted, rel=0.05)
 
 

@@ -1,0 +1,88 @@
+"""Banks, teams and spread levels, as the floorplan chooses and seats them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from samples import random_classifier
+from wirings import random_level
+
+from codonmesh import ChipOptions, InputError, Network, Shape, price
+from codonmesh.floorplan.design import fit, fit_placed
+from codonmesh.floorplan.mesh.organisation import Organisation
+from codonmesh.floorplan.placement import HOST, Placement, place
+from codonmesh.model.memory import shape_network
+
+
+def classifier(classes=10, codons=64, groups=1, seed=0, inputs=200):
+    rng = np.random.default_rng(seed)
+    taps = rng.integers(inputs, size=(groups, codons, 4))
+    return Network(inputs, [random_level(rng, taps, classes, winners=1)])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_codon_of_each_cn_is_looked_up_once_with_its_own_taps(seed):
+    rng = np.random.default_rng(seed)
+    network = random_classifier(rng)
+    organisation = Organisation(6, int(rng.integers(1, 11)), int(rng.choice([2, 3, 6])), 2, True)
+    placement = place(network, (2, 2), organisation, spread=bool(seed % 2))
+    layout = fit_placed(network, placement, ChipOptions(), organisation=organisation).layout
+    for number, level in enumerate(network.levels):
+        lookups = np.zeros((level.cns, level.codons), int)
+        for share in layout.shares(number).values():
+            groups = share.tap_groups(level)[0]
+            for row, team, seat in np.argwhere(share.banks >= 0):
+                cn, codons = share.banks[row, team, seat], share.codons[team]
+                assert groups[row, team, seat // share.span] == cn // level.sharing
+                np.add.at(lookups[cn], codons[codons >= 0], 1)
+        assert (lookups == 1).all()
+
+
+def test_a_spread_level_fills_every_lane_and_stores_each_tap_once():
+    design = fit(classifier(), ChipOptions((2, 2), 4))
+    assert (design.chip.bank, design.chip.tap_rows) == (10, 64 // 16)
+    assert len(design.layout.output_words) == 1
+    assert len(design.layout.feeds) == len(design.layout.input_order)
+
+
+def test_many_classes_with_few_codons_are_not_spread():
+    design = fit(classifier(64, 2, groups=64), ChipOptions((2, 2), 2))
+    assert (design.chip.classes, design.layout.is_spread(0)) == (1, False)
+
+
+def test_a_chip_that_was_sized_to_spread_does_so_wherever_that_fits():
+    network = classifier(4, 4, groups=4)
+    spared = fit(network, ChipOptions((3, 2), dead=((0, 0), (1, 0))))
+    assert spared.layout.is_spread(0)
+    assert fit(network, ChipOptions(chip=spared.chip)).layout.is_spread(0)
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_a_retrained_classifier_fits_although_it_has_more_inputs(seed):
+    chip = fit(classifier()).chip
+    assert fit(classifier(seed=seed, inputs=240), ChipOptions(chip=chip)).chip == chip
+
+
+def test_the_papers_shape_gets_the_papers_lanes():
+    assert price(Shape()).chip.organisation == Organisation()
+
+
+@pytest.mark.parametrize("hardware", [ChipOptions(), ChipOptions((2, 2), 3, bank=8)])
+def test_the_closed_form_of_a_shared_shape_is_near_its_network(hardware):
+    shape = Shape(256, 32, share=16)
+    sketched, built = (price(source, hardware) for source in (shape, shape_network(shape)))
+    assert sketched.chip.organisation == built.chip.organisation
+    assert sketched.total_mm2 == pytest.approx(built.total_mm2, rel=0.1)
+
+
+def test_what_cannot_be_built_is_refused_by_name():
+    chip = fit(classifier()).chip
+    with pytest.raises(InputError, match="`bank` is 4, but the chip has 10"):
+        ChipOptions(chip=chip, bank=4)
+    with pytest.raises(InputError, match="`bank` does not apply to `direct`"):
+        ChipOptions(direct=True, bank=4)
+    with pytest.raises(InputError, match="split must divide lanes"):
+        replace(chip, lanes=8, split=1)
+    memory = shape_network(Shape(16, 4))
+    with pytest.raises(InputError, match="only the last level of a classifier"):
+        fit_placed(memory, Placement(1, 1, (np.full(16, HOST),), (np.arange(16),)), ChipOptions())
