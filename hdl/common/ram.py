@@ -45,7 +45,9 @@ module {module_name("register_file")} #(parameter WIDTH = 1, DEPTH = 2, ADDRESS 
   input wire [PORTS*ADDRESS-1:0] read_address,
   output wire [PORTS*WIDTH-1:0] read_data
 );
-  (* no_rw_check *) reg [WIDTH-1:0] rows [0:DEPTH-1];
+  // Yosys tries every way to deal the ports among block RAMs, which never ends if there are many.
+  (* no_rw_check, ram_style = PORTS > 8 ? "distributed" : "auto" *)
+  reg [WIDTH-1:0] rows [0:DEPTH-1];
   always @(posedge clk)
     if (write) rows[write_address] <= write_data;
   genvar port;

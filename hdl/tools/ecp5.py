@@ -106,7 +106,7 @@ def place_and_route(rtl: Rtl, devices: list[str], speed_grade: int, seed: int) -
         speed_grade=speed_grade,
         **vars(used),
         table_block_rams=sum(
-            kind == "DP16KD" and ".tables." in name for name, kind in cells.items()
+            kind == "DP16KD" and ".tables" in name for name, kind in cells.items()
         ),
         fmax_mhz=min(clock["achieved"] for clock in report["fmax"].values()),
         critical_path=(path[0]["to"]["cell"], path[-1]["to"]["cell"]),
@@ -131,7 +131,7 @@ def _synthesise(rtl: Rtl, folder: Path) -> dict[str, str]:
         f"delete -port {rtl.top}/w:activity",
         f"synth_ecp5 -top {rtl.top} -nodsp -run :coarse",
         "flatten",
-        'setattr -set ram_style "block" m:*.tables.*',
+        'setattr -set ram_style "block" m:*.tables*',
         f"synth_ecp5 -top {rtl.top} -nodsp -run coarse:",
         "write_json netlist.json",
     ]
