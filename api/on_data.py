@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, network_of
@@ -39,4 +39,7 @@ def simulate(
     reading = {name: settings.pop(name) for name in READ_KEYWORDS if name in settings}
     source = network if isinstance(network, Design) else network_of(network)
     reader = source.network if isinstance(source, Design) else source
-    return simulate_bits(source, load_inputs(inputs, reader, **reading).bits, hardware, **settings)
+    asked = source.options if isinstance(source, Design) else hardware or settings.get("options")
+    data = load_inputs(inputs, reader, features=as_hardware(asked).features, **reading)
+    simulation = simulate_bits(source, data.vectors, hardware, **settings)
+    return simulation.of_data(data, settings.get("only"))

@@ -21,6 +21,7 @@ from codonmesh.floorplan.cost.technology import GATES
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import recall_by
 from codonmesh.flow.area import technology, workload_of
 from codonmesh.flow.console import print_table
@@ -72,6 +73,19 @@ TABLE_CLASSIFIERS = [
     ("wine", {"codons": 96}),
     ("wine", {"codons": 10, "bits": 3}),
     ("wine", {"codons": 64, "order": 4, "bits": 2}),
+]
+
+# Classifiers with the options of the edge. Some are mostly their encoder.
+_LEAN = {"outputs": "class", "port": "plain"}
+EDGES = [
+    ("digits", {"luts": 100, "epochs": 3}, _LEAN),
+    ("digits", {"luts": 60, "epochs": 3}, _LEAN | {"features": 5, "latency": 2}),
+    ("digits", {"codons": 4, "order": 3, "epochs": 3}, {"outputs": "class", "latency": 4}),
+    ("wine", {"luts": 30}, _LEAN | {"features": 16, "latency": 1}),
+    ("wine", {"luts": 60}, _LEAN | {"features": 8, "latency": 3}),
+    ("wine", {"codons": 12, "order": 4}, {"features": 12}),
+    ("iris", {"codons": 8, "order": 3}, {"features": 8, "port": "plain"}),
+    ("iris", {"luts": 24}, {"features": 4, "outputs": "class"}),
 ]
 
 
@@ -198,7 +212,7 @@ def memory_alone(memory):
     return Rtl(DEFAULT_TOP, Ports(1, 1), top | MEMORY_FILES)
 
 
-def direct_samples():
+def direct_designs():
     networks = [
         one for seed, count in RANDOM_NETWORKS.items() for one in random_networks(seed, count)
     ]
@@ -209,7 +223,18 @@ def direct_samples():
         for name, recipe in TABLE_CLASSIFIERS
     ]
     networks += [trained_on(*datasets.make_moons(200, noise=0.2, random_state=0))]
-    designs = map(DirectDesign, networks)
+    designs = [*map(DirectDesign, networks)]
+    for name, recipe, options in EDGES:
+        network = trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
+        designs.append(DirectDesign(network, ChipOptions(direct=True, **options)))
+    for number, network in enumerate(networks[:6]):
+        latency = 1 + number % 3 + 2 * network.cycles * (network.cycles > 1)
+        designs.append(DirectDesign(network, ChipOptions(direct=True, latency=latency)))
+    return designs
+
+
+def direct_samples():
+    designs = direct_designs()
     pairs = [(direct_terms(one), measure(generate(one))["blocks"]["direct"]) for one in designs]
     rtl = generate(DirectDesign(shape_network(SHAPES[0], "hc")))
     return {"direct": pairs}, {"shape": asdict(SHAPES[0]), "logic_mm2": measure(rtl)["logic_mm2"]}

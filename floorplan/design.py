@@ -41,6 +41,10 @@ class MeshDesign:
         return self.layout.network
 
     @property
+    def fixed_point(self) -> None:
+        """A mesh has no encoder of its own: its host gives it bits."""
+
+    @property
     def mean_hops(self) -> float:
         return self.layout.placement.mean_hops(self.network)
 

@@ -75,13 +75,14 @@ def check_rtl(
         else:
             driver, exported = _from_export(Path(rtl), source, hardware or ChipOptions())
             stand_ins = [] if models else needed_stand_ins(Path(rtl), exported["rtl"])
-        network = driver.design.network
+        network, data = driver.design.network, None
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
             bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
         else:
-            bits, most_cycles = load_inputs(inputs, network, **csv).bits, network.cycles
+            data = load_inputs(inputs, network, features=driver.design.options.features, **csv)
+            bits, most_cycles = data.vectors, network.cycles
         simulation = simulate_design(
             driver.design,
             bits,
@@ -100,7 +101,7 @@ def check_rtl(
         )
     if output is not None:
         simulation.result.save(output)
-    return replace(simulation, stand_ins=bool(stand_ins))
+    return replace(simulation.of_data(data, only), stand_ins=bool(stand_ins))
 
 
 def _check_stimulus(

@@ -101,13 +101,14 @@ def run_flow(
     if is_digits and not training.keys() & {"hidden", "luts", "method"}:
         training["hidden"] = _DIGITS_HIDDEN
     trained = train(data, **training)
+    tests = trained.test.vectors
     try:
         design, rtl = destination.build(
             trained.network, hardware, None if tech is None else process
         )
         area = price(design, tech=process, inputs=trained.test.bits)
         rtl, priced = (as_priced(rtl, area), area) if with_macros else (rtl, None)
-        files = destination.files(design, rtl, trained.test.bits[:TESTBENCH_VECTORS], None, priced)
+        files = destination.files(design, rtl, tests[:TESTBENCH_VECTORS], None, priced)
         # Written before the simulation, so that a failure there does not lose the training.
         destination.write(files)
     except InputError as error:
@@ -115,8 +116,10 @@ def run_flow(
         raise InputError(f"{error}\nThe trained network is in {saved}") from None
     # Real data leaves many table entries unread, so vectors follow that are chosen to read those.
     cycles = Budget(driver_for(design), destination.simulator, _COVERING_SECONDS).cycles
-    covering = default_vectors(design.network, None, 1, 0, cycles=cycles, after=trained.test.bits)
-    inputs = np.concatenate([trained.test.bits, covering])
+    covering = default_vectors(
+        design.network, None, 1, 0, cycles=cycles, after=tests, fixed=design.fixed_point
+    )
+    inputs = np.concatenate([tests, covering])
     simulation = destination.simulate(design, rtl, inputs)
     scores = None if trained.seen else trained.scores
     report = render_report(area, simulation=simulation, accuracy=scores, name=NETWORK)

@@ -115,6 +115,8 @@ def export_verilog(
     destination.try_own_memories(design, rtl)
     priced = price(design, tech=process) if for_technology else None
     rtl = as_priced(rtl, priced) if priced else rtl
-    vectors = default_vectors(design.network, shape, TESTBENCH_VECTORS, seed)
+    vectors = default_vectors(
+        design.network, shape, TESTBENCH_VECTORS, seed, fixed=design.fixed_point
+    )
     destination.write(destination.files(design, rtl, vectors, shape, priced))
     return Exported(design, rtl, destination, priced)

@@ -41,6 +41,6 @@ def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None =
         register_section(rtl.ports, style.signature) if rtl.ports.axi_lite else "",
         style.datasheet(rtl.top, image_words),
         handoff_section(priced) if priced else "",
-        describe_encoding(network),
+        describe_encoding(network, design.fixed_point, by_index=design.options.outputs == "class"),
     ]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"

@@ -31,6 +31,10 @@ class Style(Protocol):
         """A number of up to 32 bits, by which a driver knows the hardware that it was made for."""
 
     @property
+    def latency(self) -> int | None:
+        """The most clocks from a vector to its result, if the hardware alone decides that."""
+
+    @property
     def least_luts(self) -> int:
         """LUTs that the design surely needs on an FPGA, known without synthesis."""
 

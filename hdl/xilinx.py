@@ -44,6 +44,11 @@ def luts_in(cells: dict[str, int]) -> int:
     return total
 
 
+def count_cells(cells: dict[str, int], pattern: str) -> int:
+    """How many of these cells have a type that matches."""
+    return sum(count for kind, count in cells.items() if re.fullmatch(pattern, kind))
+
+
 def count_luts(rtl: Rtl) -> int:
     """The 6-input LUTs of the whole design, inverters and shift registers included."""
     return luts_in(xilinx_cells(rtl))

@@ -8,15 +8,19 @@ import numpy as np
 
 from codonmesh.model.data.reading import DATE, Reading
 from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
 
-def encoding_description(network: Network) -> dict[str, Any] | None:
+def encoding_description(
+    network: Network, fixed: FixedPoint | None = None
+) -> dict[str, Any] | None:
     """The encoding as plain lists and dicts, ready for JSON, or None if there is no encoder.
 
     `bits[i]` says when input bit i is 1: `column` indexes `columns`, and the test is one of
     `above` (a number), `equals` (a category) and `missing`. A date is days since 1970-01-01.
+    With a `fixed` encoder, each column also has its `code`, and each test of a code its `level`.
     """
     encoder = read_encoder(network)
     if encoder is None:
@@ -34,6 +38,11 @@ def encoding_description(network: Network) -> dict[str, Any] | None:
         {"column": column, **({"above": cut}, {"equals": category}, {"missing": True})[rule]}
         for column, rule, cut, category in zip(*(each.tolist() for each in tests), strict=True)
     ]
+    if fixed:
+        for column, entry in enumerate(columns):
+            entry["code"] = _code_entry(fixed, column)
+        for bit in np.flatnonzero(encoder.rule != BitRule.MISSING):
+            bits[bit]["level"] = int(fixed.level[bit])
     return {
         "inputs": network.inputs,
         "image": encoder.image.tolist() or None,
@@ -43,20 +52,42 @@ def encoding_description(network: Network) -> dict[str, Any] | None:
     }
 
 
-def describe_encoding(network: Network) -> str | None:
-    """The encoding as Markdown under level-2 headings, or None if there is no encoder."""
+def _code_entry(fixed: FixedPoint, column: int) -> dict[str, Any]:
+    flag = int(fixed.flag_places[column])
+    scale = {"offset": float(fixed.offset[column]), "step": float(fixed.step[column])}
+    return {
+        "first_bit": int(fixed.starts[column]),
+        "bits": int(fixed.widths[column]),
+        **({"categories": fixed.words[column]} if column in fixed.words else scale),
+        "gap_code": int(fixed.gap_code[column]),
+        "gap_flag": flag if flag >= 0 else None,
+    }
+
+
+def describe_encoding(
+    network: Network, fixed: FixedPoint | None = None, *, by_index: bool = False
+) -> str | None:
+    """The encoding as Markdown under level-2 headings, or None if there is no encoder.
+
+    It is for hardware that may have a `fixed` encoder, and may give the class `by_index`.
+    """
     encoder = read_encoder(network)
     if encoder is None:
         return None
     classes = [f"| {bit} | {_code(name)} |" for bit, name in enumerate(read_classes(network))]
     reading, lone = Reading.from_extras(network.extras), len(classes) > network.outputs
+    if fixed:
+        inputs = _picture_codes(fixed) if encoder.image.size else _column_codes(fixed, reading)
+    else:
+        inputs = _pictures(encoder) if encoder.image.size else _columns(encoder, reading)
+    source = "The field `class`" if by_index else f"The output bit{'' if lone else ' that is 1'}"
     return "\n".join(
         [
             "## Encoding the inputs\n",
-            *(_pictures(encoder) if encoder.image.size else _columns(encoder, reading)),
+            *inputs,
             "\n## Reading the outputs\n",
-            f"The output bit{'' if lone else ' that is 1'} gives the class.\n",
-            "| Output bit | Class |",
+            f"{source} gives the class.\n",
+            f"| {'Number' if by_index else 'Output bit'} | Class |",
             "|---|---|",
             *classes,
             "",
@@ -108,14 +139,61 @@ def _columns(encoder: Encoder, reading: Reading) -> list[str]:
             fill = repr(encoder.fill[column].item())
         elif rule == BitRule.EQUALS:
             test = "equal to " + ", ".join(map(_code, encoder.category[bits]))
-        name = (
-            _code(encoder.columns[column])
-            if encoder.columns.size
-            else f"number {places[column] + 1}"
-        )
-        if column in reading.units:
-            name += f", in {_code(_unit_words(reading.units[column]))}"
+        name = _title(encoder, reading, column, places[column])
         lines.append(f"| {_span(bits)} | {name} | {test} | {fill} |")
+    return lines
+
+
+def _title(encoder: Encoder, reading: Reading, column: int, place: int) -> str:
+    name = _code(encoder.columns[column]) if encoder.columns.size else f"number {place + 1}"
+    if column in reading.units:
+        name += f", in {_code(_unit_words(reading.units[column]))}"
+    return name
+
+
+def _formula(fixed: FixedPoint) -> str:
+    return (
+        "The code of a number x is floor((x - offset) / step), held to the range 0 to "
+        f"{(1 << fixed.bits) - 1:,}."
+    )
+
+
+def _picture_codes(fixed: FixedPoint) -> list[str]:
+    bits = fixed.bits
+    return [
+        f"The chip takes a picture of {' × '.join(map(str, fixed.encoder.image))} values and "
+        "compares them with its thresholds. Number the values p = 0, 1, 2 and so on, row by row, "
+        f"with the last axis fastest. Value p goes to the bits `[{bits}*p +: {bits}]` of the "
+        f"input word, as a code. {_formula(fixed)}\n",
+        "| Offset | Step |",
+        "|---|---|",
+        f"| {float(fixed.offset[0])!r} | {float(fixed.step[0])!r} |",
+    ]
+
+
+def _column_codes(fixed: FixedPoint, reading: Reading) -> list[str]:
+    encoder = fixed.encoder
+    lines = [
+        f"The chip takes each column as a code, and compares that with its thresholds. "
+        f"{_formula(fixed)} A category is matched without the spaces round it. For a cell with no "
+        "value, send the gap's code, and set the column's gap flag if it has one. The chip ignores "
+        "the code while the flag is set.\n",
+        "| Bits of the word | Column | Offset | Step | Categories | Gap's code | Gap flag's bit |",
+        "|---|---|---|---|---|---|---|",
+    ]
+    read = set(encoder.source[encoder.rule != BitRule.MISSING].tolist())
+    for column, place in enumerate(reading.places(encoder.width)):
+        code = _code_entry(fixed, column)
+        cells = ["", "", "Not read: any code will do", ""]
+        if column in read and "categories" in code:
+            named = [f"{n}: {_code(word)}" for n, word in enumerate(code["categories"])]
+            cells = ["", "", ", ".join([*named, f"{len(named)}: any other"]), str(code["gap_code"])]
+        elif column in read:
+            cells = [repr(code["offset"]), repr(code["step"]), "", str(code["gap_code"])]
+        bits = f"{code['first_bit'] + code['bits'] - 1}:{code['first_bit']}"
+        flag = "" if code["gap_flag"] is None else str(code["gap_flag"])
+        title = _title(encoder, reading, column, place)
+        lines.append(f"| {' | '.join([bits, title, *cells, flag])} |")
     return lines
 
 

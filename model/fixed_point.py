@@ -87,6 +87,13 @@ class FixedPoint:
         gaps = np.ones((1, self.encoder.width), bool)
         return self._test(self.gap_code[None], gaps)[0]
 
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """For each input bit, the first that makes the same test. Rounding merges thresholds."""
+        tests = np.column_stack([self.encoder.source, self.encoder.rule, self.level])
+        _, first, which = np.unique(tests, axis=0, return_index=True, return_inverse=True)
+        return first[which.ravel()]
+
     def encode(self, dataset: Dataset) -> np.ndarray:
         """The words (rows, word bits) of data whose columns are in the encoder's order."""
         ENCODED_BITS.check(len(dataset) * self.word_bits, "`features`")

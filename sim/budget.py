@@ -38,10 +38,11 @@ class Budget:
     def choose(self, shape: Shape | None, count: int | None, seed: int) -> np.ndarray:
         """So many default vectors, or with None as many as are worth their time."""
         network = self.driver.with_most_cycles(self._cycles_each).design.network
+        fixed = self.driver.fixed_point
         if count is not None:
-            return default_vectors(network, shape, count, seed)
+            return default_vectors(network, shape, count, seed, fixed=fixed)
         least = LEAST_VECTORS if network.cycles <= self._cycles_each else 1
-        return default_vectors(network, shape, least, seed, cycles=self.cycles)
+        return default_vectors(network, shape, least, seed, cycles=self.cycles, fixed=fixed)
 
     def most_cycles(self, inputs: np.ndarray) -> int:
         """Where to end each of `inputs`: at the network's own limit, unless some run too long."""
@@ -60,5 +61,5 @@ class Budget:
     def _cycles_run(self, network: Network, inputs: np.ndarray) -> np.ndarray:
         """Each vector's cycles. One that outlasts its share is taken to run to the end."""
         tried = replace(network, cycles=min(network.cycles, self._cycles_each + 1))
-        cycles = evaluate(tried, inputs).cycles
+        cycles = evaluate(tried, self.driver.network_bits(inputs)).cycles
         return np.where(cycles > self._cycles_each, network.cycles, cycles)

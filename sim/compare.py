@@ -107,8 +107,19 @@ def load_fault(driver: Driver, got: Words) -> str | None:
     return f"the RTL answered command {wrong[0]} of the load image with {status}"
 
 
+def _class_of(bits: np.ndarray) -> str:
+    if len(bits) == 1:
+        return str(bits[0])
+    return str(bits.argmax()) if bits.any() else "out of range"
+
+
 def first_difference(vector: int, got: Result, wanted: Result) -> str | None:
     """What is wrong with the result for a vector, if anything is."""
+    if not got.sums.size:
+        given, right = (_class_of(result.bits[vector]) for result in (got, wanted))
+        return (
+            None if given == right else f"the class is {given} in the RTL and {right} in the model"
+        )
     for what in ("cycles", "sums", "bits"):
         rtl, model = (np.atleast_1d(getattr(result, what)[vector]) for result in (got, wanted))
         if (rtl != model).any():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from codonmesh.model import progress
-from codonmesh.model.evaluate import Result, evaluate
+from codonmesh.model.evaluate import Result
 from codonmesh.sim.compare import Comparison, compare
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.jobs import Host
@@ -35,7 +35,7 @@ def _replay_from(host: Host, simulator: Simulator, inputs: np.ndarray, vector: i
     """The vector itself if it fails alone, or the one before if that is enough, or else 0."""
     for first in range(vector, max(0, vector - 2), -1):
         some = inputs[first : vector + 1]
-        expected = evaluate(host.driver.design.network, some)
+        expected = host.driver.expected(some)
         reply = simulator.run(host.vector_job(some, expected.cycles))
         if compare(host.driver, expected, reply).wrong[-1]:
             return first
@@ -44,7 +44,7 @@ def _replay_from(host: Host, simulator: Simulator, inputs: np.ndarray, vector: i
 
 def _at_outputs(driver: Driver, vector: int, comparison: Comparison, expected: Result) -> Mismatch:
     got, level = comparison.result, len(driver.design.network.levels) - 1
-    if vector < len(got.cycles) and got.cycles[vector] == expected.cycles[vector]:
+    if vector < got.cycles.size and got.cycles[vector] == expected.cycles[vector]:
         sums, bits = (
             np.stack([getattr(result, name)[vector] for result in (got, expected)])
             for name in ("sums", "bits")

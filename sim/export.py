@@ -21,7 +21,6 @@ from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import encoding_description
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
@@ -68,8 +67,8 @@ def export_files(
     An export for a technology has the design `priced` in it, and `rtl` with those memories.
     """
     network = design.network
-    bits = as_bits(inputs, network.inputs)
     driver = driver_for(design)
+    bits = driver.checked(inputs)
     files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
     files |= testbench_files(rtl, driver, bits)
     further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
@@ -81,7 +80,7 @@ def export_files(
     files[CONSTRAINTS] = constraints(rtl, priced).encode()
     files[f"{rtl.top}.core"] = core_file(rtl, files, design.summary).encode()
     files |= driver_files(driver, rtl, STAND_INS in files)
-    if encoding := encoding_description(network):
+    if encoding := encoding_description(network, design.fixed_point):
         files[ENCODING] = json.dumps(encoding).encode() + b"\n"
     return files
 

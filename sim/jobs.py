@@ -12,7 +12,7 @@ from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.styles import ports_of
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
-from codonmesh.sim.bus_master import waits_per_beat
+from codonmesh.sim.adapter import waits_per_beat
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
@@ -24,7 +24,10 @@ _LONGEST_PAUSE = 64
 
 @dataclass(frozen=True)
 class Host:
-    """A host with this `driver`. `idle`, `stall` and `seed` are as in `Job`."""
+    """A host with this `driver`. `idle`, `stall` and `seed` are as in `Job`.
+
+    It never stalls a plain port, which has no back-pressure.
+    """
 
     driver: Driver
     idle: float = 0.0
@@ -39,13 +42,14 @@ class Host:
     def job(self, requests: Words, answers: int, cycles: int, *, load: bool = True) -> Job:
         """Load, and then send `requests`, in which no vector takes more than `cycles`."""
         pause = round(_LONGEST_PAUSE / (1 - max(self.idle, self.stall)))
-        pause *= waits_per_beat(ports_of(self.driver.design))
+        ports = ports_of(self.driver.design)
+        pause *= waits_per_beat(ports)
         return Job(
             words=Words.join([self.driver.load, requests]) if load else requests,
             answers=load * len(self.driver.load_answers) + answers,
             patience=self.driver.patience(cycles) + pause,
             idle=self.idle,
-            stall=self.stall,
+            stall=0 if ports.is_plain else self.stall,
             seed=self.seed,
         )
 

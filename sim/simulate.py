@@ -18,14 +18,13 @@ from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import read_npy
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import as_bits, evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.limits import CYCLES
 from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
 from codonmesh.sim.compare import AWAKE_IN_RESET, compare, traffic_fault
 from codonmesh.sim.diagnosis import diagnose
-from codonmesh.sim.driver import driver_for
+from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host, run_spread, split
 from codonmesh.sim.simulation import Simulation
@@ -80,6 +79,7 @@ def simulate_design(
 ) -> Simulation:
     """Run `inputs` through a design's Verilog, or through the given `rtl` and load `image`.
 
+    `inputs` are bits, or for hardware with `features` the words that `FixedPoint.encode` gives.
     A network is first fitted to the `hardware`. The host idles in the share `idle` of clocks, and
     holds the output back in the share `stall`. `only` picks a run of vectors, which keep their
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is spread over
@@ -93,11 +93,11 @@ def simulate_design(
     if vcd is not None:
         check_waves_path(vcd)
     design = _fitted(design, hardware)
-    bits, first = _pick(_bits(inputs, design.network), only)
-    check_size(design.network, len(bits), "`inputs`")
     driver = driver_for(design, image).with_most_cycles(most_cycles)
+    bits, first = _pick(_bits(inputs, driver), only)
+    check_size(design.network, len(bits), "`inputs`")
     host, network = Host(driver, idle, stall, seed), driver.design.network
-    expected = evaluate(network, bits)
+    expected = driver.expected(bits)
     spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
     jobs = [host.vector_job(bits, expected.cycles, span) for span in spans]
 
@@ -151,12 +151,12 @@ def _fitted(design: Design | Network | PathLike, hardware: ChipOptions | None) -
     return design
 
 
-def _bits(inputs: ArrayLike | PathLike, network: Network) -> np.ndarray:
+def _bits(inputs: ArrayLike | PathLike, driver: Driver) -> np.ndarray:
     if not isinstance(inputs, str | os.PathLike):
-        return as_bits(inputs, network.inputs)
+        return driver.checked(inputs)
     if Path(inputs).suffix.lower() != ".npy":
         raise InputError(f"`inputs` must be bits or a .npy of them; check_rtl takes {inputs}")
-    return as_bits(read_npy(Path(inputs)), network.inputs, str(inputs))
+    return driver.checked(read_npy(Path(inputs)), str(inputs))
 
 
 def _pick(bits: np.ndarray, only: range | None) -> tuple[np.ndarray, int]:

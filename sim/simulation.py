@@ -9,6 +9,7 @@ import numpy as np
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.asic.handoff import STAND_INS
+from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
 from codonmesh.model.words import counted
 from codonmesh.sim.compare import Comparison
@@ -26,6 +27,7 @@ class Simulation:
     `predicted_traffic` is what the routes and the model say that a mesh's `traffic` should be.
     `advice` tells of a known flaw of an old export, which is not counted as a mismatch.
     `stand_ins` says that an export's macros were simulated by its own plain models.
+    `data` is set if the chip has an encoder, and the vectors were rows of data.
     """
 
     driver: Driver
@@ -42,6 +44,7 @@ class Simulation:
     build_seconds: float
     run_seconds: float
     stand_ins: bool = False
+    data: Inputs | None = None
 
     def __repr__(self) -> str:
         wrong = counted(self.mismatches, "mismatch", "mismatches")
@@ -72,9 +75,20 @@ class Simulation:
         """What went wrong first, if anything did."""
         return str(self.mismatch) if self.mismatch else self.comparison.symptom
 
+    def of_data(self, data: Inputs | None, only: range | None) -> "Simulation":
+        """With the rows that were run, or of which `only` some were, if the chip encoded them."""
+        if data is None or not self.driver.fixed_point:
+            return self
+        return replace(self, data=data.take(slice(only.start, only.stop)) if only else data)
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of the labelled rows of `data` to which the RTL gave the right class."""
+        return self.data.accuracy(self.result) if self.data and not self.mismatches else None
+
     @cached_property
     def coverage(self) -> Coverage:
-        return table_coverage(self.design.network, self.inputs)
+        return table_coverage(self.design.network, self.driver.network_bits(self.inputs))
 
     @property
     def clocks(self) -> int:
@@ -116,6 +130,7 @@ class Simulation:
             "mismatches": self.mismatches,
             "fault": self.fault,
             "advice": self.advice,
+            **({} if self.accuracy is None else {"rtl_accuracy": self.accuracy}),
             "first_mismatch": self.mismatch and asdict(self.mismatch),
             **self.coverage.summary(),
             "cycles": int(self.expected.cycles.sum()),
@@ -147,6 +162,10 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
         facts["Macros"] = f"simulated by the stand-ins in {STAND_INS}, not by the makers' models"
     if summary["fault"]:
         return facts | {"First fault": summary["fault"]}
+    if "rtl_accuracy" in summary:
+        facts["Accuracy"] = (
+            f"{summary['rtl_accuracy']:.2%} in the RTL, from the rows to the classes"
+        )
     # Rounded down, so that 100% means every entry.
     share = summary["entries_read"] * 1000 // summary["entries"] / 1000
     coverage = f"{share:.1%} of {summary['entries']:,} table entries read"

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from codonmesh.model.evaluate import addresses, updates
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.limits import Limit
 from codonmesh.model.memory import shape_patterns
 from codonmesh.model.network import Network
@@ -24,6 +25,7 @@ _JUDGED_CYCLES = 32
 _FRUITLESS_ROUNDS = 32
 _LARGEST_BATCH = 64
 _BITS_DRAWN_AT_ONCE = 1 << 24
+_NEAR_SHARE, _GAP_SHARE = 0.6, 0.2
 
 
 def check_size(network: Network, count: int, where: str) -> None:
@@ -41,16 +43,20 @@ def default_vectors(
     *,
     cycles: float = 0,
     after: np.ndarray | None = None,
+    fixed: FixedPoint | None = None,
 ) -> np.ndarray:
     """Noisy probes of a shape's patterns, or else random bits of several densities.
 
     Each is the one of a few candidates that reads most new entries for its cycles. After `count`,
     more follow as long as they read new entries and all together run no more than `cycles`.
-    Entries that the vectors `after` read are not new.
+    Entries that the vectors `after` read are not new. For hardware with a `fixed` encoder, all are
+    that encoder's words.
     """
     check_size(network, count, "`vectors`")
+    width = fixed.word_bits if fixed else network.inputs
+    VECTOR_BITS.check(count * width, "`vectors`")
     rng = np.random.default_rng(seed)
-    sample = _SampledCodons(network, rng)
+    sample = _SampledCodons(network, fixed, rng)
     seen = np.zeros(sample.entries, bool)
     if after is not None:
         seen[np.concatenate(sample.reads(after[:_MOST_CHOSEN])[0])] = True
@@ -65,30 +71,46 @@ def default_vectors(
         fruitless = 0 if gain else fruitless + 1
         if len(chosen) >= _MOST_CHOSEN or (len(chosen) >= count and fruitless >= _FRUITLESS_ROUNDS):
             break
-    vectors = np.empty((max(count, len(chosen)), network.inputs), np.uint8)
-    vectors[: len(chosen)] = np.reshape(chosen, (-1, network.inputs))
-    step = max(1, _BITS_DRAWN_AT_ONCE // network.inputs)
+    vectors = np.empty((max(count, len(chosen)), width), np.uint8)
+    vectors[: len(chosen)] = np.reshape(chosen, (-1, width))
+    step = max(1, _BITS_DRAWN_AT_ONCE // width)
     for first in range(len(chosen), count, step):
         turns = np.arange(first, min(count, first + step))
-        vectors[turns] = _candidates(network, shape, turns, rng)
+        vectors[turns] = _candidates(sample, shape, turns, rng)
     return vectors
 
 
 def _candidates(
-    network: Network, shape: Shape | None, turns: np.ndarray, rng: np.random.Generator
+    sample: "_SampledCodons", shape: Shape | None, turns: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """A random vector for each turn. A memory's patterns take turns."""
+    if sample.fixed:
+        return _random_words(sample.fixed, len(turns), rng)
     if shape:
         return corrupt(shape_patterns(shape)[turns % shape.patterns], PROBE_NOISE, rng)
     # Even odds suit the first level. Others reach the states that deeper levels seldom see.
     density = rng.choice([0.5, 0.5, 0.5, 0.5, 0.1, 0.25, 0.75, 0.9], (len(turns), 1))
-    return (rng.random((len(turns), network.inputs), np.float32) < density).view(np.uint8)
+    return (rng.random((len(turns), sample.network.inputs), np.float32) < density).view(np.uint8)
+
+
+def _random_words(fixed: FixedPoint, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Most codes are on a level that the encoder tests for, or next to one. The others are any."""
+    source, shape = fixed.encoder.source, (count, fixed.encoder.width)
+    tests = np.bincount(source, minlength=shape[1])
+    picked = np.cumsum(tests) - 1 - (rng.random(shape) * tests).astype(int)
+    near = fixed.level[np.argsort(source)][picked] - rng.integers(2, size=shape)
+    is_near = (tests > 0) & (rng.random(shape) < _NEAR_SHARE)
+    codes = np.where(is_near, near.clip(min=0), rng.integers(1 << fixed.widths, size=shape))
+    return fixed.pack(codes, rng.random(shape) < _GAP_SHARE)
 
 
 class _SampledCodons:
     """Some codons of each level, whose entries are numbered in one run."""
 
-    def __init__(self, network: Network, rng: np.random.Generator) -> None:
+    def __init__(
+        self, network: Network, fixed: FixedPoint | None, rng: np.random.Generator
+    ) -> None:
+        self.fixed = fixed
         self._judged = replace(network, cycles=min(network.cycles, _JUDGED_CYCLES + 1))
         self.network, self._taps, self._firsts, self.entries = network, [], [], 0
         for level in network.levels:
@@ -102,7 +124,8 @@ class _SampledCodons:
         """The sampled entries that each vector reads, and the cycles that it runs."""
         parts: list[list[np.ndarray]] = [[] for _ in vectors]
         cycles = np.zeros(len(vectors), int)
-        for update in updates(self._judged, vectors):
+        bits = self.fixed.input_bits(vectors) if self.fixed else vectors
+        for update in updates(self._judged, bits):
             cycles[update.vectors] = update.cycle
             if update.cycle <= _JUDGED_CYCLES:
                 entries = addresses(self._taps[update.level], update.state).T
@@ -122,7 +145,7 @@ def _best_candidates(
     while True:
         rounds = min(max(4, done), _LARGEST_BATCH)
         turns = np.arange(done, done + rounds).repeat(_CANDIDATES)
-        vectors = _candidates(sample.network, shape, turns, rng)
+        vectors = _candidates(sample, shape, turns, rng)
         reads, cycles = sample.reads(vectors)
         for rivals in np.arange(len(turns)).reshape(rounds, -1):
             gains = np.array([len(np.unique(reads[one][~seen[reads[one]]])) for one in rivals])

@@ -9,9 +9,8 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.evaluate import evaluate
+from codonmesh.sim.adapter import adapter, waits_per_beat, with_streams
 from codonmesh.sim.budget import Budget
-from codonmesh.sim.bus_master import master_name, master_verilog, waits_per_beat, with_streams
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
@@ -33,7 +32,7 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     first loads the image again, with fewer cycles.
     """
     brief, inputs = Budget(driver, "icarus", _SECONDS).trim(inputs)
-    expected, again = evaluate(brief.design.network, inputs), brief is not driver
+    expected, again = brief.expected(inputs), brief is not driver
     requests = Words.join(
         [*[brief.load] * again, *(each.requests(inputs) for each in brief.passes)]
     )
@@ -65,6 +64,6 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     )
     streams = {"load": driver.load, "requests": requests, "answers": answers}
     texts = {FILES[name]: words.to_hex() for name, words in streams.items() if len(words)}
-    if rtl.ports.axi_lite:
-        texts[f"tb/{master_name(rtl)}.v"] = master_verilog(rtl).encode()
+    if found := adapter(rtl):
+        texts[f"tb/{found[0]}.v"] = found[1].encode()
     return texts | {FILES["bench"]: finished(bench).encode()}

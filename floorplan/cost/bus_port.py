@@ -37,12 +37,9 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
     """The bits of a beat in that are read, since no others are stored, and those of a beat out."""
     if isinstance(design, Shape):
         return design.cns, design.cns * (1 + design.bits + design.codons.bit_length())
-    network, fixed = design.network, design.fixed_point
-    read = np.zeros(network.inputs, bool)
-    for level in network.levels:
-        read[slice(None) if level.preload else level.taps[level.taps < network.inputs]] = True
+    read, fixed = design.used_inputs, design.fixed_point
     if not fixed:
-        return int(read.sum()), design.result_bits
+        return len(read), design.result_bits
     columns = np.unique(fixed.encoder.source[read])
     flags = np.isin(fixed.flagged, columns).sum()
     return int(fixed.widths[columns].sum() + flags), design.result_bits

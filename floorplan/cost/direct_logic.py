@@ -4,17 +4,20 @@ Terms that end in "registers" are flip-flops. Those that start with "table" or "
 as these parts of the die.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import numpy as np
 
-from codonmesh.floorplan.direct.adders import COUNTER_BITS, AdderPlan
-from codonmesh.floorplan.direct.stages import DirectDesign, LevelPipeline
+from codonmesh.floorplan.direct.adders import AdderPlan
+from codonmesh.floorplan.direct.clocking import Clocking
+from codonmesh.floorplan.direct.counters import Counter
+from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.model.encoder import BitRule
+from codonmesh.model.fixed_point import FixedPoint
 
 # Tables are looked at up to this many bits, which then stand for the rest.
 SAMPLED_BITS = 1 << 20
@@ -40,86 +43,100 @@ class Tally(defaultdict[str, float]):
 
 
 def direct_terms(design: DirectDesign) -> Tally:
-    tally, network = Tally(), design.network
-    live = _live_bits(design)
-    unplanned = design.register_bits
+    tally, network, clocking = Tally(), design.network, design.clocking
+    varies = np.concatenate([np.ones(network.inputs, bool), *map(_varies, design.levels)])
+    if design.fixed_point:
+        tally.add(encoder_terms(design.fixed_point, design.used_inputs))
     for number, plan in enumerate(design.levels):
-        level = plan.level
-        unplanned -= plan.register_bits(design.streaming)
-        cns = np.flatnonzero(live[network.starts[number] : network.starts[number + 1]])
-        tally["state registers"] += len(cns)
-        if not len(cns) or not (plan.has_sums or plan.is_lut):
-            continue
-        # Neighbours are sampled together, since they share taps and so share gates.
-        some = cns[: max(1, SAMPLED_BITS // (level.tables[0].size * level.entry_bits))]
-        if plan.has_sums:
-            entries = level.tables[some].astype(np.int64) - level.entry_range[0][some, :, None]
-        else:
-            entries = level.tables[some].astype(np.int64) + level.bias[some, None, None] >= 0
-        tables = table_logic(entries, _signals(design, number, some, live))
-        are_added = plan.has_sums and (level.order > 1 or level.codons > 1)
-        tally.add(tables.terms(plan.adder if are_added else None), len(cns) / len(some))
-        only_sign = not (plan.is_last or plan.pool)
-        if plan.has_sums:
-            # A CN whose tables are all constant has no adder.
-            adding = max(1, int(entries.any(axis=(1, 2)).sum()))
-            operands = (tables.bits / adding).tolist()
-            adder, sum_bits = adder_logic(plan.adder, operands, only_sign, tables.alike)
-            tally.add(adder, len(cns) * adding / len(some))
-        if plan.has_sums and not only_sign:
-            # A stream's result waits in a delay line, and then in the two places of a queue.
-            copies = (design.stages - plan.sums_ready + 2) * (plan.is_last and design.streaming)
-            tally["state registers"] -= copies * len(cns) * (plan.adder.width - sum_bits)
-            if len(plan.adder.masks) == 1:
-                # The lowest bit of such a sum is a table's, which other CNs may have too.
-                repeats = len(cns) * (1 - max(1, tables.distinct) / max(1, tables.bits.sum()))
-                tally["state repeat registers"] -= repeats * copies
-        if plan.pool:
-            tally.add(pool_terms(plan.pool, design.streaming, plan.is_last), len(cns) / level.pool)
-    unread = np.count_nonzero(~live[: network.inputs])
-    tally["state registers"] += unplanned - unread
-    tally.add(frame_terms(design.streaming, design.stages, network.cns * design.counts_cycles))
-    if design.streaming:
+        cns = plan.cns[varies[network.starts[number] + plan.cns]]
+        if len(cns):
+            tally.add(_level_terms(design, number, cns, varies))
+    tally["state registers"] += design.outer_register_bits
+    watched = network.cns * design.counts_cycles
+    if not design.streaming:
+        tally.pop("resets", None)
+        tally.add(feedback_terms(design.stages, watched))
+        return tally
+    clocks = sum(clocking.registered)
+    tally["control registers"] = 2 * clocks + 4 if clocking.stalls else clocks
+    tally["watched bits"] = watched
+    if clocking.stalls:
         tally["enables"] = tally.registers
         tally["queue bits"] = design.result_bits
-    else:
-        tally.pop("resets", None)
     return tally
 
 
-def frame_terms(streaming: bool, stages: int, watched: int) -> dict[str, float]:
+def feedback_terms(stages: int, watched: int) -> dict[str, float]:
     """What surrounds the datapath. `watched` bits are compared with those of the cycle before."""
-    if streaming:
-        return {"control registers": 2 * stages + 6, "watched bits": watched}
     return {"control registers": stages.bit_length() + 12, "fed-back bits": watched}
 
 
-def _signals(design: DirectDesign, number: int, cns: np.ndarray, live: np.ndarray) -> np.ndarray:
+def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.ndarray) -> Tally:
+    """The terms of those `cns` of a level whose bits vary."""
+    tally, plan = Tally(), design.levels[number]
+    level, clocking = plan.level, design.clocking.part(plan.start, len(plan.depths))
+    if plan.decodes or (plan.is_lut and plan.lookup_steps):
+        tally["state registers"] = len(cns) * clocking.registered[-1]
+    # Neighbours are sampled together, since they share taps and so share gates.
+    some = cns[: max(1, SAMPLED_BITS // (level.tables[0].size * level.entry_bits))]
+    if plan.has_sums:
+        entries = level.tables[some].astype(np.int64) - level.entry_range[0][some, :, None]
+    else:
+        entries = level.tables[some].astype(np.int64) + level.bias[some, None, None] >= 0
+    tables = table_logic(entries, _signals(design, number, some, varies))
+    tally.add(tables.terms(next(iter(plan.adders), None), clocking), len(cns) / len(some))
+    if not plan.has_sums:
+        return tally
+    # A CN whose tables are all constant has no adder.
+    adding = entries.any(axis=(1, 2))
+    summed = plan.sums_ready - plan.start
+    after_lookup = clocking.part(plan.lookup_steps, summed - plan.lookup_steps)
+    # A stream's sums wait in a delay line, and then in the two places of any queue.
+    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * clocking.stalls
+    copies *= plan.gives_sums and design.streaming
+    for adder, members in plan.adders.items():
+        operands, count = list(map(float, adder.columns)), float(len(members))
+        if len(plan.cns) > MOST_FITTED:
+            operands = (tables.bits / max(1, adding.sum())).tolist()
+            count = len(cns) * float(adding.mean())
+        terms, sum_bits = adder_logic(adder, operands, after_lookup, plan.only_sign, tables.alike)
+        tally.add(terms, count)
+        tally["state registers"] -= copies * count * (plan.width - sum_bits)
+        if len(adder.masks) == 1:
+            # Such a sum is little more than a table's bits, which other CNs may have too.
+            repeats = 1 - max(1, tables.distinct) / max(1, tables.bits.sum())
+            tally["state repeat registers"] -= count * repeats * copies
+    if pool := plan.pool:
+        terms = pool_terms(pool, clocking.part(summed, pool.steps), plan.gives_sums)
+        tally.add(terms, len(cns) / level.pool)
+    return tally
+
+
+def encoder_terms(fixed: FixedPoint, used: np.ndarray) -> dict[str, float]:
+    """A comparison is a row of gates from its threshold's lowest 1 up. Equal starts are shared."""
+    source, rule = fixed.encoder.source[used], fixed.encoder.rule[used]
+    level, widths = fixed.level[used], fixed.widths[source]
+    gates = 0
+    for place in range(1, int(widths.max(initial=0))):
+        has_gate = (rule == BitRule.ABOVE) & (place < widths) & (level % (1 << place) > 0)
+        gates += len(
+            np.unique(source[has_gate].astype(np.int64) << 32 | level[has_gate] % (2 << place))
+        )
+    matched = np.unique(source[rule == BitRule.EQUALS])
+    return {
+        "encoder gates": gates + int(fixed.widths[matched].sum()),
+        "encoder tests": int(np.count_nonzero(rule != BitRule.MISSING)),
+    }
+
+
+def _signals(design: DirectDesign, number: int, cns: np.ndarray, varies: np.ndarray) -> np.ndarray:
     """The state bit that each tap really reads, or -1 where that is constant."""
-    network = design.network
-    level, signal = network.levels[number], np.where(live, np.arange(network.state_bits), -1)
+    network, level = design.network, design.levels[number].level
+    signal = np.where(varies, np.arange(network.state_bits), -1)
     if design.streaming:
         for later, start in zip(network.levels[number:], network.starts[number:], strict=False):
             signal[start : start + later.cns] = np.arange(later.cns) if later.preload else -1
     return signal[level.taps[cns // level.sharing]]
-
-
-def _live_bits(design: DirectDesign) -> np.ndarray:
-    """The state bits that vary, and that some output depends on."""
-    network = design.network
-    live = np.zeros(network.state_bits, bool)
-    live[network.inputs if design.counts_cycles else network.starts[-2] :] = True
-    varies = np.concatenate([np.ones(network.inputs, bool), *map(_varies, design.levels)])
-    for number, level in reversed(list(enumerate(network.levels))):
-        live &= varies
-        own = live[network.starts[number] : network.starts[number + 1]]
-        if level.winners:
-            own[:] = own.reshape(-1, level.pool).any(axis=1).repeat(level.pool)
-        low, high = level.entry_range
-        read = ((low != high) & own[:, None]).reshape(-1, level.sharing, level.codons).any(axis=1)
-        live[level.taps[read]] = True
-        live[: network.inputs] |= level.preload and design.streaming and design.counts_cycles
-    return live & varies
 
 
 def _varies(plan: LevelPipeline) -> np.ndarray:
@@ -144,15 +161,15 @@ class TableLogic:
     distinct: int
     alike: float
 
-    def terms(self, adder: AdderPlan | None) -> dict[str, float]:
+    def terms(self, adder: AdderPlan | None, clocking: Clocking) -> dict[str, float]:
         """Operands stand in registers before their `adder`, if there is one, except those of order
         1. They are copies of a tap, and so are their first registers if no counter takes them."""
-        if not adder:
-            return self.gates
+        is_held = any(clocking.registered[1:2])
         if self.order > 1:
-            return {**self.gates, "operand registers": self.distinct}
-        waiting = sum(height % COUNTER_BITS for height in adder.heights[0])
-        share = waiting / max(1, sum(adder.heights[0]))
+            return {**self.gates, "operand registers": self.distinct * bool(adder and is_held)}
+        if not (adder and adder.layers and is_held):
+            return {}
+        share = sum(adder.waiting[0]) / sum(adder.heights[0])
         return {"merged registers": (self.distinct - int(self.bits.sum())) * share}
 
 
@@ -203,92 +220,97 @@ def _without_repeats(entries: np.ndarray, taps: np.ndarray) -> np.ndarray:
 
 
 def adder_logic(
-    plan: AdderPlan, operand_bits: Sequence[float], only_sign: bool = False, alike: float = 0
+    plan: AdderPlan,
+    operand_bits: Sequence[float],
+    clocking: Clocking,
+    only_sign: bool = False,
+    alike: float = 0,
 ) -> tuple[Tally, float]:
     """The terms of one adder, and how many bits of its sum vary.
 
     `operand_bits` counts, for each weight, the operands' bits that are not always 0.
-    The CNs of a level differ in which bits those are, so each bit has a chance of being in use.
+    CNs that share an adder differ in which bits those are, so each has a chance of being in use.
     `alike` is the chance that two are the same signal, which leaves little of their counter.
     The "resets" exist only in a stream.
     """
-    tally, used = Tally(), [*operand_bits, *[0.0] * len(plan.heights[0])]
-    for layer, heights in enumerate(plan.heights[:-1]):
-        after = [0.0] * (len(heights) + 2)
-        for weight, height in enumerate(heights):
-            if not height:
-                continue
-            counters, waiting = divmod(height, COUNTER_BITS)
-            chance = min(1.0, used[weight] / height)
-            after[weight] += waiting * chance
-            fewest = COUNTER_BITS if chance == 1 else 1
-            for inputs in range(fewest, COUNTER_BITS + 1) if counters else ():
-                ways = math.comb(COUNTER_BITS, inputs) * (1 - chance) ** (COUNTER_BITS - inputs)
-                such = counters * ways * chance**inputs
-                unlike = 1 if layer else (1 - alike) ** (inputs - 1)
-                tally["counter bits"] += such * (inputs - 1) * unlike
-                for step in range(inputs.bit_length()):
-                    after[weight + step] += such
-            tally["resets"] += plan.ends_stage(layer) * (not counters) * after[weight]
-        used = after[:-2]
-        tally["counter registers"] += plan.ends_stage(layer) * sum(used)
-    columns = list(zip(used, plan.heights[-1], strict=False))
-    rows: list[list[float] | None] = [
-        [min(1.0, bits / height) if height > row else 0.0 for bits, height in columns]
-        for row in range(max(plan.heights[-1]))
-    ]
-    # None stands for the constant.
-    rows += [None] * plan.has_offset
-    for depth in range((len(rows) - 1).bit_length()):
-        pairs, rows = [rows[first : first + 2] for first in range(0, len(rows), 2)], []
-        for pair in pairs:
-            kind = "carry" if only_sign and len(pairs) == 1 else "adder"
-            rows.append(total := _add_rows(tally, pair, plan.width, kind))
-            held = 1 if kind == "carry" else sum(total or ())
-            tally.add({"adder registers": held, "resets": held * (depth == 0)})
-    return tally, sum(rows[0] or ())
+    tally, used = Tally(), [*operand_bits, *[0.0] * plan.width][: plan.width]
+    for number, layer in enumerate(plan.layers):
+        heights, waiting = plan.heights[number], plan.waiting[number]
+        fixed, still_fixed = plan.offset_masks[number : number + 2]
+        waits = [
+            bits * (left - (still_fixed >> w & 1)) / max(1, height - (fixed >> w & 1))
+            for w, (bits, left, height) in enumerate(zip(used, waiting, heights, strict=True))
+        ]
+        chances = [
+            min(1.0, (bits - held) / max(1, height - left))
+            for bits, held, height, left in zip(used, waits, heights, waiting, strict=True)
+        ]
+        used, is_last = waits.copy(), number == len(plan.layers) - 1
+        for weight, counter, count in layer:
+            terms, outputs = _counter_logic(counter, chances[weight:], only_sign and is_last)
+            tally.add(terms, count * (1 if number else (1 - alike) ** 3))
+            for place, chance in enumerate(outputs, weight):
+                used[place] += count * chance
+        time = plan.step_of(number) + 1
+        if plan.ends_step(number) and clocking.registered[time]:
+            # Bits below the lowest column that has two can no longer change the sign.
+            after = plan.heights[number + 1]
+            low = next((w for w, height in enumerate(after) if height > 1), plan.width - 1)
+            tally["counter registers"] += sum(used[low * only_sign :])
+            tally["resets"] += sum(waits[low * only_sign :]) / 2
+    sum_bits = used[-1] if only_sign else sum(used)
+    padding = clocking.clocks(plan.steps, len(clocking.registered) - 1) * clocking.streaming
+    tally["counter registers"] += sum_bits * padding
+    return tally, sum_bits
 
 
-def _add_rows(
-    tally: Tally, pair: list[list[float] | None], width: int, kind: str
-) -> list[float] | None:
-    """The chance that each bit of the sum is in use, from those of the two rows."""
-    first, second = pair[0], pair[-1]
-    if len(pair) == 1 or first is None:
-        return first
-    total, carry = [], 0.0
-    for _, a, b in zip_longest(range(width), first[:width], (second or [])[:width], fillvalue=0.0):
-        three, some = a * b * carry, 1 - (1 - a) * (1 - b) * (1 - carry)
-        two = a * b + a * carry + b * carry - 3 * three
-        tally.add({f"full {kind} bits": three, f"half {kind} bits": two})
-        total.append(some)
-        # Half the bits of a constant are 1, and each of those makes a carry of a lone bit.
-        carry = three + two + (some - two) / 2 * (second is None)
-    return total
+def _counter_logic(
+    counter: Counter, chances: Sequence[float], only_top: bool
+) -> tuple[Tally, list[float]]:
+    """The terms of a counter whose inputs are in use by these `chances`, and its outputs' chances.
+
+    A full adder takes three bits of a column and a half adder two, and each sends on a carry.
+    """
+    tally, outputs, carries = Tally(), [], 0.0
+    inputs = [*counter.inputs, *[0] * counter.outputs]
+    for place in range(counter.outputs):
+        bits = inputs[place] * chances[place] + carries
+        outputs.append(min(1.0, bits))
+        gates = max(0.0, bits - 1)
+        if place == counter.outputs - 1:
+            tally["top bits"] += gates
+            break
+        full = gates // 2 + max(0.0, gates % 2 - 1)
+        half = 1 - abs(gates % 2 - 1)
+        carries = full + half
+        # Where no sum is wanted, the last adder of a column only has to carry.
+        spared = only_top * min(1.0, full)
+        tally.add({"full adders": full - spared, "half adders": half, "carries": spared})
+        tally["chain bits"] += place * (gates > 0)
+    counted = sum(len(heights) - 1 for _, heights in counter.counts)
+    tally["count bits"] = counted * chances[0]
+    return tally, outputs
 
 
-def pool_terms(plan: PoolPlan, streaming: bool, keys_wait: bool = False) -> Tally:
+def pool_terms(plan: PoolPlan, clocking: Clocking, keys_wait: bool = False) -> Tally:
     """The choice of winners in one pool. If the `keys_wait` anyway, it shares their delay lines."""
-    tally = Tally()
+    tally, counter = Tally(), plan.counter
+    tally["pool registers"] = plan.register_bits(clocking)
+    tally["compared bits"] = plan.comparisons * plan.key_bits
     if plan.is_tournament:
-        fields = [-(-plan.size >> step) for step in range(1, plan.steps + 1)]
-        # Each round adds a bit of index, and the last needs no key.
-        held = sum(left * (plan.key_bits + step) for step, left in enumerate(fields, start=1))
-        tally["pool registers"] = held - plan.key_bits
-        tally["compared bits"] = (plan.size - 1.5) * plan.key_bits
+        tally["chosen bits"] = plan.matches * plan.key_bits
         tally["contestants"] = plan.size
         return tally
-    counts, wait = plan.size if plan.is_ranked else plan.steps, plan.counter.stages
-    tally["pool registers"] = plan.register_bits(streaming) - counts * plan.counter.register_bits
-    tally.add(adder_logic(plan.counter, [plan.counter.most], only_sign=True)[0], counts)
+    unregistered = Clocking((False,) * (counter.steps + 1))
+    terms, _ = adder_logic(counter, [counter.columns[0]], unregistered, only_sign=True)
+    tally.add(terms, plan.size if plan.is_ranked else plan.radix_bits)
     if plan.is_ranked:
-        # Each bit of a comparison takes more gates as the keys widen. 8 bits are the unit.
-        tally["ranked bits"] = plan.size * (plan.size - 1) // 2 * plan.key_bits**2 / 8
         return tally
-    tally["candidates"] = plan.steps * plan.size
+    tally["candidates"] = plan.radix_bits * plan.size
     # The first step starts from constants, and the last needs only half of its candidates.
-    spared = 1 + streaming * 2.5 * wait
-    if streaming and keys_wait:
-        spared += sum(step * plan.step_stages + wait for step in range(1, plan.key_bits))
+    spared = clocking.registered[-1] + clocking.streaming * 2.5 * clocking.clocks(0, counter.steps)
+    if clocking.streaming and keys_wait:
+        ends = (bit * (counter.steps + 1) + counter.steps for bit in range(1, plan.key_bits))
+        spared += sum(clocking.clocks(0, end) for end in ends)
     tally["pool registers"] -= spared * plan.size
     return tally

@@ -33,7 +33,7 @@ class DirectPrice(Price):
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
-        sketch = direct_sketch(workload.nearest_shape, workload.is_rough)
+        sketch = direct_sketch(workload.nearest_shape, hardware, workload.is_rough)
         return cls(
             workload=workload,
             hardware=hardware,

@@ -3,20 +3,26 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from codonmesh.floorplan.cost.direct_logic import (
     TableLogic,
     Tally,
     adder_logic,
     direct_terms,
-    frame_terms,
+    feedback_terms,
     pool_terms,
     table_logic,
 )
 from codonmesh.floorplan.direct.adders import AdderPlan
+from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
+from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
 from codonmesh.floorplan.direct.sample import FINE, ROUGH, sample_level, varying_share
-from codonmesh.floorplan.direct.stages import DirectDesign, LevelPipeline, join_stages
+from codonmesh.floorplan.direct.stages import DirectDesign, feedback_stages, join_depths
 from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import typical_recall
+from codonmesh.model.errors import InputError
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Level, signed_bits
 from codonmesh.model.shape import Shape
@@ -39,67 +45,79 @@ def is_own_sample(shape: Shape) -> bool:
 
 
 @lru_cache(256)
-def direct_sketch(shape: Shape, is_rough: bool = False) -> DirectSketch:
+def direct_sketch(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -> DirectSketch:
+    if unsuited := [name for name in ("features", "outputs") if name in hardware.edge]:
+        raise InputError(
+            f"`{unsuited[0]}` applies to a classifier, not to the memory that a shape is"
+        )
     if is_own_sample(shape) and not is_rough:
-        design = DirectDesign(shape_network(shape))
+        design = DirectDesign(shape_network(shape), hardware)
         terms, stages = direct_terms(design), design.stages
     else:
-        terms, stages = _scaled_up(shape, sample_level(shape, ROUGH if is_rough else FINE))
+        terms, stages = _scaled_up(
+            shape, sample_level(shape, ROUGH if is_rough else FINE), hardware
+        )
     return DirectSketch(terms, stages + 1 + 2 / typical_recall(shape).cycles)
 
 
-def _scaled_up(shape: Shape, level: Level) -> tuple[Tally, int]:
+def _scaled_up(shape: Shape, level: Level, hardware: ChipOptions) -> tuple[Tally, int]:
     """The terms and the stages of a shape, from those of its sample."""
     tally, (sample, logic) = Tally(), _logic_of(level)
     scale = shape.codons / sample.level.codons
     varying = varying_share(shape.cns, shape.patterns, shape.seed)
     each = scale / (sample.level.cns - 2)
-    adder = _scaled_adder(sample, scale, has_fixed=(1 - varying) * shape.cns >= 0.5)
-    width, are_added = adder.width, shape.order > 1 or shape.codons > 1
-    tally.add(logic.terms(adder if are_added else None), shape.cns * varying * each)
     operands = (logic.bits * each).tolist()
-    tally.add(adder_logic(adder, operands)[0], shape.cns * varying)
-    pool = _LargePool(shape.cns, shape.winners, width)
-    tally.add(pool_terms(pool, streaming=False), varying > 0)
+    adder = _scaled_adder(sample, scale, operands, shape.cns, (1 - varying) * shape.cns >= 0.5)
+    pool = _LargePool(shape.cns, shape.winners, adder.width)
+    lookup, joins = sample.lookup_depths, join_depths(shape.cns)
+    depths = [*lookup, *adder.depths, *pool.depths, *[1] * pool.is_tournament, *joins, 1]
+    stages = feedback_stages(hardware, shape.cycles, len(depths))
+    clocking = Clocking((True, *spread_registers(depths, stages)))
+
+    tally.add(logic.terms(adder, clocking), shape.cns * varying * each)
+    adding = clocking.part(len(lookup), adder.steps)
+    tally.add(adder_logic(adder, operands, adding)[0], shape.cns * varying)
+    tally.add(pool_terms(pool, clocking.part(len(lookup) + adder.steps, pool.steps)), varying > 0)
     tally.pop("resets", None)
-    stages = (shape.order > 1) + adder.stages + pool.stages + join_stages(shape.cns) + 2
-    # A CN's bit stands in the state, and again as the cycle's result.
-    tally.add(
-        {"state registers": (1 + (varying > 0)) * shape.cns} | frame_terms(False, stages, shape.cns)
-    )
+    tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
     return tally, stages
 
 
-def _scaled_adder(sample: LevelPipeline, scale: float, has_fixed: bool) -> AdderPlan:
-    """The adder for `scale` times the sample's codons. CNs that are fixed have a large bias."""
+def _scaled_adder(
+    sample: LevelPipeline, scale: float, operands: list[float], cns: int, has_fixed: bool
+) -> AdderPlan:
+    """The adder for `scale` times the sample's codons. CNs that are fixed have a large bias.
+
+    Few CNs each have an adder that just suits their `operands`. Many share the tallest.
+    """
     low, high = (ends[: None if has_fixed else -2] for ends in sample.level.sum_range)
-    most = max(1, round(scale * (high - low).max()))
     width = signed_bits(0, max(1, round(scale * max(-low.min() - 1, high.max()))))
-    heights = [round(scale * height) for height in sample.adder.operand_heights]
-    return _ListedAdder((), most, width, True, columns=tuple(heights))
+    if cns > MOST_FITTED:
+        operands = (scale * np.array(sample.adder_for(sample.cns).columns)).tolist()
+    heights = [*map(round, operands), *[0] * width][:width]
+    return _ListedAdder((), width, (1 << width) - 1, listed=tuple(heights))
 
 
 @dataclass(frozen=True)
 class _ListedAdder(AdderPlan):
-    """An adder that is given by the heights of its `columns`, since its operands are too many."""
+    """An adder whose columns' heights are `listed`, since its operands are too many."""
 
-    columns: tuple[int, ...] = ()
+    listed: tuple[int, ...] = ()
 
     @cached_property
-    def operand_heights(self) -> list[int]:
-        weights = self.most.bit_length()
-        return [*self.columns, *[0] * weights][:weights]
+    def columns(self) -> tuple[int, ...]:
+        return self.listed
 
 
 class _LargePool(PoolPlan):
     @cached_property
     def counter(self) -> AdderPlan:
-        bits = self.size - self.is_ranked
-        layers = PoolPlan(2, 1, 1).counter.layers_per_stage
-        return _ListedAdder((), bits, bits.bit_length() + 1, True, layers, (bits,))
+        bits, layers = self.size - self.is_ranked, PoolPlan(2, 1, 1).counter.layers_per_step
+        columns = (bits, *[0] * bits.bit_length())
+        return _ListedAdder((), len(columns), self.allowance, layers, columns)
 
 
 @lru_cache(256)
 def _logic_of(level: Level) -> tuple[LevelPipeline, TableLogic]:
-    sample = LevelPipeline(level, is_last=True, start=0)
+    sample = LevelPipeline(level, np.arange(level.cns), gives_sums=True)
     return sample, table_logic(sample.entries, level.taps)

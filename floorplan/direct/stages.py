@@ -1,17 +1,22 @@
 """The direct style in plain integers: one hard-wired, pipelined element for each CN.
 
-Times count clocks from the one in which a vector stands in the input register.
+Times count steps of logic, from the input bits at time 0. `clocking` says which are registered.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from codonmesh.floorplan.direct.adders import AdderPlan
-from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
+from codonmesh.floorplan.direct.counters import LUT_INPUTS
+from codonmesh.floorplan.direct.level import LevelPipeline
+from codonmesh.floorplan.direct.trim import needed_bits, read_taps, trimmed_levels
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.model.encoder import BitRule
+from codonmesh.model.errors import InputError
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
@@ -19,125 +24,37 @@ from codonmesh.model.words import counted
 
 TAPS = Limit("the number of taps", 1 << 19)
 TABLE_BITS = Limit("the number of table bits", 1 << 24)
-REGISTER_BITS = Limit("the number of flip-flops", 1 << 22)
+REGISTER_BITS = Limit("the number of flip-flops", 1 << 22, least=0)
 # Verilog promises no wider vector.
-VECTOR_BITS = Limit("the width in bits", 1 << 16)
+VECTOR_BITS = Limit("the width in bits", 1 << 16, least=0)
 # Amaranth counts a module's control inputs with its data, and takes fewer than 2^16 in all.
 WORD_BITS = Limit("the width in bits", (1 << 16) - 8)
-# Two levels of 6-input LUTs join this many bits in a clock. It is also the width of a register.
+# Two levels of 6-input LUTs join this many bits in a step. It is also the width of a register.
 GROUP = 32
+# A network with more table entries is built as it stands, since trimming takes many copies of them.
+_MOST_TRIMMED = 1 << 22
 DIRECT = ChipOptions(direct=True)
 
 
-def join_stages(bits: int) -> int:
-    """The clocks that it takes to find whether any of this many bits is set."""
-    return 1 if bits <= GROUP else 1 + join_stages(-(-bits // GROUP))
+def join_depths(bits: int) -> list[float]:
+    """The depth in LUTs of each step that finds whether any of this many bits is set."""
+    return [2, *join_depths(-(-bits // GROUP))] if bits > GROUP else [2]
 
 
-@dataclass(frozen=True, eq=False)
-class LevelPipeline:
-    """The elements of one level, which reads its taps at time `start`.
-
-    Each table's least entry moves into its CN's constant, so only the bits that vary are added.
-    """
-
-    level: Level
-    is_last: bool
-    start: int
-
-    @property
-    def is_lut(self) -> bool:
-        """Whether each CN is just a table of bits: one codon and a threshold."""
-        return self.level.codons == 1 and not self.level.winners
-
-    @property
-    def has_sums(self) -> bool:
-        return self.is_last or not (self.is_lut or self.level.winners == self.level.pool)
-
-    @cached_property
-    def entries(self) -> np.ndarray:
-        """The tables, each less its least entry, (N, c, 2^order)."""
-        least = self.level.entry_range[0].astype(np.uint32)
-        return self.level.tables.astype(np.uint32) - least[..., None]
-
-    @cached_property
-    def masks(self) -> np.ndarray:
-        """The bits that vary in each table, (N, c)."""
-        return np.bitwise_or.reduce(self.entries, axis=2)
-
-    @cached_property
-    def operands(self) -> np.ndarray:
-        """Each CN's codons, widest first, so that one narrow adder suits them all, (N, used)."""
-        used = max(1, np.count_nonzero(self.masks, axis=1).max())
-        return np.argsort(~self.masks, axis=1, kind="stable")[:, :used]
-
-    @cached_property
-    def offsets(self) -> np.ndarray:
-        """Each CN's constant, (N,). Sums that are only compared may all be shifted."""
-        low = self.level.sum_range[0]
-        return low - low.min() if self.level.winners and not self.is_last else low
-
-    @property
-    def is_signed(self) -> bool:
-        return not self.level.winners or bool(self.offsets.min() < 0)
-
-    @cached_property
-    def adder(self) -> AdderPlan:
-        low, high = self.level.sum_range
-        masks = np.bitwise_or.reduce(np.take_along_axis(self.masks, self.operands, axis=1))
-        top = int((high - low + self.offsets).max())
-        width = signed_bits(self.offsets.min(), top) if self.is_signed else top.bit_length()
-        return AdderPlan(
-            masks=tuple(np.maximum(masks, 1).tolist()),
-            most=max(1, int((high - low).max())),
-            width=max(1, width),
-            has_offset=bool(self.offsets.any()),
+def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
+    """The stages of one cycle of a network with feedback. Refuses options that do not suit one."""
+    if options.port == "plain":
+        raise InputError(
+            '`port="plain"` needs a network that takes a vector every clock, but this has feedback'
         )
-
-    @cached_property
-    def pool(self) -> PoolPlan | None:
-        """How winners are chosen, unless there is a threshold or every CN wins."""
-        level = self.level
-        if level.winners in (0, level.pool):
-            return None
-        return PoolPlan(level.pool, level.winners, self.adder.width)
-
-    @property
-    def lookup_stages(self) -> int:
-        """A table of order 1 is only wires and inverters."""
-        return int(self.level.order > 1)
-
-    @property
-    def sums_ready(self) -> int:
-        return self.start + self.lookup_stages + self.adder.stages
-
-    @property
-    def stages(self) -> int:
-        if not self.has_sums:
-            return 1
-        return self.sums_ready - self.start + (self.pool.stages if self.pool else 0) + 1
-
-    @property
-    def ready(self) -> int:
-        """When the level's bits stand in their registers."""
-        return self.start + self.stages
-
-    @property
-    def operand_bits(self) -> int:
-        """The bits that one CN's tables give."""
-        return sum(mask.bit_length() for mask in self.adder.masks) if self.has_sums else 1
-
-    @property
-    def table_bits(self) -> int:
-        return self.level.cns * self.operand_bits << self.level.order
-
-    def register_bits(self, streaming: bool) -> int:
-        cns = self.level.cns
-        if not self.has_sums:
-            return cns
-        each = self.lookup_stages * self.operand_bits + self.adder.register_bits + 1
-        pools = self.pool.register_bits(streaming) * (cns // self.level.pool) if self.pool else 0
-        return cns * each + pools
+    if options.latency is None:
+        return steps
+    if options.latency <= 2 * cycles:
+        raise InputError(
+            f"`latency` must be at least {2 * cycles + 1:,}, not {options.latency:,}: the network "
+            f"has feedback, and each of its {cycles:,} cycles takes two clocks or more"
+        )
+    return min(steps, (options.latency - 1) // cycles - 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,6 +63,18 @@ class DirectDesign:
 
     network: Network
     options: ChipOptions = DIRECT
+
+    def __post_init__(self) -> None:
+        last = self.network.levels[-1]
+        picks_one = (last.winners, last.pool) == (1, last.cns) if last.cns > 1 else not last.winners
+        if self.gives_class and not picks_one:
+            raise InputError(
+                '`outputs="class"` needs a network that picks one class, as `train` makes'
+            )
+        if not self.streaming:
+            feedback_stages(self.options, self.network.cycles, 1)
+        if self.options.features:
+            _ = self.fixed_point
 
     def __repr__(self) -> str:
         return f"<DirectDesign: {self.summary}>"
@@ -157,8 +86,17 @@ class DirectDesign:
         return None if bits is None else fixed_point(self.network, bits)
 
     def file_entries(self) -> dict[str, Any]:
-        """What `chip.json` says of this design. The network says it all."""
+        """What `chip.json` says of this design. The network and the options say it all."""
         return {}
+
+    @property
+    def gives_class(self) -> bool:
+        """Whether the result is just the winner's index."""
+        return self.options.outputs == "class"
+
+    @property
+    def is_plain(self) -> bool:
+        return self.options.port == "plain"
 
     @cached_property
     def streaming(self) -> bool:
@@ -168,30 +106,89 @@ class DirectDesign:
         """
         return self.network.cycles == 1 or self.network.is_feed_forward
 
-    def sources(self, number: int) -> np.ndarray:
-        """For each tap of a level: 0 if it reads an input, 1 if level 0, and so on."""
-        return np.searchsorted(self.network.starts, self.network.levels[number].taps, "right")
+    @property
+    def counts_cycles(self) -> bool:
+        """Whether it matters if a cycle changed any bit."""
+        return self.network.cycles > 1 and not (self.streaming and self.gives_class)
+
+    @cached_property
+    def _trimmed(self) -> tuple[list[Level], np.ndarray]:
+        network, levels = self.network, list(self.network.levels)
+        if self.counts_cycles or sum(level.tables.size for level in levels) > _MOST_TRIMMED:
+            return levels, needed_bits(network, levels, every_cn=True)
+        copies = self.fixed_point.copies if self.fixed_point else np.arange(network.inputs)
+        levels = trimmed_levels(network, copies, keeps_sums=not self.gives_class)
+        return levels, needed_bits(network, levels, every_cn=False)
+
+    @property
+    def used_inputs(self) -> np.ndarray:
+        """The input bits that something reads."""
+        return np.flatnonzero(self._trimmed[1][: self.network.inputs])
+
+    @property
+    def comparators(self) -> int:
+        """The tests of a column's code that are built."""
+        if not self.fixed_point:
+            return 0
+        return int(
+            np.count_nonzero(self.fixed_point.encoder.rule[self.used_inputs] != BitRule.MISSING)
+        )
 
     @cached_property
     def levels(self) -> tuple[LevelPipeline, ...]:
-        """A level starts as soon as the earlier levels that it taps are ready."""
+        """A level starts as soon as the earlier levels that it reads are ready."""
+        (levels, needed), starts = self._trimmed, self.network.starts
         plans: list[LevelPipeline] = []
-        for number, level in enumerate(self.network.levels):
-            tapped = np.flatnonzero(np.bincount(self.sources(number).ravel())[1 : number + 1])
+        for number, level in enumerate(levels):
+            cns = np.flatnonzero(needed[starts[number] : starts[number + 1]])
+            sources = np.searchsorted(starts, read_taps(level, cns), "right")
+            tapped = np.flatnonzero(np.bincount(sources)[1 : number + 1])
             start = max((plans[source].ready for source in tapped), default=0)
-            plans.append(LevelPipeline(level, number == len(self.network.levels) - 1, start))
+            is_last = number == len(levels) - 1
+            gives_bits = not (is_last and self.gives_class) or self.counts_cycles
+            gives_sums = is_last and not self.gives_class
+            plans.append(LevelPipeline(level, cns, start, gives_bits, gives_sums))
         return tuple(plans)
 
+    @cached_property
+    def depths(self) -> list[float]:
+        """The depth in LUTs of the logic that leads to each time. The first is the encoder's.
+
+        At the last, a cycle's result is known, and also whether any bit changed.
+        """
+        code_bits = int(self.fixed_point.widths.max()) if self.fixed_point else 0
+        found = {0: float(-(-code_bits // LUT_INPUTS))}
+        for plan in self.levels:
+            joins = join_depths(plan.level.cns) * self.counts_cycles
+            for time, depth in enumerate([*plan.depths, *joins], plan.start + 1):
+                found[time] = max(depth, found.get(time, 0))
+        return [found[time] for time in range(len(found))] + [1] * self.counts_cycles
+
     @property
-    def counts_cycles(self) -> bool:
-        return self.network.cycles > 1
+    def steps(self) -> int:
+        return len(self.depths) - 1
 
     @cached_property
+    def clocking(self) -> Clocking:
+        """Every time is registered, unless `latency` allows fewer clocks."""
+        if not self.streaming:
+            stages = feedback_stages(self.options, self.network.cycles, self.steps)
+            return Clocking((True, *spread_registers(self.depths[1:], stages)))
+        # A stream ends in its queue, which is one more step and register.
+        depths = self.depths + [1] * (not self.is_plain)
+        registered = spread_registers(depths, self.options.latency or len(depths))
+        return Clocking(registered[: len(self.depths)], streaming=True, stalls=not self.is_plain)
+
+    @property
     def stages(self) -> int:
-        """When a cycle's bits and sums are known, and also whether any bit changed."""
-        if not self.counts_cycles:
-            return self.levels[-1].ready
-        return max(plan.ready + join_stages(plan.level.cns) for plan in self.levels) + 1
+        """The registers on the way from the input bits, at time 0, to the result."""
+        return self.clocking.clocks(0, self.steps)
+
+    @property
+    def stage_times(self) -> list[range]:
+        """For each clock, the times whose logic it has. A stream's queue ends any that is left."""
+        ends = [time + 1 for time, kept in enumerate(self.clocking.registered) if kept]
+        return [range(*pair) for pair in pairwise(dict.fromkeys([0, *ends, self.steps + 1]))]
 
     @property
     def clocks_per_cycle(self) -> int:
@@ -200,13 +197,20 @@ class DirectDesign:
 
     def latency(self, cycles: int = 1) -> int:
         """Clocks from the edge that takes a vector to the first that can take its result."""
-        return self.stages + 2 if self.streaming else cycles * self.clocks_per_cycle + 1
+        if self.streaming:
+            return sum(self.clocking.registered) + (not self.is_plain)
+        return cycles * self.clocks_per_cycle + 1
 
     def clocks(self, cycles: np.ndarray) -> int:
         """The clocks for vectors that run this many `cycles` each, if the host never waits."""
         if self.streaming:
             return self.latency() + len(cycles)
         return self.clocks_per_cycle * int(cycles.sum()) + 2 * len(cycles)
+
+    @property
+    def input_bits(self) -> int:
+        """The bits of the input word that mean something."""
+        return self.fixed_point.word_bits if self.fixed_point else self.network.inputs
 
     @property
     def sum_bits(self) -> int:
@@ -220,7 +224,13 @@ class DirectDesign:
         return min(self.network.cycles, 2 if self.streaming else self.network.cycles).bit_length()
 
     @property
+    def class_bits(self) -> int:
+        return max(1, (self.network.outputs - 1).bit_length())
+
+    @property
     def result_bits(self) -> int:
+        if self.gives_class:
+            return self.class_bits
         return self.network.outputs * (1 + self.sum_bits) + self.cycle_bits
 
     @property
@@ -231,30 +241,41 @@ class DirectDesign:
     @property
     def register_bits(self) -> int:
         """Flip-flops, before synthesis drops those that are constant, equal or unused."""
-        own = sum(plan.register_bits(self.streaming) for plan in self.levels)
-        around = self._delay_bits + 2 * self.result_bits if self.streaming else self.network.cns
-        return self.network.inputs + own + around
+        own = sum(plan.register_bits(self.clocking) for plan in self.levels)
+        return own + self.outer_register_bits
+
+    @property
+    def outer_register_bits(self) -> int:
+        """Those of the flip-flops that are in no level: inputs, state, delay lines and queue."""
+        inputs = len(self.used_inputs) * self.clocking.registered[0]
+        if not self.streaming:
+            return inputs + self.network.cns
+        return inputs + self._delay_bits + 2 * self.result_bits * (not self.is_plain)
 
     @property
     def _delay_bits(self) -> int:
         """Registers in which a stream's bits wait for a later level or for the output."""
-        network, last = self.network, self.levels[-1]
+        network, last, clocks = self.network, self.levels[-1], self.clocking.clocks
         sizes = np.diff(network.starts, prepend=0)
-        ready = np.repeat([0, *(plan.ready for plan in self.levels)], sizes)
+        ready = np.repeat([0, *(clocks(0, plan.ready) for plan in self.levels)], sizes)
         needed = ready.copy()
-        for number, plan in enumerate(self.levels):
-            taps = plan.level.taps[self.sources(number) <= number]
-            needed[taps] = np.maximum(needed[taps], plan.start)
+        for plan, first in zip(self.levels, network.starts, strict=False):
+            taps = read_taps(plan.level, plan.cns)
+            taps = taps[taps < first]
+            needed[taps] = np.maximum(needed[taps], clocks(0, plan.start))
             if plan.level.preload and self.counts_cycles:
-                needed[: network.inputs] = np.maximum(needed[: network.inputs], plan.ready)
+                inputs = needed[: network.inputs]
+                inputs[:] = np.maximum(inputs, clocks(0, plan.ready))
+        if not last.gives_sums:
+            return int((needed - ready).sum())
         needed[-network.outputs :] = self.stages
-        sums = network.outputs * last.adder.width * (self.stages - last.sums_ready)
+        sums = network.outputs * last.width * clocks(last.sums_ready, self.steps)
         return int((needed - ready).sum()) + sums
 
     @property
     def lookups_per_clock(self) -> int:
         """A stream does the lookups of both its cycles at once, since they are the same."""
-        return self.network.lookups * (2 if self.streaming and self.counts_cycles else 1)
+        return self.network.lookups * (2 if self.streaming and self.network.cycles > 1 else 1)
 
     @property
     def mean_hops(self) -> float:
@@ -262,22 +283,26 @@ class DirectDesign:
 
     @property
     def summary(self) -> str:
-        pace = "a vector per clock" if self.streaming else f"{self.clocks_per_cycle} clocks a cycle"
-        elements, stages = counted(self.network.cns, "element"), counted(self.stages, "stage")
-        return f"direct wiring, {elements}, {stages}, {pace}"
+        pace = f"{self.clocks_per_cycle} clocks a cycle"
+        if self.streaming:
+            pace = f"a vector per clock, latency {self.latency()}"
+        features = f", {self.options.features}-bit features" if self.fixed_point else ""
+        return f"direct wiring, {counted(self.network.cns, 'element')}{features}, {pace}"
 
     def check_size(self) -> None:
         """Refuse a network that is too large to write out wire by wire."""
         levels = self.network.levels
         TAPS.check(sum(level.cns * level.taps[0].size for level in levels), "`direct`")
-        WORD_BITS.check(self.network.inputs, "`direct`, the input word")
+        which = "`features`" if self.fixed_point else "`direct`"
+        WORD_BITS.check(self.input_bits, f"{which}, the input word")
         WORD_BITS.check(self.result_bits, "`direct`, the output word")
         # Every entry is at least a bit, and this much can be told before any planning.
         TABLE_BITS.check(sum(level.tables.size for level in levels), "`direct`")
         for number, plan in enumerate(self.levels):
-            VECTOR_BITS.check(plan.operand_bits, f"`direct`, the codons of a CN in level {number}")
+            operands = max((sum(adder.columns) for adder in plan.adders), default=0)
+            VECTOR_BITS.check(operands, f"`direct`, the codons of a CN in level {number}")
             if plan.pool:
                 keys = plan.pool.size * plan.pool.key_bits
                 VECTOR_BITS.check(keys, f"`direct`, the sums of a pool in level {number}")
-        TABLE_BITS.check(self.table_bits, "`direct`")
+        TABLE_BITS.check(max(1, self.table_bits), "`direct`")
         REGISTER_BITS.check(self.register_bits, "`direct`")

@@ -6,18 +6,22 @@ from amaranth.hdl import Module, ResetSignal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+_PLAIN = ("tdata", "tvalid")
+
 
 @dataclass(frozen=True)
 class Ports:
     """Widths of `s_axis_tdata`, `m_axis_tdata`, and the `activity` monitor (0 if there is none).
 
     With `axi_lite`, the streams are within the top module, behind its registers.
+    Ports that are plain have neither TREADY nor TLAST.
     """
 
     in_bits: int
     out_bits: int
     activity_bits: int = 0
     axi_lite: bool = field(default=False, kw_only=True)
+    is_plain: bool = field(default=False, kw_only=True)
 
     def members(self) -> dict[str, wiring.Member]:
         members = {
@@ -30,6 +34,8 @@ class Ports:
             "m_axis_tvalid": Out(1),
             "m_axis_tready": In(1),
         }
+        if self.is_plain:
+            members = {name: each for name, each in members.items() if name.endswith(_PLAIN)}
         return members | ({"activity": Out(self.activity_bits)} if self.activity_bits else {})
 
 

@@ -1,97 +1,163 @@
 """The compressor tree that adds a CN's codons, and counts candidates among winners."""
 
-from codonmesh.floorplan.direct.adders import COUNTER_BITS, AdderPlan
-from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat, split
-from codonmesh.hdl.direct.stages import Stages
+from collections.abc import Sequence
+from itertools import count
+
+from codonmesh.floorplan.direct.adders import AdderPlan, Batch
+from codonmesh.floorplan.direct.clocking import Clocking
+from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Sliceable, cat, split
+from codonmesh.hdl.direct.stages import Part, Stages
+from codonmesh.model.words import counted
+
+_ZERO = Constant(0, 1)
 
 
-def adder_module(name: str, plan: AdderPlan, *, registered: bool, streaming: bool) -> str:
-    """Adds its operands and a constant, `plan.stages` clocks later, or one more if `registered`.
+def adder_module(
+    name: str, plan: AdderPlan, clocking: Clocking, *, start: int = 0, only_top: bool = False
+) -> Part:
+    """Adds a constant and the operands of time `start`. The sum is for the clocking's last time.
 
     Ports
     -----
     operands : in
-        Unsigned numbers side by side, the first lowest, each as wide as its mask.
-    offset : in, `plan.width` bits
-        The constant. The port exists only if `plan.has_offset`.
-    sum : out, `plan.width` bits
+        The bits that vary of each operand, side by side, the first lowest.
+    offset : in
+        Those bits of the constant that are in `plan.offset_mask`.
+    sum : out, `plan.width` bits, or `only_top` of them
     """
-    stages = Stages(streaming)
-    operands = stages.input("operands", sum(mask.bit_length() for mask in plan.masks))
-    offset = stages.input("offset", plan.width) if plan.has_offset else None
-    hold = stages.register if registered else stages.wire
-    columns = [hold(bits, f"column{n}") for n, bits in enumerate(_columns(plan, operands))]
-    for layer in range(plan.layers):
-        for weight, bits in enumerate(_count(stages, columns, f"layer{layer}")):
-            net, waits = f"layer{layer}_{weight}", plan.heights[layer][weight] < COUNTER_BITS
-            if plan.ends_stage(layer):
-                columns[weight] = stages.register(bits, net, reset=waits)
-            else:
-                columns[weight] = stages.wire(bits, net)
-
-    rows = [
-        cat(bits[row] if row < len(bits) else Constant(0, 1) for bits in columns[: plan.width])
-        for row in range(max(plan.heights[-1]))
+    stages, weights = Stages(clocking), range(plan.width)
+    operands = stages.input("operands", sum(plan.columns))
+    offset = iter(split(stages.input("offset", plan.offset_mask.bit_count()), 1))
+    constant = [next(offset) if plan.offset_mask >> weight & 1 else NOTHING for weight in weights]
+    columns = [
+        stages.at(start, bits, f"column{w}") for w, bits in enumerate(_columns(plan, operands))
     ]
-    rows += [offset] if offset else []
-    for depth in range((len(rows) - 1).bit_length()):
-        pairs, rows = [rows[first : first + 2] for first in range(0, len(rows), 2)], []
-        for pair in pairs:
-            total, net = _add(pair, plan.width), f"row{depth}_{len(rows)}"
-            rows.append(total if total is offset else stages.register(total, net, reset=not depth))
-    stages.output("sum", rows[0].widened(plan.width))
-    clocks = plan.stages + registered
-    return stages.verilog(name, f"Adds {len(plan.masks)} operands. Latency in clocks: {clocks}.")
+    for number, layer in enumerate(plan.layers):
+        time, ends_step = start + 1 + plan.step_of(number), plan.ends_step(number)
+        sources = [_Column(bits, fixed) for bits, fixed in zip(columns, constant, strict=True)]
+        made: list[list[Bits]] = [[] for _ in weights]
+        for index, batch in enumerate(layer):
+            for counter in _count(stages, batch, sources, f"layer{number}_batch{index}"):
+                for weight, bit in enumerate(split(counter, 1), batch.weight):
+                    made[weight].append(bit)
+        for weight, source in enumerate(sources):
+            # Bits that have waited go first, so that none waits long.
+            waiting, net = source.bits, f"layer{number}_column{weight}"
+            bits, constant[weight] = cat([waiting, *made[weight]]), source.constant
+            if not ends_step:
+                columns[weight] = stages.wire(bits, net)
+            elif waiting and clocking.streaming and _is_second_register(clocking, time):
+                held = stages.at(time, waiting, f"{net}_waiting", reset=True)
+                fresh = stages.at(time, cat(made[weight]), f"{net}_fresh")
+                columns[weight] = stages.wire(cat([held, fresh]), net)
+            else:
+                columns[weight] = stages.at(time, bits, net)
+    digits = [own or fixed or _ZERO for own, fixed in zip(columns, constant, strict=True)]
+    total, end = (
+        stages.wire(digits[-1] if only_top else cat(digits), "total"),
+        len(clocking.registered) - 1,
+    )
+    stages.output("sum", stages.later(total, start + plan.steps, end))
+    purpose = f"Adds {counted(len(plan.masks), 'operand')} and a constant"
+    return stages.finish(name, f"{purpose}, in {counted(clocking.clocks(0, end), 'clock')}.")
 
 
-def _columns(plan: AdderPlan, operands: Net) -> list[Bits]:
-    """The operands' bits that vary, gathered by weight."""
-    columns: list[list[Bits]] = [[] for _ in plan.heights[0]]
-    first = 0
+def _is_second_register(clocking: Clocking, time: int) -> bool:
+    """Bits that wait have a reset in every other register, so they form no shift register."""
+    return clocking.registered[time] and clocking.clocks(0, time) % 2 == 0
+
+
+def offset_port(plan: AdderPlan, offset: int) -> Bits:
+    """What the port `offset` takes for this constant."""
+    bits = [offset >> w & 1 for w in range(plan.width) if plan.offset_mask >> w & 1]
+    return Constant(sum(bit << place for place, bit in enumerate(bits)), len(bits))
+
+
+def _columns(plan: AdderPlan, operands: Sliceable) -> list[Bits]:
+    """The operands' bits, gathered by weight."""
+    columns: list[list[Bits]] = [[] for _ in plan.columns]
+    places = count()
     for mask in plan.masks:
         for weight in range(mask.bit_length()):
             if mask >> weight & 1:
-                columns[weight].append(operands[first + weight])
-        first += mask.bit_length()
+                columns[weight].append(operands[next(places)])
     return [cat(column) for column in columns]
 
 
-def _count(stages: Stages, columns: list[Sliceable], layer: str) -> list[Bits]:
-    """One layer of counters. Those of a column work side by side, on seven slices of it."""
-    after: list[list[Bits]] = [[NOTHING] for _ in range(len(columns) + 2)]
-    for weight, column in enumerate(columns):
-        counters, name = len(column) // COUNTER_BITS, f"{layer}_{weight}"
-        # Bits that have waited go first, so that none waits long.
-        after[weight][0] = column[counters * COUNTER_BITS :]
-        if not counters:
-            continue
-        a, b, c, d, e, f, g = split(column[: counters * COUNTER_BITS], counters)
-        odd, first_two = _full_add(stages, a, b, c, f"{name}_abc")
-        ones, second_two = _full_add(stages, odd, d, e, f"{name}_abcde")
-        twos = stages.wire(first_two ^ second_two, f"{name}_twos")
-        fours = stages.wire(first_two & second_two, f"{name}_fours")
-        # A LUT counts five bits and adds a sixth. The seventh is its chain's carry in.
-        counts = [
-            stages.wire(
-                cat([ones[n], twos[n], fours[n]]) + f[n].widened(3) + g[n].widened(3),
-                f"{name}_count{n}",
-            )
-            for n in range(counters)
+class _Column:
+    """The `bits` of one weight that no counter has taken yet, and after them any `constant`."""
+
+    def __init__(self, bits: Sliceable, constant: Sliceable) -> None:
+        self.bits, self.constant = bits, constant
+
+    def take(self, number: int) -> list[Sliceable]:
+        """So many bits, in one part or two."""
+        taken, self.bits = self.bits[:number], self.bits[number:]
+        if len(taken) == number:
+            return [taken]
+        constant, self.constant = self.constant, NOTHING
+        return [taken, constant]
+
+
+def _count(stages: Stages, batch: Batch, columns: list[_Column], name: str) -> list[Sliceable]:
+    """The sum of each counter of a batch. Their counts work side by side, on slices of columns."""
+    counter, number, columns = batch.counter, batch.number, columns[batch.weight :]
+
+    def bits_of(place: int) -> list[Sliceable]:
+        return [bit for part in columns[place].take(number) for bit in split(part, 1)]
+
+    counts: list[Sequence[Bits]] = [[_ZERO] * number] * counter.outputs
+    for low, heights in counter.counts:
+        slices = [
+            [cat(columns[place].take(number)) for _ in range(height)]
+            for place, height in enumerate(heights, low)
         ]
-        for step in range(3):
-            after[weight + step] += [count[step] for count in counts]
-    # The total is known to fit, so nothing is ever carried out of the top column.
-    return [cat(parts) for parts in after[:-2]]
+        for place, bits in enumerate(_sum_of(stages, slices, f"{name}_count{low}"), low):
+            counts[place] = split(stages.wire(bits, f"{name}_bit{place}"), 1)
+    row = [
+        bits_of(place) if bits else [_ZERO] * number for place, bits in enumerate(counter.inputs)
+    ]
+    row += [[_ZERO] * number] * (counter.outputs - len(row))
+    carries = bits_of(0) if counter.carry else [NOTHING] * number
+    sums = []
+    for n, carry in enumerate(carries):
+        terms = [[bits[n] for bits in term] for term in (row, counts)]
+        if counter.outputs > 2 and any(len(heights) > 1 for _, heights in counter.counts):
+            _make_row_narrower(*terms)
+        first, *others = (
+            term.widened(counter.outputs) for term in (*map(cat, terms), carry) if term
+        )
+        sums.append(stages.wire(sum(others, first), f"{name}_sum{n}"))
+    return sums
 
 
-def _full_add(stages: Stages, a: Bits, b: Bits, c: Bits, name: str) -> tuple[Sliceable, Sliceable]:
-    odd = stages.wire(a ^ b, f"{name}_half")
-    return stages.wire(odd ^ c, f"{name}_sum"), stages.wire(a & b | odd & c, f"{name}_carry")
+def _make_row_narrower(row: list[Bits], counts: list[Bits]) -> None:
+    """Rewrite two numbers, with the same sum, so that Yosys gives the row to the chain directly.
+
+    It does that with the narrower operand, if that has two bits or more. The other is needed only
+    within the LUTs. A zero that is spelt in gates counts towards a width, and then costs nothing.
+    """
+    zero = (row[0] ^ counts[0]) & (row[0] & counts[0])
+    if row[1] is _ZERO:
+        row[1] = zero
+    if row[-1] is not _ZERO:
+        row[-1], counts[-1] = _ZERO, counts[-1] ^ row[-1]
+    if counts[-1] is _ZERO:
+        counts[-1] = zero
 
 
-def _add(rows: list[Bits], most_bits: int) -> Bits:
-    """The sum of one or two rows, with its carry if there is room."""
-    if len(rows) == 1:
-        return rows[0]
-    width = min(max(map(len, rows)) + 1, most_bits)
-    return rows[0].widened(width) + rows[1].widened(width)
+def _sum_of(stages: Stages, columns: list[list[Bits]], name: str) -> list[Bits]:
+    """The sum of a few bits in each column, by full and half adders. No carry leaves the last."""
+    total, names = [], (f"{name}_{n}" for n in count())
+    for weight, bits in enumerate(columns):
+        carries = columns[weight + 1] if weight + 1 < len(columns) else None
+        while len(bits) > 1:
+            (a, b, *third), bits, net = bits[:3], bits[3:], next(names)
+            odd, carry = stages.wire(a ^ b, f"{net}_half"), a & b
+            if third:
+                odd, carry = stages.wire(odd ^ third[0], f"{net}_sum"), carry | odd & third[0]
+            bits.insert(0, odd)
+            if carries is not None:
+                carries.append(stages.wire(carry, f"{net}_carry"))
+        total.append(bits[0])
+    return total

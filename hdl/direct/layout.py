@@ -10,7 +10,9 @@ from codonmesh.hdl.common.axis import Ports
 
 
 def result_layout(design: DirectDesign) -> data.StructLayout:
-    """The output word, first field lowest. The input word is just the inputs, the first lowest."""
+    """The output word, first field lowest."""
+    if design.gives_class:
+        return data.StructLayout({"winner": design.class_bits})
     outputs = design.network.outputs
     return data.StructLayout(
         {
@@ -23,27 +25,45 @@ def result_layout(design: DirectDesign) -> data.StructLayout:
 
 def direct_ports(design: DirectDesign) -> Ports:
     """AXI4-Stream wants whole bytes. Spare input bits are ignored, and spare output bits are 0."""
-    return Ports(*(-(-bits // 8) * 8 for bits in (design.network.inputs, design.result_bits)))
+    in_bits, out_bits = (-(-bits // 8) * 8 for bits in (design.input_bits, design.result_bits))
+    return Ports(in_bits, out_bits, is_plain=design.is_plain)
 
 
 def direct_words(design: DirectDesign) -> dict[str, Any]:
     """Both words and the timing, for JSON. Item i of a field starts at `offset` + i × `width`."""
-    layout, ports, network = result_layout(design), direct_ports(design), design.network
-
-    def field(offset: int, width: int, count: int, is_signed: bool = False) -> dict[str, Any]:
-        return {"offset": offset, "width": width, "count": count, "signed": is_signed}
-
+    ports = direct_ports(design)
     return {
-        "input": {"width": ports.in_bits, "fields": {"inputs": field(0, 1, network.inputs)}},
-        "output": {
-            "width": ports.out_bits,
-            "fields": {
-                "bits": field(layout["bits"].offset, 1, network.outputs),
-                "sums": field(layout["sums"].offset, design.sum_bits, network.outputs, True),
-                "cycles": field(layout["cycles"].offset, design.cycle_bits, 1),
-            },
-        },
+        "input": {"width": ports.in_bits, "fields": _input_fields(design)},
+        "output": {"width": ports.out_bits, "fields": _output_fields(design)},
         "streaming": design.streaming,
         "clocks_per_cycle": design.clocks_per_cycle,
         "latency": design.latency(),
+    }
+
+
+def _field(offset: int, width: int, count: int = 1, is_signed: bool = False) -> dict[str, Any]:
+    return {"offset": offset, "width": width, "count": count, "signed": is_signed}
+
+
+def _input_fields(design: DirectDesign) -> dict[str, Any]:
+    """Columns are one field if all are equally wide, and otherwise each is its own."""
+    if not (fixed := design.fixed_point):
+        return {"inputs": _field(0, 1, design.network.inputs)}
+    starts, widths = fixed.starts.tolist(), fixed.widths.tolist()
+    fields = {"columns": _field(0, widths[0], len(widths))}
+    if len(set(widths)) > 1:
+        fields = {f"column{n}": _field(starts[n], width) for n, width in enumerate(widths)}
+    return fields | (
+        {"gaps": _field(starts[-1], 1, len(fixed.flagged))} if fixed.flagged.size else {}
+    )
+
+
+def _output_fields(design: DirectDesign) -> dict[str, Any]:
+    if design.gives_class:
+        return {"class": _field(0, design.class_bits)}
+    layout, outputs = result_layout(design), design.network.outputs
+    return {
+        "bits": _field(layout["bits"].offset, 1, outputs),
+        "sums": _field(layout["sums"].offset, design.sum_bits, outputs, True),
+        "cycles": _field(layout["cycles"].offset, design.cycle_bits),
     }

@@ -4,79 +4,89 @@ from collections.abc import Callable
 
 import numpy as np
 
-from codonmesh.floorplan.direct.stages import LevelPipeline
+from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.hdl.common.names import module_name
-from codonmesh.hdl.direct.adder import adder_module
+from codonmesh.hdl.direct.adder import adder_module, offset_port
 from codonmesh.hdl.direct.nets import Bits, Constant, Net, Sliceable, cat, split
-from codonmesh.hdl.direct.stages import Stages
+from codonmesh.hdl.direct.stages import Stages, grouped
 from codonmesh.hdl.direct.table import look_up
 from codonmesh.hdl.direct.winners import Pool
 
 
 class LevelLogic:
-    """Adds a level to a pipeline. Its CNs differ only in their tables, taps and constants.
+    """Adds a level to a pipeline. `read` gives a bit of the state.
 
-    `read` gives a bit of the state. `bits` holds the level's registers, `sums` any sums, and
-    `modules` the Verilog, by name, of the modules that the level makes instances of.
+    `sums` holds any sums. At the time `plan.ready`, `bits` has those of `plan.cns` in words, if
+    the plan gives them. `winners` has what each pool's module gives.
     """
 
     def __init__(
         self, plan: LevelPipeline, number: int, stages: Stages, read: Callable[[int], Bits]
     ) -> None:
-        self._plan, self._name, self._stages = plan, f"level{number}", stages
-        self.modules: dict[str, str] = {}
-        level = plan.level
-        groups = [[list(map(read, codon)) for codon in group] for group in level.taps.tolist()]
-        taps = [groups[cn // level.sharing] for cn in range(level.cns)]
-        self.sums = self._sums(taps) if plan.has_sums else []
-        if plan.pool:
-            bits = self._winners()
-        elif level.winners:
-            bits = [Constant(1, 1)] * level.cns
-        elif plan.has_sums:
-            bits = [~total[-1] for total in self.sums]
+        self._plan, self._name, self._stages, self._read = plan, f"level{number}", stages, read
+        self.sums = self._sums() if plan.has_sums else []
+        self.winners = self._winners() if plan.pool else []
+        bits, name = self._bits(), f"{self._name}_bits"
+        self.bits: list[Sliceable]
+        if plan.decodes or (plan.is_lut and plan.lookup_steps):
+            self.bits = stages.words(plan.ready, bits, name)
         else:
-            fires = level.tables[:, 0].astype(np.int64) + level.bias.astype(np.int64)[:, None] >= 0
-            bits = [
-                look_up(stages, f"{self._name}_table{cn}", row, taps[cn][0], 1)
-                for cn, row in enumerate(fires.astype(np.uint32))
-            ]
-        self.bits: list[Sliceable] = stages.words(bits, f"{self._name}_bits")
+            self.bits = [stages.wire(word, f"{name}{n}") for n, word in enumerate(grouped(bits))]
 
-    def _sums(self, taps: list[list[list[Bits]]]) -> list[Net]:
-        plan, adder, stages = self._plan, self._plan.adder, self._stages
-        module = module_name(f"{self._name}_adder")
-        self.modules[module] = adder_module(
-            module, adder, registered=bool(plan.lookup_stages), streaming=stages.streaming
-        )
-        widths, sums = [mask.bit_length() for mask in adder.masks], []
-        for cn, codons in enumerate(plan.operands.tolist()):
-            name = f"{self._name}_cn{cn}"
-            operands = cat(
-                look_up(stages, f"{name}_{codon}", plan.entries[cn, codon], taps[cn][codon], width)
-                for codon, width in zip(codons, widths, strict=True)
+    def _bits(self) -> list[Bits]:
+        plan, level = self._plan, self._plan.level
+        if plan.pool and plan.pool.is_tournament:
+            places = range(level.pool * plan.decodes)
+            return [index.equals(place) for index in self.winners for place in places]
+        if plan.pool:
+            return [bit for won in self.winners for bit in split(won, 1)]
+        if level.winners:
+            return [Constant(1, 1)] * len(plan.cns)
+        if plan.has_sums:
+            return [total if plan.only_sign else ~total[-1] for total in self.sums]
+        fires = level.tables[:, 0].astype(np.int64) + level.bias.astype(np.int64)[:, None] >= 0
+        return [
+            self._look_up(f"{self._name}_table{cn}", fires[cn].astype(np.uint32), cn, 0, 1)
+            for cn in plan.cns.tolist()
+        ]
+
+    def _look_up(self, name: str, entries: np.ndarray, cn: int, codon: int, mask: int) -> Bits:
+        taps = self._plan.level.taps[cn // self._plan.level.sharing, codon].tolist()
+        return look_up(self._stages, name, entries, taps, self._read, mask)
+
+    def _sums(self) -> list[Net]:
+        plan, stages, sums = self._plan, self._stages, {}
+        clocking = stages.clocking.part(plan.start, plan.sums_ready - plan.start)
+        for number, (adder, cns) in enumerate(plan.adders.items()):
+            module = module_name(f"{self._name}_adder{number if len(plan.adders) > 1 else ''}")
+            part = adder_module(
+                module, adder, clocking, start=plan.lookup_steps, only_top=plan.only_sign
             )
-            sums.append(stages.declare("wire", f"{self._name}_sum{cn}", adder.width))
-            offset = Constant(int(plan.offsets[cn]), adder.width)
-            ports = {"offset": offset} if adder.has_offset else {}
-            stages.instance(module, name, operands=operands, **ports, sum=sums[-1])
-        return sums
+            for cn in cns:
+                name = f"{self._name}_cn{cn}"
+                operands = cat(
+                    self._look_up(f"{name}_{codon}", plan.entries[cn, codon], cn, codon, mask)
+                    for codon, mask in zip(plan.operands[cn].tolist(), adder.masks, strict=False)
+                )
+                kind, width = ("fires", 1) if plan.only_sign else ("sum", plan.width)
+                sums[cn] = stages.declare("wire", f"{self._name}_{kind}{cn}", width)
+                inputs = {"operands": operands, "offset": offset_port(adder, int(plan.offsets[cn]))}
+                stages.instance(part, name, inputs, {"sum": sums[cn]})
+        return [sums[cn] for cn in plan.cns.tolist()]
 
-    def _winners(self) -> list[Bits]:
+    def _winners(self) -> list[Net]:
+        """What each pool's module gives."""
         plan, pool, stages = self._plan, self._plan.pool, self._stages
         assert pool
-        module, counter = (module_name(f"{self._name}_{part}") for part in ("pool", "counter"))
-        self.modules[module] = Pool(pool, counter, streaming=stages.streaming).verilog(module)
-        if not pool.is_tournament:
-            self.modules[counter] = adder_module(
-                counter, pool.counter, registered=False, streaming=stages.streaming
-            )
+        clocking = stages.clocking.part(plan.sums_ready, pool.steps)
+        module = Pool(pool, module_name(f"{self._name}_pool"), clocking)
+        stages.parts |= module.parts
         # With its sign flipped, a signed number sorts as an unsigned one.
         keys = [cat([total[:-1], ~total[-1]]) if plan.is_signed else total for total in self.sums]
-        bits: list[Bits] = []
-        for number, first in enumerate(range(0, len(keys), pool.size)):
-            won = stages.declare("wire", f"{self._name}_winners{number}", pool.size)
-            members = cat(keys[first : first + pool.size])
-            stages.instance(module, f"{self._name}_pool{number}", keys=members, winners=won)
-            bits += split(won, 1)
-        return bits
+        width, winners = pool.index_bits if pool.is_tournament else pool.size, []
+        for first in range(0, len(keys), pool.size):
+            number, members = plan.cns[first] // pool.size, cat(keys[first : first + pool.size])
+            winners.append(stages.declare("wire", f"{self._name}_winners{number}", width))
+            name = f"{self._name}_pool{number}"
+            stages.instance(module.part, name, {"keys": members}, {"winners": winners[-1]})
+        return winners

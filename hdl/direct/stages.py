@@ -1,100 +1,174 @@
 """One Verilog module of a pipeline that stalls as a whole: registers, delay lines, instances."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
+from codonmesh.floorplan.direct.clocking import Clocking
 from codonmesh.floorplan.direct.stages import GROUP
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat
 
 # With a reset at these taps, the first ten clocks of a delay line stay flip-flops.
 _RESET_TAPS = (2, 5, 8)
+_CONTROLS = ("clk", "rst", "advance")
+_READ = re.compile(r"(?<![\w'])([a-z]\w*)(?:\[(\d+)(?::(\d+))?\])?")
+_UNUSED_PER_WIRE = 1024
+
+
+@dataclass(frozen=True)
+class Part:
+    """A finished module: its name, its Verilog, and which of `clk`, `rst` and `advance` it has."""
+
+    name: str
+    verilog: str
+    controls: tuple[str, ...]
 
 
 class Stages:
-    """Collects the ports and statements of a module. Every module has `clk`, `rst` and `advance`.
+    """Collects the ports and statements of a module, whose times are those of `clocking`.
 
-    In a `streaming` pipeline, every register waits while `advance` is low. Any other ignores
-    `advance`: its inputs hold still until the result is out, so no value needs a delay line.
+    In a pipeline that stalls, every register waits while `advance` is low.
     """
 
-    def __init__(self, streaming: bool) -> None:
-        self.streaming = streaming
-        self._ports = ["input wire clk", "input wire rst", "input wire advance"]
+    def __init__(self, clocking: Clocking) -> None:
+        self.clocking = clocking
+        self.parts: dict[str, Part] = {}
+        self._ports: list[str] = []
         self._statements: list[str] = []
         self._delay_lines: dict[str, list[Sliceable]] = {}
+        self._widths: dict[str, int] = {}
+        self._read: list[str] = []
 
-    def input(self, name: str, width: int) -> Net:
+    def input(self, name: str, width: int) -> Sliceable:
+        if not width:
+            return NOTHING
         self._ports.append(f"input wire{_range(width)} {name}")
-        return Net(name, width)
+        return self._net(name, width)
 
     def output(self, name: str, value: Bits) -> None:
         self._ports.append(f"output wire{_range(len(value))} {name}")
-        self._statements.append(f"assign {name} = {value};")
+        self._statements.append(f"assign {name} = {self._reading(value)};")
 
     def declare(self, kind: str, name: str, width: int) -> Net:
         """A `wire` for an instance to drive, or a `reg` for `update`."""
         self._statements.append(f"{kind}{_range(width)} {name};")
-        return Net(name, width)
+        return self._net(name, width)
 
-    def wire(self, value: Bits, name: str) -> Sliceable:
-        if not value:
-            return NOTHING
-        self._statements.append(f"wire{_range(len(value))} {name} = {value};")
+    def constant(self, value: Constant, name: str) -> Net:
+        """A number with a name, from which Verilog can pick bits."""
+        self._statements.append(f"localparam{_range(len(value))} {name} = {value};")
         return Net(name, len(value))
 
-    def update(self, register: Bits, *choices: tuple[object, Bits]) -> None:
-        """At each clock, take the value of the first (condition, value) that holds."""
-        tests = (f"if ({condition}) {register} <= {value};" for condition, value in choices)
-        self._statements.append(f"always @(posedge clk) {' else '.join(tests)}")
+    def wire(self, value: Bits, name: str, *, keep: bool = False, note: str = "") -> Sliceable:
+        """A name for `value`. To `keep` it asks synthesis to end a LUT there."""
+        if not value:
+            return NOTHING
+        declared, text = f"wire{_range(len(value))} {name}", self._reading(value)
+        # Icarus takes no attribute on a declaration that has a value.
+        line = (
+            f"(* keep *) {declared}; assign {name} = {text};" if keep else f"{declared} = {text};"
+        )
+        self._statements.append(line + f"  // {note}" * bool(note))
+        return self._net(name, len(value))
 
-    def register(self, value: Bits, name: str, *, reset: bool = False) -> Sliceable:
-        """`value` a clock later. Data needs no `reset`, but FPGA tools turn three plain registers
-        in a row into a shift register, which takes a LUT, so a stream's short waits get one."""
+    def update(self, register: Bits, *choices: tuple[object, Bits]) -> None:
+        """At each clock, take the value of the first (condition, value) that holds or is None."""
+        tests = (
+            (f"if ({self._reading(condition)}) " if condition else "")
+            + f"{register} <= {self._reading(value)};"
+            for condition, value in choices
+        )
+        self._statements.append(f"always @(posedge {self._reading('clk')}) {' else '.join(tests)}")
+
+    def at(self, time: int, value: Bits, name: str, *, reset: bool = False) -> Sliceable:
+        """`value` as the result of the step that leads to `time`: in a register, if that has one.
+
+        Data needs no `reset`, but FPGA tools turn three plain registers in a row into a shift
+        register, which takes a LUT, so a stream's short waits get one.
+        """
+        if not self.clocking.registered[time]:
+            return self.wire(value, name)
+        return self._register(value, name, reset)
+
+    def _register(self, value: Bits, name: str, reset: bool) -> Sliceable:
         if not value:
             return NOTHING
         register = self.declare("reg", name, len(value))
-        if not self.streaming:
-            self._statements.append(f"always @(posedge clk) {name} <= {value};")
-        elif reset:
-            self.update(register, ("rst", Constant(0, len(value))), ("advance", value))
-        else:
-            self.update(register, ("advance", value))
+        clearing = [("rst", Constant(0, len(value)))] * (reset and self.clocking.streaming)
+        self.update(register, *clearing, ("advance" if self.clocking.stalls else None, value))
         return register
 
-    def words(self, bits: Sequence[Bits], name: str) -> list[Sliceable]:
-        """Registers for a list of bits. Narrow ones keep simulators fast."""
-        return [
-            self.register(cat(bits[first : first + GROUP]), f"{name}{first // GROUP}")
-            for first in range(0, len(bits), GROUP)
-        ]
+    def words(self, time: int, bits: Sequence[Bits], name: str) -> list[Sliceable]:
+        """As `at`, for a list of bits. Narrow registers keep simulators fast."""
+        return [self.at(time, word, f"{name}{n}") for n, word in enumerate(grouped(bits))]
 
-    def later(self, value: Sliceable, clocks: int) -> Sliceable:
-        """A whole net as the stage that is `clocks` further on needs it. Readers share one line."""
-        if not (self.streaming and clocks and isinstance(value, Net)):
+    def later(self, value: Sliceable, since: int, until: int) -> Sliceable:
+        """A whole net of one time, as a later one needs it. Readers share one delay line."""
+        if not (self.clocking.streaming and isinstance(value, Net)):
             return value
-        line = self._delay_lines.setdefault(value.name, [value])
+        line, clocks = (
+            self._delay_lines.setdefault(value.name, [value]),
+            self.clocking.clocks(since, until),
+        )
         for tap in range(len(line), clocks + 1):
-            line.append(self.register(line[-1], f"{value.name}_d{tap}", reset=tap in _RESET_TAPS))
+            line.append(self._register(line[-1], f"{value.name}_d{tap}", tap in _RESET_TAPS))
         return line[clocks]
 
-    def any_set(self, words: Sequence[Bits], name: str) -> Sliceable:
-        """Whether any bit of `words` was set, `join_stages` ago."""
+    def any_set(self, time: int, words: Sequence[Bits], name: str) -> Sliceable:
+        """Whether any bit of the `words` of this `time` was set. See `join_depths`."""
         if len(words) == 1:
-            return self.register(words[0].any(), name)
-        return self.any_set(
-            self.words([word.any() for word in words], f"{name}_any"), f"{name}_all"
-        )
+            return self.at(time + 1, words[0].any(), name)
+        flags = self.words(time + 1, [word.any() for word in words], f"{name}_any")
+        return self.any_set(time + 1, flags, f"{name}_all")
 
-    def instance(self, module: str, name: str, **ports: Bits) -> None:
-        """Use another module that `Stages` wrote."""
-        wiring = "".join(f",\n    .{port}({value})" for port, value in ports.items())
-        controls = ".clk(clk), .rst(rst), .advance(advance)"
-        self._statements.append(f"{module} {name} ({controls}{wiring});")
+    def instance(
+        self, part: Part, name: str, inputs: Mapping[str, Bits], outputs: Mapping[str, Bits]
+    ) -> None:
+        """Use another module that `Stages` wrote. It has no port for an input of no bits."""
+        self.parts[part.name] = part
+        controls = ", ".join(f".{port}({self._reading(port)})" for port in part.controls)
+        wiring = [f".{port}({self._reading(value)})" for port, value in inputs.items() if value]
+        wiring += [f".{port}({net})" for port, net in outputs.items()]
+        ports = ",\n    ".join(filter(None, [controls, *wiring]))
+        self._statements.append(f"{part.name} {name} ({ports});")
 
-    def verilog(self, name: str, purpose: str) -> str:
-        """The finished module, under a comment that gives its `purpose`."""
-        ports = ",\n  ".join(self._ports)
-        head = f"// {purpose}\nmodule {name}(\n  {ports}\n);"
-        return "\n  ".join([head, *self._statements]) + "\nendmodule\n"
+    def finish(self, name: str, purpose: str) -> Part:
+        """The module, under a comment that gives its `purpose`."""
+        reads = {found for text in self._read for found in _READ.findall(text)}
+        controls = tuple(port for port in _CONTROLS if (port, "", "") in reads)
+        ports = ",\n  ".join([*(f"input wire {port}" for port in controls), *self._ports])
+        lines = [f"// {purpose}\nmodule {name}(\n  {ports}\n);", *self._statements]
+        if unused := list(self._unread(reads)):
+            lines.append("// Nothing needs these bits. Linters know that by the name.")
+        for number, first in enumerate(range(0, len(unused), _UNUSED_PER_WIRE)):
+            some = cat(unused[first : first + _UNUSED_PER_WIRE])
+            lines.append(f"wire{_range(len(some))} unused{number} = {some};")
+        return Part(name, "\n  ".join(lines) + "\nendmodule\n", controls)
+
+    def _net(self, name: str, width: int) -> Net:
+        self._widths[name] = width
+        return Net(name, width)
+
+    def _reading(self, value: object) -> str:
+        self._read.append(text := str(value))
+        return text
+
+    def _unread(self, reads: Iterable[tuple[str, str, str]]) -> Iterator[Net]:
+        """The runs of bits that none of `reads`, each (net, high bit, low bit), takes."""
+        read = {name: bytearray(width) for name, width in self._widths.items()}
+        for name, high, low in reads:
+            if name in read:
+                first, end = (int(low or high), int(high) + 1) if high else (0, len(read[name]))
+                read[name][first:end] = b"\1" * (end - first)
+        for name, bits in read.items():
+            yield from (
+                Net(name, len(bits))[slice(*run.span())] for run in re.finditer(b"\0+", bits)
+            )
+
+
+def grouped(bits: Sequence[Bits]) -> list[Bits]:
+    """A list of bits as words of `GROUP` bits."""
+    return [cat(bits[first : first + GROUP]) for first in range(0, len(bits), GROUP)]
 
 
 def _range(width: int) -> str:

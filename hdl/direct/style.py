@@ -1,5 +1,6 @@
 """The direct style as an export needs it: its Verilog, its words, its part of the data sheet."""
 
+import string
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -18,6 +19,10 @@ from codonmesh.model.netfile import network_bytes
 
 _MEANINGS = {
     "inputs": "The input vector",
+    "columns": "The code of column i",
+    "column": "That column's code",
+    "gaps": "Gap flag i",
+    "class": "The number of the class",
     "bits": "1 if output CN i fires",
     "sums": "The sum of output CN i, in two's complement",
     "cycles": "The number of cycles that were run",
@@ -49,13 +54,18 @@ class DirectStyle:
         return zlib.crc32(network_bytes(design.network) + repr(design.options).encode())
 
     @property
+    def latency(self) -> int:
+        return self._design.latency(self._design.network.cycles)
+
+    @property
     def table_ram_bits(self) -> list[int]:
         return []
 
     def files(self) -> dict[str, str]:
         self._design.check_size()
-        top = convert({DEFAULT_TOP: DirectTop(self._design)})
-        return top | {f"{name}.v": text for name, text in Datapath(self._design).modules.items()}
+        datapath = Datapath(self._design)
+        top = convert({DEFAULT_TOP: DirectTop(self._design, datapath.part)})
+        return top | {f"{name}.v": part.verilog for name, part in datapath.parts.items()}
 
     def word_layout(self) -> dict[str, Any]:
         return direct_words(self._design)
@@ -71,7 +81,9 @@ class DirectStyle:
             for key, field in layout[word]["fields"].items():
                 offset, width = field["offset"], field["width"]
                 end = offset + width * field["count"]
-                items = {"sums": f"`[{offset} + {width}*i +: {width}]`", "cycles": ""}
-                yield name, f"{end - 1}:{offset}", key, items.get(key, "`[i]`"), _MEANINGS[key]
+                start, kind = f"{offset} + " * bool(offset), key.rstrip(string.digits)
+                item = f"`[{start}{width}*i +: {width}]`" if width > 1 else f"`[{start}i]`"
+                item *= kind not in ("column", "class", "cycles")
+                yield name, f"{end - 1}:{offset}", key, item, _MEANINGS[kind]
             if end < layout[word]["width"]:
                 yield name, f"{layout[word]['width'] - 1}:{end}", "", "", spare

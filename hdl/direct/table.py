@@ -1,6 +1,6 @@
 """A constant table as logic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,28 +9,46 @@ from codonmesh.hdl.direct.stages import Stages
 
 
 def look_up(
-    stages: Stages, name: str, entries: np.ndarray, taps: Sequence[Bits], width: int
+    stages: Stages,
+    name: str,
+    entries: np.ndarray,
+    taps: Sequence[int],
+    read: Callable[[int], Bits],
+    mask: int = 1,
 ) -> Bits:
-    """The unsigned entry of `width` bits that `taps` address, the first tap on top."""
-    low, high = int(entries[0]), int(entries[-1])
-    if len(taps) == 1:
-        if (low, high) == (0, 1) and width == 1:
-            return taps[0]
-        return mux(taps[0], Constant(high, width), Constant(low, width))
-    if low == high and (entries == low).all():
-        return Constant(low, width)
+    """The bits in `mask` of the entry that `taps` address, the first tap on top.
+
+    `read` gives the bit that a tap names.
+    """
+    weights = np.array([w for w in range(mask.bit_length()) if mask >> w & 1], np.uint32)
+    bits = (entries[:, None] >> weights & 1).astype(np.uint8)
+    return _row(stages, name, bits, taps, read)
+
+
+def _row(
+    stages: Stages, name: str, bits: np.ndarray, taps: Sequence[int], read: Callable[[int], Bits]
+) -> Bits:
+    rows, width = bits.shape
+    if (bits == bits[0]).all():
+        return constant_of(bits[0])
+    if rows == 2:
+        tap = read(taps[0])
+        if width == 1:
+            return tap if bits[1, 0] else ~tap
+        return mux(tap, constant_of(bits[1]), constant_of(bits[0]))
     # With entries a power of two apart, the offset needs no multiplier.
     padding = (width - 1).bit_length()
-    if len(entries) << padding > LONGEST_NUMBER:
+    if rows << padding > LONGEST_NUMBER:
         if_clear, if_set = (
-            look_up(stages, f"{name}_{bit}", half, taps[1:], width)
-            for bit, half in enumerate(np.split(entries, 2))
+            _row(stages, f"{name}_{bit}", half, taps[1:], read)
+            for bit, half in enumerate(np.split(bits, 2))
         )
-        return stages.wire(mux(taps[0], if_set, if_clear), name)
-    bits = (entries[:, None] >> np.arange(1 << padding, dtype=np.uint32) & 1).astype(np.uint8)
-    offset = cat([Constant(0, padding), *reversed(taps)])
-    table = constant_of(bits)
-    return stages.wire(Bits(f"{table} >> {offset}", len(table)), name)[:width]
+        return stages.wire(mux(read(taps[0]), if_set, if_clear), name)
+    padded = np.zeros((rows, 1 << padding), np.uint8)
+    padded[:, :width] = bits
+    offset = cat([Constant(0, padding), *map(read, reversed(taps))])
+    table = stages.constant(constant_of(padded), name.upper())
+    return stages.wire(Bits(f"{table}[{offset}{f' +: {width}' * (width > 1)}]", width), name)
 
 
 def constant_of(bits: np.ndarray) -> Constant:

@@ -1,64 +1,84 @@
-"""The direct style's top module: the control between two AXI4-Stream ports and the datapath."""
+"""The direct style's top module: the control between its two ports and the datapath."""
 
 from typing import Any
 
-from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ResetSignal, Signal
+from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import wiring
 
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.common.axis import drive_handshakes
 from codonmesh.hdl.common.queue import Queue
-from codonmesh.hdl.direct.datapath import DATAPATH
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
+from codonmesh.hdl.direct.stages import Part
 
 
 class DirectTop(wiring.Component):
-    """Gives one result word for each input word, in order, with the same TLAST.
+    """Gives one result word for each input word, in order.
 
     Within a clock, no output depends on any input but the reset, which only control needs.
     """
 
-    def __init__(self, design: DirectDesign) -> None:
-        self._design = design
+    def __init__(self, design: DirectDesign, datapath: Part) -> None:
+        self._design, self._datapath = design, datapath
         super().__init__(direct_ports(design).members())
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        (self._stream if self._design.streaming else self._iterate)(m)
+        m, design = Module(), self._design
+        if design.is_plain:
+            self._plain(m)
+        elif design.streaming:
+            self._stream(m)
+        else:
+            self._iterate(m)
         return m
 
-    def _add_datapath(self, m: Module, cycles: Signal, **controls: Any) -> tuple[Any, Signal]:
-        """The result word with these `cycles`, and whether the cycle changed any bit."""
-        layout, changed = result_layout(self._design), Signal()
-        fields = {name: Signal(layout[name].width, name=name) for name in ("bits", "sums")}
+    def _add_datapath(
+        self, m: Module, *, advance: Value | None = None, cycles: Value | None = None, **more: Value
+    ) -> tuple[Value, Signal]:
+        """The result word, with any count of `cycles`; and whether the cycle changed any bit."""
+        layout, changed = result_layout(self._design), Signal(name="changed")
+        fields = {name: Signal(at.width, name=name) for name, at in layout if name != "cycles"}
+        controls = {"clk": ClockSignal(), "rst": ResetSignal(), "advance": advance}
+        inputs = {name: controls[name] for name in self._datapath.controls}
+        outputs = fields | ({"changed": changed} if self._design.counts_cycles else {})
         m.submodules.datapath = Instance(
-            DATAPATH,
-            i_clk=ClockSignal(),
-            i_rst=ResetSignal(),
-            i_inputs=self.s_axis_tdata[: self._design.network.inputs],
-            **{f"i_{name}": value for name, value in controls.items()},
-            **{f"o_{name}": value for name, value in fields.items()},
-            o_changed=changed,
+            self._datapath.name,
+            *(("i", *port) for port in (inputs | {"word": self.s_axis_tdata} | more).items()),
+            *(("o", *port) for port in outputs.items()),
         )
-        fields["cycles"] = cycles
-        return Cat(fields[name] for name, _ in layout), changed
+        if cycles is None:
+            # A stream's second cycle would repeat its first, so it only has to be counted.
+            cycles = Cat(~changed, changed) if self._design.counts_cycles else Value.cast(1)
+        return Cat(fields.get(name, cycles) for name, _ in layout), changed
+
+    def _beside_datapath(self, m: Module, bit: Value, name: str) -> Value:
+        """A bit of the input port, as many clocks later as the datapath takes."""
+        clocks = sum(self._design.clocking.registered)
+        if not clocks:
+            return bit
+        line = Signal(clocks, name=name)
+        m.d.sync += line.eq(Cat(bit, line))
+        return line[-1]
+
+    def _plain(self, m: Module) -> None:
+        """The pipeline never stops, so whoever takes the results must keep up."""
+        valid = self._beside_datapath(m, self.s_axis_tvalid, "valid")
+        m.d.comb += [
+            self.m_axis_tdata.eq(self._add_datapath(m)[0]),
+            self.m_axis_tvalid.eq(valid & ~ResetSignal()),
+        ]
 
     def _stream(self, m: Module) -> None:
         """The pipeline moves whenever the queue behind it has room."""
-        design = self._design
-        m.submodules.queue = queue = Queue(1 + design.result_bits)
-        cycles = Signal(design.cycle_bits)
-        result, changed = self._add_datapath(m, cycles, advance=queue.i.ready)
-        valid, last = (Signal(design.stages + 1, name=name) for name in ("valid", "last"))
+        m.submodules.queue = queue = Queue(1 + self._design.result_bits)
+        result, _ = self._add_datapath(m, advance=queue.i.ready)
         with m.If(queue.i.ready):
-            m.d.sync += valid.eq(Cat(self.s_axis_tvalid, valid))
-            m.d.sync += last.eq(Cat(self.s_axis_tlast, last))
+            valid = self._beside_datapath(m, self.s_axis_tvalid, "valid")
+            last = self._beside_datapath(m, self.s_axis_tlast, "last")
         drive_handshakes(m, self, ready=queue.i.ready, valid=queue.o.valid)
         m.d.comb += [
-            # A second cycle would repeat the first, so it only has to be counted.
-            cycles.eq(Cat(~changed, changed)),
-            queue.i.valid.eq(valid[-1]),
-            queue.i.payload.eq(Cat(result, last[-1])),
+            queue.i.valid.eq(valid),
+            queue.i.payload.eq(Cat(result, last)),
             queue.o.ready.eq(self.m_axis_tready),
             self.m_axis_tdata.eq(queue.o.payload[:-1]),
             self.m_axis_tlast.eq(queue.o.payload[-1]),
@@ -67,16 +87,20 @@ class DirectTop(wiring.Component):
     def _iterate(self, m: Module) -> None:
         """The state holds still for a cycle, and after the last one until the result is taken."""
         design = self._design
-        idle, done, cycle_ends, again = Signal(init=1), Signal(), Signal(), Signal()
+        idle = Signal(init=1)
+        done = Signal()
+        cycle_ends = Signal()
+        again = Signal()
         timer = Signal(range(design.clocks_per_cycle))
         cycles = Signal(design.cycle_bits, reset_less=True)
         may_go_on = Signal(reset_less=True)
-        result, changed = self._add_datapath(m, cycles, advance=1, start=idle, again=again)
+        result, changed = self._add_datapath(m, cycles=cycles, start=idle, again=again)
         drive_handshakes(m, self, ready=idle, valid=done)
         m.d.comb += [again.eq(cycle_ends & changed & may_go_on), self.m_axis_tdata.eq(result)]
+        working = ~idle & ~done & ~cycle_ends
         m.d.sync += [
-            timer.eq(Mux(~idle & ~done & ~cycle_ends, timer + 1, 0)),
-            cycle_ends.eq(timer == design.stages - 1),
+            timer.eq(Mux(working, timer + 1, 0)),
+            cycle_ends.eq(working & (timer == design.stages - 1)),
             may_go_on.eq(cycles != design.network.cycles),
         ]
         with m.If(idle):

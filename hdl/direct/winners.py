@@ -4,88 +4,125 @@ from itertools import combinations
 
 import numpy as np
 
-from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.floorplan.direct.clocking import Clocking
+from codonmesh.floorplan.direct.winners import WIDEST_RIPPLE, PoolPlan
+from codonmesh.hdl.direct.adder import adder_module, offset_port
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Sliceable, cat, mux, split
-from codonmesh.hdl.direct.stages import Stages
+from codonmesh.hdl.direct.stages import Part, Stages
 from codonmesh.hdl.direct.table import constant_of
+from codonmesh.model.words import counted
 
 
 class Pool:
-    """A module that marks the largest keys, `plan.stages` clocks later. Ties go to the lower index.
+    """The module `part`, which finds the largest keys. Ties go to the lower index.
+
+    It makes instances of the modules in `parts`.
 
     Ports
     -----
     keys : in
         Unsigned numbers of `plan.key_bits` side by side, the first lowest.
-    winners : out, `plan.size` bits
+    winners : out
+        `plan.steps` later: the index of a tournament's winner, or else a bit for each key.
     """
 
-    def __init__(self, plan: PoolPlan, counter_module: str, *, streaming: bool) -> None:
-        self._plan, self._counter_module, self._stages = plan, counter_module, Stages(streaming)
+    def __init__(self, plan: PoolPlan, name: str, clocking: Clocking) -> None:
+        self._plan, self._name, self._stages = plan, name, Stages(clocking)
+        self._counters: dict[Clocking, Part] = {}
         self._keys = split(self._stages.input("keys", plan.size * plan.key_bits), plan.key_bits)
         if plan.is_tournament:
-            winners = self._tournament()
+            winners, purpose = self._tournament(), "Gives the index of the largest"
         else:
             winners = self._rank() if plan.is_ranked else self._radix_select()
+            purpose = f"Marks the {plan.winners} largest"
         self._stages.output("winners", winners)
+        clocks = counted(clocking.clocks(0, plan.steps), "clock")
+        self.part = self._stages.finish(name, f"{purpose} of {plan.size} keys, in {clocks}.")
+        self.parts = self._stages.parts
 
-    def verilog(self, name: str) -> str:
-        plan = self._plan
-        purpose = f"Marks the {plan.winners} largest of {plan.size} keys."
-        return self._stages.verilog(name, f"{purpose} Latency in clocks: {plan.stages}.")
+    def _too_many(self, time: int, bits: Bits, name: str) -> Bits:
+        """Whether too many of the `bits` of this `time` are set, `plan.counter.steps` later."""
+        counter, stages = self._plan.counter, self._stages
+        clocking = stages.clocking.part(time, counter.steps)
+        if clocking not in self._counters:
+            module = f"{self._name}_counter{len(self._counters)}"
+            self._counters[clocking] = adder_module(module, counter, clocking, only_top=True)
+        excess = stages.declare("wire", f"{name}_too_many", 1)
+        inputs = {"operands": bits, "offset": offset_port(counter, self._plan.allowance)}
+        stages.instance(self._counters[clocking], name, inputs, {"sum": excess})
+        return excess
 
-    def _fewer(self, bits: Bits, than: int, name: str) -> Bits:
-        """Whether fewer of `bits` were set `than` this, `plan.counter.stages` clocks ago."""
-        excess = self._stages.declare("wire", f"{name}_excess", self._plan.counter.width)
-        offset = Constant(-than, len(excess))
-        self._stages.instance(self._counter_module, name, operands=bits, offset=offset, sum=excess)
-        return excess[-1]
+    def _greater(self, a: Sliceable, b: Sliceable, name: str) -> Bits:
+        """Whether a > b. Tools spend twice the LUTs on `>` that a narrow one needs."""
+        if len(a) > WIDEST_RIPPLE:
+            return self._stages.wire(a > b, name)
+        greater = a[0] & ~b[0]
+        for place in range(1, len(a)):
+            # One LUT takes the lowest two or three bits, and each of the others two more.
+            if place > 1 and (len(a) - place) % 2 == 0:
+                greater = self._stages.wire(greater, f"{name}_below{place}", keep=True)
+            greater = mux(greater, a[place] | ~b[place], a[place] & ~b[place])
+        return self._stages.wire(greater, name, keep=True)
 
     def _tournament(self) -> Bits:
         """Each round halves the field, and gives the index of those left one more bit."""
         stages = self._stages
-        field: list[tuple[Bits, Bits]] = [(key, NOTHING) for key in self._keys]
-        for step in range(self._plan.steps):
+        field: list[tuple[Sliceable, Bits]] = [(key, NOTHING) for key in self._keys]
+        for time in range(1, self._plan.steps):
             pairs, field = [field[first : first + 2] for first in range(0, len(field), 2)], []
             for pair in pairs:
-                (key, index), (other_key, other_index) = pair[0], pair[-1]
-                name = f"round{step}_{len(field)}"
+                (own_key, index), (other_key, other_index) = pair[0], pair[-1]
+                name = f"round{time}_{len(field)}"
+                key: Bits = own_key
                 upset: Bits = Constant(0, 1)
                 if len(pair) == 2:
-                    upset = stages.wire(other_key > key, f"{name}_upset")
+                    upset = self._greater(other_key, own_key, f"{name}_upset")
                     key = mux(upset, other_key, key)
-                    index = mux(upset, other_index, index) if step else index
-                index = stages.register(cat([index, upset]), f"{name}_index")
+                    index = mux(upset, other_index, index) if index else index
                 # A key that sits out rounds would otherwise become a shift register.
-                waits = len(pair) == 1 and step % 2 == 1
-                field.append((stages.register(key, f"{name}_key", reset=waits), index))
-        return cat(field[0][1].equals(cn) for cn in range(self._plan.size))
+                waits = len(pair) == 1 and stages.clocking.clocks(0, time) % 2 == 0
+                index = stages.at(time, cat([index, upset]), f"{name}_index", reset=waits)
+                field.append((stages.at(time, key, f"{name}_key", reset=waits), index))
+        return stages.at(self._plan.steps, self._final(field), "winner")
+
+    def _final(self, field: list[tuple[Sliceable, Bits]]) -> Bits:
+        """The winner's index among two or three. No key goes on, so comparing all costs least."""
+        beats = {
+            (high, low): self._greater(field[high][0], field[low][0], f"final{high}_beats{low}")
+            for low, high in combinations(range(len(field)), 2)
+        }
+        places = len(field) - 1
+        first, second, *third = (
+            cat([index, Constant(place, places)]) for place, (_, index) in enumerate(field)
+        )
+        best = mux(beats[1, 0], second, first)
+        return mux(beats[2, 0] & beats[2, 1], third[0], best) if third else best
 
     def _rank(self) -> Bits:
         """One comparison of a pair serves both: whichever does not win it has lost it."""
-        plan, keys = self._plan, self._keys
-        losses: list[list[Bits]] = [[] for _ in keys]
-        for low, high in combinations(range(plan.size), 2):
-            upset = self._stages.register(keys[high] > keys[low], f"upset{low}_{high}")
+        losses: list[list[Bits]] = [[] for _ in self._keys]
+        for low, high in combinations(range(self._plan.size), 2):
+            greater = self._greater(self._keys[high], self._keys[low], f"key{high}_beats{low}")
+            upset = self._stages.at(1, greater, f"upset{low}_{high}")
             losses[low].append(upset)
             losses[high].append(~upset)
-        return cat(
-            self._fewer(cat(lost), plan.winners, f"rank{cn}") for cn, lost in enumerate(losses)
-        )
+        return ~cat(self._too_many(1, cat(lost), f"rank{cn}") for cn, lost in enumerate(losses))
 
     def _radix_select(self) -> Bits:
         """Narrow `open_` down to the best loser, top bit first. All that are above it have won."""
-        plan, stages, wait = self._plan, self._stages, self._plan.counter.stages
+        plan, stages = self._plan, self._stages
         won: Sliceable = Constant(0, plan.size)
         open_: Sliceable = Constant(-1, plan.size)
         for step, plane in enumerate(self._planes()):
-            start = step * plan.step_stages
-            candidates = won | open_ & stages.later(plane, start)
-            all_fit = self._fewer(candidates, plan.winners + 1, f"count{step}")
-            won, open_ = stages.later(won, wait), stages.later(open_, wait)
-            ones = stages.wire(open_ & stages.later(plane, start + wait), f"ones{step}")
-            won = stages.register(mux(all_fit, won | ones, won), f"won{step}")
-            open_ = stages.register(mux(all_fit, open_ & ~ones, ones), f"open{step}")
+            start = step * (plan.counter.steps + 1)
+            known = start + plan.counter.steps
+            candidates = won | open_ & stages.later(plane, 0, start)
+            too_many = self._too_many(start, candidates, f"count{step}")
+            won, open_ = stages.later(won, start, known), stages.later(open_, start, known)
+            ones = stages.wire(open_ & stages.later(plane, 0, known), f"ones{step}")
+            won = stages.at(known + 1, mux(too_many, won, won | ones), f"won{step}")
+            if step + 1 < plan.radix_bits:
+                open_ = stages.at(known + 1, mux(too_many, ones, open_ & ~ones), f"open{step}")
         return won
 
     def _planes(self) -> list[Sliceable]:

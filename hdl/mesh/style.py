@@ -54,6 +54,7 @@ class MeshStyle:
     """The `Style` of a network on a mesh."""
 
     is_loaded = True
+    latency = None
 
     def __init__(self, design: MeshDesign) -> None:
         self._design, self._chip = design, design.chip

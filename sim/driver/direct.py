@@ -28,11 +28,16 @@ class DirectDriver(Driver):
         self.load = _beats(np.zeros((0, ports.in_bits), np.uint8))
         self.load_answers = _beats(np.zeros((0, ports.out_bits), np.uint8))
         self.timed, self.pipelined = np.ones(1, bool), design.streaming
+        self.fixed_point = design.fixed_point
 
     def requests(self, inputs: np.ndarray) -> Words:
         return _beats(inputs)
 
     def answers(self, result: Result) -> Words:
+        if self.design.gives_class:
+            bits = result.bits
+            winners = bits if bits.shape[1] == 1 else bits.argmax(axis=1)[:, None]
+            return _beats(_to_bits(winners, self.design.class_bits))
         fields = {
             "bits": result.bits,
             "sums": _to_bits(result.sums, self.design.sum_bits),
@@ -41,6 +46,10 @@ class DirectDriver(Driver):
         return _beats(np.hstack([fields[name] for name, _ in self._layout]))
 
     def result(self, answers: Words) -> Result:
+        if self.design.gives_class:
+            outputs, nothing = self.design.network.outputs, np.zeros((len(answers), 0), np.int32)
+            fired = answers.data[:, :1] == (np.arange(outputs) if outputs > 1 else 1)
+            return Result(bits=fired.view(np.uint8), sums=nothing, cycles=nothing)
         word, width = unpack_bits(answers.data), self.design.sum_bits
         fields = {name: word[:, at.offset : at.offset + at.width] for name, at in self._layout}
         sums = pack_bits(fields["sums"].reshape(len(word), self.design.network.outputs, width))

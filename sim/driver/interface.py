@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.common.words import Words
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import Result
+from codonmesh.model.evaluate import Result, as_bits, evaluate
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
@@ -37,6 +39,8 @@ class Driver(ABC):
     load: Words
     load_answers: Words
     timed: np.ndarray
+    # The chip's own encoder, if it has one. A vector is then one of that encoder's words.
+    fixed_point: FixedPoint | None = None
     # Whether the Verilog is mostly copies of one tile.
     tiled = False
     # Whether a vector goes in before the one ahead of it has come out.
@@ -50,9 +54,25 @@ class Driver(ABC):
         """The drivers that each run the vectors of a check, one after the other."""
         return [self, self.back_to_back] if self.back_to_back else [self]
 
+    def network_bits(self, inputs: np.ndarray) -> np.ndarray:
+        """What the network reads when the chip is given these vectors."""
+        return self.fixed_point.input_bits(inputs) if self.fixed_point else inputs
+
+    def expected(self, inputs: np.ndarray) -> Result:
+        """The model's result for these vectors."""
+        return evaluate(self.design.network, self.network_bits(inputs))
+
+    def checked(self, inputs: ArrayLike, name: str = "inputs") -> np.ndarray:
+        """A user's vectors as bytes of 0 and 1."""
+        if self.fixed_point:
+            return as_bits(
+                inputs, self.fixed_point.word_bits, f"with `features`, the words in {name}"
+            )
+        return as_bits(inputs, self.design.network.inputs, name)
+
     @abstractmethod
     def requests(self, inputs: np.ndarray) -> Words:
-        """The words that run checked `inputs` (vectors, inputs) and read back everything."""
+        """The words that run checked `inputs`, (vectors, bits), and read back everything."""
 
     @abstractmethod
     def answers(self, result: Result) -> Words:
@@ -60,7 +80,10 @@ class Driver(ABC):
 
     @abstractmethod
     def result(self, answers: Words) -> Result:
-        """The inverse of `answers`, for any whole number of vectors."""
+        """The inverse of `answers`, for any whole number of vectors.
+
+        A chip that gives only the class leaves the sums and the cycles with no columns.
+        """
 
     @abstractmethod
     def patience(self, cycles: int) -> int:

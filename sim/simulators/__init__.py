@@ -5,7 +5,7 @@ from importlib import import_module
 
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
-from codonmesh.sim.bus_master import with_streams
+from codonmesh.sim.adapter import with_streams
 from codonmesh.sim.simulators.interface import Simulator
 from codonmesh.sim.simulators.messages import naming_files
 

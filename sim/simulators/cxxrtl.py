@@ -24,6 +24,8 @@ _SKIP_COMMENT = re.compile(r"(synopsys|synthesis)[ \t]*translate_(?:off|on)")
 # A wire with several drivers might look like a loop. Splitting by bit would cost minutes.
 _TIDY = [
     "opt_expr -keepdc",
+    # The index of a part-select has 0 added to it.
+    "opt_expr t:$add",
     "opt_merge",
     "opt_clean -purge",
     "splitnets -driver",

@@ -24,10 +24,10 @@ _PLAIN_PART = re.sub(r"(?<!\\)\((?!\?)", "(?:", _PART)
 _CONCATENATION = re.compile(
     rf"(?<![\w.])(?:{_PLAIN_PART})(?:\.concat\((?:{_PLAIN_PART})\))+\.val\(\)"
 )
-# The low bits of a constant table, shifted by an offset of at most 29 bits that is gathered.
+# Up to 32 bits of a constant table, at an offset that is gathered. Its leading zeros are dropped.
 _LOOKUP = re.compile(
-    r"shr_uu<\d+>\(value<\d+>\{([\w,]+)\}, gather<[12]?\d>\(([^()-]+)\)\)"
-    r"\.slice<(?:([12]?\d|3[01]),)?0>\(\)\.val\(\)"
+    r"shiftx_u[us]<([12]?\d|3[012])>\(value<\d+>\{([\w,]+)\}, "
+    r"gather<(?:[12]?\d|3[012])>\(([^()-]+?)(?:, nullptr, 0, \d+)?\)\)"
 )
 _RUN_OF_LOOKUPS = re.compile(rf"(?:\.concat\({_LOOKUP.pattern}\))+|{_LOOKUP.pattern}")
 
@@ -87,9 +87,9 @@ def _gathered(expression: str, widths: dict[str, int]) -> str:
 def _look_up(run: re.Match[str]) -> str:
     """One call for some lookups side by side. Their tables and taps become data."""
     signals, words, total = {"nullptr": 0}, [], 0
-    for chunks, offset, high in reversed(_LOOKUP.findall(run[0])):
+    for size, chunks, offset in reversed(_LOOKUP.findall(run[0])):
         table, parts = [int(chunk[:-1], 0) for chunk in chunks.split(",")], offset.split(", ")
-        width = int(high or 0) + 1
+        width = int(size)
         words += [width, len(parts) // 3, len(table), *table]
         for signal, low, bits in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             words += [signals.setdefault(signal, len(signals)), int(low), int(bits)]

@@ -42,7 +42,7 @@ def built(request):
 def test_verilator_has_no_complaint(built):
     _, rtl = built
     with workspace(rtl.files) as folder:
-        subprocess.run(["verilator", "--lint-only", *rtl.files], cwd=folder, check=True)
+        subprocess.run(["verilator", "--lint-only", "-Wall", *rtl.files], cwd=folder, check=True)
 
 
 def test_no_latch_no_initial_value_and_no_path_from_port_to_port(built):

@@ -1,14 +1,18 @@
 """The direct style's Verilog against the model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from samples import random_network
+from samples import random_classifier, random_network
 
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.direct.layout import direct_words
 from codonmesh.hdl.verilog import generate
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoder import fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
@@ -16,25 +20,29 @@ from codonmesh.sim.driver import driver_for
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator
 from codonmesh.sim.simulators.interface import Job
+from codonmesh.sim.stimulus import default_vectors
 
 DIRECT = ChipOptions(direct=True)
 LOW, HIGH = -(2**31), 2**31 - 1
 
 
-def check(network, simulator="icarus", vectors=24):
+def check(network, simulator="icarus", vectors=24, **options):
     """No mismatch with pauses or without, and exactly the clocks that the design promises.
 
     Icarus starts every register as X, and an X at a port is a fault.
     """
-    design = fit(network, DIRECT)
+    design = fit(network, ChipOptions(direct=True, **options))
     rtl = generate(design)
-    inputs = np.random.default_rng(0).integers(2, size=(vectors, network.inputs))
+    inputs = np.random.default_rng(0).integers(2, size=(vectors, design.input_bits))
+    if design.fixed_point:
+        inputs = default_vectors(network, None, vectors, 0, fixed=design.fixed_point)
     inputs[0], inputs[1] = 0, 1
     for pauses in ({"idle": 0.3, "stall": 0.6}, {}):
         run = simulate_design(design, inputs, simulator=simulator, rtl=rtl, **pauses)
         assert (run.mismatches, run.fault) == (0, None)
-    for key, expected in vars(run.expected).items():
-        assert np.array_equal(getattr(run.result, key), expected)
+    for key in ("bits",) if design.gives_class else ("bits", "sums", "cycles"):
+        assert np.array_equal(getattr(run.result, key), getattr(run.expected, key))
+    assert design.latency(network.cycles) <= options.get("latency", np.inf)
     assert run.clocks == design.clocks(run.expected.cycles)
     return run
 
@@ -92,6 +100,70 @@ CORNERS = {
 @pytest.mark.parametrize("seed", range(8))
 def test_random_networks(seed):
     check(random_network(np.random.default_rng(seed), most_cns=12))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_networks_in_few_clocks(seed):
+    rng = np.random.default_rng(100 + seed)
+    network = random_network(rng, most_cns=12)
+    least = 1 if fit(network, DIRECT).streaming else 2 * network.cycles + 1
+    check(network, latency=least + seed % 3 * network.cycles)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_classifiers_that_give_only_the_class(seed):
+    network = random_classifier(np.random.default_rng(seed), most_cns=12)
+    options = {"latency": 1 + seed // 2} if seed < 4 else {}
+    check(network, outputs="class", port=("plain", "stream")[seed % 2], **options)
+
+
+def test_the_class_of_a_network_with_feedback():
+    check(Network(4, [level(5, 9, codons=3, winners=1)], 4), outputs="class", latency=13)
+
+
+def test_a_lone_threshold_is_a_class():
+    for codons in (1, 5):
+        check(Network(4, [level(1, 4, codons)]), outputs="class", port="plain")
+
+
+@pytest.mark.parametrize(
+    ("simulator", "options"),
+    [
+        ("icarus", {"features": 1}),
+        ("icarus", {"features": 32, "port": "plain", "latency": 2}),
+        ("cxxrtl", {"features": 8, "port": "plain", "outputs": "class", "latency": 1}),
+        ("verilator", {"features": 5, "port": "plain", "outputs": "class"}),
+    ],
+)
+def test_the_encoder_follows_the_model(simulator, options):
+    """Each output is one input bit, or with `class` their count decides, so no fault is hidden."""
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.normal(size=(60, 2)), rng.integers(5, size=60), np.ones(60)])
+    values[:9, 1:3] = np.nan
+    encoder = fit_encoder(Dataset(values, categories={2: list("abcde")}), 5)
+    taps = np.arange(encoder.inputs).reshape(-1, 1, 1)
+    last = Level(taps, np.tile([-1, 0], (encoder.inputs, 1, 1)))
+    if "outputs" in options:
+        last = Level(taps.reshape(1, -1, 1), rng.integers(9, size=(7, len(taps), 2)), winners=1)
+    network = Network(encoder.inputs, [last], extras=encoder.extras())
+    assert len(np.unique(check(network, simulator, 200, **options).result.bits, axis=0)) > 2
+
+
+def test_a_wrong_class_is_reported_as_such():
+    design = fit(lut_classifier(12), ChipOptions(direct=True, outputs="class", port="plain"))
+    rtl, name = generate(design), "codonmesh__datapath.v"
+    broken = rtl.files[name].replace("assign winner = ", "assign winner = 2'd1 | ")
+    inputs = np.random.default_rng(0).integers(2, size=(30, 20))
+    rtl = replace(rtl, files={**rtl.files, name: broken})
+    run = simulate_design(design, inputs, simulator="icarus", rtl=rtl)
+    classes = run.expected.bits.argmax(axis=1)
+    assert run.mismatches == np.count_nonzero(classes != 1) > 0
+    first = int(np.argmax(classes != 1))
+    given = "1" if classes[first] == 0 else "out of range"
+    assert (
+        run.fault
+        == f"vector {first}: the class is {given} in the RTL and {classes[first]} in the model"
+    )
 
 
 @pytest.mark.parametrize("name", CORNERS)

@@ -16,21 +16,29 @@ from codonmesh.flow.console import Json, print_facts, print_json
 @with_options(SHAPE_OPTIONS, CHIP_OPTIONS)
 def command(
     net: Net = None,
+    family: Annotated[
+        str,
+        typer.Option(metavar="ecp5|xilinx", help="xilinx is a synthesis count of 6-input LUTs."),
+    ] = "ecp5",
     device: Annotated[
         str | None, typer.Option(metavar="12k|25k|45k|85k", help="Default: the smallest that fits.")
     ] = None,
-    speed_grade: Annotated[int, typer.Option(metavar="6|7|8", help="6 is the slowest.")] = 6,
+    speed_grade: Annotated[
+        int | None, typer.Option(metavar="6|7|8", help="Default: 6, the slowest.")
+    ] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Place and route for a Lattice ECP5, and print LUTs, block RAMs and clock rate.
+    """Print an FPGA's LUTs, flip-flops and block RAMs, and for a Lattice ECP5 the clock rate.
 
-    It needs the extra `fpga`. The design is built as a block of a larger one, with no pins.
+    The ECP5 needs the extra `fpga`. The design is built as a block of a larger one, with no pins.
     """
     source, hardware = take_source(net, options), take_hardware(options)
     from codonmesh.flow.fpga import build_for_fpga
 
-    built = build_for_fpga(source, hardware, device=device, speed_grade=speed_grade, **options)
+    built = build_for_fpga(
+        source, hardware, family=family, device=device, speed_grade=speed_grade, **options
+    )
     if json:
         print_json(built.summary())
     else:

@@ -1,4 +1,4 @@
-"""The simulators speak streams. This gives them a bus master to reach a chip with AXI4-Lite."""
+"""The simulators speak streams. An adapter lets them reach a chip with other ports."""
 
 from dataclasses import replace
 
@@ -14,23 +14,24 @@ from codonmesh.hdl.verilog import Rtl
 _POLLS = 3
 
 
-def master_name(rtl: Rtl) -> str:
-    return module_name("bus_master", rtl.top)
-
-
-def master_verilog(rtl: Rtl) -> str:
-    """A module with the two streams as its ports, and the chip within it."""
-    names = {"top": rtl.top, "name": master_name(rtl)}
-    return finished(render(__package__, "bus_master.v.j2", **bus_facts(rtl.ports), **names))
+def adapter(rtl: Rtl) -> tuple[str, str] | None:
+    """The name and the Verilog of a module that has the two streams as its ports, and the chip
+    within it. A chip that has them itself needs none."""
+    if not (rtl.ports.axi_lite or rtl.ports.is_plain):
+        return None
+    kind = "bus_master" if rtl.ports.axi_lite else "plain_adapter"
+    name = module_name(kind, rtl.top)
+    text = render(__package__, f"{kind}.v.j2", **bus_facts(rtl.ports), top=rtl.top, name=name)
+    return name, finished(text)
 
 
 def with_streams(rtl: Rtl) -> Rtl:
     """The same Verilog, under a top module that has the streams."""
-    if not rtl.ports.axi_lite:
+    if not (found := adapter(rtl)):
         return rtl
+    ports = replace(rtl.ports, axi_lite=False, is_plain=False)
     # Tools know the files by their places in the order of names, and this one comes last.
-    files = {**rtl.files, "~bus_master.v": master_verilog(rtl)}
-    return replace(rtl, top=master_name(rtl), ports=replace(rtl.ports, axi_lite=False), files=files)
+    return replace(rtl, top=found[0], ports=ports, files={**rtl.files, "~adapter.v": found[1]})
 
 
 def waits_per_beat(ports: Ports) -> int:
