@@ -123,11 +123,13 @@ def places_in(folder):
     return re.findall(r"^put (\S+) (\S+) (\S+) ;# (\w+)", text, re.M)
 
 
-def test_every_memory_has_its_place_under_the_name_that_yosys_gives_it(tmp_path):
+@pytest.mark.parametrize("port", ["stream", "axi-lite"])
+def test_every_memory_has_its_place_under_the_name_that_yosys_gives_it(tmp_path, port):
     tech = load_technology("sg13g2")
     specks = tuple(replace(macro, width=1, height=1) for macro in tech.macros)
     tech = replace(tech, macros=specks, halo=0)
-    area = export_verilog(Shape(16, 8), tmp_path, ChipOptions("2x2", 2), tech=tech).price
+    hardware = ChipOptions("2x2", 2, port=port)
+    area = export_verilog(Shape(16, 8), tmp_path, hardware, tech=tech).price
     assert all(item.arrangement.macros for item in area.memories)
     read = ["read_verilog -lib syn/macros.v", "read_verilog rtl/*.v", "hierarchy -top codonmesh"]
     kinds = instances(tmp_path, [*read, "proc"], "codonmesh")
