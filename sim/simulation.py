@@ -88,7 +88,8 @@ class Simulation:
 
     @cached_property
     def coverage(self) -> Coverage:
-        return table_coverage(self.design.network, self.driver.network_bits(self.inputs))
+        bits = self.driver.network_bits(self.inputs)
+        return table_coverage(self.design.network, bits, self.driver.fixed_point)
 
     @property
     def clocks(self) -> int:
@@ -163,9 +164,7 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     if summary["fault"]:
         return facts | {"First fault": summary["fault"]}
     if "rtl_accuracy" in summary:
-        facts["Accuracy"] = (
-            f"{summary['rtl_accuracy']:.2%} in the RTL, from the rows to the classes"
-        )
+        facts["Accuracy"] = f"{summary['rtl_accuracy']:.2%} on these rows, in the RTL"
     # Rounded down, so that 100% means every entry.
     share = summary["entries_read"] * 1000 // summary["entries"] / 1000
     coverage = f"{share:.1%} of {summary['entries']:,} table entries read"

@@ -54,7 +54,7 @@ def small_trial(seed: int) -> Trial:
     rng = np.random.default_rng(seed)
     network = _network(rng, int(rng.choice([3, 8, 16, 40])), int(rng.choice([2, 3, 3, 5])))
     if rng.random() < _DIRECT_SHARE:
-        return _trial(seed, [fit(network, ChipOptions(direct=True))], 12, rng)
+        return _trial(seed, [_wired(network, rng)], 12, rng)
     width, height = rng.permutation(rng.choice(_SMALL_MESHES)).tolist()
     lanes = int(rng.choice([1, 1, 1, 2, 2, 3, 4] + [5, 8, 11, WORD] * (width * height <= 2)))
     return _trial(seed, _on_one_mesh([network], width, height, lanes, rng), 3, rng)
@@ -71,6 +71,16 @@ def large_trial(seed: int, networks: int) -> Trial:
 
 def _network(rng: np.random.Generator, *sizes: int) -> Network:
     return (random_classifier if rng.random() < 0.3 else random_network)(rng, *sizes)
+
+
+def _wired(network: Network, rng: np.random.Generator) -> Design:
+    """With any of the options that suit the network."""
+    streams, last = fit(network, ChipOptions(direct=True)).streaming, network.levels[-1]
+    options = {"latency": int(rng.integers(1, 9)) + 2 * network.cycles * (not streams)}
+    options |= {"port": "plain"} if streams else {}
+    options |= {"outputs": "class"} if last.winners == 1 < last.pool == last.cns else {}
+    some = {name: value for name, value in options.items() if rng.random() < 0.5}
+    return fit(network, ChipOptions(direct=True, **some))
 
 
 def _organisation(lanes: int, rng: np.random.Generator) -> Organisation:

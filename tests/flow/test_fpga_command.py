@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
 
+from codonmesh.floorplan.cost.direct_luts import estimate_luts
+from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.fpga import build_for_fpga
+from codonmesh.flow.train import train
 from codonmesh.hdl.tools import ecp5 as fpga
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Level, Network
@@ -30,6 +34,8 @@ def test_a_direct_design_is_routed(cli):
         (("--mesh", "12x12"), "the ECP5 85k has 83,640"),
         (("--device", "100k"), "one of 12k, 25k, 45k, 85k"),
         (("--speed-grade", 5), "6, 7 or 8, not 5"),
+        (("--family", "gowin"), "ecp5 or xilinx"),
+        (("--family", "xilinx", "--device", "25k"), "--device does not apply"),
     ],
 )
 def test_what_cannot_fit_is_refused_before_synthesis(cli, arguments, message):
@@ -78,3 +84,18 @@ def test_python_refuses_a_wrong_type(keywords):
 def test_without_the_extra_it_says_how_to_get_it(cli, monkeypatch):
     monkeypatch.setattr(fpga, "find_spec", lambda name: None)
     assert ".[fpga]" in cli("fpga", *TINY, status=2).err
+
+
+def test_xilinx_luts_are_counted_with_the_encoder_and_without_routing(cli, tmp_path):
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    network = train(x, x.sum(axis=1) > 0, luts=12, epochs=2, output=tmp_path / "net.npz").network
+    options = {"features": 8, "outputs": "class", "port": "plain", "latency": 2}
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    found = cli(
+        "fpga", tmp_path / "net.npz", "--direct", *flags, "--family", "xilinx", "--json"
+    ).json
+    assert found["latency_clocks"] == 2
+    assert 0 < found["encoder_luts"] <= 2 * found["comparators"] <= 2 * network.inputs
+    assert 2 < found["flip_flops"] < 2 + 1 + found["comparators"] + 1
+    estimate = estimate_luts(fit(network, ChipOptions(direct=True, **options)))
+    assert found["encoder_luts"] < found["luts"] == pytest.approx(estimate, rel=0.3)

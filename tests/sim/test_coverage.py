@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from samples import random_network
 
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoder import fit_encoder
 from codonmesh.model.evaluate import updates
+from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.memory import shape_network, shape_patterns
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
@@ -65,3 +68,16 @@ def test_a_shape_gets_noisy_probes_of_its_patterns_in_turn():
     assert ((wrong > 0) & (wrong < 0.25)).all()
     assert (probes == default_vectors(network, shape, 6, 1)).all()
     assert (probes != default_vectors(network, shape, 6, 2)).any()
+
+
+def test_every_word_of_an_encoder_reads_all_the_entries_that_are_counted():
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.normal(size=(60, 2)), rng.integers(3, size=60)])
+    values[:9, 1:] = np.nan
+    encoder = fit_encoder(Dataset(values, categories={2: list("abc")}))
+    level = Level(rng.integers(encoder.inputs, size=(40, 1, 5)), np.zeros((40, 1, 32), int))
+    network = Network(encoder.inputs, [level], extras=encoder.extras())
+    fixed = fixed_point(network, 3)
+    words = np.arange(1 << fixed.word_bits)[:, None] >> np.arange(fixed.word_bits) & 1
+    found = table_coverage(network, fixed.input_bits(words.astype(np.uint8)), fixed)
+    assert found.read == found.entries < 40 * 16
