@@ -39,13 +39,15 @@ class AdderPlan:
 
     Operand j can set only the bits of `masks[j]`, and the constant those of `offset_mask`. Bits of
     equal weight form a column. Layers of counters lower the columns until none has two bits, and
-    so many layers make one step of the pipeline.
+    so many layers make one step of the pipeline. For up to `most_searched` bits, a search finds
+    the layers. More are each filled as far as they go, for more LUTs and fewer flip-flops.
     """
 
     masks: tuple[int, ...]
     width: int
     offset_mask: int = 0
     layers_per_step: int = 1
+    most_searched: int = 1024
 
     @cached_property
     def columns(self) -> Heights:
@@ -54,7 +56,8 @@ class AdderPlan:
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
-        return _best_layers(self._first_heights)
+        is_small = sum(self.columns) <= self.most_searched
+        return (_best_layers if is_small else _full_layers)(self._first_heights)
 
     @property
     def _first_heights(self) -> Heights:
@@ -132,6 +135,16 @@ def _after(heights: Heights, layer: Layer) -> Heights:
     return tuple(after)
 
 
+def _full_layers(heights: Heights) -> tuple[Layer, ...]:
+    layers = []
+    while max(heights) > 1:
+        others = (_NEXT_BEST, _ONE_COLUMN, *_LAST_RESORT)
+        layer = _last_layer(heights) or _fill(heights, _fill(heights, (), _BEST), others)
+        layers.append(layer)
+        heights = _after(heights, layer)
+    return tuple(layers)
+
+
 @lru_cache(4096)
 def _best_layers(heights: Heights) -> tuple[Layer, ...]:
     """Layer by layer, keep the few plans that promise the least cost, until none can still win."""
@@ -161,10 +174,8 @@ def _cost_to_finish(heights: Heights) -> float:
 
 def _choices(heights: Heights) -> Iterator[Layer]:
     """Some sensible layers. Bits that a poor counter could take may wait for a better one."""
-    low = next(weight for weight, height in enumerate(heights) if height > 1)
-    high = max(weight for weight, height in enumerate(heights) if height)
-    if last := counter_for(heights[low : high + 1], len(heights) - low):
-        yield (Batch(low, last, 1),)
+    if last := _last_layer(heights):
+        yield last
     for best in (_BEST, _BEST[::-1], _BEST[1:]):
         start = _fill(heights, (), best)
         more = _fill(heights, start, [_NEXT_BEST])
@@ -173,6 +184,14 @@ def _choices(heights: Heights) -> Iterator[Layer]:
             layers += [_fill(heights, base, [_ONE_COLUMN], share) for share in (1 / 3, 1 / 2, 1)]
         layers.append(_fill(heights, layers[-1], _LAST_RESORT))
         yield from filter(None, dict.fromkeys(layers))
+
+
+def _last_layer(heights: Heights) -> Layer:
+    """One counter that finishes the sum, if there is one."""
+    low = next(weight for weight, height in enumerate(heights) if height > 1)
+    high = max(weight for weight, height in enumerate(heights) if height)
+    counter = counter_for(heights[low : high + 1], len(heights) - low)
+    return (Batch(low, counter, 1),) if counter else ()
 
 
 def _fill(heights: Heights, layer: Layer, shapes: Sequence[Heights], share: float = 1) -> Layer:

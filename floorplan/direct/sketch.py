@@ -1,6 +1,6 @@
 """A `Shape` wired directly, in closed form: its logic follows from a sample of its CNs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -54,20 +54,19 @@ def direct_sketch(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -
         design = DirectDesign(shape_network(shape), hardware)
         terms, stages = direct_terms(design), design.stages
     else:
-        terms, stages = _scaled_up(
-            shape, sample_level(shape, ROUGH if is_rough else FINE), hardware
-        )
+        terms, stages = _scaled_up(shape, hardware, is_rough)
     return DirectSketch(terms, stages + 1 + 2 / typical_recall(shape).cycles)
 
 
-def _scaled_up(shape: Shape, level: Level, hardware: ChipOptions) -> tuple[Tally, int]:
+def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tally, int]:
     """The terms and the stages of a shape, from those of its sample."""
-    tally, (sample, logic) = Tally(), _logic_of(level)
+    tally, (sample, logic) = Tally(), _logic_of(sample_level(shape, ROUGH if is_rough else FINE))
     scale = shape.codons / sample.level.codons
     varying = varying_share(shape.cns, shape.patterns, shape.seed)
     each = scale / (sample.level.cns - 2)
     operands = (logic.bits * each).tolist()
     adder = _scaled_adder(sample, scale, operands, shape.cns, (1 - varying) * shape.cns >= 0.5)
+    adder = replace(adder, most_searched=0) if is_rough else adder
     pool = _LargePool(shape.cns, shape.winners, adder.width)
     lookup, joins = sample.lookup_depths, join_depths(shape.cns)
     depths = [*lookup, *adder.depths, *pool.depths, *[1] * pool.is_tournament, *joins, 1]
@@ -112,9 +111,11 @@ class _ListedAdder(AdderPlan):
 class _LargePool(PoolPlan):
     @cached_property
     def counter(self) -> AdderPlan:
-        bits, layers = self.size - self.is_ranked, PoolPlan(2, 1, 1).counter.layers_per_step
+        bits, small = self.size - self.is_ranked, PoolPlan(2, 1, 1).counter
         columns = (bits, *[0] * bits.bit_length())
-        return _ListedAdder((), len(columns), self.allowance, layers, columns)
+        return _ListedAdder(
+            (), len(columns), self.allowance, small.layers_per_step, small.most_searched, columns
+        )
 
 
 @lru_cache(256)

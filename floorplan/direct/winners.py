@@ -64,7 +64,8 @@ class PoolPlan:
     def counter(self) -> AdderPlan:
         """Counts the keys that outrank one, or the candidates. Its top bit says: too many."""
         bits = self.size - self.is_ranked
-        return AdderPlan((1,) * bits, bits.bit_length() + 1, self.allowance, layers_per_step=2)
+        width = bits.bit_length() + 1
+        return AdderPlan((1,) * bits, width, self.allowance, layers_per_step=2, most_searched=64)
 
     @property
     def allowance(self) -> int:
