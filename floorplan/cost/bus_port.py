@@ -1,9 +1,10 @@
-"""The area of the AXI4-Lite registers, counted from `hdl/common/registers.v.j2`."""
+"""The area and the pace of the AXI4-Lite registers, counted from `hdl/common/registers.v.j2`."""
 
 import numpy as np
 
 from codonmesh.floorplan.cost.logic import mix_area
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.options import ChipOptions
@@ -12,6 +13,8 @@ from codonmesh.model.shape import Shape
 _CONTROL_FLIP_FLOPS, _CONTROL_GATES = 14, 120
 # To find the word of a beat that a write is for.
 _GATES_PER_WORD = 3
+# For a host that starts each access as soon as the last one is answered.
+_CLOCKS_PER_WRITE, _CLOCKS_PER_READ = 3, 2
 
 
 def port_mm2(
@@ -43,3 +46,15 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
     columns = np.unique(fixed.encoder.source[read])
     flags = np.isin(fixed.flagged, columns).sum()
     return int(fixed.widths[columns].sum() + flags), design.result_bits
+
+
+def port_clocks(design: Design) -> int:
+    """The clocks for which one vector keeps the bus busy, with a read of STATUS for each beat."""
+    if isinstance(design, DirectDesign):
+        writes, reads = (-(-bits // WORD) for bits in (design.input_bits, design.result_bits))
+        beats = 2
+    else:
+        # A command comes before the input words, and a status after the output words.
+        writes, reads = 1 + len(design.layout.input_order), len(design.layout.output_order) + 1
+        beats = writes + reads
+    return _CLOCKS_PER_WRITE * writes + _CLOCKS_PER_READ * (reads + beats)

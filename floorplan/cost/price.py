@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import Arrangement
+from codonmesh.floorplan.cost.bus_port import port_clocks
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
 from codonmesh.floorplan.cost.packing import Floorplan
 from codonmesh.floorplan.cost.technology import Technology
@@ -88,6 +89,11 @@ class Price(ABC):
     spares: int | None = None
     synthesized_logic_mm2: float | None = None
     synthesized_netlist_mm2: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.design and self.hardware.port == "axi-lite":
+            bus = port_clocks(self.design) / self.workload.activity.cycles_per_vector
+            object.__setattr__(self, "clocks_per_cycle", max(self.clocks_per_cycle, bus))
 
     @classmethod
     @abstractmethod

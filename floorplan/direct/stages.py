@@ -286,6 +286,7 @@ class DirectDesign:
         pace = f"{self.clocks_per_cycle} clocks a cycle"
         if self.streaming:
             pace = f"a vector per clock, latency {self.latency()}"
+        pace += ", behind AXI4-Lite" * (self.options.port == "axi-lite")
         features = f", {self.options.features}-bit features" if self.fixed_point else ""
         return f"direct wiring, {counted(self.network.cns, 'element')}{features}, {pace}"
 

@@ -1,7 +1,6 @@
 """The folder `driver` of an export: a C99 driver, and an example that runs it on the Verilog."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from codonmesh.hdl.image import command
 from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.encoder import read_classes, read_encoder
+from codonmesh.model.encoder import read_classes
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.c_driver import literals
 from codonmesh.sim.c_driver.encoder import encoder_facts
@@ -73,10 +72,8 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
     """`words` are the keys of `chip.json` that say where everything is on the streams."""
     design = driver.design
     network, style, last = design.network, style_of(design), design.network.levels[-1]
-    classes, has_encoder = read_classes(network).tolist(), read_encoder(network) is not None
-    gives_class = design.options.outputs == "class"
-    encoder = encoder_facts(network, design.options.features)
-    inputs = encoder["fixed"].word_bits if encoder and encoder["fixed"] else network.inputs
+    fixed, gives_class = design.fixed_point, design.options.outputs == "class"
+    encoder, inputs = encoder_facts(network, fixed), fixed.word_bits if fixed else network.inputs
     is_embedded = len(driver.load) <= MOST_IMAGE_WORDS
     return {
         **bus_facts(rtl.ports),
@@ -92,9 +89,9 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
         "input_words": chunks(inputs),
         "outputs": network.outputs,
         "output_words": chunks(network.outputs),
-        "stream_pins": pins_of(replace(rtl.ports, axi_lite=False)),
+        "stream_pins": pins_of(rtl.ports),
         "encoder": encoder,
-        "classes": classes if has_encoder or gives_class else [],
+        "classes": read_classes(network).tolist() if encoder or gives_class else [],
         "gives_class": gives_class,
         "has_one_winner": (last.winners, last.pool) == (1, last.cns),
         "is_loaded": style.is_loaded,

@@ -8,7 +8,7 @@ import numpy as np
 
 from codonmesh.model.data.reading import MISSING, Reading
 from codonmesh.model.encoder import BitRule, Encoder, read_encoder
-from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
 
 
@@ -22,8 +22,8 @@ class DriverColumn:
     categories: list[str]
 
 
-def encoder_facts(network: Network, features: int | None) -> dict[str, Any] | None:
-    """What the templates need, or None if the network has no encoder."""
+def encoder_facts(network: Network, fixed: FixedPoint | None) -> dict[str, Any] | None:
+    """What the templates need, or None without an encoder. `fixed` is one that is built in."""
     if (encoder := read_encoder(network)) is None:
         return None
     columns, reading = _columns(encoder), Reading.from_extras(network.extras)
@@ -40,7 +40,7 @@ def encoder_facts(network: Network, features: int | None) -> dict[str, Any] | No
         "column_of_bit": encoder.source,
         "test_of_bit": test_of_bit,
         "tests": tests,
-        "fixed": None if features is None else fixed_point(network, features),
+        "fixed": fixed,
     }
 
 

@@ -11,7 +11,6 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
 from codonmesh.model.evaluate import evaluate
-from codonmesh.model.fixed_point import fixed_point
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
 
@@ -24,21 +23,19 @@ _NEW_CATEGORY = "(a new category)"
 def example_files(driver: Driver) -> tuple[dict[str, str], int]:
     """`rows.csv` and `expected.csv`, and the cycles that those rows run."""
     network, rng = driver.design.network, np.random.default_rng(0)
-    encoder, features = read_encoder(network), driver.design.options.features
+    encoder = read_encoder(network)
     width = encoder.width if encoder else network.inputs
     count = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
     if encoder:
         dataset = _rows_near_thresholds(encoder, count, rng)
-        bits, header, rows = encoder.encode(dataset), encoder.columns.tolist(), _cells(dataset)
-        if features:
-            fixed = fixed_point(network, features)
-            bits = fixed.input_bits(fixed.encode(dataset))
+        vectors = (driver.fixed_point or encoder).encode(dataset)
+        header, rows = encoder.columns.tolist(), _cells(dataset)
     else:
-        bits = rng.integers(2, size=(count, width), dtype=np.uint8)
-        header, rows = [], [[text] for text in _digits(bits)]
+        vectors = rng.integers(2, size=(count, width), dtype=np.uint8)
+        header, rows = [], [[text] for text in _digits(vectors)]
     # A vector that runs very long would stall the export, and then the check.
     budget = Budget(driver, "verilator", _SECONDS)
-    most = budget.most_cycles(bits)
+    most, bits = budget.most_cycles(vectors), driver.network_bits(vectors)
     result = evaluate(replace(network, cycles=most), bits)
     kept = np.flatnonzero((result.cycles < most) | (most == network.cycles))
     kept = kept[: max(1, np.count_nonzero(result.cycles[kept].cumsum() <= budget.cycles))]

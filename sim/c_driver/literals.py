@@ -28,11 +28,11 @@ def double(value: float) -> str:
 
 
 def names(texts: Sequence[str]) -> list[str]:
-    """The end of a constant's name for each text. Where that is not its own, it is the index."""
+    """The end of a constant's name for each text. One that is not its own gets the index too."""
     ends = [re.sub("[^A-Z0-9]+", "_", text.upper())[:_LONGEST_NAME].strip("_") for text in texts]
     distinct, counts = np.unique(ends, return_counts=True)
     shared = {"", *distinct[counts > 1].tolist()}
-    return [f"{end}__{at}".lstrip("_") if end in shared else end for at, end in enumerate(ends)]
+    return [f"{end}__{at}" if end in shared else end for at, end in enumerate(ends)]
 
 
 def listed(items: Iterable[str], line_end: str = "") -> str:

@@ -111,6 +111,8 @@ EXPORTS = {
         ChipOptions("5x3", 4, port="axi-lite"),
         None,
     ),
+    "direct": (SMALL, ChipOptions(direct=True, port="axi-lite"), "sky130"),
+    "wiring": (random_network(np.random.default_rng(3)), ChipOptions(direct=True), None),
     "sky130": (LARGE, ChipOptions(mesh=(2, 1)), "sky130"),
     "sg13g2": (LARGE, ChipOptions(mesh=(1, 2), lanes=2), "sg13g2"),
 }

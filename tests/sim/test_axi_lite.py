@@ -74,3 +74,9 @@ def test_the_price_counts_the_registers_as_synthesis_does():
         areas.append([priced.logic_mm2, priced.synthesized_logic_mm2])
     estimated, measured = np.subtract(*areas)
     assert estimated == pytest.approx(measured, rel=0.15)
+
+
+def test_the_predicted_clocks_are_those_of_the_bus():
+    built, inputs = design("direct"), np.tile(INPUTS, (10, 1))
+    measured = simulate_design(built, inputs, simulator="icarus").clocks / len(inputs)
+    assert price(built).clocks_per_cycle == pytest.approx(measured, rel=0.05)

@@ -21,7 +21,9 @@ from codonmesh.flow.verilog import export_verilog
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import read_encoder
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.fixed_point import fixed_point
 from codonmesh.sim import c_driver
+from codonmesh.sim.c_driver import literals
 
 STRICT = ["cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-Wconversion", "-Wshadow"]
 AXI_MESH = ChipOptions(mesh=(2, 1), port="axi-lite")
@@ -132,6 +134,28 @@ def test_the_encoder_gives_the_models_bits(network, direct):
     )
 
 
+@pytest.mark.parametrize(
+    "edge",
+    [
+        {"features": 3, "outputs": "class", "port": "axi-lite"},
+        {"features": 8, "port": "plain", "latency": 2},
+    ],
+    ids=str,
+)
+def test_with_features_rows_are_scaled_as_the_model_does(network, edge, tmp_path):
+    export_verilog(network, tmp_path, ChipOptions(direct=True, **edge))
+    fixed = fixed_point(network, edge["features"])
+    dataset = rows_round_every_threshold(fixed.encoder, np.random.default_rng(0))
+    numbers = ~fixed.encoder.text
+    steps = np.random.default_rng(0).integers(-2, 2**fixed.bits + 2, (200, numbers.sum()))
+    dataset.values[:200, numbers] = fixed.offset[numbers] + steps * fixed.step[numbers]
+    found = encode_in_c(tmp_path, dataset.values, fixed.word_bits)
+    assert np.array_equal(found, fixed.encode(dataset))
+    data = write_sensors(tmp_path / "new.csv", 60, 3, [*MODES, "never seen"])
+    assert make(tmp_path).startswith("PASS")
+    assert make(tmp_path, "check", f"DATA={data}").startswith("PASS: 0 of 60 rows")
+
+
 def test_pictures_are_encoded_as_eval_does(tmp_path):
     rng = np.random.default_rng(0)
     shades = rng.integers(200, size=(60, 1, 1, 3)) + rng.integers(50, size=(60, 6, 6, 3))
@@ -214,3 +238,7 @@ def test_the_example_reads_a_saved_file_or_says_why_not(direct, tmp_path, change
     done = subprocess.run(command, cwd=direct / "driver", capture_output=True, text=True)
     assert message in done.stdout + done.stderr
     assert done.returncode == (0 if message == "PASS" else 2)
+
+
+def test_every_class_gets_a_constant_of_its_own():
+    assert len(set(literals.names(["1", "日本", "-1", "a b", "A_B", "a b  3", "", "6"]))) == 8
