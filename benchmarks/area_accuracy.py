@@ -52,11 +52,11 @@ def designs():
     networks = random_networks(305, 2) + random_networks(306, 3)
     drawn = [(f"random network {n}", one) for n, one in enumerate(networks)]
     meshes = [
-        (digits(hidden=256), "4x4", 1),
+        (digits(hidden=256), "2x2", 1),
         (digits(codons=48), "1x1", 5),
         (cancer(), "2x1", 1),
         (digits(luts=300), "2x2", 2),
-        (shape(400, 80), "5x4", 2),
+        (shape(400, 80, share=16), "3x2", 6),
         (shape(900, 40, order=2, bits=7), "8x8", 1),
         (shape(120, 36, order=6, bits=3), "1x1", 1),
         (shape(2500, 20, order=3, redundancy=2), "6x5", 3),

@@ -17,6 +17,7 @@ SHAPES = [
     {"cns": 256, "fan_in": 32},
     {"cns": 144, "fan_in": 40, "order": 2, "bits": 6},
     {"cns": 900, "fan_in": 100, "order": 5, "redundancy": 2, "bits": 3},
+    {"cns": 1024, "fan_in": 48, "share": 16},
     {"cns": 3000, "fan_in": 64},
     {"cns": 9000, "fan_in": 50, "order": 3, "redundancy": 2, "bits": 5},
 ]
