@@ -125,6 +125,14 @@ class DirectDesign:
         """The input bits that something reads."""
         return np.flatnonzero(self._trimmed[1][: self.network.inputs])
 
+    @cached_property
+    def held_inputs(self) -> np.ndarray:
+        """Those of them that the pipeline holds. With feedback, others only start a level."""
+        if self.streaming:
+            return self.used_inputs
+        taps = np.concatenate([read_taps(plan.level, plan.cns) for plan in self.levels])
+        return np.unique(taps[taps < self.network.inputs])
+
     @property
     def comparators(self) -> int:
         """The tests of a column's code that are built."""
@@ -247,7 +255,7 @@ class DirectDesign:
     @property
     def outer_register_bits(self) -> int:
         """Those of the flip-flops that are in no level: inputs, state, delay lines and queue."""
-        inputs = len(self.used_inputs) * self.clocking.registered[0]
+        inputs = len(self.held_inputs) * self.clocking.registered[0]
         if not self.streaming:
             return inputs + self.network.cns
         return inputs + self._delay_bits + 2 * self.result_bits * (not self.is_plain)

@@ -45,7 +45,7 @@ class Datapath:
             self._inputs = [stages.at(0, word, f"inputs{n}") for n, word in enumerate(offered)]
             self._before = self._initial_state(self._inputs)
         else:
-            self._inputs = self._declare("inputs", len(design.used_inputs))
+            self._inputs = self._declare("inputs", len(design.held_inputs))
             self._before = [
                 self._declare(f"level{number}_state", level.cns)
                 for number, level in enumerate(design.network.levels)
@@ -87,7 +87,9 @@ class Datapath:
     def _close_loop(self, offered: Registers) -> None:
         stages = self._stages
         start, again = stages.input("start", 1), stages.input("again", 1)
-        for register, word in zip(self._inputs, offered, strict=True):
+        places = np.searchsorted(self._design.used_inputs, self._design.held_inputs).tolist()
+        held = grouped([offered[place // GROUP][place % GROUP] for place in places])
+        for register, word in zip(self._inputs, held, strict=True):
             stages.update(register, (start, word))
         for level in zip(self._before, self._initial_state(offered), self._after, strict=True):
             for register, initial, new in zip(*level, strict=True):
@@ -96,7 +98,7 @@ class Datapath:
     def _reader(self, number: int) -> Callable[[int], Bits]:
         """A function that gives the bit that a tap names, at the time when this level reads it."""
         plans, starts = self._design.levels, [0, *map(int, self._design.network.starts)]
-        built = [self._design.used_inputs, *(plan.cns for plan in plans)]
+        built = [self._design.held_inputs, *(plan.cns for plan in plans)]
 
         @cache
         def read(tap: int) -> Bits:

@@ -51,8 +51,16 @@ class LevelLogic:
         ]
 
     def _look_up(self, name: str, entries: np.ndarray, cn: int, codon: int, mask: int) -> Bits:
-        taps = self._plan.level.taps[cn // self._plan.level.sharing, codon].tolist()
-        return look_up(self._stages, name, entries, taps, self._read, mask)
+        plan, stages = self._plan, self._stages
+        taps = plan.level.taps[cn // plan.level.sharing, codon].tolist()
+        if mask.bit_count() == 1 or stages.clocking.registered[plan.start + plan.lookup_steps]:
+            return look_up(stages, name, entries, taps, self._read, mask)
+        # Yosys takes a table of several bits for a ROM, and if no register follows, it gives each
+        # such ROM copies of its taps' registers.
+        weights = (weight for weight in range(mask.bit_length()) if mask >> weight & 1)
+        return cat(
+            look_up(stages, f"{name}_bit{w}", entries, taps, self._read, 1 << w) for w in weights
+        )
 
     def _sums(self) -> list[Net]:
         plan, stages, sums = self._plan, self._stages, {}

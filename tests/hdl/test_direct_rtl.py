@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from codonmesh.floorplan.direct.stages import WORD_BITS, DirectDesign
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.datasheet import datasheet
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
@@ -63,6 +64,17 @@ def test_no_latch_no_initial_value_and_no_path_from_port_to_port(built):
         log = run_yosys(script, folder)
     flip_flops = int(re.search(r"(\d+) +\$_DFF_P_", log)[1])
     assert design.register_bits == pytest.approx(flip_flops, rel=0.25)
+
+
+def test_synthesis_copies_no_registers_into_tables_that_share_a_clock_with_their_adder():
+    rng = np.random.default_rng(0)
+    level = Level(rng.integers(12, size=(4, 6, 3)), rng.integers(-8, 8, (4, 6, 8)))
+    design = DirectDesign(Network(8, [level], cycles=2), ChipOptions(direct=True, latency=5))
+    rtl = generate(design)
+    script = [f"read_verilog {' '.join(rtl.files)}", "synth -top codonmesh -flatten -noabc"]
+    with workspace(rtl.files) as folder:
+        log = run_yosys([*script, "stat"], folder).rpartition("statistics")[2]
+    assert 12 <= sum(map(int, re.findall(r"(\d+) +\$_S?DFF", log))) < 12 + 12
 
 
 def test_every_module_carries_the_name_and_the_bytes_repeat(built):
