@@ -33,6 +33,8 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         What turns features into the network's input bits.
     classes_ : ndarray
         The class of each output CN.
+    luts_ : int or None
+        With `lut_budget`, the 6-input LUTs that the whole design takes.
     """
 
     def __init__(
@@ -48,6 +50,9 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         fan_in: int | None = None,
         select: Selection | None = None,
         luts: int | None = None,
+        lut_budget: int | None = None,
+        features: int | None = None,
+        wiring: str | None = None,
         thresholds: int | None = None,
         image: Sequence[int] | None = None,
         augment: float | None = None,
@@ -66,6 +71,9 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         self.fan_in = fan_in
         self.select = select
         self.luts = luts
+        self.lut_budget = lut_budget
+        self.features = features
+        self.wiring = wiring
         self.thresholds = thresholds
         self.image = image
         self.augment = augment
@@ -97,6 +105,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         dataset = Dataset(values, names[indices], columns, label=str(label or ""))
         fit = fit_classifier(dataset, recipe, sample_weight, classes=names)
         self.network_, self.encoder_ = fit.network, fit.encoder
+        self.luts_ = fit.luts
         self._logit_scale = fit.logit_scale
         return self
 

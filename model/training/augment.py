@@ -11,7 +11,8 @@ from codonmesh.model.encoder import Encoder
 
 _WARPS = 1024
 _WARP_PIXELS = 1 << 21
-_RUN = 32
+# A batch is cut into this many runs, each with one warp.
+_RUNS, _LEAST_RUN = 32, 32
 # At strength 1, the standard deviations of a shift and a bend, as shares of the picture's side,
 # of a turn in radians, and of a stretch or a shear.
 _SHIFT, _BEND, _TURN, _STRETCH = 0.03, 0.02, 0.1, 0.06
@@ -40,16 +41,17 @@ class Pictures:
     def __init__(
         self, pixels: np.ndarray, encoder: Encoder, strength: float, rng: np.random.Generator
     ) -> None:
-        self._pixels, self._rng = pixels, rng
-        self._source, self._cuts = encoder.source, encoder.threshold[:, None].astype(np.float32)
+        self._pixels, self._cuts = pixels, encoder.threshold[:, None].astype(np.float32)
+        read, self._source = np.unique(encoder.source, return_inverse=True)
         grid = pixel_columns(encoder.image.tolist())
-        count = int(np.clip(_WARP_PIXELS // grid.size, 16, _WARPS)) if strength else 0
-        self._warps = [random_warp(grid, strength, rng) for _ in range(count)]
+        count = int(np.clip(_WARP_PIXELS // grid.size, 16, _WARPS))
+        self._warps = [random_warp(grid, strength, rng)[read] for _ in range(count)]
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        pixels = self._pixels[rows].T.astype(np.float32, order="C")
-        if self._warps:
-            for first in range(0, len(rows), _RUN):
-                run = pixels[:, first : first + _RUN]
-                run[:] = self._warps[self._rng.integers(len(self._warps))] @ run
-        return (pixels[self._source] > self._cuts).view(np.uint8)
+    def __call__(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        bits = np.empty((len(self._source), len(rows)), bool)
+        run = max(_LEAST_RUN, len(rows) // _RUNS)
+        for first in range(0, len(rows), run):
+            pixels = self._pixels[rows[first : first + run]].T.astype(np.float32, order="C")
+            warped = self._warps[rng.integers(len(self._warps))] @ pixels
+            np.greater(warped[self._source], self._cuts, out=bits[:, first : first + run])
+        return bits.view(np.uint8)

@@ -5,11 +5,10 @@ share of codons that give them one address. Its leave-one-out error has a closed
 penalties can be tried for less than the price of one descent.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from codonmesh.model.evaluate import addresses
+from codonmesh.model.training.descent import Source
 from codonmesh.model.training.weights import Examples
 
 _ROWS, _CODONS, _MOST_COPIES = 600, 256, 3
@@ -20,7 +19,7 @@ _DOUBT_ROWS = 4
 
 def ridge_penalty(
     taps: np.ndarray,
-    source: Callable[[np.ndarray], np.ndarray],
+    source: Source,
     examples: Examples,
     rng: np.random.Generator,
 ) -> float:
@@ -30,7 +29,7 @@ def ridge_penalty(
     chosen = rng.permutation(copies)[:_ROWS]
     codons = rng.permutation(taps.reshape(-1, taps.shape[-1]))[:_CODONS]
     alike = np.zeros((len(chosen),) * 2, np.uint16)
-    for address in addresses(codons, source(examples.rows[chosen])):
+    for address in addresses(codons, source(examples.rows[chosen], rng)):
         alike += address == address[:, None]
     labels = examples.labels[chosen]
     # The 1 stands for the bias, which every row shares.

@@ -1,6 +1,8 @@
 """From labelled rows to an integer network that carries its encoder and its class names."""
 
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,25 +13,28 @@ from codonmesh.model.dataset import Dataset, class_indices, class_names
 from codonmesh.model.encoder import Encoder, fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state
-from codonmesh.model.fields import group_positions
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.select import wire_length
 from codonmesh.model.training.augment import Pictures
+from codonmesh.model.training.budget import LutBudget, LutCounter, Size, installed_counter
 from codonmesh.model.training.decay import ridge_penalty
-from codonmesh.model.training.descent import Source, descend
-from codonmesh.model.training.forest import grow_forest
+from codonmesh.model.training.descent import Descent, Source
+from codonmesh.model.training.forest import Forest, grow_forest
 from codonmesh.model.training.layer import Layer
+from codonmesh.model.training.packaging import only_tapped, packaged
 from codonmesh.model.training.plan import Plan, Problem, make_plan
 from codonmesh.model.training.recipe import Recipe
+from codonmesh.model.training.rewiring import Rewirer
 from codonmesh.model.training.weights import Examples, weigh
-from codonmesh.model.training.wiring import first_taps
+from codonmesh.model.training.wiring import candidate_bits, first_taps
 from codonmesh.model.words import listed
 
 CLASSES = limits.Limit("the number of classes", 4096, least=2)
 # Past this many, each batch's input bits are encoded when it is needed.
 _HELD_BITS = 1 << 27
+_SHRINK_FROM = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +42,14 @@ class Fit:
     """A classifier, whose class sums times `logit_scale` are logits.
 
     `wire_length`, in pixels, is that of its receptive fields, if it has fields on pictures.
+    `luts` is what its whole design takes, if it was trained to a budget.
     """
 
     network: Network
     encoder: Encoder
     logit_scale: float
     wire_length: float | None
+    luts: int | None = None
 
 
 def fit_classifier(
@@ -50,10 +57,12 @@ def fit_classifier(
     recipe: Recipe | None = None,
     sample_weight: ArrayLike | None = None,
     classes: np.ndarray | None = None,
+    count_luts: LutCounter | None = None,
 ) -> Fit:
     """Learn from every row. The last level has one CN for each class, and one winner.
 
-    `classes` puts the data's classes in an order of the caller's own.
+    `classes` puts the data's classes in an order of the caller's own. A `lut_budget` is held to
+    `count_luts`, which by default synthesises the design.
     """
     recipe = recipe or Recipe()
     if recipe.image:
@@ -70,38 +79,104 @@ def fit_classifier(
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
     problem = Problem(examples.worth, encoder.inputs, len(classes), pictures, strokes)
-    plan = make_plan(recipe, problem)
-    taps, fields = first_taps(plan, recipe.select, dataset, examples, encoder, forest, rng)
-    sources = encoder.positions()
-    length = None if fields is None or sources is None else wire_length(fields, sources)
+    job = _Job(dataset, recipe, classes, examples, encoder, forest, problem, rng)
+    if recipe.lut_budget is None:
+        return _Training(job).fit
+    count = count_luts or installed_counter()
+    budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count)
+    training, luts = budget.fill(partial(_Training, job), encoder.inputs)
+    return replace(training.fit, luts=luts)
 
-    # Only tapped bits are encoded: those of the first taps now, and those left after pruning.
-    encoder, taps[0] = _only_tapped(encoder, taps[0])
-    if recipe.method == "hc":
-        chosen = np.sort(examples.draw(examples.worth, rng))
-        targets = examples.labels[chosen, None] == np.arange(len(classes))
-        bits = encoder.encode(dataset.take(examples.rows[chosen]))
-        levels = [quantise_level(hc_level(taps[0], bits, targets, winners=1), plan.bits)]
-    else:
-        layers = _descended(plan, taps, _source(dataset, encoder, plan, rng), examples, rng)
-        encoder, layers[0].taps = _only_tapped(encoder, layers[0].taps)
-        starts = np.cumsum([0, encoder.inputs, *(level.cns for level in plan.levels)]).tolist()
-        levels = [
-            layer.level(start, winners=int(layer is layers[-1]))
-            for layer, start in zip(layers, starts, strict=False)
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    """What networks of any size are trained from."""
+
+    dataset: Dataset
+    recipe: Recipe
+    classes: np.ndarray
+    examples: Examples
+    encoder: Encoder
+    forest: Forest | None
+    problem: Problem
+    rng: np.random.Generator
+
+
+class _Training:
+    """Trains at once, and keeps the result in `fit`. A budget gives the `size`."""
+
+    def __init__(self, job: _Job, size: Size | None = None) -> None:
+        self._job, self._plan = job, make_plan(job.recipe, job.problem, size)
+        data = job.dataset, job.examples, job.encoder, job.forest, job.rng
+        taps, fields = first_taps(self._plan, job.recipe.select, *data)
+        self._sources = sources = job.encoder.positions()
+        self._length = None if fields is None or sources is None else wire_length(fields, sources)
+        # Only bits that can be tapped are encoded, and in the end only those that are.
+        candidates = None
+        if self._plan.candidates:
+            candidates = candidate_bits(taps[0], self._plan.candidates, *data)
+            read = np.unique(candidates)
+            self._encoder = job.encoder.only(read)
+            candidates, taps[0] = np.searchsorted(read, candidates), np.searchsorted(read, taps[0])
+        else:
+            self._encoder, taps[0] = only_tapped(job.encoder, taps[0])
+        if job.recipe.method == "hc":
+            self.fit = self._packaged([self._counted(taps[0])], self._encoder)
+        else:
+            self._start_descent(taps, candidates)
+            self._descend(0)
+
+    @property
+    def network(self) -> Network:
+        return self.fit.network
+
+    def shrink(self, size: Size) -> None:
+        """Go through the end of the schedule again, and drop what does not fit `size`."""
+        schedule = replace(self._plan.schedule, codons=size.tables, inputs=size.inputs)
+        self._plan = replace(self._plan, schedule=schedule)
+        self._descend(_SHRINK_FROM)
+
+    def _counted(self, taps: np.ndarray) -> Level:
+        """The class CNs by the HC rule."""
+        job, examples = self._job, self._job.examples
+        chosen = np.sort(examples.draw(examples.worth, job.rng))
+        targets = examples.labels[chosen, None] == np.arange(len(job.classes))
+        bits = self._encoder.encode(job.dataset.take(examples.rows[chosen]))
+        return quantise_level(hc_level(taps, bits, targets, winners=1), self._plan.bits)
+
+    def _start_descent(self, taps: list[np.ndarray], candidates: np.ndarray | None) -> None:
+        plan, examples, rng = self._plan, self._job.examples, self._job.rng
+        source = _source(self._job.dataset, self._encoder, plan, rng)
+        # Hidden CNs must start unlike each other; class CNs start all but blank.
+        spreads = [1.0] * (len(taps) - 1) + [0.01]
+        layers = [
+            Layer(level_taps, level.cns // level.groups, plan.bits, spread, rng)
+            for level, level_taps, spread in zip(plan.levels, taps, spreads, strict=True)
         ]
-    if recipe.luts:
-        levels = unfold_luts(levels[0], encoder.inputs)
+        if decay := plan.schedule.decay:
+            penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness
+            self._plan = replace(plan, schedule=replace(plan.schedule, decay=decay * penalty))
+        rewirer = None if candidates is None else Rewirer(layers[0], candidates, rng)
+        self._descent = Descent(layers, rewirer, source, examples, rng)
 
-    names = {"classes": classes.astype(str), "label": np.array(dataset.label)}
-    extras = {**encoder.extras(), **dataset.reading.extras(), **names}
-    if sources is not None and (tapped := encoder.positions()) is not None:
-        places = [group_positions(len(level.taps), level.sharing, sources) for level in levels]
-        if recipe.luts:
-            places[0] = tapped[levels[0].taps[:, 0]].mean(axis=1)
-        extras["positions"] = np.concatenate([tapped, *places])
-    scale = plan.schedule.gain / plan.schedule.codons**0.5 * 2 / ((1 << plan.bits) - 1)
-    return Fit(Network(encoder.inputs, levels, 1, extras), encoder, scale, length)
+    def _descend(self, start: float) -> None:
+        self._descent.run(self._plan.schedule, start)
+        first, *rest = self._descent.layers
+        first = copy(first)
+        encoder, first.taps = only_tapped(self._encoder, first.taps)
+        starts = np.cumsum([0, encoder.inputs, *(each.cns for each in self._plan.levels)]).tolist()
+        levels = [
+            layer.level(starts[number], winners=int(number == len(rest)))
+            for number, layer in enumerate([first, *rest])
+        ]
+        self.fit = self._packaged(levels, encoder)
+
+    def _packaged(self, levels: list[Level], encoder: Encoder) -> Fit:
+        job, plan = self._job, self._plan
+        single = job.recipe.single_luts
+        network = packaged(levels, encoder, job.dataset, job.classes, self._sources, single)
+        scale = plan.schedule.gain / plan.schedule.codons**0.5 * 2 / ((1 << plan.bits) - 1)
+        return Fit(network, encoder, scale, self._length)
 
 
 def training_classes(dataset: Dataset) -> np.ndarray:
@@ -118,55 +193,11 @@ def training_classes(dataset: Dataset) -> np.ndarray:
     return classes
 
 
-def _only_tapped(encoder: Encoder, taps: np.ndarray) -> tuple[Encoder, np.ndarray]:
-    """The encoder of just the bits in `taps`, and the same taps into those."""
-    tapped, renumbered = np.unique(taps, return_inverse=True)
-    if len(tapped) == encoder.width and len(np.unique(encoder.source[tapped])) < encoder.width:
-        # Rows of 0 and 1 could now be either the data or its bits. One tap gets a copy of its
-        # bit, so that the two differ in width.
-        bit = np.bincount(renumbered.ravel()).argmax()
-        tapped = np.insert(tapped, bit, tapped[bit])
-        moved = np.flatnonzero(renumbered == bit)[-1]
-        renumbered = renumbered + (renumbered > bit)
-        renumbered.flat[moved] += 1
-    return encoder.only(tapped), renumbered.reshape(taps.shape)
-
-
 def _source(dataset: Dataset, encoder: Encoder, plan: Plan, rng: np.random.Generator) -> Source:
     if dataset.image and plan.augment:
         return Pictures(dataset.values, encoder, plan.augment, rng)
     if len(dataset) * encoder.inputs > _HELD_BITS:
         encode = encoder.of_rows(dataset)
-        return lambda rows: as_state(encode(dataset.values[rows]))
+        return lambda rows, _: as_state(encode(dataset.values[rows]))
     bits = encoder.encode(dataset)
-    return lambda rows: np.ascontiguousarray(bits[rows].T)
-
-
-def _descended(
-    plan: Plan, taps: list[np.ndarray], source: Source, examples: Examples, rng: np.random.Generator
-) -> list[Layer]:
-    # Hidden CNs must start unlike each other; class CNs start all but blank.
-    spreads = [1.0] * (len(taps) - 1) + [0.01]
-    layers = [
-        Layer(level_taps, level.cns // level.groups, plan.bits, spread, rng)
-        for level, level_taps, spread in zip(plan.levels, taps, spreads, strict=True)
-    ]
-    schedule = plan.schedule
-    if schedule.decay:
-        penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness
-        schedule = replace(schedule, decay=schedule.decay * penalty)
-    descend(layers, source, examples, schedule, rng)
-    return layers
-
-
-def unfold_luts(level: Level, inputs: int) -> list[Level]:
-    """Class CNs with entries -1 and 0 as two levels: one LUT per codon, then counts of ones."""
-    luts = level.cns * level.codons
-    hidden = Level(level.taps.reshape(luts, 1, -1), level.tables.reshape(luts, 1, -1))
-    counts = Level(
-        taps=inputs + np.arange(luts, dtype=np.int32).reshape(level.cns, -1, 1),
-        tables=np.tile(np.array([0, 1], np.int8), (level.cns, level.codons, 1)),
-        bias=level.bias,
-        winners=1,
-    )
-    return [hidden, counts]
+    return lambda rows, _: np.ascontiguousarray(bits[rows].T)

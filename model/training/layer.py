@@ -11,6 +11,13 @@ from codonmesh.model.evaluate import addresses
 from codonmesh.model.network import Level
 
 _MOMENTUM, _MEMORY = 0.9, 0.999
+_CACHED_VALUES = 1 << 16
+
+
+def cached_slices(count: int, each: int) -> list[slice]:
+    """Runs of `count` things of `each` values, short enough to stay in a core's cache."""
+    step = max(1, _CACHED_VALUES // each)
+    return [slice(first, first + step) for first in range(0, count, step)]
 
 
 class Parameter:
@@ -55,7 +62,10 @@ class Layer:
         self.taps, self.sharing, self.top = taps, sharing, (1 << bits) - 1
         self.tables = Parameter(rng.uniform(-spread, spread, (groups, codons, 1 << order, sharing)))
         self.bias = Parameter(np.zeros((groups * sharing, 1)))
-        self._rows = np.empty(0, np.int32)
+        # Until they are quantised, entries count this many times, within ±1.
+        self.steepness = 1.0
+        self._matrix: sparse.coo_array | None = None
+        self._rows: dict[tuple[int, ...], np.ndarray] = {}
 
     @property
     def codons(self) -> int:
@@ -67,7 +77,7 @@ class Layer:
         steps += self.top / 2
         return np.rint(steps, out=steps)
 
-    def forward(self, state: np.ndarray, weights: np.ndarray, quantised: bool) -> np.ndarray:
+    def forward(self, state: np.ndarray, weights: np.ndarray | None, quantised: bool) -> np.ndarray:
         """The sums (N, vectors) for `state` (bits, vectors), with each lookup times its weight."""
         groups, codons, entries, sharing = self.tables.value.shape
         vectors = state.shape[1]
@@ -76,42 +86,81 @@ class Layer:
             self._entries = self._steps()
             self._entries *= 2 / self.top
             self._entries -= 1
-        first = np.arange(0, groups * codons * entries, entries, dtype=np.int32)
-        self._index = first.reshape(groups, codons, 1) + addresses(self.taps, state)
-        if len(self._rows) != self._index.size:
-            rows = np.arange(groups * vectors, dtype=np.int32).reshape(groups, 1, vectors)
-            self._rows = np.repeat(rows, codons, axis=1).ravel()
-        self._lookups = sparse.coo_array(
-            (weights, (self._rows, self._index.ravel())),
-            shape=(groups * vectors, groups * codons * entries),
-        )
-        sums = self._lookups @ self._entries.reshape(-1, sharing)
-        sums = sums.reshape(groups, vectors, sharing).transpose(0, 2, 1).reshape(-1, vectors)
+        elif self.steepness != 1:
+            self._entries = np.clip(self._entries * self.steepness, -1, 1)
+        self._first = np.arange(0, groups * codons * entries, entries).reshape(groups, codons, 1)
+        self._address, self._matrix = addresses(self.taps, state), None
+        self._weights = None if weights is None else weights.reshape(self._address.shape)
+        if sharing == 1:
+            parts = cached_slices(groups, codons * vectors)
+            sums = np.concatenate([self._looked_up(part).sum(axis=1) for part in parts])
+        else:
+            sums = self._lookups() @ self._entries.reshape(-1, sharing)
+            sums = sums.reshape(groups, vectors, sharing).transpose(0, 2, 1).reshape(-1, vectors)
         return sums + self.bias.value * self.codons**0.5
 
-    def tap_gradients(self, gradient: np.ndarray) -> np.ndarray:
-        """The loss's slope in each tapped bit, (G, c, order, vectors), given that in the sums.
+    def _looked_up(self, groups: slice) -> np.ndarray:
+        found = self._entries.take(self._first[groups] + self._address[groups], mode="wrap")
+        if self._weights is not None:
+            found *= self._weights[groups]
+        return found
 
-        Through a table it is the entry with the bit set less the entry with it clear.
+    def _lookups(self) -> sparse.coo_array:
+        """The weight of each entry in each group's sums, (G × vectors, G × c × 2^order)."""
+        if self._matrix is None:
+            groups, codons, vectors = shape = self._address.shape
+            if shape not in self._rows:
+                if len(self._rows) > 1:
+                    self._rows.clear()
+                rows = np.arange(groups * vectors, dtype=np.int32).reshape(groups, 1, vectors)
+                self._rows[shape] = np.repeat(rows, codons, axis=1).ravel()
+            index = (self._first.astype(np.int32) + self._address).ravel()
+            weights = np.ones(shape, np.float32) if self._weights is None else self._weights
+            self._matrix = sparse.coo_array(
+                (weights.ravel(), (self._rows[shape], index)),
+                shape=(groups * vectors, self.tables.value[..., 0].size),
+            )
+        return self._matrix
+
+    def narrow(self, picks: np.ndarray) -> None:
+        """Go on as if each group had seen only its `picks` (G, few) of the last `forward`."""
+
+        def picked(lookups: np.ndarray) -> np.ndarray:
+            pairs = zip(lookups, picks, strict=True)
+            return np.stack([group.take(vectors, axis=1) for group, vectors in pairs])
+
+        self._address, self._matrix = picked(self._address), None
+        if self._weights is not None:
+            self._weights = picked(self._weights)
+
+    def flip_costs(
+        self, gradient: np.ndarray, entries: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What the loss gains if one tap's bit is flipped, and that flip: +1 from 0, -1 from 1.
+
+        Both are (G, c, order, vectors), for tables `entries` and the loss's slope in the sums.
         """
-        groups, codons, vectors = self._index.shape
+        groups, _, vectors = self._address.shape
         gradient = gradient.reshape(groups, self.sharing, vectors)
-        scale = self._lookups.data.reshape(self._index.shape)
-        order = self.taps.shape[2]
-        slopes = np.empty((groups, codons, order, vectors), np.float32)
+        masks = (1 << np.arange(self.taps.shape[2])[::-1, None]).astype(self._address.dtype)
+        address = self._address[:, :, None]
+        scale: np.ndarray | None = self._weights
+        here, there = self._first[..., None] + address, self._first[..., None] + (address ^ masks)
         if self.sharing == 1:
-            worth, index, stride = self._entries.ravel(), self._index, 1
-            scale = scale * gradient
+            worth, scale = entries, gradient if scale is None else scale * gradient
         else:
-            worth = (self._entries.reshape(groups, -1, self.sharing) @ gradient).ravel()
-            index, stride = self._index * np.intp(vectors) + np.arange(vectors), vectors
-        here = worth.take(index)
-        for position in range(order):
-            mask = 1 << (order - 1 - position)
-            toward = 1 - 2 * ((self._index >> (order - 1 - position)) & 1)
-            there = worth.take(index + toward * (mask * stride))
-            slopes[:, :, position] = (there - here) * toward.astype(np.float32) * scale
-        return slopes
+            worth = entries.reshape(groups, -1, self.sharing) @ gradient
+            for index in (here, there):
+                index *= vectors
+                index += np.arange(vectors)
+        costs = worth.take(there, mode="wrap")
+        costs -= worth.take(here, mode="wrap")
+        if scale is not None:
+            costs *= scale[:, :, None]
+        flips = ((address & masks) == 0).astype(np.float32)
+        flips *= 2
+        flips -= 1
+        return costs, flips
 
     def state_gradient(self, gradient: np.ndarray, bits: int) -> np.ndarray:
         """The loss's slope in each of the `bits` that the last `forward` read, (bits, vectors)."""
@@ -119,11 +168,13 @@ class Layer:
         scatter = sparse.csc_array(
             (np.ones(len(taps), np.float32), taps, np.arange(len(taps) + 1)), (bits, len(taps))
         )
-        return scatter @ self.tap_gradients(gradient).reshape(len(taps), -1)
+        slopes, flips = self.flip_costs(gradient, self._entries)
+        slopes *= flips
+        return scatter @ slopes.reshape(len(taps), -1)
 
     def table_gradient(self, gradient: np.ndarray) -> np.ndarray:
         by_group = gradient.reshape(len(self.taps), self.sharing, -1).transpose(0, 2, 1)
-        flat = self._lookups.T @ by_group.reshape(-1, self.sharing)
+        flat = self._lookups().T @ by_group.reshape(-1, self.sharing)
         return flat.reshape(self.tables.value.shape)
 
     def learn(self, gradient: np.ndarray, rate: float, decay: float) -> None:
@@ -135,8 +186,11 @@ class Layer:
         np.clip(self.tables.value, -1, 1, out=self.tables.value)
         self.bias.descend(gradient.sum(axis=1, keepdims=True), rate / 10)
 
-    def prune(self, codons: int) -> None:
-        """Keep the `codons` of each group whose entries vary most, weighted by their gradients."""
+    def prune(self, codons: int) -> tuple[np.ndarray, np.ndarray]:
+        """Keep the `codons` of each group whose entries vary most, weighted by their gradients.
+
+        Gives the index of those in the old `taps`.
+        """
         value, weight = self.tables.value, self.tables.square
         level = (value * weight).sum(axis=2) / (weight.sum(axis=2) + 1e-30)
         worth = (weight * np.square(value - level[:, :, None])).sum(axis=(2, 3))
@@ -148,6 +202,7 @@ class Layer:
         kept = (groups, np.sort(ranked[:, :codons], axis=1))
         self.taps = self.taps[kept]
         self.tables.keep(kept)
+        return kept
 
     def level(self, first_bit: int, winners: int) -> Level:
         """The integer level that decides as the quantised layer does, tapping from `first_bit`."""

@@ -1,20 +1,25 @@
 """The defaults: a recipe and the data's size and kind become exact levels and a schedule."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codonmesh.model import limits
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.sharing import USUAL_SHARE, largest_share
+from codonmesh.model.training.budget import Size
 from codonmesh.model.training.descent import Schedule
 from codonmesh.model.training.recipe import Recipe
 from codonmesh.model.words import counted
 
 TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pruning,", 1 << 27)
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
+WIRING_SCORES = limits.Limit("the number of scores for learned wiring", 1 << 29)
 _BITS, _FAN_IN, _SHARED_FAN_IN = 4, 16, 32
 # Hidden CNs share by default only if that leaves so many fields, which tap each bit so often.
 _LEAST_FIELDS, _LEAST_COVER = 16, 2.5
+# The most bits that a tap chooses among, the fewest, and the most scores of all taps together.
+_CANDIDATES, _LEAST_CANDIDATES, _SCORES = 1024, 64, 1 << 25
+_FEW_CODONS, _FEW_LUTS = 16, 1 << 14
 # The decay of cross-entropy that matches a ridge penalty of 1, for one row.
 _DECAY = 5
 LARGE_DATA = 10_000
@@ -36,13 +41,17 @@ class LevelPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    """The schedule's `decay` is for a ridge penalty of 1, until the taps show the right one."""
+    """The schedule's `decay` is for a ridge penalty of 1, until the taps show the right one.
+
+    With learned wiring, each group of taps chooses among so many `candidates`; otherwise it is 0.
+    """
 
     levels: tuple[LevelPlan, ...]
     order: int
     bits: int
     augment: float
     schedule: Schedule
+    candidates: int
 
 
 @dataclass(frozen=True)
@@ -56,8 +65,11 @@ class Problem:
     strokes: bool
 
 
-def make_plan(recipe: Recipe, problem: Problem) -> Plan:
-    """Fill in what the recipe leaves open, and refuse a job that is past the limits."""
+def make_plan(recipe: Recipe, problem: Problem, size: Size | None = None) -> Plan:
+    """Fill in what the recipe leaves open, and refuse a job that is past the limits.
+
+    A budget gives the `size`.
+    """
     if not problem.pictures:
         recipe.refuse("to data that is not pictures; `image` gives rows a shape", "augment")
     hidden, large = recipe.hidden_levels, problem.rows >= LARGE_DATA
@@ -72,10 +84,9 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
             f"`fan_in` is {fan_in:,}, more than the {counted(problem.inputs, 'input bit')}"
         )
     order = recipe.order or min(fan_in, 4 if hidden else 6)
-    # Pruning pays where there are rows enough to tell good codons from lucky ones.
-    pruned = large and not hidden and recipe.method == "gradient"
-    prune = recipe.prune or (1 if not pruned else 5 if problem.pictures or recipe.luts else 2)
-    if recipe.luts:
+    if size:
+        codons = size.tables
+    elif recipe.luts:
         codons = recipe.luts // problem.classes
         if not codons:
             raise InputError(f"`luts` is {recipe.luts}, fewer than the {problem.classes} classes")
@@ -83,6 +94,10 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
         codons = recipe.output_codons or max(16, hidden[-1] // order if is_lean else hidden[-1])
     else:
         codons = recipe.codons or (-(-3 * fan_in // order) if local else 256)
+    learned = recipe.wiring == "learned" if recipe.wiring else _learns_wiring(recipe, codons, local)
+    # Pruning pays where there are rows enough to tell good codons from lucky ones.
+    pruned = large and not hidden and not learned and recipe.method == "gradient"
+    prune = recipe.prune or (1 if not pruned else 5 if problem.pictures or recipe.luts else 2)
     levels: list[LevelPlan] = []
     for cns, below in zip(hidden, (problem.inputs, *hidden), strict=False):
         field = min(fan_in, below) if levels else fan_in
@@ -91,22 +106,43 @@ def make_plan(recipe: Recipe, problem: Problem) -> Plan:
     levels.append(
         LevelPlan(
             cns=problem.classes,
-            groups=problem.classes if own_fields or recipe.luts else 1,
+            groups=problem.classes if own_fields or recipe.single_luts else 1,
             codons=round(codons * prune),
             fan_in=fan_in if own_fields else None,
         )
     )
-    schedule = _schedule(recipe, problem, codons, prune > 1, is_lean)
+    candidates = 0
+    if learned:
+        schedule = replace(_rewiring(recipe, problem, codons), inputs=size.inputs if size else None)
+        taps = levels[0].groups * levels[0].codons * order
+        candidates = min(_CANDIDATES, max(_LEAST_CANDIDATES, _SCORES // taps))
+        WIRING_SCORES.check(taps * min(problem.inputs, max(candidates, levels[0].codons * order)))
+    else:
+        schedule = _schedule(recipe, problem, codons, prune > 1, is_lean)
     TRAINED_ENTRIES.check(sum(level.cns * level.codons for level in levels) << order)
     BATCH_LOOKUPS.check(sum(level.groups * level.codons for level in levels) * schedule.batch)
     if hidden:
         # The gradient to hidden CNs weighs every entry of the class CNs for every vector.
         BATCH_LOOKUPS.check(levels[-1].codons * schedule.batch << order, "`order` with `hidden`")
-    usual = 0.6 if is_lean else 0.4 * problem.pictures
-    if problem.strokes and large:
-        usual = 0.7 if recipe.luts else 1.0
-    augment = usual if recipe.augment is None else recipe.augment
-    return Plan(tuple(levels), order, 1 if recipe.luts else recipe.bits or _BITS, augment, schedule)
+    augment = recipe.augment
+    if augment is None:
+        augment = 0.6 if is_lean else _augmentation(recipe, problem, codons)
+    bits = 1 if recipe.single_luts else recipe.bits or _BITS
+    return Plan(tuple(levels), order, bits, augment, schedule, candidates)
+
+
+def _learns_wiring(recipe: Recipe, codons: int, local: bool) -> bool:
+    """Many codons cover the data as they are drawn, but each of a few must be well wired."""
+    if recipe.single_luts:
+        return (recipe.luts or 0) <= _FEW_LUTS
+    return codons <= _FEW_CODONS and not local and recipe.method == "gradient"
+
+
+def _augmentation(recipe: Recipe, problem: Problem, codons: int) -> float:
+    if not (problem.strokes and problem.rows >= LARGE_DATA):
+        return 0.4 * problem.pictures
+    # A small network has no room for what strong warps would teach it.
+    return min(1.0, 0.08 * codons**0.5) if recipe.single_luts else 1.0
 
 
 def _default_share(recipe: Recipe, problem: Problem) -> int:
@@ -157,3 +193,24 @@ def _schedule(
     # A CN of few codons has none to spare.
     dropout *= min(1, codons / 64)
     return Schedule(math.ceil(steps), batch, rate, gain, dropout, noise, codons, decay)
+
+
+def _rewiring(recipe: Recipe, problem: Problem, codons: int) -> Schedule:
+    """The schedule for learned wiring. Its batches are large, since few of their rows teach."""
+    large = problem.rows >= LARGE_DATA
+    if recipe.epochs:
+        rows = recipe.epochs * problem.rows
+    elif large and problem.pictures:
+        rows = (50 if recipe.augment == 0 else 160) * min(problem.rows, 1 << 16)
+    else:
+        rows = 1_500_000 if large else min(300_000, 200 * problem.rows)
+    batch = min(problem.rows, 1024, max(128, rows // 600))
+    steps = rows / batch
+    dropout = 0.0 if problem.pictures and large else 0.1
+    usual = Schedule(math.ceil(steps), batch, 0.06, 2.5, dropout, 0.0, codons, 0.0, 128, 1.0, 0.6)
+    if not recipe.single_luts:
+        return usual
+    # With more tables, a class can afford to win by more.
+    plenty = max(1, codons / 34)
+    gain, margin = 1.7 * plenty**0.18, min(3, plenty**0.45)
+    return replace(usual, rate=0.12, gain=gain, focus=48, margin=margin, real=0.75, steepness=5.0)

@@ -15,8 +15,10 @@ from codonmesh.model.sharing import check_share
 from codonmesh.model.training.weights import ClassWeight, check_class_weight
 
 METHODS = ("gradient", "hc")
+WIRINGS = ("learned", "fixed")
 Selection = str | Callable[..., np.ndarray]
 
+LUT_BUDGET = limits.Limit("the budget of LUTs", 1 << 15)
 _CODONS = limits.Limit("the number of codons", 1 << 20)
 _COUNTS = {
     "codons": _CODONS,
@@ -26,6 +28,8 @@ _COUNTS = {
     "bits": BITS,
     "fan_in": limits.Limit("the fan-in", limits.INPUTS.most),
     "luts": limits.Limit("the number of LUTs", 1 << 19),
+    "lut_budget": LUT_BUDGET,
+    "features": limits.FEATURE_BITS,
     "thresholds": limits.Limit("the number of thresholds", 255),
     "epochs": limits.Limit("the number of epochs", 100_000),
     "seed": limits.Limit("the seed", (1 << 64) - 1, least=0),
@@ -60,6 +64,9 @@ class Recipe:
     seed: int = 0
     class_weight: ClassWeight | None = None
     share: int | None = None
+    wiring: str | None = None
+    lut_budget: int | None = None
+    features: int | None = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -68,6 +75,8 @@ class Recipe:
             )
         if not (self.select is None or callable(self.select) or self.select in SELECTIONS):
             raise InputError(f"`select` must be {', '.join(SELECTIONS)}, not {self.select!r}")
+        if self.wiring not in (None, *WIRINGS):
+            raise InputError(f"`wiring` must be learned or fixed, not {self.wiring!r}")
         check_class_weight(self.class_weight)
         for name, limit in _COUNTS.items():
             if (value := getattr(self, name)) is not None:
@@ -86,14 +95,31 @@ class Recipe:
                 pixel_columns(image)
         if self.method == "hc":
             self.refuse('to `method="hc"`', "hidden", "luts", "augment", "prune", "epochs")
-        if self.luts:
-            self.refuse("with `luts`", "hidden", "codons", "bits", "fan_in", "select")
+            self.refuse('to `method="hc"`', "lut_budget")
+        if self.single_luts:
+            when = "with `luts`" if self.luts else "with `lut_budget`"
+            self.refuse(when, "hidden", "codons", "bits", "fan_in", "select")
+        if self.lut_budget:
+            self.refuse("with `lut_budget`", "luts")
+        else:
+            self.refuse("without `lut_budget`", "features")
+        if self.wiring == "learned":
+            self.refuse('with `wiring="learned"`', "hidden", "fan_in", "select")
+            if self.method == "hc":
+                raise InputError('`wiring="learned"` does not apply to `method="hc"`')
+        elif self.wiring:
+            self.refuse('with `wiring="fixed"`', "lut_budget")
         if not self.hidden_levels:
             self.refuse("without `hidden`", "output_codons", "share")
         elif self.share:
             check_share(self.share, self.hidden_levels)
         if self.fan_in and self.order and self.order > self.fan_in:
             raise InputError(f"`order` is {self.order}, more than the fan-in of {self.fan_in}")
+
+    @property
+    def single_luts(self) -> bool:
+        """Whether each codon is a CN of its own with a 1-bit table."""
+        return bool(self.luts or self.lut_budget)
 
     @property
     def hidden_levels(self) -> tuple[int, ...]:

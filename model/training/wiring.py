@@ -21,6 +21,8 @@ from codonmesh.model.training.weights import Examples
 
 _PATCH_PIXELS = 45
 _SAMPLE_BITS = 1 << 24
+# A pixel's bit that varies less than this share of the most is not worth a score.
+_LEAST_VARIANCE = 0.02
 
 
 def first_taps(
@@ -38,11 +40,7 @@ def first_taps(
     """
     first, *rest = plan.levels
     sources, fields = encoder.positions(), None
-
-    def sample() -> tuple[np.ndarray, np.ndarray]:
-        chosen = examples.draw(examples.worth, rng)[: max(1000, _SAMPLE_BITS // encoder.inputs)]
-        return encoder.encode(dataset.take(examples.rows[chosen])), examples.labels[chosen]
-
+    sample = partial(_sample, dataset, examples, encoder, rng)
     if first.fan_in:
         if forest and not select:
             fields = forest.fields(first.groups, first.fan_in, rng)
@@ -73,6 +71,39 @@ def first_taps(
             inner = nearest_fields(*places, level.fan_in)
         taps.append(deal_taps(inner, level.codons, plan.order, rng))
     return taps, fields
+
+
+def candidate_bits(
+    taps: np.ndarray,
+    count: int,
+    dataset: Dataset,
+    examples: Examples,
+    encoder: Encoder,
+    forest: Forest | None,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """The bits that each group's learned wiring chooses among, (G, about `count`), sorted.
+
+    They are its first `taps`, and others drawn by what their tests gained or how much they vary.
+    """
+    if forest:
+        odds = forest.worth
+    else:
+        odds = _sample(dataset, examples, encoder, rng)[0].var(axis=0, dtype=np.float32)
+        odds *= odds >= _LEAST_VARIANCE * odds.max()
+    # The smallest of these keys are a draw without replacement.
+    keys = rng.exponential(size=(len(taps), len(odds))) / (odds + 1e-30)
+    np.put_along_axis(keys, taps.reshape(len(taps), -1), 0, axis=1)
+    count = max(min(count, int(np.count_nonzero(odds))), int((keys == 0).sum(axis=1).max()))
+    return np.sort(np.argsort(keys, axis=1, kind="stable")[:, :count], axis=1)
+
+
+def _sample(
+    dataset: Dataset, examples: Examples, encoder: Encoder, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bits and the labels of some of the examples."""
+    chosen = examples.draw(examples.worth, rng)[: max(1000, _SAMPLE_BITS // encoder.inputs)]
+    return encoder.encode(dataset.take(examples.rows[chosen])), examples.labels[chosen]
 
 
 def _shuffled(

@@ -10,8 +10,9 @@ from codonmesh.model.evaluate import evaluate, fire, level_sums
 from codonmesh.model.network import Level, Network
 from codonmesh.model.training.augment import random_warp
 from codonmesh.model.training.decay import leave_one_out_errors
-from codonmesh.model.training.fit import fit_classifier, unfold_luts
+from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.layer import Layer, Parameter
+from codonmesh.model.training.packaging import unfold_luts
 from codonmesh.model.training.recipe import Recipe
 
 BYTES = np.array(list(product((0, 1), repeat=8)), np.uint8)

@@ -1,0 +1,29 @@
+"""The LUTs of the design that a budget is for. The trainer finds this through an entry point."""
+
+from importlib.metadata import version
+
+from codonmesh.floorplan.cost.direct_luts import estimate_luts
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.results import CachedResult
+from codonmesh.hdl.verilog import generate
+from codonmesh.hdl.xilinx import count_luts
+from codonmesh.model.network import Network
+
+
+def budget_design(network: Network, features: int | None) -> DirectDesign:
+    """The least that classifies: direct wiring, the winner's index, and no back-pressure."""
+    hardware = ChipOptions(direct=True, outputs="class", port="plain", features=features)
+    return DirectDesign(network, hardware)
+
+
+def budget_luts(network: Network, features: int | None, exact: bool = True) -> int:
+    """The 6-input LUTs of that whole design. The same Verilog is synthesised only once."""
+    design = budget_design(network, features)
+    if not exact:
+        return estimate_luts(design)
+    rtl = generate(design)
+    kept = CachedResult("xilinx LUTs", version("codonmesh"), version("pyosys"), *rtl.files.values())
+    if (result := kept.load()) is None:
+        kept.save(result := {"luts": count_luts(rtl)})
+    return result["luts"]

@@ -1,0 +1,130 @@
+"""Training to a budget: the largest network of single LUTs whose whole design fits.
+
+Only synthesis knows what a design takes. So training starts from an estimate, and the network
+then gives up its least useful tables and inputs until the count fits.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import Protocol, TypeVar
+
+from codonmesh.model.errors import InputError
+from codonmesh.model.network import Network
+from codonmesh.model.words import counted
+
+# Rough costs in LUTs: a table with its part of the counting, and one match between two classes.
+_TABLE, _MATCH = 1.68, 7.0
+# A comparator takes one LUT for about this many bits of its feature.
+_BITS_TO_A_LUT = 4.5
+_ENCODER_SHARE = 0.35
+# A first count below this share of the budget is worth training again, at most this much larger.
+_WELL_UNDER, _MOST_GROWTH = 0.88, 2.0
+
+
+class BudgetTooSmall(InputError):
+    """Not even the smallest network fits, for this `reason`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"`lut_budget`: {self.reason}"
+
+
+class LutCounter(Protocol):
+    """Gives the LUTs of a network's design, with an encoder for `features` bits if given.
+
+    Unless the count is `exact` it is quick, and may be a few percent off.
+    """
+
+    def __call__(self, network: Network, features: int | None, exact: bool = True) -> int: ...
+
+
+def installed_counter() -> LutCounter:
+    """The model knows nothing of hardware, so the package names the counter as an entry point."""
+    return entry_points(group="codonmesh")["count_luts"].load()
+
+
+@dataclass(frozen=True)
+class Size:
+    """The `tables` of each class, and the most input bits if their comparators count."""
+
+    tables: int
+    inputs: int | None = None
+
+    @property
+    def is_least(self) -> bool:
+        return self.tables == 1 and self.inputs in (None, 1)
+
+
+class Trainee(Protocol):
+    """A trained `network` that can go on training at a smaller size."""
+
+    @property
+    def network(self) -> Network: ...
+
+    def shrink(self, size: Size) -> None: ...
+
+
+T = TypeVar("T", bound=Trainee)
+
+
+@dataclass(frozen=True)
+class LutBudget:
+    """At most `luts` for so many `classes`, with the encoder of `features` bits if given."""
+
+    luts: int
+    classes: int
+    features: int | None
+    count: LutCounter
+
+    def fill(self, train: Callable[[Size], T], inputs: int) -> tuple[T, int]:
+        """The largest network that fits, and its LUTs. There are `inputs` bits to choose from."""
+        size = self._estimate(self.luts, inputs)
+        trainee = train(size)
+        luts = self.count(trainee.network, self.features, exact=False)
+        if luts < _WELL_UNDER * self.luts:
+            growth = min(_MOST_GROWTH, self.luts / max(1, luts))
+            if (larger := self._estimate(self.luts * growth, inputs)) != size:
+                size, trainee = larger, train(larger)
+        while True:
+            # Synthesis is slow, so it waits until the quick count fits or nothing more can go.
+            luts = self.count(trainee.network, self.features, exact=False)
+            if luts <= self.luts or size.is_least:
+                luts = self.count(trainee.network, self.features)
+                if luts <= self.luts:
+                    return trainee, luts
+            size = self._smaller(size, trainee.network.inputs, luts)
+            trainee.shrink(size)
+
+    @property
+    def _comparator(self) -> float:
+        return max(1, (self.features or 0) / _BITS_TO_A_LUT)
+
+    def _estimate(self, luts: float, inputs: int) -> Size:
+        spare, kept = luts - _MATCH * (self.classes - 1), None
+        if self.features:
+            kept = min(inputs, max(1, round(_ENCODER_SHARE * spare / self._comparator)))
+            spare -= kept * self._comparator
+        return Size(max(1, int(spare / _TABLE / self.classes)), kept)
+
+    def _smaller(self, size: Size, inputs: int, luts: int) -> Size:
+        """The size to try after one that taps so many `inputs` and takes too many `luts`."""
+        if size.is_least:
+            raise BudgetTooSmall(
+                f"{self.luts:,} is too few: even one table for each of the "
+                f"{self.classes:,} classes takes {counted(luts, 'LUT')}"
+            )
+        step = _TABLE * self.classes
+        expected = step * size.tables + _MATCH * (self.classes - 1)
+        expected += self._comparator * inputs if self.features else 0
+        # If things cost more than was thought, fewer need go.
+        excess = (luts - self.luts) * min(1, expected / luts)
+        if size.inputs is None or size.inputs == 1:
+            return Size(max(1, size.tables - math.ceil(excess / step)), size.inputs)
+        dropped = min(size.tables - 1, round((1 - _ENCODER_SHARE) * excess / step))
+        closed = max(1, math.ceil((excess - dropped * step) / self._comparator) + 1)
+        return Size(size.tables - dropped, max(1, min(inputs, size.inputs) - closed))
