@@ -1,5 +1,6 @@
 from .floorplan.options import ChipOptions as ChipOptions
 from .flow.area import price as price
+from .flow.budget_sweep import explore_budgets as explore_budgets
 from .flow.check import check_rtl as check_rtl
 from .flow.explore import Goal as Goal
 from .flow.explore import explore as explore

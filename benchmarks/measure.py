@@ -1,11 +1,12 @@
 """Time and peak memory, measured one way for every benchmark."""
 
+import json
 import os
 import resource
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from tempfile import TemporaryFile
 
 
@@ -52,6 +53,15 @@ def python(*arguments, status=0, **popen):
 def codonmesh(*arguments, **settings):
     """Run a command as users do."""
     return python("-m", "codonmesh.flow", *arguments, **settings)
+
+
+def trained_once(network, *arguments):
+    """The report of `codonmesh train` with its `cost`, kept beside `network` for the next run."""
+    kept = network.with_suffix(".json")
+    if not (kept.exists() and network.exists()):
+        out, cost = codonmesh("train", *arguments, "--json", "-o", network)
+        kept.write_text(json.dumps(json.loads(out) | {"cost": asdict(cost)}))
+    return json.loads(kept.read_text())
 
 
 def _cpu_seconds():

@@ -22,15 +22,14 @@ from codonmesh.model.netfile import load_network
 from codonmesh.sim.simulate import simulate
 
 JOBS = {
-    "mnist32": (ChipOptions(mesh=(2, 2)), "no mismatch, 300 s"),
-    "lut": (ChipOptions(direct=True), "no mismatch, 300 s, 98.3% in 4,000 LUTs"),
-    "small-lut": (ChipOptions(direct=True), "aim: 98.3% in 2,000 LUTs"),
+    "mnist32": ChipOptions(mesh=(2, 2)),
+    "luts700": ChipOptions(direct=True, outputs="class", port="plain"),
 }
 
 
 def run(name, data, folder):
-    options, target = JOBS[name]
-    network = load_network(folder / f"{name}.npz")
+    options = JOBS[name]
+    network = load_network(folder / f"{name}-0.npz")
     inputs = load_inputs(data, network)
     simulation, cost = measure(simulate, network, inputs.bits, options)
     luts = f"{count_luts(generate(fit(network, options))):,}" if options.direct else ""
@@ -44,7 +43,6 @@ def run(name, data, folder):
         f"{cost.wall:.0f}",
         f"{cost.cpu:.0f}",
         luts,
-        target,
     ]
 
 
@@ -56,4 +54,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         os.environ["CODONMESH_CACHE"] = cache
         rows = [run(name, mnist, Path(networks)) for name in names or JOBS]
-    print_table([*header, "s", "CPU s", "LUTs", "target"], rows)
+    print_table([*header, "s", "CPU s", "LUTs"], rows)

@@ -131,6 +131,19 @@ CASES = [
         write_table,
     ),
     Case(
+        "train --lut-budget, LUTs",
+        "train digits --lut-budget {n} -o net.npz",
+        "flow.train:train('digits', lut_budget={n})",
+        (150, 450, 4500),
+    ),
+    Case(
+        "explore --lut-budgets, rows",
+        "explore data.csv --lut-budgets 50,200 --jobs 1",
+        "flow.budget_sweep:explore_budgets('data.csv', [50, 200], jobs=1)",
+        (23, 5003, 50030),
+        write_table,
+    ),
+    Case(
         "train --memory, bits",
         "train --memory patterns.npy --fan-in 11 -o net.npz",
         "flow.train:train_memory('patterns.npy', fan_in=11)",

@@ -12,9 +12,11 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 
 if TYPE_CHECKING:
+    from codonmesh.flow.budget_sweep import BudgetSweep
     from codonmesh.flow.explore import Exploration
 
 AREA_MARK = b"technology,design,part,mm2,adds_to_die"
+BUDGETS_MARK = b"lut_budget,luts,tables,"
 POINTS_MARK = b"design,style,mesh,lanes,"
 
 
@@ -53,6 +55,18 @@ def save_exploration(
         save_figure(exploration_figure(found), plot)
     if table is not None:
         _write(list(map(found.row, found.points)), table, POINTS_MARK)
+
+
+def save_budget_sweep(
+    found: "BudgetSweep", plot: PathLike | None = None, table: PathLike | None = None
+) -> None:
+    if plot is not None:
+        from codonmesh.flow.budget_plot import budget_figure
+        from codonmesh.flow.figures import save_figure
+
+        save_figure(budget_figure(found), plot)
+    if table is not None:
+        _write(list(map(found.row, found.points)), table, BUDGETS_MARK)
 
 
 def _part_rows(area: Price) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
@@ -45,7 +46,7 @@ def area_figure(area: Price) -> Figure:
         )
         fan_in.set_title("Networks like this one, at other fan-ins")
         cns = counted(area.workload.cns, "CN")
-        _title(drawing, f"{cns}: {area.description}, in {area.tech.name}")
+        set_title(drawing, f"{cns}: {area.description}, in {area.tech.name}")
     return drawing
 
 
@@ -61,7 +62,7 @@ def exploration_figure(found: "Exploration") -> Figure:
             draw_capacity(axes, found)
             axes.set_title("Meshes against capacity")
         cns = counted(found.workload.cns, "CN")
-        _title(drawing, f"{cns} in {found.tech.name}: {found.goal.words}")
+        set_title(drawing, f"{cns} in {found.tech.name}: {found.goal.words}")
     return drawing
 
 
@@ -164,7 +165,7 @@ def _legend_below(axes: Axes) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=9)
 
 
-def _title(drawing: Figure, text: str) -> None:
+def set_title(drawing: Figure, text: str) -> None:
     drawing.suptitle(text, x=0.01, ha="left", fontweight="bold", parse_math=False)
 
 
@@ -172,13 +173,17 @@ def _log_axes(axes: Axes, across: str, up: str) -> None:
     axes.set(xscale="log", yscale="log", xlabel=across, ylabel=up)
     axes.grid(color="#e6e8ec", lw=0.6)
     axes.set_axisbelow(True)
-    for axis in (axes.xaxis, axes.yaxis):
-        low, high = axis.get_data_interval()
-        steps = (1,) if not 0 < high < 200 * low else (1, 2, 5)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=9 * len(steps)))
-        axis.set_major_formatter(FuncFormatter(_tick))
-        axis.set_minor_locator(LogLocator(subs=()))
-        axis.set_minor_formatter(NullFormatter())
+    log_ticks(axes.xaxis)
+    log_ticks(axes.yaxis)
+
+
+def log_ticks(axis: Axis) -> None:
+    low, high = axis.get_data_interval()
+    steps = (1,) if not 0 < high < 200 * low else (1, 2, 5)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=9 * len(steps)))
+    axis.set_major_formatter(FuncFormatter(_tick))
+    axis.set_minor_locator(LogLocator(subs=()))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _tick(value: float, position: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.cost.technology_file import load_technology
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.area import Tech, price
 from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
@@ -98,8 +98,10 @@ def run_flow(
     with_macros = tech is not None and process.has_exportable_macros
     destination.check_own_memories_suit(with_macros)
     is_digits = isinstance(data, str) and data == DIGITS
-    if is_digits and not training.keys() & {"hidden", "luts", "method"}:
+    if is_digits and not training.keys() & {"hidden", "luts", "lut_budget", "method", "wiring"}:
         training["hidden"] = _DIGITS_HIDDEN
+    if training.get("lut_budget"):
+        training["features"] = as_hardware(hardware).features
     trained = train(data, **training)
     tests = trained.test.vectors
     try:

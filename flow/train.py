@@ -1,38 +1,34 @@
 """Programming a network from a user's data, and scoring it on what it has not seen."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
-from codonmesh.flow.readers.options import READ_KEYWORDS, ReadOptions
+from codonmesh.flow.data import Data
+from codonmesh.flow.readers.options import READ_KEYWORDS
+from codonmesh.flow.split import split_data
 from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import read_npy
-from codonmesh.model.data.copies import copy_finder, hold_out, row_keys
-from codonmesh.model.data.inputs import Inputs, digest
+from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import SCORE_KEYS, Scores
-from codonmesh.model.dataset import Dataset, as_array
-from codonmesh.model.encoder import read_classes
-from codonmesh.model.errors import InputError, naming
-from codonmesh.model.evaluate import evaluate
+from codonmesh.model.dataset import as_array
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.memory import store
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.shared_memory import store_shared_if_as_good
-from codonmesh.model.training.fit import fit_classifier, training_classes
+from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
 from codonmesh.model.words import Facts, counted, listed
 
-HELD_OUT = 0.25
-_FEW_CLASSES = 20
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
 _MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise", "share")
 
@@ -47,7 +43,7 @@ class Trained(Facts):
     `rows` were trained on, as the kind of data `taken_for`.
     `missing` counts cells with no value in all the data, and `unlabelled` the rows left out for
     want of a label. `skipped` names the columns that were left out, and `untapped` those that no
-    codon reads.
+    codon reads. With a budget, the design takes `luts`, with the encoder for any `features`.
     """
 
     network: Network
@@ -63,6 +59,8 @@ class Trained(Facts):
     unlabelled: int = 0
     skipped: list[str] = field(default_factory=list)
     untapped: list[str] = field(default_factory=list)
+    luts: int | None = None
+    features: int | None = None
 
     @property
     def accuracy(self) -> float | None:
@@ -80,6 +78,7 @@ class Trained(Facts):
             "label_column": str(self.network.extras["label"]) or None,
             "classes": self.test.classes.tolist(),
             **_network_summary(self.network),
+            "luts": self.luts,
             "wire_length": self.wire_length,
             "missing_values": self.missing,
             "unlabelled_rows": self.unlabelled,
@@ -104,6 +103,12 @@ class Trained(Facts):
                 facts["Not scored"] = f"{counted(self.copies, 'test row')}, also trained on"
             facts |= self.scores.facts()
         facts |= _size_facts(network)
+        if self.luts is not None:
+            facts["LUTs"] = f"{self.luts:,} of 6 inputs, by synthesis, " + (
+                f"with the encoder for {self.features}-bit features"
+                if self.features
+                else "without the encoder"
+            )
         pictures = self.taken_for == "pictures"
         others = {
             "Equal rows": self.repeats and "may be on both sides, since the columns allow so few",
@@ -207,96 +212,43 @@ def train(
     It is scored on `test`, on DATA's own test part, or else on a share `holdout` of the rows.
     `options` are the fields of `Recipe` and of `ReadOptions`.
     """
-    check_keywords(options, (*RECIPE_KEYWORDS, *READ_KEYWORDS))
+    recipe, reading = take_recipe(options)
     if isinstance(y, str):
         raise InputError(f'`y` must hold the labels; name their column with `label="{y[:40]}"`')
-    reading = {name: options.pop(name) for name in READ_KEYWORDS if name in options}
-    recipe = Recipe(**options)
-    check_size(recipe)
     if output is not None:
         check_network_path(output)
-    if test is None and has_test_part(data):
-        test = data
-    if holdout is not None and test is not None:
-        raise InputError("`holdout` does not apply when there is test data")
-    if holdout is not None and not 0 < holdout < 1:
-        raise InputError(f"`holdout` must be a share between 0 and 1, not {holdout}")
-
-    dataset = load_dataset(data if y is None else (data, y), **reading)
-    if recipe.image:
-        dataset = dataset.as_images(recipe.image)
-    labelled, classes = _labelled_rows(dataset, _name(data))
-    copy_keys = copy_finder(dataset)
-    held = np.zeros(len(dataset), bool)
-    if test is None:
-        assert dataset.labels is not None
-        together = copy_keys(dataset)[labelled] if copy_keys else None
-        share = holdout or HELD_OUT
-        held[labelled] = hold_out(dataset.labels[labelled], share, recipe.seed, together)
-        tested, trained_on, same_rows = dataset.take(held), np.zeros(held.sum(), bool), False
-    else:
-        # The test data is read before training, so that a fault in it costs no wait.
-        schema = Schema.of_dataset(dataset, classes)
-        tested = load_like(test, schema, ReadOptions(**reading))
-        if tested.labels is None or (tested.labels == "").all():
-            raise InputError(f"{_name(test)} has no labels, so it cannot be the test data")
-        trained_on = np.zeros(len(tested), bool)
-        if copy_keys:
-            trained_on = np.isin(copy_keys(tested), copy_keys(dataset)[labelled])
-            trained_on &= tested.labels != ""
-        same_rows = len(tested) == len(dataset) and np.array_equal(
-            np.sort(row_keys(tested)), np.sort(row_keys(dataset))
-        )
-
-    training = labelled & ~held
-    fit = fit_classifier(dataset if training.all() else dataset.take(training), recipe)
-    network, encoder = fit.network, fit.encoder
-    inputs = Inputs.of(tested, encoder, read_classes(network))
-    if test is None:
-        whole = digest(encoder.blocks(dataset), dataset.labels, inputs.classes)
-        extras = {"data_digest": np.array(whole), "held_out": np.packbits(held)}
-        network = replace(network, extras={**network.extras, **extras})
-    assert tested.labels is not None
-    unseen = replace(inputs, labels=np.where(trained_on, "", tested.labels))
-    scores = unseen.scores(evaluate(network, inputs.bits))
+    split = split_data(data if y is None else (data, y), test, holdout, recipe, reading)
+    fit = fit_classifier(split.training, recipe)
+    network, inputs, scores = split.score(fit, recipe.features)
     if output is not None:
         save_network(network, output)
-    titles = dataset.titles()
+    dataset, titles = split.dataset, split.dataset.titles()
+    untapped = np.setdiff1d(np.arange(dataset.width), fit.encoder.source)
     return Trained(
         network,
         scores,
         inputs,
-        rows=int(training.sum()),
+        rows=len(split.training),
         taken_for=dataset.kind,
-        copies=int(trained_on.sum()),
-        repeats=copy_keys is None,
-        seen=same_rows or scores is None,
+        copies=int(split.trained_on.sum()),
+        repeats=split.repeats,
+        seen=split.same_rows or scores is None,
         wire_length=fit.wire_length,
-        missing=dataset.missing + (0 if test is None else tested.missing),
-        unlabelled=int((~labelled).sum()),
+        missing=dataset.missing + (0 if split.held.any() else split.test.missing),
+        unlabelled=int((~split.labelled).sum()),
         skipped=list(dataset.skipped),
-        untapped=[titles[at] for at in np.setdiff1d(np.arange(dataset.width), encoder.source)],
+        untapped=[titles[at] for at in untapped],
+        luts=fit.luts,
+        features=recipe.features,
     )
 
 
-def _name(data: Data) -> str:
-    return str(data) if isinstance(data, str | os.PathLike) else "the data"
-
-
-def _labelled_rows(dataset: Dataset, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows have a label, and the classes."""
-    if dataset.labels is None:
-        raise InputError(f"{name}: there is no y; training needs labels")
-    labelled = dataset.labels != ""
-    where = f"{name}: label column {dataset.label!r}" if dataset.label else name
-    count = len(set(dataset.labels[labelled].tolist()))
-    if count > max(_FEW_CLASSES, labelled.sum() / 2):
-        raise InputError(
-            f"{where}: {count:,} different labels in {labelled.sum():,} rows are not classes; "
-            "is `label` right?"
-        )
-    with naming(where):
-        return labelled, training_classes(replace(dataset, labels=dataset.labels[labelled]))
+def take_recipe(options: dict[str, Any]) -> tuple[Recipe, dict[str, Any]]:
+    """The keywords of `train`, checked: the recipe, and those that say how to read the data."""
+    check_keywords(options, (*RECIPE_KEYWORDS, *READ_KEYWORDS))
+    recipe = Recipe(**{name: options[name] for name in RECIPE_KEYWORDS if name in options})
+    check_size(recipe)
+    return recipe, {name: options[name] for name in READ_KEYWORDS if name in options}
 
 
 @checked_arguments

@@ -5,6 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from codonmesh.floorplan.options import as_mesh
+from codonmesh.flow.cli.commands.explore_budgets import (
+    BUDGET_OPTIONS,
+    refuse_budget_options,
+    sweep_budgets,
+)
 from codonmesh.flow.cli.options.area import (
     Csv,
     DontUse,
@@ -30,7 +35,7 @@ def _list(meaning: str, metavar: str = "N,N") -> Any:
     return Option(metavar=metavar, help=meaning)
 
 
-@with_options(SHAPE_OPTIONS, CSV_OPTIONS)
+@with_options(SHAPE_OPTIONS, CSV_OPTIONS, BUDGET_OPTIONS)
 def command(
     net: Net = None,
     max_area: Annotated[
@@ -68,10 +73,12 @@ def command(
         bool, Option("--verify", help="Simulate and synthesise the front. Resumes if interrupted.")
     ] = False,
     jobs: Annotated[
-        int | None, Option(metavar="N", help="With --verify: processes. Default: one per core.")
+        int | None,
+        Option(metavar="N", help="Processes for --verify or --lut-budgets. Default: one per core."),
     ] = None,
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="With --verify: use this Dask cluster.")
+        str | None,
+        Option(metavar="ADDRESS", help="A Dask cluster for --verify or --lut-budgets."),
     ] = None,
     plot: Plot = None,
     csv: Csv = None,
@@ -82,11 +89,15 @@ def command(
 
     The goal is the least area × time, unless --max-area or --max-clocks is given. A shape is also
     swept over fan-in, order and redundancy, against the vectors that it holds, and over --share.
+    With labelled data and --lut-budgets, it sweeps accuracy against LUTs instead.
     """
+    if "lut_budgets" in options:
+        return sweep_budgets(**locals())
+    refuse_budget_options(options)
     source = take_priced_source(net, options)
     for name, value in {"--jobs": jobs, "--scheduler": scheduler}.items():
         if value is not None and not verify:
-            raise InputError(f"{name} applies only to --verify")
+            raise InputError(f"{name} applies only to --verify and --lut-budgets")
     lists = {"lanes": lanes, "banks": banks, "shares": shares}
     lists |= {"fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
     options |= {name: _numbers(name, text) for name, text in lists.items() if text is not None}

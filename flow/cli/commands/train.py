@@ -33,6 +33,13 @@ def command(
         int | None,
         typer.Option(metavar="N", help="With --memory: taps on each bit of a field. Default: 3."),
     ] = None,
+    features: Annotated[
+        int | None,
+        typer.Option(
+            metavar="BITS",
+            help="With --lut-budget: count the encoder, for columns this wide.",
+        ),
+    ] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -48,6 +55,8 @@ def command(
         raise InputError("give either DATA, such as `digits` or a CSV, or --memory PATTERNS.npy")
     if own and memory is None:
         raise InputError(f"--{next(iter(own))} applies only with --memory")
+    if features is not None:
+        options["features"] = features
     trained = (
         train(data or "", output=output, **options)
         if memory is None

@@ -42,7 +42,7 @@ def numbers(
         parts = re.split(separator, value.lower())
         whole = all(re.fullmatch(r"\s*-?\d{1,18}\s*", part) for part in parts)
         if not whole or count not in (0, len(parts)):
-            raise InputError(f"--{name} must be like {example}, not {value!r}")
+            raise InputError(f"`{name}` must be like {example}, not {value!r}")
         return tuple(map(int, parts))
 
     return Option(option(list[str] if repeated else str, text, metavar).annotation, parse)

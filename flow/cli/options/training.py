@@ -62,6 +62,14 @@ TRAINING_OPTIONS = {
         "aoa|nearest|random",
     ),
     "luts": option(int, "For FPGAs: this many single LUTs, whose ones each class counts.", "N"),
+    "lut_budget": option(
+        int, "For FPGAs: the most 6-input LUTs for the whole direct design, counting included.", "N"
+    ),
+    "wiring": option(
+        str,
+        "Whether taps move. Default: learned for LUTs or few codons.",
+        "learned|fixed",
+    ),
     "thresholds": option(int, "Most bits per number. Default: 31 or 63; 1 to 7 for pixels.", "N"),
     "image": numbers(
         "Read each row as a picture of this shape, such as 28x28.",

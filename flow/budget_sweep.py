@@ -1,0 +1,227 @@
+"""Accuracy against LUTs, latency and energy: one network for each of several budgets."""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, as_completed
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
+from codonmesh.flow.area import Liberty, Tech, price, technology
+from codonmesh.flow.data import Data
+from codonmesh.flow.executors import executor
+from codonmesh.flow.lut_count import budget_design
+from codonmesh.flow.split import Split, split_data, split_rows
+from codonmesh.flow.train import take_recipe
+from codonmesh.model import limits, progress
+from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.errors import InputError, naming
+from codonmesh.model.files import PathLike
+from codonmesh.model.netfile import check_network_path, save_network
+from codonmesh.model.network import Network
+from codonmesh.model.training.budget import BudgetTooSmall
+from codonmesh.model.training.fit import Fit, fit_classifier
+from codonmesh.model.training.recipe import LUT_BUDGET, Recipe
+from codonmesh.model.words import counted
+
+BUDGETS = limits.Limit("the number of budgets", 256)
+VALIDATION = 0.2
+_ENERGY_VECTORS = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BudgetPoint:
+    """The network for one budget. Latency and energy are those of its design, for one vector."""
+
+    budget: int
+    network: Network
+    luts: int
+    latency_clocks: int
+    energy_nj: float | None
+    validation_accuracy: float
+    test_accuracy: float | None
+
+    def __repr__(self) -> str:
+        return f"<BudgetPoint: {self.validation_accuracy:.2%} in {counted(self.luts, 'LUT')}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BudgetSweep:
+    """The `points`, by budget. Only their validation accuracy decides `front` and `best`.
+
+    `too_small` has the reason for each budget that nothing fits.
+    """
+
+    points: Sequence[BudgetPoint]
+    too_small: dict[int, str]
+    training_rows: int
+    validation_rows: int
+    test_rows: int
+    features: int | None
+    tech: Technology
+    min_accuracy: float | None = None
+
+    def __repr__(self) -> str:
+        return f"<BudgetSweep of {counted(len(self.points), 'budget')}; best: {self.best!r}>"
+
+    @cached_property
+    def front(self) -> list[BudgetPoint]:
+        """The points that are more accurate than all with fewer LUTs, the smallest first."""
+        front: list[BudgetPoint] = []
+        for point in sorted(self.points, key=lambda each: (each.luts, -each.validation_accuracy)):
+            if not front or point.validation_accuracy > front[-1].validation_accuracy:
+                front.append(point)
+        return front
+
+    @property
+    def bar(self) -> float:
+        """The accuracy to reach: `min_accuracy`, or one standard error below the highest."""
+        top = self.front[-1].validation_accuracy
+        return self.min_accuracy or top - math.sqrt(top * (1 - top) / self.validation_rows)
+
+    @property
+    def best(self) -> BudgetPoint | None:
+        """The smallest point that reaches the bar."""
+        return next((each for each in self.front if each.validation_accuracy >= self.bar), None)
+
+    @property
+    def goal(self) -> str:
+        if self.min_accuracy:
+            return f"fewest LUTs with a validation accuracy of {100 * self.min_accuracy:g}%"
+        return "fewest LUTs within one standard error of the highest validation accuracy"
+
+    def row(self, point: BudgetPoint) -> dict[str, Any]:
+        """A point in plain values."""
+        return {
+            "lut_budget": point.budget,
+            "luts": point.luts,
+            "tables": point.network.levels[0].cns,
+            "inputs": point.network.inputs,
+            "latency_clocks": point.latency_clocks,
+            "energy_nj": point.energy_nj,
+            "validation_accuracy": point.validation_accuracy,
+            "test_accuracy": point.test_accuracy,
+            "on_front": point in self.front,
+            "best": point is self.best,
+        }
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "goal": self.goal,
+            "tech": self.tech.name,
+            "features": self.features,
+            "training_vectors": self.training_rows,
+            "validation_vectors": self.validation_rows,
+            "test_vectors": self.test_rows,
+            "best": self.best and self.row(self.best),
+            "points": list(map(self.row, self.points)),
+            "too_small": list(self.too_small),
+        }
+
+
+def network_path(folder: PathLike, budget: int) -> Path:
+    return Path(folder, f"budget-{budget}.npz")
+
+
+@checked_arguments
+def explore_budgets(
+    data: Data,
+    lut_budgets: Sequence[int],
+    *,
+    min_accuracy: float | None = None,
+    test: Data | None = None,
+    holdout: float | None = None,
+    output: PathLike | None = None,
+    tech: Tech = DEFAULT_TECHNOLOGY,
+    liberty: Liberty = None,
+    dont_use: Sequence[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> BudgetSweep:
+    """Train to each budget, in `jobs` local processes or on the Dask cluster of `scheduler`.
+
+    Test rows are set aside as in `train`, and then a fifth of the others for validation.
+    Each network is written to the folder `output` as soon as it is ready. Energy is estimated
+    in `tech`. `options` are those of `train`.
+    """
+    given = limits.as_list(lut_budgets, "`lut_budgets`")
+    BUDGETS.check(len(given), "`lut_budgets`")
+    budgets = sorted({LUT_BUDGET.whole(each, "`lut_budgets`") for each in given})
+    if "lut_budget" in options:
+        raise InputError("`lut_budget` does not apply with `lut_budgets`")
+    if min_accuracy is not None and not 0 < min_accuracy <= 1:
+        raise InputError(f"`min_accuracy` must be a share between 0 and 1, not {min_accuracy}")
+    recipe, reading = take_recipe(options | {"lut_budget": budgets[-1]})
+    process = technology(tech, liberty, dont_use)
+    if output is not None:
+        for budget in budgets:
+            check_network_path(network_path(output, budget))
+    tested = split_data(data, test, holdout, recipe, reading)
+    with naming("setting rows aside for validation"):
+        validated = split_rows(tested.training, VALIDATION, recipe.seed)
+    points, too_small = [], {}
+    with executor(jobs, scheduler) as pool:
+        for budget, fit in _trained(validated, recipe, budgets, pool):
+            if isinstance(fit, str):
+                too_small[budget] = fit
+                continue
+            points.append(_point(budget, fit, validated, tested, recipe.features, process))
+            if output is not None:
+                save_network(points[-1].network, network_path(output, budget))
+    if not points:
+        raise InputError(f"`lut_budgets`: {too_small[budgets[-1]]}")
+    return BudgetSweep(
+        sorted(points, key=lambda point: point.budget),
+        dict(sorted(too_small.items())),
+        len(validated.training),
+        validated.scored_rows,
+        tested.scored_rows,
+        recipe.features,
+        process,
+        min_accuracy,
+    )
+
+
+def _trained(
+    split: Split, recipe: Recipe, budgets: list[int], pool: Executor
+) -> Iterator[tuple[int, Fit | str]]:
+    """Each budget and its result, as they are finished. Workers get only the training rows."""
+    # The largest take longest, so they start first.
+    pending = {
+        pool.submit(fit_or_refusal, split.training, replace(recipe, lut_budget=budget)): budget
+        for budget in reversed(budgets)
+    }
+    with progress.task("Training to each budget", len(pending)) as advance:
+        for future in as_completed(pending):
+            yield pending[future], future.result()
+            advance(1)
+
+
+def fit_or_refusal(dataset: Dataset, recipe: Recipe) -> Fit | str:
+    """A budget that is too small ends the work on that budget only."""
+    try:
+        return fit_classifier(dataset, recipe)
+    except BudgetTooSmall as error:
+        return error.reason
+
+
+def _point(
+    budget: int, fit: Fit, validated: Split, tested: Split, features: int | None, tech: Technology
+) -> BudgetPoint:
+    _, vectors, validation = validated.score(fit, features)
+    network, _, test = tested.score(fit, features)
+    assert validation and fit.luts is not None
+    design = budget_design(network, features)
+    return BudgetPoint(
+        budget,
+        network,
+        fit.luts,
+        design.latency(),
+        getattr(price(design, tech=tech, inputs=vectors.bits[:_ENERGY_VECTORS]), "energy_nj", None),
+        validation.accuracy,
+        test.accuracy if test else None,
+    )
