@@ -100,9 +100,9 @@ def run_flow(
     is_digits = isinstance(data, str) and data == DIGITS
     if is_digits and not training.keys() & {"hidden", "luts", "lut_budget", "method", "wiring"}:
         training["hidden"] = _DIGITS_HIDDEN
-    if training.get("lut_budget"):
-        training["features"] = as_hardware(hardware).features
-    trained = train(data, **training)
+    if "features" in training:
+        raise InputError("give `features` in `hardware`, as ChipOptions(direct=True, features=8)")
+    trained = train(data, features=as_hardware(hardware).features, **training)
     tests = trained.test.vectors
     try:
         design, rtl = destination.build(

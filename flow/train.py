@@ -99,6 +99,7 @@ class Trained(Facts):
         else:
             rows = counted(self.scores.rows, "row") + (", the very ones" if self.seen else " not")
             facts["Accuracy"] = f"{self.scores.accuracy:.2%} on {rows} trained on"
+            facts["Accuracy"] += f", with {self.features}-bit features" * bool(self.features)
             if self.copies:
                 facts["Not scored"] = f"{counted(self.copies, 'test row')}, also trained on"
             facts |= self.scores.facts()

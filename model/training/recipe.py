@@ -101,8 +101,6 @@ class Recipe:
             self.refuse(when, "hidden", "codons", "bits", "fan_in", "select")
         if self.lut_budget:
             self.refuse("with `lut_budget`", "luts")
-        else:
-            self.refuse("without `lut_budget`", "features")
         if self.wiring == "learned":
             self.refuse('with `wiring="learned"`', "hidden", "fan_in", "select")
             if self.method == "hc":

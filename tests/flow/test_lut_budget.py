@@ -113,7 +113,7 @@ def test_a_cluster_trains_the_same_networks(quick_count):
         ("explore digits --lut-budgets 100 --verify", "--verify does not apply"),
         ("explore digits --lut-budgets 100 --min-accuracy 95", "between 0 and 1"),
         ("explore --epochs 3", "--epochs applies only with --lut-budgets"),
-        ("train digits -o n.npz --features 8", "--features does not apply without --lut-budget"),
+        ("train digits -o n.npz --features 33", "past the limit of 32"),
     ],
 )
 def test_bad_options_are_refused(cli, arguments, message):

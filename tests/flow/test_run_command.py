@@ -1,7 +1,9 @@
 import json
+import subprocess
 
 import numpy as np
 
+from codonmesh.hdl import datasheet
 from codonmesh.sim import export_folder
 
 
@@ -54,3 +56,28 @@ def test_a_users_own_memory_is_what_gets_checked(cli, tmp_path):
     ram = tmp_path / "out/rtl/codonmesh__ram.v"
     ram.write_text(ram.read_text().replace("<= write_data", "<= ~write_data"))
     cli(*small_run(tmp_path), status=1)
+
+
+def test_with_features_the_rows_go_through_the_chip_and_the_accuracy_is_its_own(cli, tmp_path):
+    rng, data, folder = np.random.default_rng(0), tmp_path / "rows.csv", tmp_path / "out"
+    x = rng.normal(size=(200, 2))
+    data.write_text("a,b,label\n" + "".join(f"{a},{b},{int(a > b)}\n" for a, b in x))
+    hardware = ("--direct", "--features", 2, "--outputs", "class", "--port", "plain")
+    run = cli("run", data, "--luts", 20, "--epochs", 5, *hardware, "-o", folder, "--json").json
+    assert run["mismatches"] == 0
+    exact, rounded = (
+        cli("eval", folder / "network.npz", data, *more, "--json").json
+        for more in ((), ("--features", 2))
+    )
+    assert run["accuracy"] == rounded["held_out_accuracy"] != exact["held_out_accuracy"]
+    again = cli("sim", "--rtl", folder, "--inputs", data, "--pauses", 0.3, "--json").json
+    assert (again["mismatches"], again["rtl_accuracy"]) == (0, rounded["accuracy"])
+    assert (
+        "not exported with --features 8"
+        in cli("sim", "--rtl", folder, "--direct", "--features", 8, status=2).err
+    )
+    bench = datasheet.testbench_commands("codonmesh")[0]
+    assert (
+        "PASS"
+        in subprocess.run(bench, shell=True, cwd=folder, capture_output=True, text=True).stdout
+    )

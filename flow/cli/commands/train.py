@@ -37,7 +37,7 @@ def command(
         int | None,
         typer.Option(
             metavar="BITS",
-            help="With --lut-budget: count the encoder, for columns this wide.",
+            help="Score as hardware with columns this wide. --lut-budget counts its encoder.",
         ),
     ] = None,
     json: Json = False,
