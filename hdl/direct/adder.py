@@ -53,10 +53,8 @@ def adder_module(
             else:
                 columns[weight] = stages.at(time, bits, net)
     digits = [own or fixed or _ZERO for own, fixed in zip(columns, constant, strict=True)]
-    total, end = (
-        stages.wire(digits[-1] if only_top else cat(digits), "total"),
-        len(clocking.registered) - 1,
-    )
+    total = stages.wire(digits[-1] if only_top else cat(digits), "total")
+    end = len(clocking.registered) - 1
     stages.output("sum", stages.later(total, start + plan.steps, end))
     purpose = f"Adds {counted(len(plan.masks), 'operand')} and a constant"
     return stages.finish(name, f"{purpose}, in {counted(clocking.clocks(0, end), 'clock')}.")

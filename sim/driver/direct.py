@@ -60,7 +60,8 @@ class DirectDriver(Driver):
         )
 
     def patience(self, cycles: int) -> int:
-        return self.design.latency(cycles + 1) + LINGER_CLOCKS
+        # The Verilog may be an earlier release's, with a deeper pipeline.
+        return 4 * self.design.latency(cycles + 1) + LINGER_CLOCKS
 
     def cycle_seconds(self, speed: Speed) -> float:
         clock = speed.tile + self.design.network.lookups * speed.codon
