@@ -80,9 +80,7 @@ class Workload:
 
     @property
     def share(self) -> int:
-        """The CNs that share taps, in the level that has most CNs."""
-        if self.network:
-            return max(self.network.levels, key=lambda level: level.cns).sharing
+        """The CNs that share taps, in the level that has most codons."""
         return self.nearest_shape.share
 
     @property

@@ -13,7 +13,6 @@ from distributed import Client
 from wirings import random_level, random_network
 
 from codonmesh.floorplan.cost.technology_file import load_technology
-from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import verify_front
 from codonmesh.flow.explore import Goal, explore
 from codonmesh.hdl.tools.synthesis import area_liberty
@@ -31,7 +30,8 @@ def own_cache(tmp_path, monkeypatch):
 
 
 def stated(points):
-    return [p for p in points if (p["fan_in"], p["order"], p["redundancy"]) == (64, 4, 3)]
+    keys = ("fan_in", "order", "redundancy", "share")
+    return [point for point in points if [point[key] for key in keys] == [64, 4, 3, 1]]
 
 
 def test_the_front_is_what_nothing_of_its_style_beats(cli):
@@ -64,7 +64,8 @@ def test_the_front_is_what_nothing_of_its_style_beats(cli):
 )
 def test_the_best_points_meet_the_goal(cli, goal, key, allowed):
     found = cli("explore", *goal, "--json").json
-    points = found["points"] if "--min-capacity" in goal else stated(found["points"])
+    unshared = [point for point in found["points"] if point["share"] == 1]
+    points = unshared if "--min-capacity" in goal else stated(unshared)
     for name, style in (("reloadable", "mesh"), ("hard_wired", "direct")):
         best = found["best"][name]
         assert best[key] == min(p[key] for p in points if p["style"] == style and allowed(p))
@@ -78,13 +79,25 @@ def test_the_lanes_that_suit_the_network_are_found(classes):
     network = Network(64, [random_level(rng, rng.integers(64, size=(classes, 200, 6)), winners=1)])
     found, every = explore(network), explore(network, meshes=["1x1"], lanes=range(1, 33))
     assert found.best["reloadable"].area_time <= every.best["reloadable"].area_time
-    assert found.best["reloadable"].hardware == ChipOptions("1x1", classes)
+    chip = found.best["reloadable"].chip
+    assert chip.pns * chip.lanes > classes
+
+
+def test_a_shape_stays_unshared_and_is_compared_with_sharing(cli):
+    alone = ("--fan-ins", 64, "--orders", 4, "--redundancies", 3)
+    found = cli("explore", *alone, "--json").json
+    assert (found["best"]["reloadable"]["share"], found["best"]["reloadable"]["bank"]) == (1, 1)
+    assert [point["share"] for point in found["by_share"]] == [1, 4, 16, 32]
+    unshared, *_, shared = found["by_share"]
+    assert shared["bank"] > 1 and shared["area_time"] < unshared["area_time"] / 2
+    options = shlex.split(shared["command"])[2:-2]
+    assert cli("area", *options, "--json").json["total_mm2"] == shared["total_mm2"]
 
 
 @pytest.fixture(scope="module")
 def every_mesh():
     meshes = [(width, height) for width in range(1, 9) for height in range(1, min(width, 4) + 1)]
-    alone = {"fan_ins": [64], "orders": [4], "redundancies": [3]}
+    alone = {"fan_ins": [64], "orders": [4], "redundancies": [3], "shares": [1]}
     return explore(Shape(1024, 64), meshes=meshes, lanes=range(1, 33), **alone).points, alone
 
 

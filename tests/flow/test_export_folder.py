@@ -108,7 +108,7 @@ def test_a_ram_that_works_in_a_larger_chip_stays_in_it(cli, work, swapped):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ((), "in which it fails"),
+        (("--lanes", 1), "in which it fails"),
         (("--direct",), "no use for it"),
         (("--name", "x"), "is 'x' where"),
     ],

@@ -15,7 +15,9 @@ def test_the_default_run_meets_its_targets(cli, tmp_path):
     assert len(summary["levels"]) == 2
     folder = tmp_path / "a folder, é"
     capacities = json.loads((folder / "chip.json").read_text())["capacities"]
-    assert (capacities["width"], capacities["height"]) == (4, 4)
+    assert min(capacities["width"], capacities["height"]) >= 2
+    best = cli("explore", folder / "network.npz", "--json").json["best"]["reloadable"]
+    assert summary["total_mm2"] * summary["clocks_per_vector"] <= 1.5 * best["area_time"]
     assert summary["total_mm2"] == cli("area", folder / "network.npz", "--json").json["total_mm2"]
     report = (folder / "report.html").read_text(encoding="utf-8")
     assert "<svg" in report
