@@ -27,8 +27,6 @@ from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
 
-DIRECT = ChipOptions(direct=True)
-
 
 def digits(**recipe):
     return f"digits {recipe}", train("digits", epochs=3, seed=5, **recipe).network
@@ -74,7 +72,10 @@ def designs():
         *drawn[2:],
     ]
     sized = [(*source, ChipOptions(mesh, lanes)) for source, mesh, lanes in meshes]
-    return sized + [(*source, DIRECT) for source in directs]
+    lean = {"outputs": "class", "port": "plain", "features": 8}
+    edges = {1: {"features": 12}, 4: lean | {"latency": 3}}
+    wired = (ChipOptions(direct=True, **edges.get(number, {})) for number in range(len(directs)))
+    return sized + [(*source, each) for source, each in zip(directs, wired, strict=True)]
 
 
 def macro_areas(folder):

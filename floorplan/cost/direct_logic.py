@@ -246,12 +246,15 @@ def adder_logic(
             for bits, held, height, left in zip(used, waits, heights, waiting, strict=True)
         ]
         used, is_last = waits.copy(), number == len(plan.layers) - 1
+        time = plan.step_of(number) + 1
         for weight, counter, count in layer:
             terms, outputs = _counter_logic(counter, chances[weight:], only_sign and is_last)
+            if not clocking.registered[time]:
+                # Synthesis finds more to save in logic that no register cuts.
+                terms["unregistered adders"] = terms.pop("full adders", 0)
             tally.add(terms, count * (1 if number else (1 - alike) ** 3))
             for place, chance in enumerate(outputs, weight):
                 used[place] += count * chance
-        time = plan.step_of(number) + 1
         if plan.ends_step(number) and clocking.registered[time]:
             # Bits below the lowest column that has two can no longer change the sign.
             after = plan.heights[number + 1]
@@ -296,7 +299,7 @@ def pool_terms(plan: PoolPlan, clocking: Clocking, keys_wait: bool = False) -> T
     """The choice of winners in one pool. If the `keys_wait` anyway, it shares their delay lines."""
     tally, counter = Tally(), plan.counter
     tally["pool registers"] = plan.register_bits(clocking)
-    tally["compared bits"] = plan.comparisons * plan.key_bits
+    tally["ranked bits" if plan.is_ranked else "compared bits"] = plan.comparisons * plan.key_bits
     if plan.is_tournament:
         tally["chosen bits"] = plan.matches * plan.key_bits
         tally["contestants"] = plan.size
