@@ -227,7 +227,8 @@ def direct_designs():
     for name, recipe, options in EDGES:
         network = trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
         designs.append(DirectDesign(network, ChipOptions(direct=True, **options)))
-    for number, network in enumerate(networks[:6]):
+    # Not the first: in one clock its three levels collapse, as no term foresees, and skew the rest.
+    for number, network in enumerate(networks[1:6], start=1):
         latency = 1 + number % 3 + 2 * network.cycles * (network.cycles > 1)
         designs.append(DirectDesign(network, ChipOptions(direct=True, latency=latency)))
     return designs
