@@ -19,7 +19,7 @@ from codonmesh import ChipOptions, from_dwn, predict, simulate
 from codonmesh.floorplan.design import fit
 from codonmesh.flow.console import print_table
 from codonmesh.hdl.verilog import Rtl, generate
-from codonmesh.hdl.xilinx import luts_in, xilinx_cells
+from codonmesh.hdl.xilinx import count_cells, luts_in, xilinx_cells
 
 STYLES = ChipOptions(direct=True), ChipOptions(mesh=(2, 2))
 # dwn2rtl's width for features that are not pixels.
@@ -48,8 +48,9 @@ def agreements(network, vectors):
 
 def size(rtl, clocks):
     cells = xilinx_cells(rtl)
-    flip_flops = sum(count for kind, count in cells.items() if kind.startswith("FD"))
-    return f"{luts_in(cells):,} / {flip_flops:,} / {clocks}"
+    text = f"{luts_in(cells):,} / {count_cells(cells, 'FD.E'):,} / {clocks}"
+    print(f"{rtl.top}: {text}", file=sys.stderr)
+    return text
 
 
 def sizes(network, folder):
