@@ -221,8 +221,8 @@ def test_a_dead_chip_times_out_and_a_mesh_says_that_it_is_not_loaded(network, tm
     [
         (lambda text: "\ufeff" + text.replace("\r\n", "\r\n \r\n", 1).rstrip(), "PASS"),
         (
-            lambda text: text.replace("door", "gate"),
-            "line 1: no column between commas is named door",
+            lambda text: text.replace("mode", "gear"),
+            "line 1: no column between commas is named mode",
         ),
         (lambda text: text + "1,2\r\n", "has not as many cells"),
         (lambda text: text + "5 kg,1,idle,1,1\r\n", "not a plain number: 5 kg"),
