@@ -27,7 +27,7 @@ JOBS = {
     "mnist32": ("--codons 204 --order 6 --bits 2", 1),
     "mnist131": ("--codons 838 --order 6 --bits 2", 1),
     "fashion": ("", 1),
-    "fashion-luts": ("--luts 4000 --thresholds 3", 1),
+    "fashion-luts": ("--luts 4000 --thresholds 3 --augment 0.15", 1),
 }
 HEADER = ["name", "options", "seeds", "accuracy", "each", "most LUTs", "with encoder"]
 HEADER += ["table KiB", "tap KiB", "wall s", "CPU s"]

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from codonmesh.model.dataset import Dataset, label_text, text_array
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
+from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.netfile import save_network
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection
@@ -107,12 +108,15 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         self.network_, self.encoder_ = fit.network, fit.encoder
         self.luts_ = fit.luts
         self._logit_scale = fit.logit_scale
+        self._fixed_point = fixed_point(fit.network, recipe.features) if recipe.features else None
         return self
 
     def encode(self, X: ArrayLike) -> np.ndarray:
         """The input bits (rows, inputs) that the network, or a chip, reads for X."""
         check_is_fitted(self)
         values = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        if self._fixed_point:
+            return self._fixed_point.input_bits(self._fixed_point.encode(Dataset(values)))
         return self.encoder_.encode(Dataset(values))
 
     def _sums(self, X: ArrayLike) -> np.ndarray:

@@ -205,9 +205,19 @@ def _rewiring(recipe: Recipe, problem: Problem, codons: int) -> Schedule:
     else:
         rows = 1_500_000 if large else min(300_000, 200 * problem.rows)
     batch = min(problem.rows, 1024, max(128, rows // 600))
-    steps = rows / batch
-    dropout = 0.0 if problem.pictures and large else 0.1
-    usual = Schedule(math.ceil(steps), batch, 0.06, 2.5, dropout, 0.0, codons, 0.0, 128, 1.0, 0.6)
+    usual = Schedule(
+        steps=math.ceil(rows / batch),
+        batch=batch,
+        rate=0.06,
+        gain=2.5,
+        dropout=0.0 if problem.pictures and large else min(0.25, max(0.1, codons / 100)),
+        noise=0.0,
+        codons=codons,
+        decay=0.0,
+        focus=128,
+        margin=1.0,
+        real=0.6,
+    )
     if not recipe.single_luts:
         return usual
     # With more tables, a class can afford to win by more.

@@ -45,9 +45,12 @@ def test_the_printed_count_is_the_designs_and_the_accuracy_the_hardwares(cli, ta
     assert f"{report['luts']} of 6 inputs, by synthesis, with the encoder" in printed
 
 
-def test_the_classifier_takes_a_budget(quick_count):
-    classifier = CodonClassifier(lut_budget=60, epochs=60).fit(X, Y)
-    assert 48 <= classifier.luts_ <= 60 and classifier.score(X, Y) > 0.9
+def test_the_classifier_takes_a_budget_and_answers_as_its_hardware(quick_count):
+    classifier = CodonClassifier(lut_budget=60, features=3, epochs=60).fit(X, Y)
+    assert 48 <= classifier.luts_ <= 60 and classifier.score(X, Y) > 0.8
+    rounded, exact = (predict(classifier.network_, X, features=bits) for bits in (3, None))
+    assert (classifier.encode(X) == rounded.inputs.bits).all()
+    assert (classifier.encode(X) != exact.inputs.bits).any()
 
 
 @pytest.mark.slow
