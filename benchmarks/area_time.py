@@ -18,7 +18,7 @@ from codonmesh.flow.console import print_table
 from codonmesh.flow.data import load_inputs
 from codonmesh.sim.simulate import simulate_design
 
-IMAGES, PROBES, SHARE = 500, 32, 16
+IMAGES, PROBES, SHARE = 500, 32, 32
 
 
 def measured(source, hardware, inputs, given):
@@ -64,7 +64,7 @@ def memory(shape, given):
     if shape.cns == 1024:
         yield "0.1.0", earlier("memory", shape, probes(shape), given)
     else:
-        for each in (shape, shared):
+        for each in (shape, replace(shape, share=16), shared):
             narrow = best(each, banks=[1]).hardware
             yield f"banks of 1, share {each.share}", measured(each, narrow, probes(each), given)
     yield "explore's", measured(shared, best(shared).hardware, probes(shared), given)

@@ -52,6 +52,16 @@ class MeshSketch:
         return math.prod(self._extent)
 
     @property
+    def _tapped_rows(self) -> int:
+        """The rows of a team that store taps: one for each group that its rows reach into."""
+        rows, each = self._rows, ceiling(self.shape.share, self.organisation.bank)
+        is_full = (
+            self.organisation.bundles(self._level) == self._pns * self.organisation.teams * rows
+        )
+        is_aligned = is_full and not (rows % each and each % rows)
+        return ceiling(rows, each) if is_aligned else min(rows, ceiling(rows - 1, each) + 1)
+
+    @property
     def _own_words(self) -> int:
         return ceiling(self._rows, WORD // self.organisation.seats)
 
@@ -68,8 +78,8 @@ class MeshSketch:
         (across, down), words = self._block, self._pns * self._own_words
         patch, side = math.sqrt(self.shape.cns / words), math.sqrt(self.shape.cns)
         # CNs are points, so the reach from the edge of a block to that of a patch is shorter.
-        # A group's field lies round its middle, which is further from the edge still.
-        inset = 0.8 + (math.sqrt(self.shape.share) - 1) / 2
+        # A bundle's field lies round its middle, which is further from the edge still.
+        inset = 0.8 + (math.sqrt(self.organisation.span(self.shape.share)) - 1) / 2
         radius = max(0.0, math.sqrt(self.shape.fan_in / math.pi) - inset)
         spans = (min(side, length + patch + 2 * radius) for length in (across, down))
         reached = math.prod(spans) - (4 - math.pi) * radius**2 * (2 * radius < side)
@@ -94,7 +104,7 @@ class MeshSketch:
             pool=shape.cns,
             level_rows=rows,
             rows=rows,
-            tap_rows=ceiling(rows, ceiling(shape.share, organisation.bank)) * passes * steps,
+            tap_rows=self._tapped_rows * passes * steps,
             table_entries=rows * steps << shape.order,
             state_words=self._copies,
             own_words=self._own_words,
