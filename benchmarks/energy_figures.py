@@ -19,8 +19,7 @@ def macro_figures(macro, cell, figures):
     """With the edges and the load that a typical gate has."""
     slew, roles = figures.slew, {pin: role.lstrip("!") for pin, role in macro.pins.items()}
     clocks = [pin for pin in roles if roles[pin] == "clock"]
-    used = [pin for pin in roles if roles[pin].isidentifier() and roles[pin] != "clock"]
-    (output,) = (pin for pin in used if roles[pin] == "read_data")
+    (output,) = (pin for pin in roles if roles[pin] == "read_data")
 
     def clock_energy(*active):
         high = {pin for pin in roles if (roles[pin] in active) != macro.pins[pin].startswith("!")}
@@ -41,7 +40,6 @@ def macro_figures(macro, cell, figures):
     idle = within + sum(map(cell.capacitance, clocks)) * cell.voltage**2
     return {
         "access": cell.delay(output, 0, 2 * figures.pin_load),
-        "setup": max(cell.time(pin, ("rise_constraint", "fall_constraint"), slew) for pin in used),
         # Some of SRAM22's tables give an access less energy than an idle clock.
         "read": max(idle, clock_energy("enable", "read") - within),
         "write": max(idle, clock_energy("enable", "write") - within),

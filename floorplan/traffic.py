@@ -84,10 +84,10 @@ def count_changes(layout: Layout, inputs: ArrayLike) -> Changes:
     return Changes(counts[0], counts[1], len(bits), cycles)
 
 
-def traffic_of(design: MeshDesign, changes: Changes) -> Traffic:
-    """The traffic of a run with these changes."""
+def sent_words(design: MeshDesign, changes: Changes) -> tuple[np.ndarray, np.ndarray]:
+    """How often each entry of the send lists is sent, and how often it is walked."""
     layout, vectors = design.layout, changes.vectors
-    sources, sends = layout.all_sends
+    sends = layout.all_sends[1]
     # For each entry of the send lists: the steps that send it once a vector, and in every cycle.
     always, forced_at_first, if_changed = walks = np.zeros((3, len(sends)), np.int64)
     offset = 0
@@ -99,7 +99,13 @@ def traffic_of(design: MeshDesign, changes: Changes) -> Traffic:
         offset += len(node.sends)
     first, later = changes.in_first_cycle[sends["word"]], changes.later[sends["word"]]
     sent = always * vectors + forced_at_first * (vectors + later) + if_changed * (first + later)
-    all_sent = always * vectors + (forced_at_first + if_changed) * changes.cycles
+    return sent, always * vectors + (forced_at_first + if_changed) * changes.cycles
+
+
+def traffic_of(design: MeshDesign, changes: Changes) -> Traffic:
+    """The traffic of a run with these changes."""
+    layout, vectors = design.layout, changes.vectors
+    (sources, sends), (sent, all_sent) = layout.all_sends, sent_words(design, changes)
     # With two buffers, feeds come down the tree and cross no link.
     feeds = layout.feeds["pn"] if design.chip.buffers == 1 else np.zeros(0, int)
     fed = link_loads(layout, np.zeros(len(feeds), int), feeds, vectors)

@@ -1,12 +1,13 @@
 """What hardware is asked to run. It holds what the prices of one network have in common."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
 
 from codonmesh.floorplan.cost.wires import Wires, network_wires, shape_wires
-from codonmesh.floorplan.typical import REDUNDANCY
+from codonmesh.floorplan.switching import Switching, SwitchingProbe, typical_switching
+from codonmesh.floorplan.typical import REDUNDANCY, typical_recall
 from codonmesh.model.evaluate import as_bits, updates
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.shape import BITS, Shape
@@ -26,11 +27,13 @@ class Activity:
 
     For each level, `tries` (pools, columns) counts the tries that find each pool's winners, and
     `flips` (N, columns) marks the bits that change. `first` marks each vector's first cycle.
+    `switching` is each level's too.
     """
 
     tries: tuple[np.ndarray, ...]
     flips: tuple[np.ndarray, ...]
     first: np.ndarray
+    switching: tuple[Switching, ...]
 
     @property
     def cycles_per_vector(self) -> float:
@@ -63,13 +66,12 @@ class Workload:
         network = self.network
         assert network
         level = max(network.levels, key=lambda level: level.cns * level.codons)
-        taps = sum(each.cns * each.taps[0].size for each in network.levels)
         fan_in = max(level.order, round(network.connections / network.cns))
         return Shape(
             cns=whole_groups(max(2, network.cns, fan_in), level.sharing),
             fan_in=fan_in,
             order=level.order,
-            redundancy=min(max(1, round(taps / network.cns / fan_in)), REDUNDANCY.most),
+            redundancy=min(max(1, round(self.taps / network.cns / fan_in)), REDUNDANCY.most),
             bits=min(level.entry_bits, BITS.most),
             share=level.sharing,
         )
@@ -86,6 +88,13 @@ class Workload:
     @property
     def connections(self) -> int:
         return self.network.connections if self.network else self.cns * self.nearest_shape.fan_in
+
+    @property
+    def taps(self) -> int:
+        """Of all CNs, whether they share them or not."""
+        if self.network:
+            return sum(level.cns * level.taps[0].size for level in self.network.levels)
+        return self.cns * self.nearest_shape.codons * self.nearest_shape.order
 
     @cached_property
     def capacity(self) -> float | None:
@@ -106,6 +115,21 @@ class Workload:
         assert self.network
         return _run(self.network, self.inputs)
 
+    @property
+    def cycles_per_vector(self) -> float:
+        if self.network:
+            return self.activity.cycles_per_vector
+        return typical_recall(self.nearest_shape).cycles
+
+    @cached_property
+    def mean_switching(self) -> Switching:
+        """Over the levels, by the size of their tables."""
+        if not self.network:
+            return typical_switching(self.nearest_shape)
+        sizes = [level.tables.size for level in self.network.levels]
+        each = list(map(astuple, self.activity.switching))
+        return Switching(*np.average(each, axis=0, weights=sizes).tolist())
+
 
 def _run(network: Network, inputs: np.ndarray | None) -> Activity:
     cycles = min(network.cycles, 2) if network.is_feed_forward else network.cycles
@@ -117,13 +141,19 @@ def _run(network: Network, inputs: np.ndarray | None) -> Activity:
         bits = as_bits(inputs, network.inputs)
         bits = bits[np.linspace(0, len(bits) - 1, min(count, len(bits))).astype(int)]
     tries, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
-    first = []
+    first, probes = [], list(map(SwitchingProbe, network.levels))
     for update in updates(network, bits):
         old = update.state[slice(*network.starts[update.level : update.level + 2])]
         tries[update.level].append(_tries(network.levels[update.level], update.sums))
         flips[update.level].append(update.bits != old)
+        probes[update.level].watch(update)
         first += [update.cycle == 1] * len(update.vectors) * (update.level == 0)
-    return Activity(tuple(map(np.hstack, tries)), tuple(map(np.hstack, flips)), np.array(first))
+    return Activity(
+        tuple(map(np.hstack, tries)),
+        tuple(map(np.hstack, flips)),
+        np.array(first),
+        tuple(probe.switching() for probe in probes),
+    )
 
 
 def _tries(level: Level, sums: np.ndarray) -> np.ndarray:

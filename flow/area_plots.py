@@ -106,10 +106,10 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
 
 
 def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> None:
-    """Clocks against area. `own` is a design to mark among the points."""
+    """Time against area. `own` is a design to mark among the points."""
 
     def places(points: list[Price]) -> tuple[list[float], list[float]]:
-        return [point.area for point in points], [point.clocks for point in points]
+        return [point.area for point in points], [point.time for point in points]
 
     meshes = [point for point in found.front if point.hardware.style == "mesh"]
     wired = [point for point in found.front if point.hardware.style == "direct"]
@@ -117,25 +117,25 @@ def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> No
     axes.plot(*places(meshes), "o-", color=MESH, ms=4.5, label="Front of meshes")
     axes.plot(*places(wired), "s", color=DIRECT, label="Direct wiring")
     measured = [
-        (point.area, check["simulated_clocks_per_cycle"])
+        (point.area, check["simulated_clocks_per_cycle"] * point.time / point.clocks)
         for point, check in found.checks.items()
         if "simulated_clocks_per_cycle" in check
     ]
     if measured:
         axes.plot(*zip(*measured, strict=True), "x", color="black", ms=5, label="Simulated")
     if own:
-        spot = (own.total_mm2, own.clocks_per_cycle)
+        spot = (own.area, own.time)
         axes.plot(
             *spot, "*", color=COLOURS[4], mec="black", mew=0.5, ms=14, label="This design", zorder=6
         )
     if best := found.best["reloadable"]:
         label = f"Best: {best.description.removesuffix(' per PN')}"
-        axes.plot(best.area, best.clocks, "o", mfc="none", mec="black", ms=17, label=label)
+        axes.plot(best.area, best.time, "o", mfc="none", mec="black", ms=17, label=label)
     if found.goal.max_area:
         axes.axvline(found.goal.max_area, color=_GREY, lw=0.8, ls="--")
-    if found.goal.max_clocks:
+    if found.goal.max_clocks and found.tech.time_measure == "clocks":
         axes.axhline(found.goal.max_clocks, color=_GREY, lw=0.8, ls="--")
-    _log_axes(axes, "Die area, mm²", "Clocks per cycle")
+    _log_axes(axes, "Die area, mm²", f"Time per cycle, {found.tech.time_measure}")
     axes.margins(0.12)
     _legend_below(axes)
 
@@ -156,7 +156,7 @@ def draw_capacity(axes: Axes, found: "Exploration") -> None:
             va="bottom" if above else "top",
             fontsize=7.5,
         )
-    _log_axes(axes, "Vectors held (labels: fan-in/order/redundancy)", found.goal.unit)
+    _log_axes(axes, "Vectors held (labels: fan-in/order/redundancy)", found.goal.unit(found.tech))
     axes.margins(0.12)
 
 

@@ -2,11 +2,10 @@
 
 import math
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from numbers import Real
 from typing import Any
 
 from codonmesh.floorplan.cost.crossover import Family
@@ -18,6 +17,7 @@ from codonmesh.floorplan.options import ChipOptions, as_mesh
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
+from codonmesh.flow.goal import Goal
 from codonmesh.flow.sources import Source
 from codonmesh.flow.spectrum import neighbours, spectrum
 from codonmesh.model import limits, progress
@@ -32,63 +32,6 @@ SHARES = (1, 4, 16, 32)
 _REFINEMENTS, _LEADERS = 8, 6
 # What `Exploration.best` calls the best point of each style.
 _BEST = {"reloadable": "mesh", "hard_wired": "direct"}
-
-
-@dataclass(frozen=True)
-class Goal:
-    """The least area × time; or the fastest within `max_area`; or the least within `max_clocks`."""
-
-    max_area: float | None = None
-    max_clocks: float | None = None
-    min_capacity: float | None = None
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
-                raise InputError(f"`{name}` must be above 0, not {value!r}")
-
-    @property
-    def words(self) -> str:
-        bounds = [
-            *([f"within {self.max_area:,.10g} mm²"] if self.max_area else []),
-            *([f"within {self.max_clocks:,.10g} clocks per cycle"] if self.max_clocks else []),
-            *([f"holding {self.min_capacity:,.10g} vectors"] if self.min_capacity else []),
-        ]
-        aim = {"area": "least area", "clocks": "fewest clocks", "both": "least area × time"}
-        return " ".join([aim[self._aim], " and ".join(bounds)]).strip()
-
-    @property
-    def unit(self) -> str:
-        """What `cost` measures."""
-        units = {"area": "Die area, mm²", "clocks": "Clocks per cycle", "both": "mm² × clocks"}
-        return units[self._aim]
-
-    @property
-    def _aim(self) -> str:
-        if bool(self.max_area) == bool(self.max_clocks):
-            return "both"
-        return "clocks" if self.max_area else "area"
-
-    def cost(self, point: Price) -> tuple[float, float]:
-        both = point.area_time
-        return {"area": point.area, "clocks": point.clocks, "both": both}[self._aim], both
-
-    def excess(self, point: Price) -> float:
-        """The factor by which a point passes the bounds, or 1 if it is within them."""
-        bounds = ((point.area, self.max_area), (point.clocks, self.max_clocks))
-        return max([1, *(value / bound for value, bound in bounds if bound)])
-
-    def best(self, points: Iterable[Price], style: str) -> Price | None:
-        allowed = (p for p in points if p.hardware.style == style and self.excess(p) == 1)
-        return min(allowed, key=self.cost, default=None)
-
-    def leaders(self, points: Iterable[Price], count: int) -> list[Price]:
-        """The `count` best meshes within the bounds, and as many of those that would be better
-        but miss the bounds most narrowly."""
-        meshes = sorted((p for p in points if p.hardware.style == "mesh"), key=self.cost)
-        within = [point for point in meshes if self.excess(point) == 1]
-        misses = meshes[: meshes.index(within[0])] if within else meshes
-        return within[:count] + sorted(misses, key=self.excess)[:count]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,15 +87,20 @@ class Exploration:
         front: list[Price] = []
         for style in _BEST.values():
             fastest = math.inf
-            for point in sorted(self.candidates, key=lambda point: (point.area, point.clocks)):
-                if point.hardware.style == style and point.clocks < fastest:
+            for point in sorted(self.candidates, key=lambda point: (point.area, point.time)):
+                if point.hardware.style == style and point.time < fastest:
                     front.append(point)
-                    fastest = point.clocks
+                    fastest = point.time
         return front
 
     @cached_property
     def best(self) -> dict[str, Price | None]:
-        return {name: self.goal.best(self.front, style) for name, style in _BEST.items()}
+        return {name: self.goal.best(self.candidates, style) for name, style in _BEST.items()}
+
+    @cached_property
+    def notable(self) -> list[Price]:
+        """The front, then any best point that a goal of clocks or energy finds off it."""
+        return list(dict.fromkeys([*self.front, *filter(None, self.best.values())]))
 
     @cached_property
     def by_capacity(self) -> list[Price]:
@@ -213,6 +161,10 @@ class Exploration:
             "logic_mm2": point.logic_mm2,
             "clocks_per_cycle": point.clocks,
             "area_time": point.area_time,
+            "fmax_mhz": point.fmax_mhz,
+            "area_ns": point.ns_per_cycle and point.area * point.ns_per_cycle,
+            "energy_nj": point.energy_nj,
+            "power_mw": point.power_mw,
             "ram_by_formula": point.ram_by_formula,
             "on_front": point in self.front,
             **self.checks.get(point, {}),
@@ -262,6 +214,7 @@ def explore(
     if not isinstance(goal, Goal | None):
         raise InputError(f"`goal` must be a Goal, not a {type(goal).__name__}")
     goal, process = goal or Goal(), technology(tech, liberty, dont_use)
+    goal.check_suits(process)
     sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
     lanes = [LANES.whole(count, "`lanes`") for count in limits.as_list(lanes, "`lanes`")]
     banks = [BANK.whole(count, "`banks`") for count in limits.as_list(banks, "`banks`")]
@@ -292,8 +245,7 @@ def refined(
     """
     tried = {(point.workload, point.hardware) for point in found.points}
     # Placing a network is slow, and area × time is smooth enough to be followed from one point.
-    is_bounded = found.goal.max_area or found.goal.max_clocks
-    count = _LEADERS if is_bounded or not found.workload.network else 1
+    count = _LEADERS if found.goal.is_bounded or not found.workload.network else 1
     vary = {"vary_mesh": vary_mesh, "vary_lanes": vary_lanes, "vary_bank": vary_bank}
     for _ in range(_REFINEMENTS):
         leaders = [*found.goal.leaders(found.candidates, count), *found.by_share]

@@ -15,6 +15,7 @@ from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
+from codonmesh.flow.wording import energy_words, speed_facts
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.model.arguments import checked_arguments
@@ -56,6 +57,7 @@ class Run(Facts):
             **self.trained.summary(),
             **self.simulation.summary(),
             **{key: area[key] for key in ("tech", "total_mm2", "parts_mm2")},
+            **self.area.speed_and_energy(),
             **self.destination.summary(),
             "test_vectors": len(self.trained.test),
             "report": self.folder / REPORT,
@@ -67,6 +69,8 @@ class Run(Facts):
             **self.trained.facts(),
             **simulation_facts(summary),
             "Die area": f"{figure(summary['total_mm2'])} mm² in {summary['tech']}, estimated",
+            **speed_facts(self.area),
+            **({"  by part": energy_words(self.area)} if self.area.energy_nj else {}),
             "Verilog": str(self.folder / "rtl"),
             "Report": str(summary["report"]),
             **self.destination.facts(),

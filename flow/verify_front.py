@@ -43,7 +43,7 @@ def verify_with(found: Exploration, pool: Executor) -> Exploration:
     checks: dict[Price, dict[str, Any]] = {}
     pending = {}
     # The points that were named best come first, since they matter most if the run is cut short.
-    for point in sorted(found.front, key=lambda point: point not in found.best.values()):
+    for point in sorted(found.notable, key=lambda point: point not in found.best.values()):
         workload, kept = point.workload, _kept(point, found.tech)
         if reason := point.obstacle:
             checks[point] = {"skipped": reason}

@@ -26,6 +26,45 @@ def yield_words(found: Yield) -> str:
     return f"{words}; {chance(found.with_spares)} with {spares} ({figure(found.spared_mm2)} mm²)"
 
 
+def speed_facts(price: Price) -> dict[str, str]:
+    """The lines on the clock rate and the energy, or on why there are none."""
+    facts = {name.capitalize(): f"no figure: {cause}" for name, cause in price.lacks.items()}
+    if (rate := price.vectors_per_second) and price.fmax_mhz and price.longest_path:
+        words = f"{figure(price.fmax_mhz)} MHz before layout, set by {price.longest_path.name}"
+        facts = {"Clock rate": f"{words}; {per_second(rate)} vectors a second"} | facts
+    if price.energy_nj and price.power_mw:
+        facts["Energy"] = (
+            f"{figure(price.energy_nj)} nJ per vector; {figure(price.power_mw)} mW at that rate"
+        )
+    return facts
+
+
+def energy_words(price: Price) -> str:
+    """Each part's share of the energy."""
+    parts, total = price.energy_parts_nj or {}, price.energy_nj or 1
+    return ", ".join(f"{part} {nj / total:.0%}" for part, nj in parts.items())
+
+
+def per_second(rate: float) -> str:
+    return f"{figure(rate / 1e6)} million" if rate >= 1e6 else figure(float(f"{rate:.3g}"))
+
+
+def point_words(point: Price) -> str:
+    rate = f" at {figure(point.fmax_mhz)} MHz" if point.fmax_mhz else ""
+    energy = f", {figure(point.energy_nj)} nJ per vector" if point.energy_nj else ""
+    return f"{figure(point.area)} mm², {figure(point.clocks)} clocks per cycle{rate}{energy}"
+
+
+def point_columns(point: Price) -> dict[str, str]:
+    """A point's figures for a table, by heading. All points of a technology have the same ones."""
+    lacks = point.tech.lacks()
+    columns: dict[str, float | None] = {"mm²": point.area, "Clocks": point.clocks}
+    columns |= {} if "clock rate" in lacks else {"MHz": point.fmax_mhz}
+    columns[f"mm² × {point.tech.time_measure}"] = point.area * point.time
+    columns |= {} if "energy" in lacks else {"nJ": point.energy_nj, "mW": point.power_mw}
+    return {heading: figure(value or 0) for heading, value in columns.items()}
+
+
 def beside_words(area: Price, other: Price) -> str:
     """What the column of another technology stands for."""
     column = f"The {other.tech.name} column is"

@@ -26,13 +26,16 @@ _FEW, _NARROW = 128, 1.06
 
 @dataclass(frozen=True)
 class AtFanIn:
-    """Areas per CN in µm². `direct` and `metal` are by rule; `direct` is the whole die."""
+    """Areas per CN in µm². `direct` and `metal` are by rule; `direct` is the whole die.
+
+    Times are those of `Price.time`.
+    """
 
     mesh: float
     direct: dict[str, float]
     metal: dict[str, float]
-    mesh_clocks: float
-    direct_clocks: float
+    mesh_time: float
+    direct_time: float
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,8 @@ class Family:
             mesh=mesh.total_mm2 * each * pns / mesh.chip.pns,
             direct={rule: max(cells, area) for rule, area in metals.items()},
             metal=metals,
-            mesh_clocks=mesh.clocks_per_cycle,
-            direct_clocks=direct.clocks_per_cycle,
+            mesh_time=mesh.time,
+            direct_time=direct.time,
         )
 
     def crossovers(self, *, with_time: bool = False) -> dict[str, int | None]:
@@ -88,8 +91,8 @@ class Family:
 
         def costs(rule: str, fan_in: int) -> tuple[float, float]:
             point = at(fan_in)
-            clocks = (point.mesh_clocks, point.direct_clocks) if with_time else (1, 1)
-            return point.mesh * clocks[0], point.direct[rule] * clocks[1]
+            times = (point.mesh_time, point.direct_time) if with_time else (1, 1)
+            return point.mesh * times[0], point.direct[rule] * times[1]
 
         return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}
 

@@ -1,14 +1,20 @@
 """The price of direct wiring. Constant tables are logic here, and taps are wires."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 from codonmesh.floorplan.cost.bus_port import direct_beat_bits, port_mm2
 from codonmesh.floorplan.cost.defects import Yield, plain_yield
+from codonmesh.floorplan.cost.direct_energy import direct_work
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
+from codonmesh.floorplan.cost.direct_period import PipelineLogic, control_path, pipeline_logic
+from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, plan_die
+from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct import stages
@@ -22,6 +28,7 @@ from codonmesh.floorplan.workload import Workload
 class DirectPrice(Price):
     design: DirectDesign | None = None
     terms: Tally
+    pipeline: PipelineLogic
 
     @classmethod
     def of_design(cls, design: DirectDesign, **fields: Any) -> Self:
@@ -29,7 +36,13 @@ class DirectPrice(Price):
         clocks = 1 / cycles
         if not design.streaming:
             clocks = design.clocks_per_cycle + (design.latency(0) + 1) / cycles
-        return cls(design=design, terms=direct_terms(design), clocks_per_cycle=clocks, **fields)
+        return cls(
+            design=design,
+            terms=direct_terms(design),
+            pipeline=pipeline_logic(design),
+            clocks_per_cycle=clocks,
+            **fields,
+        )
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
@@ -39,6 +52,7 @@ class DirectPrice(Price):
             hardware=hardware,
             tech=tech,
             terms=sketch.terms,
+            pipeline=sketch.pipeline,
             clocks_per_cycle=sketch.clocks_per_cycle,
         )
 
@@ -71,6 +85,20 @@ class DirectPrice(Price):
         beat = direct_beat_bits(self.design or self.workload.nearest_shape)
         parts["logic"] += port_mm2(self.hardware, self.tech, *beat)
         return parts
+
+    @property
+    def pitch(self) -> float:
+        """The µm between neighbours on the grid of CNs."""
+        return self.floorplan.width / math.sqrt(self.workload.cns)
+
+    def paths(self) -> Iterable[LogicPath]:
+        yield from self.pipeline.paths(self.workload.wires.longest * self.pitch)
+        held = self.terms.get("enables", 0) * (not self.tech.clock_gate)
+        if self.hardware.port != "plain":
+            yield control_path(held + self.terms.get("queue bits", self.workload.cns))
+
+    def work(self) -> Iterable[Work]:
+        return direct_work(self)
 
     def check_buildable(self) -> None:
         if self.design:

@@ -57,6 +57,12 @@ def mix_area(mix: Mapping[str, float], cells: Mapping[str, float]) -> float:
     return sum(count * least(kind) for kind, count in mix.items())
 
 
+def cells_of(block: str, terms: Terms) -> Cells:
+    weights = calibration()["blocks"][block]["weights"]
+    columns = zip(*(weights[term] for term in terms), strict=True)
+    return Cells(*([sum(map(mul, column, terms.values())) for column in columns] or [0] * 4))
+
+
 class Prices:
     """What each term of each block costs in a technology, in µm²."""
 

@@ -21,9 +21,8 @@ class Macro:
 
     `mask` is the width of its write mask. If it `holds`, its read data stays until the next read.
 
-    `access` is the ns from the clock to the data, and `setup` the most that an input needs. Each
-    clock takes `idle` pJ, and a `read` or `write` that much more. `leakage` is in nW. An `access`
-    or a `read` of 0 is not known.
+    `access` is the ns from the clock to the data. Each clock takes `idle` pJ, and a `read` or
+    `write` so many more. `leakage` is in nW. An `access` or a `read` of 0 is not known.
     """
 
     name: str
@@ -36,7 +35,6 @@ class Macro:
     holds: bool = True
     pins: Mapping[str, str] = field(default_factory=dict, repr=False)
     access: float = 0
-    setup: float = 0
     read: float = 0
     write: float = 0
     idle: float = 0

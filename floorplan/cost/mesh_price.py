@@ -1,6 +1,6 @@
 """The price of a mesh."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -10,14 +10,19 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.bus_port import port_mm2
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
+from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import mesh_blocks, prices_in
+from codonmesh.floorplan.cost.mesh_energy import mesh_work
+from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
+from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.price import Price, PricedMemory
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
+from codonmesh.floorplan.mesh.events import Events, events_of
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
 from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
@@ -38,11 +43,15 @@ _MEMORY_PARTS = {
 class MeshPrice(Price):
     design: MeshDesign | None = None
     chip: Chip
+    events: Events
 
     @classmethod
     def of_design(cls, design: MeshDesign, **fields: Any) -> Self:
-        clocks = predicted_clocks(design, fields["workload"].activity)
-        return cls(design=design, chip=design.chip, clocks_per_cycle=clocks, **fields)
+        activity = fields["workload"].activity
+        clocks, events = predicted_clocks(design, activity), events_of(design, activity)
+        return cls(
+            design=design, chip=design.chip, events=events, clocks_per_cycle=clocks, **fields
+        )
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
@@ -56,7 +65,7 @@ class MeshPrice(Price):
     def of_sketch(cls, sketch: MeshSketch, **fields: Any) -> Self:
         chip = sketch.chip(fields["tech"])
         clocks = sketch.clocks_per_cycle(chip)
-        return cls(chip=chip, clocks_per_cycle=clocks, **fields)
+        return cls(chip=chip, events=sketch.events(), clocks_per_cycle=clocks, **fields)
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
         moved, design, hardware = super().in_technology(tech), self.design, self.hardware
@@ -160,6 +169,12 @@ class MeshPrice(Price):
             defects=self.defects,
             spares=self.spares,
         )
+
+    def paths(self) -> Iterable[LogicPath]:
+        return mesh_paths(self)
+
+    def work(self) -> Iterable[Work]:
+        return mesh_work(self)
 
     def check_buildable(self) -> None:
         super().check_buildable()

@@ -1,11 +1,11 @@
-"""The price of one piece of hardware: die area by part, clocks and yield.
+"""The price of one piece of hardware: die area by part, clocks, clock rate, energy and yield.
 
 `Price` is the one result type. Each style has a subclass, and `styles.price_of` chooses it.
 """
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
@@ -16,7 +16,10 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.bus_port import port_clocks
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
+from codonmesh.floorplan.cost.energy import Work, dynamic_energy
+from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Floorplan
+from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import Design
@@ -133,6 +136,14 @@ class Price(ABC):
     def keywords(self) -> dict[str, Any]:
         """The keywords of `ChipOptions` that build this hardware."""
 
+    @abstractmethod
+    def paths(self) -> Iterable[LogicPath]:
+        """Those that may be the longest."""
+
+    @abstractmethod
+    def work(self) -> Iterable[Work]:
+        """What each part does for one vector."""
+
     @property
     def memories(self) -> Sequence[PricedMemory]:
         return ()
@@ -156,7 +167,9 @@ class Price(ABC):
         return (
             f"<Price of {counted(self.workload.cns, 'CN')}, {self.description}: "
             f"{figure(self.total_mm2)} mm² in {self.tech.name}, "
-            f"{figure(self.clocks)} clocks per cycle>"
+            f"{figure(self.clocks)} clocks per cycle"
+            + (f", {figure(self.fmax_mhz)} MHz" if self.fmax_mhz else "")
+            + (f", {figure(self.energy_nj)} nJ per vector>" if self.energy_nj else ">")
         )
 
     @property
@@ -176,11 +189,15 @@ class Price(ABC):
     @property
     def macros(self) -> dict[str, int]:
         """How many of each real macro the die has."""
-        counts: Counter[str] = Counter()
+        return {macro.name: count for macro, count in self._all_macros.items() if macro.name}
+
+    @cached_property
+    def _all_macros(self) -> Counter[Macro]:
+        counts: Counter[Macro] = Counter()
         for item in self.memories:
-            for name, count in item.arrangement.macro_names.items():
-                counts[name] += count * item.count
-        return dict(counts)
+            for macro, count in item.arrangement.macros.items():
+                counts[macro] += count * item.count
+        return counts
 
     @property
     def netlist_mm2(self) -> float:
@@ -227,6 +244,68 @@ class Price(ABC):
     @property
     def area_time(self) -> float:
         return self.total_mm2 * self.clocks_per_cycle
+
+    @cached_property
+    def lacks(self) -> dict[str, str]:
+        """Why there is no "clock rate" or no "energy". What follows from those is then None."""
+        return self.tech.lacks(self._all_macros)
+
+    @cached_property
+    def longest_path(self) -> LogicPath | None:
+        if "clock rate" in self.lacks:
+            return None
+        return max(self.paths(), key=lambda path: path.period(self.tech))
+
+    @cached_property
+    def period_ns(self) -> float | None:
+        return self.longest_path.period(self.tech) if self.longest_path else None
+
+    @property
+    def fmax_mhz(self) -> float | None:
+        return self.period_ns and 1e3 / self.period_ns
+
+    @property
+    def ns_per_cycle(self) -> float | None:
+        return self.period_ns and self.period_ns * self.clocks_per_cycle
+
+    @property
+    def time(self) -> float:
+        """Of one cycle, in the technology's `time_measure`."""
+        return (self.tech.time_measure == "ns" and self.ns_per_cycle) or self.clocks_per_cycle
+
+    @property
+    def clocks_per_vector(self) -> float:
+        return self.clocks_per_cycle * self.workload.cycles_per_vector
+
+    @property
+    def vectors_per_second(self) -> float | None:
+        """With vectors back to back, at `fmax_mhz`."""
+        return self.period_ns and 1e9 / (self.period_ns * self.clocks_per_vector)
+
+    @cached_property
+    def energy_parts_nj(self) -> Mapping[str, float] | None:
+        """For one vector, at that rate."""
+        power, rate = self.tech.power, self.vectors_per_second
+        if "energy" in self.lacks or not (power and rate):
+            return None
+        parts = {part: pj / 1e3 for part, pj in dynamic_energy(self.work(), self.tech).items()}
+        in_macros = sum(macro.leakage * count for macro, count in self._all_macros.items())
+        return parts | {"leakage": (power.leakage * self.cells_mm2 * 1e6 + in_macros) / rate}
+
+    @property
+    def energy_nj(self) -> float | None:
+        return sum(self.energy_parts_nj.values()) if self.energy_parts_nj else None
+
+    @property
+    def power_mw(self) -> float | None:
+        energy, rate = self.energy_nj, self.vectors_per_second
+        return energy * rate / 1e6 if energy and rate else None
+
+    def speed_and_energy(self) -> dict[str, Any]:
+        """The part of `summary` that needs the technology's timing and power."""
+        names = ("fmax_mhz", "vectors_per_second", "energy_nj", "energy_parts_nj", "power_mw")
+        longest = self.longest_path and self.longest_path.name
+        return {name: getattr(self, name) for name in names} | {"longest_path": longest}
 
     @property
     def estimate(self) -> SimpleNamespace:
@@ -291,6 +370,7 @@ class Price(ABC):
             "direct_metal_mm2": self.direct_metal_mm2,
             "routed_metal_mm2": self.routed_metal_mm2,
             "clocks_per_cycle": self.clocks_per_cycle,
+            **self.speed_and_energy(),
             "defects_per_cm2": found.defects,
             "yield": found.plain,
             "spares": found.spares,

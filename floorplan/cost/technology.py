@@ -1,6 +1,6 @@
 """A manufacturing process: its cells, RAM and metal. Units are µm, ns, pJ, nW, fF and Ω."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,8 @@ PAPER_TECHNOLOGY = "1988"
 # The units of time that Liberty allows, in ps.
 TIME_UNITS = {"1ps": 1, "10ps": 10, "100ps": 100, "1ns": 1000}
 DEFAULT_TIME_UNIT = "1ns"
+# A clock gate takes as much area and energy as it saves in a register of about this many bits.
+FEWEST_GATED_BITS = 3
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,27 @@ class Technology:
     @property
     def has_exportable_macros(self) -> bool:
         return bool(self.macros) and all(macro.pins for macro in self.macros)
+
+    def lacks(self, macros: Iterable[Macro] | None = None) -> dict[str, str]:
+        """Why there is no "clock rate" or no "energy" for hardware that has these `macros`.
+
+        By default that is any hardware.
+        """
+        rams = [(macro.access, macro.read) for macro in (self.macros if macros is None else macros)]
+        if macros is None and self.ram:
+            rams.append((self.ram.access, self.ram.energy))
+        if not self.timing or not all(access for access, _ in rams):
+            data = "timing data" if self.timing or self.power else "timing or power data"
+            cause = f"{self.name} has no {data}{' for its RAM' * bool(self.timing)}"
+            return dict.fromkeys(("clock rate", "energy"), cause)
+        if not self.power or not all(energy for _, energy in rams):
+            return {"energy": f"{self.name} has no power data{' for its RAM' * bool(self.power)}"}
+        return {}
+
+    @cached_property
+    def time_measure(self) -> str:
+        """What hardware is compared by: "ns" if all of it has a clock rate, or else "clocks"."""
+        return "clocks" if "clock rate" in self.lacks() else "ns"
 
     @cached_property
     def spread(self) -> float:

@@ -41,7 +41,7 @@ _KEYS: dict[str, dict[str, Any]] = {
     "power": dict.fromkeys(("voltage", "clock", "gate")) | {"leakage": 0, "scale": 1},
 }
 _OPTIONAL = ("timing", "power")
-_MACRO_FIGURES = ("access", "setup", "read", "write", "idle", "leakage")
+_MACRO_FIGURES = ("access", "read", "write", "idle", "leakage")
 _MAY_BE_0 = ("column", "macro", "halo", "buffers", "energy", *_MACRO_FIGURES)
 _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
     "ports": 1,

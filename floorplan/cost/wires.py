@@ -22,11 +22,15 @@ _ONE_WIRE = float(metal_area(1, pitch=1, layers=1))
 
 @dataclass(frozen=True)
 class Wires:
-    """`dedicated` gives each connection its own wire. `routed` gives each source one tree."""
+    """`dedicated` gives each connection its own wire. `routed` gives each source one tree.
+
+    `longest` is the distance from a source to its furthest sink.
+    """
 
     cns: int
     dedicated: float
     routed: float
+    longest: float
 
     def direct_metal_mm2(self, metal: Metal) -> float:
         return self.cns * square_area(self.dedicated, metal) / 1e6
@@ -47,7 +51,10 @@ def shape_wires(shape: Shape) -> Wires:
     wires' ends as their areas do, except where the field is the whole grid anyway.
     """
     off_centre = (shape.share - 1) / shape.fan_in * (1 - shape.fan_in / shape.cns)
-    return Wires(shape.cns, _theorem_5(shape.fan_in) * math.sqrt(1 + off_centre), shape.fan_in - 1)
+    dedicated = _theorem_5(shape.fan_in) * math.sqrt(1 + off_centre)
+    # The field of a CN in a corner is a quarter of a disc.
+    corner = min(2 * math.sqrt(2 * shape.fan_in / math.pi), 2 * math.sqrt(shape.cns) - 2)
+    return Wires(shape.cns, dedicated, shape.fan_in - 1, corner)
 
 
 def network_wires(network: Network, places: np.ndarray | None = None) -> Wires:
@@ -59,11 +66,12 @@ def network_wires(network: Network, places: np.ndarray | None = None) -> Wires:
     places = grid_places(network) if places is None else places
     sources, sinks, stride = _connections(network)
     scale = stride / network.cns
-    length = scale * float(abs(places[sources] - places[sinks]).sum())
+    distances = abs(places[sources] - places[sinks]).sum(axis=1)
+    length = scale * float(distances.sum())
     fan_in = max(2.0, scale * len(sources))
     nearest = nearest_length(fan_in, max(fan_in, network.cns))
     trees = scale * float(tree_lengths(places, sources, sinks).sum())
-    return Wires(network.cns, _theorem_5(fan_in) * length / nearest, trees)
+    return Wires(network.cns, _theorem_5(fan_in) * length / nearest, trees, float(distances.max()))
 
 
 def nearest_length(fan_in: float, cns: float) -> float:

@@ -14,6 +14,16 @@ from codonmesh.floorplan.cost.direct_logic import (
     pool_terms,
     table_logic,
 )
+from codonmesh.floorplan.cost.direct_period import (
+    JOIN,
+    LogicStep,
+    PipelineLogic,
+    adder_steps,
+    pipeline_logic,
+    pool_steps,
+    table_step,
+    with_taps,
+)
 from codonmesh.floorplan.direct.adders import AdderPlan
 from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
 from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
@@ -33,9 +43,10 @@ _WHOLE_SAMPLE = 1 << 24
 
 @dataclass(frozen=True)
 class DirectSketch:
-    """A shape wired directly: the `terms` of its logic, and the clocks of its pipeline."""
+    """A shape wired directly: the `terms` of its logic, its `pipeline`, and that one's clocks."""
 
     terms: Tally
+    pipeline: PipelineLogic
     clocks_per_cycle: float
 
 
@@ -52,14 +63,16 @@ def direct_sketch(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -
         )
     if is_own_sample(shape) and not is_rough:
         design = DirectDesign(shape_network(shape), hardware)
-        terms, stages = direct_terms(design), design.stages
+        terms, pipeline = direct_terms(design), pipeline_logic(design)
     else:
-        terms, stages = _scaled_up(shape, hardware, is_rough)
-    return DirectSketch(terms, stages + 1 + 2 / typical_recall(shape).cycles)
+        terms, pipeline = _scaled_up(shape, hardware, is_rough)
+    return DirectSketch(
+        terms, pipeline, sum(pipeline.registered) + 2 / typical_recall(shape).cycles
+    )
 
 
-def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tally, int]:
-    """The terms and the stages of a shape, from those of its sample."""
+def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tally, PipelineLogic]:
+    """The terms and the pipeline of a shape, from those of its sample."""
     tally, (sample, logic) = Tally(), _logic_of(sample_level(shape, ROUGH if is_rough else FINE))
     scale = shape.codons / sample.level.codons
     varying = varying_share(shape.cns, shape.patterns, shape.seed)
@@ -79,7 +92,10 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     tally.add(pool_terms(pool, clocking.part(len(lookup) + adder.steps, pool.steps)), varying > 0)
     tally.pop("resets", None)
     tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
-    return tally, stages
+    tables = [table_step(shape.order, shape.bits, shape.codons * shape.order)] * len(lookup)
+    steps = with_taps([*tables, *adder_steps(adder), *pool_steps(pool)])
+    steps = [LogicStep("state"), *steps, *[JOIN] * (len(depths) - len(steps))]
+    return tally, PipelineLogic(steps, clocking.registered)
 
 
 def _scaled_adder(

@@ -8,6 +8,7 @@ import numpy as np
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.congestion import NOTHING, quiet_times
+from codonmesh.floorplan.mesh.events import changed_words
 from codonmesh.floorplan.mesh.layout import EVERY_PN, Layout
 from codonmesh.floorplan.mesh.program import level_traits
 from codonmesh.floorplan.placement import HOST
@@ -25,11 +26,9 @@ _MARGIN = 2
 def predicted_clocks(design: MeshDesign, activity: Activity) -> float:
     """All the clocks that the vectors take, feeding and answering included, over their cycles."""
     layout = design.layout
-    changed = np.zeros((layout.word_starts[-1], len(activity.first)), bool)
+    changed = changed_words(layout, activity)
     for number, traits in enumerate(level_traits(design.network)):
-        order, firsts = layout.cns_by_word(number)
         own = changed[slice(*layout.word_starts[number : number + 2])]
-        own[:] = np.logical_or.reduceat(activity.flips[number][order], firsts)
         own |= activity.first & (not traits.fed_back)
     return _clocks(design, activity.tries, activity.cycles_per_vector, _Flits(layout), changed)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import WORD, Chip
+from codonmesh.floorplan.mesh.events import Events
 from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling
 from codonmesh.floorplan.mesh.sizing import NetworkSize, filled
 from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typical_sum_bits
@@ -117,15 +118,43 @@ class MeshSketch:
             buffers=organisation.buffers,
         )
 
+    @property
+    def _span(self) -> float:
+        """A PN's words go to a patch of tiles. This is its longer side."""
+        readers, sides = self._copies / self._own_words, sorted((self.width, self.height))
+        return min(sides[1], max(math.sqrt(readers), readers / sides[0]))
+
+    def events(self) -> Events:
+        """For a typical recall. Its last cycle changes nothing, but the first sends come before."""
+        recall, pns = typical_recall(self.shape), self._pns
+        cycles, words, copies = recall.cycles, pns * self._own_words, pns * self._copies
+        # The mean distance within a patch of tiles, and that from the host port to a tile.
+        near, far = 2 / 3 * (self._span - 1 / self._span), (self.width + self.height) / 2 - 1
+        # With one buffer, the host's words cross the mesh, both ways.
+        routed = words * (self.organisation.buffers == 1)
+        return Events(
+            lookups=cycles * pns * self.lookups,
+            rows=cycles * pns * self._rows,
+            class_rows=0,
+            key_rows=cycles * pns * self._rows * (1 + recall.tries),
+            words=cycles * words,
+            sends=(1 + cycles) * copies + routed,
+            flits=cycles * copies + routed,
+            hops=cycles * copies * near + 2 * routed * far,
+            feeds=words,
+            fed_words=0,
+            preloads=words,
+            output_words=words,
+            fetched=words - routed,
+            steps=pns * (2 + 4 * cycles + 2 * bool(routed)),
+        )
+
     def clocks_per_cycle(self, chip: Chip) -> float:
         """For a typical recall, with one PN standing for all."""
         recall, shared = typical_recall(self.shape), self._pns > 1
         copies, words = self._copies, self._pns * self._own_words
         corner = self.width + self.height - 2
-        # A PN's words go to a patch of tiles, whose longer side sets the load on the links.
-        readers, sides = copies / self._own_words, sorted((self.width, self.height))
-        span = min(sides[1], max(math.sqrt(readers), readers / sides[0]))
-        walked = timing.walk(copies)
+        span, walked = self._span, timing.walk(copies)
         sent = timing.flight(copies * _slowdown(span, copies / words), min(corner, span - 1))
         # The last cycle changes nothing, so it walks the send list and sends nothing.
         sending = sent + (walked - sent) / recall.cycles

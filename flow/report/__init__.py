@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from codonmesh.floorplan.cost.crossover import RULES
+from codonmesh.floorplan.cost.energy import ENERGY_PARTS
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, PAPER_TECHNOLOGY
@@ -21,7 +22,8 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow import area_plots, figures, wording
 from codonmesh.flow.area import Tech, price
-from codonmesh.flow.explore import Exploration, Goal, refined, sweep
+from codonmesh.flow.explore import Exploration, refined, sweep
+from codonmesh.flow.goal import Goal
 from codonmesh.flow.report import drawings
 from codonmesh.flow.spectrum import spectrum
 from codonmesh.model.data.scores import Scores
@@ -67,6 +69,7 @@ def render_report(
     environment.filters |= {
         "figure": figure,
         "percent": wording.percent,
+        "per_second": wording.per_second,
         "chance": wording.chance,
         "count": "{:,}".format,
         "counted": counted,
@@ -96,6 +99,9 @@ def render_report(
         host=host,
         legend=drawings.legend(tile + host),
         parts=PARTS,
+        energy_parts=ENERGY_PARTS,
+        point_words=wording.point_words,
+        point_columns=wording.point_columns,
         rules=RULES,
         colours=area_plots.PART_COLOURS,
         crossovers=area.family.crossovers(),

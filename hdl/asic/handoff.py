@@ -15,12 +15,13 @@ from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_sc
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.limits import Limit
+from codonmesh.model.words import figure
 
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
 GATE_MAP, ROWS_MAP = "syn/clock_gates.v", "syn/decoded_rows.v"
-_PERIOD_PS = 10_000
+_STARTING_PERIOD_NS = 10
 _DONT_USE_YOSYS = "0.39"
 
 
@@ -40,9 +41,15 @@ def as_priced(rtl: Rtl, priced: Price) -> Rtl:
 def constraints(rtl: Rtl, priced: Price | None) -> str:
     """The clock and the ports' delays, which every export has. Without a price they are in ns."""
     unit = priced.tech.time_unit if priced else "1ns"
-    period = _PERIOD_PS // TIME_UNITS[unit]
+    estimate = priced and priced.period_ns
+    period = float(f"{(estimate or _STARTING_PERIOD_NS) * 1000 / TIME_UNITS[unit]:.3g}")
     return render(
-        __package__, "constraints.sdc.j2", unit=unit, period=period, pins=pins_of(rtl.ports)
+        __package__,
+        "constraints.sdc.j2",
+        unit=unit,
+        period=period,
+        is_estimate=bool(estimate),
+        pins=pins_of(rtl.ports),
     )
 
 
@@ -90,6 +97,7 @@ def handoff_section(priced: Price) -> str:
         __package__,
         "datasheet.md.j2",
         area=priced,
+        figure=figure,
         yosys=_DONT_USE_YOSYS,
         has_macros=bool(real_macros(priced)),
     )

@@ -4,11 +4,8 @@ One puts a clock gate before each register that has an enable. Yosys's own pass 
 than the Yosys of most systems. The other reads memories of flip-flops through decoders.
 """
 
-from codonmesh.floorplan.cost.technology import ClockGate
+from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, ClockGate
 from codonmesh.hdl.common.templates import render
-
-# A gate takes as much area and energy as it saves in about this many bits.
-FEWEST_BITS = 3
 
 
 def clock_gate_map(gate: ClockGate) -> str:
@@ -22,7 +19,7 @@ def gating_script(gate: ClockGate, map_file: str) -> list[str]:
     return [
         "opt_clean",
         "opt -fast",
-        f"techmap -D FEWEST_BITS={FEWEST_BITS} -map {map_file}",
+        f"techmap -D FEWEST_BITS={FEWEST_GATED_BITS} -map {map_file}",
         "opt_clean",
         f"techmap -D FEWEST_BITS=1 -map {map_file} {shares_an_enable}",
         "opt -fast",

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from operator import itemgetter
 
 import numpy as np
 import pytest
@@ -29,6 +30,10 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path / "cache"))
 
 
+def ns(point):
+    return 1e3 * point["clocks_per_cycle"] / point["fmax_mhz"]
+
+
 def stated(points):
     keys = ("fan_in", "order", "redundancy", "share")
     return [point for point in points if [point[key] for key in keys] == [64, 4, 3, 1]]
@@ -43,12 +48,12 @@ def test_the_front_is_what_nothing_of_its_style_beats(cli):
             other is not point
             and other["style"] == point["style"]
             and other["total_mm2"] <= point["total_mm2"]
-            and other["clocks_per_cycle"] <= point["clocks_per_cycle"]
+            and ns(other) <= ns(point)
             for other in points
         )
         assert point["on_front"] != beaten
     assert found["crossover"]["paper"] < found["crossover"]["routed"]
-    for key in ("capacity", "area_time"):
+    for key in ("capacity", "area_ns"):
         values = [point[key] for point in found["by_capacity"]]
         assert len(values) > 5 and values == sorted(values)
 
@@ -56,10 +61,13 @@ def test_the_front_is_what_nothing_of_its_style_beats(cli):
 @pytest.mark.parametrize(
     ("goal", "key", "allowed"),
     [
-        ((), "area_time", lambda p: True),
-        (("--max-area", 20), "clocks_per_cycle", lambda p: p["total_mm2"] <= 20),
+        ((), "area_ns", lambda p: True),
+        (("--max-area", 20), "ns", lambda p: p["total_mm2"] <= 20),
+        (("--max-power", 2000), "ns", lambda p: p["power_mw"] <= 2000),
+        (("--least-energy", "--max-area", 200), "energy_nj", lambda p: p["total_mm2"] <= 200),
+        (("--tech", "nangate45"), "area_time", lambda p: p["fmax_mhz"] is p["energy_nj"] is None),
         (("--max-clocks", 900), "total_mm2", lambda p: p["clocks_per_cycle"] <= 900),
-        (("--min-capacity", 200), "area_time", lambda p: p["capacity"] >= 200),
+        (("--min-capacity", 200), "area_ns", lambda p: p["capacity"] >= 200),
     ],
 )
 def test_the_best_points_meet_the_goal(cli, goal, key, allowed):
@@ -68,7 +76,11 @@ def test_the_best_points_meet_the_goal(cli, goal, key, allowed):
     points = unshared if "--min-capacity" in goal else stated(unshared)
     for name, style in (("reloadable", "mesh"), ("hard_wired", "direct")):
         best = found["best"][name]
-        assert best[key] == min(p[key] for p in points if p["style"] == style and allowed(p))
+        cost = ns if key == "ns" else itemgetter(key)
+        rivals = [cost(p) for p in points if p["style"] == style and allowed(p)]
+        assert (best and cost(best)) == min(rivals, default=None) and (best or style == "direct")
+        if not best:
+            continue
         options = shlex.split(best["command"])[2:-2]
         assert cli("area", *options, "--json").json["total_mm2"] == best["total_mm2"]
 
@@ -159,6 +171,8 @@ def test_the_command_for_a_network_builds_the_best_point(cli, tmp_path, monkeypa
         ("--fan-ins 1000", "cannot pass --cns"),
         ("--orders 17", "past the limit"),
         ("--max-area 0", "above 0"),
+        ("--max-power -1", "above 0"),
+        ("--least-energy --tech asap7", "needs figures of energy, but asap7 has no timing"),
         ("--fan-ins 1-200 --redundancies 1-100", "number of points"),
         ("net.npz --orders 2", "cannot go with a given network"),
         ("net.npz --min-capacity 2", "cannot go with a given network"),

@@ -193,8 +193,8 @@ def test_a_verilog_keyword_is_refused_as_a_name(tmp_path, own_technology, old, w
         export_verilog(Shape(16, 8), tmp_path / "chip", tech=own_technology)
 
 
-@pytest.mark.parametrize(("tech", "period"), [("sky130", 10), ("asap7", 10_000)])
-def test_the_period_is_in_the_technologys_unit(tmp_path, tech, period):
+@pytest.mark.parametrize(("tech", "period"), [("nangate45", 10), ("asap7", 10_000)])
+def test_the_starting_period_is_in_the_technologys_unit(tmp_path, tech, period):
     export_verilog(Shape(16, 8), tmp_path, ChipOptions(direct=True), tech=tech)
     assert f"set period {period}\n" in (tmp_path / "syn/constraints.sdc").read_text()
     assert "needs Yosys 0.39" in (tmp_path / "syn/synth.ys").read_text()
@@ -203,7 +203,10 @@ def test_the_period_is_in_the_technologys_unit(tmp_path, tech, period):
 @pytest.mark.slow
 def test_a_library_sets_the_unit_of_time_and_its_script_runs_in_the_systems_yosys(tmp_path):
     (library := tmp_path / "a.lib").write_text(OSU018.read_text().replace('"1ns"', '"100ps"'))
-    folder = export_verilog(Shape(8, 4), tmp_path / "chip", liberty=library).folder
-    assert "-time 100ps\nset period 100\n" in (folder / "syn/constraints.sdc").read_text()
+    exported = export_verilog(Shape(8, 4), folder := tmp_path / "chip", liberty=library)
+    period = re.search(
+        r"-time 100ps\nset period (.*)", (folder / "syn/constraints.sdc").read_text()
+    )
+    assert float(period[1]) == pytest.approx(10 * exported.price.period_ns, rel=0.005)
     subprocess.run(["yosys", "-q", "syn/synth.ys"], cwd=folder, check=True)
     assert "DFFPOSX1" in (folder / "syn/netlist.v").read_text()

@@ -1,4 +1,4 @@
-"""`codonmesh area`: die area by part, clocks and yield."""
+"""`codonmesh area`: die area by part, clock rate, energy and yield."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -46,7 +46,7 @@ def command(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Estimate die area by part, clocks per cycle and yield, beside direct wiring's metal.
+    """Estimate die area, clock rate, energy per vector and yield, beside direct wiring's metal.
 
     A shape is priced in closed form, at any size. Without --tech, the paper's 1988 process is
     shown beside sky130.
@@ -77,12 +77,14 @@ def command(
 
 
 def _show(areas: list["Price"]) -> None:
+    from codonmesh.floorplan.cost.energy import ENERGY_PARTS
     from codonmesh.floorplan.cost.price import PARTS
     from codonmesh.flow.wording import (
         BY_FORMULA,
         beside_words,
         crossover_words,
         percent,
+        speed_facts,
         yield_words,
     )
     from codonmesh.model.words import figure
@@ -100,6 +102,7 @@ def _show(areas: list["Price"]) -> None:
         + f" and {figure(area.macros_mm2)} mm² of RAM macros" * bool(area.macros_mm2),
         "Time": f"{figure(area.clocks_per_cycle)} clocks per cycle, "
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
+        **speed_facts(area),
         "Yield": yield_words(area.die_yield),
         "Mesh is smaller": crossover_words(area.family.crossovers()),
     }
@@ -126,6 +129,10 @@ def _show(areas: list["Price"]) -> None:
         row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),
     ]
     print_table(["mm²", *(each.tech.name for each in areas), "Share"], rows)
+    if area.energy_parts_nj and (total := area.energy_nj):
+        parts = area.energy_parts_nj.items()
+        rows = [row(ENERGY_PARTS[part], [nj], percent(nj / total)) for part, nj in parts]
+        print_table(["nJ per vector", area.tech.name, "Share"], [*rows, row("Energy", [total])])
     print("\nEstimates, without pads, power grid and test logic.", end="")
     for each in areas:
         sources = each.tech.sources

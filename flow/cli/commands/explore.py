@@ -44,6 +44,12 @@ def command(
     max_clocks: Annotated[
         float | None, Option(metavar="N", help="Find the smallest within this many per cycle.")
     ] = None,
+    max_power: Annotated[
+        float | None, Option(metavar="MW", help="Find the fastest within this power, in mW.")
+    ] = None,
+    least_energy: Annotated[
+        bool, Option("--least-energy", help="Find the least energy per vector, within any bounds.")
+    ] = False,
     min_capacity: Annotated[
         float | None,
         Option(metavar="N", help="Without NET: choose among all shapes that hold so many vectors."),
@@ -87,7 +93,7 @@ def command(
 ) -> None:
     """Sweep meshes, lanes, banks and direct wiring; name the best reloadable and hard-wired one.
 
-    The goal is the least area × time, unless --max-area or --max-clocks is given. A shape is also
+    The goal is the least area × time, unless a bound or --least-energy is given. A shape is also
     swept over fan-in, order and redundancy, against the vectors that it holds, and over --share.
     With labelled data and --lut-budgets, it sweeps accuracy against LUTs instead.
     """
@@ -106,10 +112,11 @@ def command(
     if tech is not None:
         options["tech"] = tech
     from codonmesh.flow.area_files import POINTS_MARK, check_outputs, save_exploration
-    from codonmesh.flow.explore import Goal, explore
+    from codonmesh.flow.explore import explore
+    from codonmesh.flow.goal import Goal
 
     check_outputs(plot, csv, POINTS_MARK)
-    goal = Goal(max_area, max_clocks, min_capacity)
+    goal = Goal(max_area, max_clocks, min_capacity, max_power, least_energy)
     found = explore(
         source, goal, liberty=liberty, dont_use=dont_use or (), inputs=inputs, **options
     )
@@ -140,8 +147,7 @@ def _numbers(name: str, text: str) -> list[int]:
 
 
 def _show(found: "Exploration") -> None:
-    from codonmesh.flow.wording import BY_FORMULA, crossover_words
-    from codonmesh.model.words import figure
+    from codonmesh.flow.wording import BY_FORMULA, crossover_words, point_columns, point_words
 
     def shape_of(point: "Price") -> list[str]:
         shape = point.workload.nearest_shape
@@ -149,7 +155,7 @@ def _show(found: "Exploration") -> None:
         return [f"{number:,}" for number in numbers]
 
     def costs(point: "Price") -> list[str]:
-        return list(map(figure, (point.area, point.clocks, point.area_time)))
+        return list(point_columns(point).values())
 
     workload, varied = found.workload, bool(found.goal.min_capacity)
     facts = {
@@ -161,11 +167,10 @@ def _show(found: "Exploration") -> None:
         name = f"Best {style.replace('_', '-')}"
         facts[name] = "none meets the goal"
         if point:
-            area, clocks, _ = costs(point)
             build = found.command(point)
             if point.obstacle:
                 build += f"  (too large to generate: {point.obstacle})"
-            facts[name] = f"{point.description}: {area} mm², {clocks} clocks per cycle"
+            facts[name] = f"{point.description}: {point_words(point)}"
             facts[f"  to build the {'mesh' if point.chip else 'array'}"] = build
     facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
     facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
@@ -175,10 +180,12 @@ def _show(found: "Exploration") -> None:
     )
     if found.ram_by_formula:
         facts["Goal"] += f"; {BY_FORMULA}"
+    if cause := found.tech.lacks().get("energy"):
+        facts["Left out"] = f"{' and '.join(found.tech.lacks())}: {cause}"
     print_facts(facts)
 
     shape_header = ["Fan-in", "Order", "Redundancy", "Vectors"]
-    cost_header = ["mm²", "Clocks", "Area × time"]
+    cost_header = list(point_columns(found.points[0]))
     checked = ["RTL clocks", "Logic mm²", "Yosys mm²", "Mismatches"] * bool(found.checks)
     print_table(
         ["Hardware", *shape_header * varied, *cost_header, *checked, ""],
@@ -190,7 +197,7 @@ def _show(found: "Exploration") -> None:
                 *_checks(found, point),
                 "best" * (point in found.best.values()),
             ]
-            for point in found.front
+            for point in found.notable
         ],
         "The front",
     )

@@ -1,0 +1,128 @@
+"""The designs that the models of period and energy are fitted to, and those they are judged on.
+
+Each is (title, network, inputs, hardware, technology).
+"""
+
+from functools import cache
+from itertools import cycle
+
+import numpy as np
+from area_calibration import random_network
+from sklearn import datasets
+
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.train import train
+from codonmesh.model.memory import shape_network
+from codonmesh.model.shape import Shape
+from codonmesh.sim.stimulus import default_vectors
+
+TECHNOLOGIES = ("sky130", "sg13g2")
+VECTORS = 24
+
+
+def _words(keywords):
+    return ", ".join(f"{name} {value}" for name, value in keywords.items())
+
+
+@cache
+def trained(data, seed=0, **recipe):
+    rows = data if data == "digits" else getattr(datasets, f"load_{data}")(return_X_y=True)
+    found = train(rows, seed=seed, epochs=2, **recipe)
+    inputs = found.test.bits if data == "digits" else rows[0]
+    inputs = np.random.default_rng(seed).permutation(inputs)[:VECTORS]
+    return f"{data}, {_words(recipe)}", found.network, inputs
+
+
+def memory(cns, fan_in, seed=0, **more):
+    shape = Shape(cns, fan_in, seed=seed, **more)
+    network = shape_network(shape)
+    title = f"memory, {_words({'cns': cns, 'fan-in': fan_in} | more)}"
+    return title, network, default_vectors(network, shape, VECTORS // 2, seed)
+
+
+def drawn(seed, density=0.5):
+    rng = np.random.default_rng(seed)
+    network = random_network(rng, table_bits=8000)
+    inputs = (rng.random((VECTORS, network.inputs)) < density).astype(np.uint8)
+    return f"random network {seed}", network, inputs
+
+
+def direct(**options):
+    return ChipOptions(direct=True, **options)
+
+
+def _in_turns(pairs):
+    return [(*work, hardware, tech) for (work, hardware), tech in zip(pairs, cycle(TECHNOLOGIES))]
+
+
+def fitted_designs():
+    sky130 = [
+        (trained("digits", hidden=64, codons=4, output_codons=64), ChipOptions("2x2", 2)),
+        (trained("digits", codons=96, order=6, bits=2), ChipOptions("1x1", 2)),
+        (trained("digits", codons=24), ChipOptions("1x1", 2, bank=1)),
+        (trained("wine", codons=16), ChipOptions("1x1", 1)),
+        (memory(256, 32), ChipOptions("3x3", 1)),
+        (memory(256, 24, share=8), ChipOptions("2x2", 2)),
+        (memory(64, 16, order=2, bits=6), ChipOptions("1x1", 4)),
+        (trained("digits", luts=200), direct()),
+        (trained("digits", luts=120), direct(outputs="class", latency=4)),
+        (trained("wine", codons=16), direct(features=8, outputs="class")),
+        (trained("wine", luts=60), direct(features=6, port="plain")),
+        (memory(16, 8), direct()),
+        (memory(36, 12, order=2, redundancy=2, bits=5), direct()),
+        (drawn(11), direct()),
+        (drawn(13), direct()),
+        (trained("wine", codons=16), direct(latency=3)),
+        (trained("wine", luts=60), direct(outputs="class", port="plain", latency=1)),
+        (trained("iris", codons=32, order=2, bits=3), direct(port="plain", latency=2)),
+    ]
+    sg13g2 = [
+        (trained("digits", hidden=128, share=1, codons=4), ChipOptions("2x1", 2)),
+        (trained("digits", codons=200, order=6, bits=2), ChipOptions("1x1", 3)),
+        (trained("digits", luts=200), ChipOptions("2x2", 1)),
+        (trained("iris", codons=8, order=3), ChipOptions("2x1", 1)),
+        (drawn(2, 0.15), ChipOptions("1x1", 2)),
+        (trained("digits", luts=120), direct()),
+        (trained("digits", luts=200), direct(outputs="class", port="plain", latency=2)),
+        (trained("digits", codons=12, order=4), direct(outputs="class")),
+        (trained("iris", codons=8, order=3), direct(features=12, port="plain", latency=1)),
+        (trained("iris", codons=32, order=2, bits=3), direct()),
+        (memory(24, 12, order=3, bits=2), direct()),
+        (memory(20, 12, order=6, redundancy=2, patterns=20), direct()),
+        (drawn(12, 0.15), direct()),
+        (drawn(14), direct()),
+        (trained("wine", codons=16), direct(outputs="class", port="plain", latency=2)),
+        (trained("wine", luts=60), direct(port="plain", latency=3)),
+        (trained("iris", codons=8, order=3), direct(latency=4)),
+    ]
+    return [
+        (*work, hardware, tech)
+        for tech, pairs in zip(TECHNOLOGIES, (sky130, sg13g2), strict=True)
+        for work, hardware in pairs
+    ]
+
+
+def unseen_designs():
+    return _in_turns(
+        [
+            (trained("digits", 7, hidden=96, codons=6, output_codons=48), ChipOptions("2x1", 2)),
+            (trained("digits", 7, codons=120, order=5, bits=3), ChipOptions("2x2", 1)),
+            (trained("breast_cancer", 7, codons=40), ChipOptions("1x1", 2)),
+            (trained("digits", 7, luts=300), ChipOptions("1x1", 2)),
+            (memory(192, 40, 7, share=4), ChipOptions("3x2", 1)),
+            (memory(144, 20, 7, order=3), ChipOptions("3x3", 2)),
+            (drawn(71), ChipOptions("2x1", 2)),
+            (drawn(72, 0.3), ChipOptions("2x2", 1)),
+            (trained("digits", 7, luts=300), direct(outputs="class")),
+            (trained("digits", 7, luts=160), direct(port="plain", latency=3)),
+            (trained("breast_cancer", 7, codons=20), direct()),
+            (
+                trained("breast_cancer", 7, luts=80),
+                direct(features=8, outputs="class", port="plain"),
+            ),
+            (memory(28, 14, 7), direct()),
+            (memory(18, 10, 7, order=5, bits=3), direct()),
+            (drawn(73), direct()),
+            (drawn(74, 0.3), direct()),
+        ]
+    )

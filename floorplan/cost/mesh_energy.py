@@ -1,0 +1,176 @@
+"""The work that a mesh's blocks and memories do for one vector."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from codonmesh.floorplan.cost.arrangement import Arrangement
+from codonmesh.floorplan.cost.energy import Work
+from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks
+from codonmesh.floorplan.cost.period import levels
+from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS
+from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
+from codonmesh.floorplan.mesh.events import Events
+
+if TYPE_CHECKING:
+    from codonmesh.floorplan.cost.mesh_price import MeshPrice
+
+# The share of a link's wires that change when a word crosses it.
+_LINK_CHANGES = 0.4
+# What a bit of data takes at a pin that it may not pass, in changes of a gate's output.
+_PIN = 0.15
+_MEMORY_PARTS = {"tables": "tables", "taps": "taps", "shares": "taps", "state": "taps"}
+
+
+class Accesses(NamedTuple):
+    """Of all copies of a memory. Its write data changes `offers` times, written or not."""
+
+    reads: float
+    writes: float = 0
+    offers: float = 0
+
+
+def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
+    chip, events, clocks = priced.chip, priced.events, priced.clocks_per_vector
+    unlike = priced.workload.mean_switching.unlike
+    in_blocks = _block_events(chip, events, unlike)
+    pitch = (priced.floorplan.tile_width + priced.floorplan.tile_height) / 2
+    on_tree = _errand_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
+    on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
+    wires = {"router": events.hops * chip.flit_bits, "row": on_tree}
+    for name, (count, terms) in mesh_blocks(chip).items():
+        cells, own = cells_of(name, terms), in_blocks[name]
+        always = {
+            "flip-flops with no gate": count * clocks * max(0, cells.flip_flops - cells.gated),
+            "clock gates": count * clocks * cells.clock_gates,
+        }
+        yield Work(
+            name,
+            name,
+            "links" if name in wires else "logic",
+            clocked=always | own,
+            switched=own,
+            flip_flop_clocks=count * clocks * cells.flip_flops,
+            wire=wires.get(name, 0) * pitch * _LINK_CHANGES,
+        )
+    accesses = _accesses(chip, events)
+    for item in priced.memories:
+        yield _memory_work(
+            item.name, item.arrangement, accesses[item.name], item.count * clocks, unlike
+        )
+
+
+def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[str, float]]:
+    lookups, tables = events.lookups, chip.lane_memories["tables"]
+    taps = lookups * chip.lanes * chip.order
+    arrivals = events.copied_words + events.preloads
+    pn = {
+        "steps": events.steps,
+        "team lookups": lookups * chip.teams,
+        "tap bits": taps * chip.tap_bits,
+        "gathered bits": taps * WORD * unlike,
+        "table row bits": lookups * chip.lanes * (tables.width + tables.address_bits),
+        "entry bits": lookups * chip.lanes * chip.bank * chip.entry_bits,
+        "sum bits": lookups * chip.seats * chip.sum_bits,
+        "key bits": (events.rows + events.key_rows) * chip.seats * chip.key_bits,
+        "key rows": events.key_rows,
+        "word bits": (arrivals + events.words + events.sends + events.fetched) * WORD,
+    }
+    entering = events.flits + events.feeds * (chip.buffers == 1)
+    sums = events.class_rows / chip.pns * chip.tree_sum_bits
+
+    def tree(leaves: int) -> dict[str, float]:
+        nodes = -(-(leaves - 1) // (TREE_FAN - 1))
+        return {"tree bits": nodes * (_errand_bits(chip, events) + sums)}
+
+    return {
+        "pn": pn,
+        "router": {"flit bits": (entering + events.hops) * chip.flit_bits},
+        "row": {term: chip.height * count for term, count in tree(chip.width).items()},
+        "host": {
+            "vectors": 1,
+            "feed bits": events.feeds * chip.flit_bits,
+            "output bits": events.output_words * WORD,
+            "sum bits": sums,
+            **tree(chip.height),
+        },
+    }
+
+
+def _errand_bits(chip: Chip, events: Events) -> float:
+    """The bits that go down the tree to every tile."""
+    return (events.feeds + events.fetched) * chip.flit_bits * (chip.buffers > 1)
+
+
+def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
+    arrivals, stored = events.copied_words + events.preloads, events.words + events.preloads
+    totals = events.class_rows / chip.pns
+    return {
+        "tables": Accesses(events.lookups * chip.lanes),
+        "taps": Accesses(events.lookups * chip.lanes),
+        "biases": Accesses(events.rows * chip.seats),
+        "shares": Accesses(events.rows * chip.teams),
+        "state": Accesses(events.lookups, events.copied_words, arrivals),
+        # The sums are offered as they grow, and only their low bits change.
+        "keys": Accesses(events.key_rows, events.rows, events.rows + events.lookups / 3),
+        "words": Accesses(
+            events.words + events.sends + events.fetched,
+            stored,
+            chip.buffers * arrivals + 2 * events.words,
+        ),
+        "sends": Accesses(events.sends),
+        "program": Accesses(events.steps),
+        "feeds": Accesses(events.feeds),
+        "fetches": Accesses(events.fetched),
+        "outputs": Accesses(
+            events.output_words, events.output_words, chip.buffers * events.output_words
+        ),
+        "totals": Accesses(0, totals, totals),
+    }
+
+
+def _memory_work(
+    name: str, built: Arrangement, used: Accesses, clocks: float, unlike: float
+) -> Work:
+    """`clocks` are those of all its copies together."""
+    memory, ports = built.memory, max(1, built.memory.read_ports)
+    # The rows that have flip-flops, and how many each has.
+    parts = [(bank.rows * bank.count, bank.loose_bits) for bank in built.banks if bank.loose_bits]
+    parts = parts if built.banks else [(memory.depth, memory.width)]
+    rows, held = sum(count for count, _ in parts), sum(count * bits for count, bits in parts)
+    narrow = [(count, bits) for count, bits in parts if bits < FEWEST_GATED_BITS]
+    gates = rows - sum(count for count, _ in narrow) + len(parts)
+    bits = held / memory.depth
+    clocked: Terms = {
+        "flip-flops with no gate": clocks * sum(count * bits for count, bits in narrow),
+        "clock gates": clocks * gates,
+        "bits": (used.reads * ports + used.writes) * bits,
+    }
+    # A memory with one row is read at one address.
+    changing = used.reads * ports * (memory.depth > 1)
+    switched: Terms = {
+        "decoded rows": changing * rows * _PIN,
+        "chosen bits": changing * bits,
+        "joined bits": changing * bits * levels(rows) * (unlike if name == "state" else 0.5) / 2,
+        "bank bits": used.reads * built.terms.get("bank bits", 0) * _PIN,
+        "offered bits": used.offers * held * _PIN,
+        "macro bits": used.offers * ports * (memory.width - bits),
+    }
+    in_macros = sum(
+        ports
+        * bank.rows
+        * bank.count
+        / memory.depth
+        * (used.reads * macro.read + used.writes * macro.write)
+        for bank in built.banks
+        for macro in bank.macros
+    )
+    return Work(
+        name,
+        {"state": "state", "tables": "tables", "taps": "tables"}.get(name, "memory"),
+        _MEMORY_PARTS.get(name, "logic"),
+        clocked,
+        switched,
+        flip_flop_clocks=clocks * cells_of("memory", built.terms).flip_flops,
+        accesses=in_macros,
+        idling=clocks * sum(macro.idle * count for macro, count in built.macros.items()),
+    )

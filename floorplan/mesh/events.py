@@ -1,0 +1,94 @@
+"""What happens on a mesh for one vector, counted over all its PNs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from codonmesh.floorplan.design import MeshDesign
+from codonmesh.floorplan.mesh.layout import EVERY_PN, Layout
+from codonmesh.floorplan.mesh.program import Barrier, Step
+from codonmesh.floorplan.traffic import Changes, sent_words, traffic_of
+from codonmesh.floorplan.workload import Activity
+
+
+@dataclass(frozen=True)
+class Events:
+    """`lookups` are clocks in which a PN's lanes are busy, and they end so many `rows` of sums.
+
+    `class_rows` of those go up the tree. Selectors read `key_rows`, and PNs store `words` of bits.
+    They walk `sends` entries of their lists, which give `flits` that make `hops`. The host port
+    gives `feeds`, which PNs take as `fed_words` or `preloads`. It takes `output_words`, of
+    which it has `fetched` some over the tree. `steps` are those of the programs.
+    """
+
+    lookups: float
+    rows: float
+    class_rows: float
+    key_rows: float
+    words: float
+    sends: float
+    flits: float
+    hops: float
+    feeds: float
+    fed_words: float
+    preloads: float
+    output_words: float
+    fetched: float
+    steps: float
+
+    @property
+    def copied_words(self) -> float:
+        """The words that PNs write into their copies of the state."""
+        return self.flits - (self.output_words - self.fetched) + self.fed_words
+
+
+def events_of(design: MeshDesign, activity: Activity) -> Events:
+    layout, cycles = design.layout, activity.cycles_per_vector
+    tries = [each.mean(axis=1).tolist() for each in activity.tries]
+    shares = [pair for node in layout.nodes.values() for pair in node.shares.items()]
+    changed, first = changed_words(layout, activity), activity.first
+    counts = changed[:, first].sum(axis=1), changed[:, ~first].sum(axis=1)
+    changes = Changes(*counts, int(first.sum()), len(first))
+    sent, walked = sent_words(design, changes)
+    preloads = int(np.count_nonzero(layout.feeds["word"] >= layout.word_starts[0]))
+    for_all = int(np.count_nonzero(layout.feeds["pn"] == EVERY_PN))
+    return Events(
+        lookups=cycles * sum(share.lookups for _, share in shares),
+        rows=cycles * sum(len(share.cns) for _, share in shares),
+        class_rows=sum(len(share.cns) for level, share in shares if layout.is_spread(level)),
+        key_rows=cycles
+        * sum(
+            rows * (1 + tries[level][pool % len(tries[level])])
+            for level, share in shares
+            for pool, rows in share.pools.items()
+        ),
+        words=cycles * sum(len(share.words) for _, share in shares),
+        sends=int(walked.sum()) / changes.vectors,
+        flits=int(sent.sum()) / changes.vectors,
+        hops=int(traffic_of(design, changes).links.sum()) / changes.vectors,
+        feeds=len(layout.feeds),
+        fed_words=len(layout.feeds) - preloads + for_all * (len(layout.nodes) - 1),
+        preloads=preloads,
+        output_words=len(layout.output_words) * (not len(layout.spread_seats)),
+        fetched=len(layout.fetches),
+        steps=sum(_steps_taken(steps, cycles) for steps in design.programs.values()),
+    )
+
+
+def changed_words(layout: Layout, activity: Activity) -> np.ndarray:
+    """Whether each state word changes in each of the activity's columns."""
+    changed = np.zeros((layout.word_starts[-1], len(activity.first)), bool)
+    for number, flips in enumerate(activity.flips):
+        order, firsts = layout.cns_by_word(number)
+        words = slice(*layout.word_starts[number : number + 2])
+        changed[words] = np.logical_or.reduceat(flips[order], firsts)
+    return changed
+
+
+def _steps_taken(steps: list[Step], cycles: float) -> float:
+    ends = (
+        at + 1 - step.again
+        for at, step in enumerate(steps)
+        if isinstance(step, Barrier) and step.cycle
+    )
+    return len(steps) + (cycles - 1) * sum(ends)

@@ -1,0 +1,164 @@
+"""A quick simulator of a netlist, which counts toggles. Its inner loops are in gates.cc."""
+
+import ctypes
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from codonmesh.hdl.tools.cells import truth_table
+from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
+
+from .netlist import HIGH, LOW
+
+_GATE_INPUTS = 6
+_TABLES = (
+    *("sizes", "values", "toggles", "gates", "first_reader", "readers", "waiting", "clocks"),
+    *("flip_flops", "macros", "macro_nets", "stored", "accesses"),
+)
+
+
+@cache
+def _compiled():
+    with workspace({"gates.cc": Path(__file__).with_name("gates.cc").read_text()}) as folder:
+        compiler = find_tool("c++", "A gate-level run", "g++")
+        options = ["-std=c++17", "-O2", "-shared", "-fPIC", "-o", "gates.so", "gates.cc"]
+        run_tool("The compiler", [compiler, *options], folder)
+        return ctypes.CDLL(str(folder / "gates.so"))
+
+
+def clock_nets(netlist, gate):
+    """The clock and the outputs of the clock gates, and the net that enables each."""
+    nets, enables = [*netlist.inputs["clk"]], [HIGH]
+    if gate and (found := netlist.kinds.get(gate.name)):
+        nets, enables = (
+            [*nets, *found.pins[gate.gated][:, 0]],
+            [HIGH, *found.pins[gate.enable][:, 0]],
+        )
+    return np.array(nets), np.array(enables)
+
+
+class GateSimulator:
+    """`toggles` counts the changes of each net, and `accesses` the writes and reads of each macro.
+
+    `macros` lists those macros, each with its block. Flip-flops start at 0.
+    """
+
+    def __init__(self, netlist, cells, tech):
+        self._netlist, self._nets, self.macros = netlist, netlist.nets, []
+        catalogue = {macro.name: macro for macro in tech.macros}
+        self._gates, self._macro_rows, self._macro_nets, self._cells = [], [], [], 0
+        flip_flops = []
+        for kind, found in netlist.kinds.items():
+            cell = cells[kind]
+            if kind in catalogue:
+                self._add_macros(catalogue[kind], found)
+            elif cell.is_flip_flop:
+                flip_flops += _flip_flop_rows(cell, found)
+            elif not (tech.clock_gate and kind == tech.clock_gate.name):
+                inputs = [found.pins[pin][:, 0] for pin in cell.inputs]
+                self._add_gates(
+                    found.pins[cell.outputs[0]][:, 0],
+                    truth_table(cell.function, cell.inputs),
+                    inputs,
+                )
+        flip_flops = np.vstack(flip_flops)
+        flip_flops = flip_flops[np.argsort(flip_flops[:, 0])]
+        nets, enables = clock_nets(netlist, tech.clock_gate)
+        assert np.isin(flip_flops[:, 0], nets).all(), "a flip-flop has an unknown clock"
+        spans = [np.searchsorted(flip_flops[:, 0], nets, side) for side in ("left", "right")]
+        gates = _in_order(np.vstack(self._gates), self._nets)
+        inputs = gates[:, 2:].ravel()
+        pins = np.flatnonzero(inputs > HIGH)
+        pins = pins[np.argsort(inputs[pins], kind="stable")]
+        waiting = np.packbits(np.arange(-(-len(gates) // 64) * 64) < len(gates), bitorder="little")
+        tables = {
+            "sizes": [len(gates), len(nets), len(self.macros)],
+            "values": np.arange(self._nets) == HIGH,
+            "toggles": np.zeros(self._nets),
+            "gates": gates,
+            "first_reader": np.searchsorted(inputs[pins], np.arange(self._nets + 1)),
+            "readers": pins // _GATE_INPUTS,
+            "waiting": waiting.view(np.int64),
+            "clocks": np.column_stack([nets, enables, *spans]),
+            "flip_flops": flip_flops[:, 1:],
+            "macros": self._macro_rows,
+            "macro_nets": self._macro_nets,
+            "stored": np.zeros(self._cells),
+            "accesses": np.zeros((len(self.macros), 2)),
+        }
+        self._tables = {name: np.ascontiguousarray(tables[name], np.int64) for name in _TABLES}
+        self._pointers = np.array([table.ctypes.data for table in self._tables.values()], np.uintp)
+        self._address = ctypes.c_void_p(self._pointers.ctypes.data)
+        self.toggles, self.accesses = self._tables["toggles"], self._tables["accesses"]
+        self._inputs = np.concatenate(list(netlist.inputs.values())).astype(np.int64)
+        self._given = np.zeros(len(self._inputs), np.int64)
+        bounds = np.cumsum([len(nets) for nets in netlist.inputs.values()])
+        self.inputs = dict(zip(netlist.inputs, np.split(self._given, bounds), strict=False))
+        self._arguments = [ctypes.c_void_p(a.ctypes.data) for a in (self._inputs, self._given)]
+
+    def settle(self):
+        """Take the bits in `inputs`, and work out every net."""
+        _compiled().settle(self._address, *self._arguments, ctypes.c_int64(len(self._inputs)))
+
+    def tick(self):
+        _compiled().tick(self._address)
+
+    def output(self, port):
+        return self._tables["values"][self._netlist.outputs[port]]
+
+    def _add_gates(self, outputs, table, inputs):
+        unused = [np.full(len(outputs), LOW)] * (_GATE_INPUTS - len(inputs))
+        tables = np.full(len(outputs), table, np.uint64).view(np.int64)
+        self._gates.append(np.column_stack([outputs, tables, *inputs, *unused]))
+
+    def _add_macros(self, macro, found):
+        """A macro writes or reads if all its strobes for that are active."""
+        roles = {role: pin for pin, role in macro.pins.items()}
+        reads = {"read" if {"read", "!read"} & roles.keys() else "!write", "enable"}
+        strobes = []
+        for wanted in ({"write", "enable"}, reads):
+            terms = {
+                pin: "!" * (role.startswith("!") ^ (f"!{role.lstrip('!')}" in wanted)) + pin
+                for pin, role in macro.pins.items()
+                if role.lstrip("!") in {each.lstrip("!") for each in wanted}
+            }
+            strobes.append(self._nets + np.arange(len(found.blocks)))
+            self._nets += len(found.blocks)
+            table = truth_table("&".join(terms.values()), list(terms))
+            self._add_gates(strobes[-1], table, [found.pins[pin][:, 0] for pin in terms])
+        roles.setdefault("read_address", roles["address"])
+        buses = [
+            found.pins[roles[r]] for r in ("address", "read_address", "write_data", "read_data")
+        ]
+        address_bits = buses[0].shape[1]
+        for write, read, nets, block in zip(*strobes, np.hstack(buses), found.blocks, strict=True):
+            place = len(self._macro_nets), self._cells
+            self._macro_rows.append([write, read, address_bits, macro.bits, *place])
+            self._macro_nets += nets.tolist()
+            self._cells += macro.bits << address_bits
+            self.macros.append((macro, block))
+
+
+def _flip_flop_rows(cell, found):
+    """For each output: the clock, the input, the output and whether that is inverted."""
+    (state,) = cell.group.of_kind("ff")
+    clock, data = (
+        found.pins[state.attributes[k].strip("()")] for k in ("clocked_on", "next_state")
+    )
+    functions = {pin: cell.pins[pin].attributes["function"] for pin in cell.outputs}
+    return [
+        np.hstack([clock, data, found.pins[pin], np.full_like(data, function != state.names[0])])
+        for pin, function in functions.items()
+    ]
+
+
+def _in_order(gates, nets):
+    """The gates, each after those that it reads."""
+    depths = np.zeros(nets, int)
+    for _ in range(1000):
+        new = depths[gates[:, 2:]].max(axis=1) + 1
+        if np.array_equal(new, depths[gates[:, 0]]):
+            return gates[np.argsort(new, kind="stable")]
+        depths[gates[:, 0]] = new
+    raise AssertionError("the netlist has a loop of gates")

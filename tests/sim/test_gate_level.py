@@ -1,0 +1,119 @@
+"""Exports on a real library, against OpenSTA and a run of their gates."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gate_level.measure import Bench, driver_without_sums
+from gate_level.netlist import synthesized_netlist
+from gate_level.simulation import GateSimulator
+from gate_level.timing import longest_paths
+
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.area import price, technology
+from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl.tools.liberty import read_liberty
+from codonmesh.hdl.tools.yosys import run_yosys
+from codonmesh.model.memory import shape_network
+from codonmesh.model.shape import Shape
+from codonmesh.sim.stimulus import default_vectors
+
+OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
+RECORDED = Path(__file__).with_name("gate_level.json")
+DRIFTED = f"the RTL has drifted: run benchmarks/energy_calibration.py, and update {RECORDED.name}"
+# The library has no clock gate, so it is given one, with about the figures of its latch.
+CLOCK_GATE = """lu_table_template (level) { variable_1 : related_pin_transition;
+  index_1 ("0, 1"); }
+cell (GATE) { area : 96; clock_gating_integrated_cell : latch_posedge;
+  pin (CLK) { direction : input; capacitance : 0.02; clock : true; clock_gate_clock_pin : true;
+    internal_power () { rise_power (scalar) { values (0.04); }
+      fall_power (scalar) { values (0.04); } } }
+  pin (E) { direction : input; capacitance : 0.009; clock_gate_enable_pin : true;
+    timing () { related_pin : CLK; timing_type : setup_rising;
+      rise_constraint (level) { values ("0.2, 0.2"); }
+      fall_constraint (level) { values ("0.2, 0.2"); } } }
+  pin (GCLK) { direction : output; clock_gate_out_pin : true;
+    timing () { related_pin : CLK; timing_sense : positive_unate;
+      cell_rise (scalar) { values (0.1); } cell_fall (scalar) { values (0.1); } } } }
+"""
+CLOCK_GATE_MODEL = """module GATE(input CLK, E, output GCLK);
+  reg open = 0;
+  always @* if (!CLK) open <= E;
+  assign GCLK = CLK & open;
+endmodule
+"""
+DESIGNS = {
+    "mesh": (Shape(12, 6, order=2, redundancy=1, patterns=3), ChipOptions("1x1", 2)),
+    "direct": (Shape(12, 8, patterns=4), ChipOptions(direct=True)),
+}
+
+
+class Built:
+    """A design with memories of flip-flops, through its export's own script."""
+
+    def __init__(self, style, folder):
+        shape, hardware = DESIGNS[style]
+        self.text = (
+            OSU018.read_text().rstrip().removesuffix("}") + CLOCK_GATE * (style == "mesh") + "}"
+        )
+        (library := folder / "a.lib").write_text(self.text)
+        tech, network = replace(technology(liberty=library), macros=()), shape_network(shape)
+        self.inputs = default_vectors(network, shape, 16, 0)
+        self.price = price(network, hardware, tech=tech, inputs=self.inputs)
+        self.folder = export_verilog(network, folder / "chip", hardware, tech=tech).folder
+        netlist = synthesized_netlist(self.folder, "codonmesh")
+        self.bench = Bench(netlist, read_liberty([library]).cells, tech)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return {style: Built(style, tmp_path_factory.mktemp(style)) for style in DESIGNS}
+
+
+@pytest.mark.parametrize("style", DESIGNS)
+def test_period_and_energy_have_not_drifted_from_the_model(built, style):
+    one = built[style]
+    period = max(longest_paths(one.bench, [one.text]).values())
+    clocks, blocks = one.bench.run(driver_without_sums(one.price.design), one.inputs)
+    energy = sum(sum(block.values()) for block in blocks.values()) / 1e3
+    recorded = json.loads(RECORDED.read_text())[style]
+    assert {"period_ns": period, "energy_nj": energy} == pytest.approx(recorded, rel=0.08), DRIFTED
+    assert one.price.clocks_per_vector == pytest.approx(clocks, rel=0.05)
+    assert one.price.period_ns == pytest.approx(period, rel=0.2)
+    assert one.price.energy_nj == pytest.approx(energy, rel=0.3)
+
+
+def test_most_of_a_mesh_is_gated_and_it_passes_the_exports_testbench(built):
+    mesh = built["mesh"]
+    clocks = mesh.bench.netlist.kinds["DFFPOSX1"].pins["CLK"]
+    assert np.mean(clocks != mesh.bench.netlist.inputs["clk"]) > 0.85
+    (mesh.folder / "gate.v").write_text(CLOCK_GATE_MODEL)
+    script = ["read_liberty -ignore_miss_func syn/cells.lib", "setundef -zero -init"]
+    run_yosys([*script, "write_verilog -noattr cells.v"], mesh.folder)
+    files = ["cells.v", "gate.v", "syn/netlist.v", "tb/testbench.v"]
+    subprocess.run(
+        ["iverilog", "-s", "codonmesh__testbench", "-o", "sim", *files], cwd=mesh.folder, check=True
+    )
+    assert subprocess.check_output(["vvp", "sim"], cwd=mesh.folder, text=True).endswith("PASS\n")
+
+
+def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
+    mesh = built["mesh"]
+    (tmp_path / "rtl").mkdir()
+    shutil.copytree(mesh.folder / "syn", tmp_path / "syn")
+    for number, path in enumerate(mesh.folder.glob("rtl/*.v")):
+        counter = """module codonmesh(input clk, run, output reg [3:0] count);
+          always @(posedge clk) if (run) count <= count + 1; endmodule"""
+        (tmp_path / "rtl" / path.name).write_text(counter * (number == 0))
+    netlist = synthesized_netlist(tmp_path, "codonmesh")
+    simulator = GateSimulator(netlist, mesh.bench.cells, mesh.price.tech)
+    for clock in range(32):
+        simulator.inputs["run"][:] = clock % 2
+        simulator.settle()
+        simulator.tick()
+    assert simulator.toggles[netlist.outputs["count"]].tolist() == [16, 8, 4, 2]
+    assert simulator.toggles[netlist.kinds["GATE"].pins["GCLK"]].item() == 2 * 16
