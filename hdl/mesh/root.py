@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal
+from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.mesh.protocol import COMMAND, CYCLE_BITS, Layouts, Order
+
+_PIECE_BITS = 8
 
 
 class Root(wiring.Component):
@@ -76,6 +78,8 @@ class Root(wiring.Component):
         with m.Elif(timer != 0):
             m.d.sync += timer.eq(timer - 1)
 
+        updated = Signal()
+        _count_down(m, updates_left, updated)
         with m.If(self.set_stop):
             m.d.sync += updates_left.eq(self.stop_after)
         with m.If(self.clear):
@@ -84,8 +88,7 @@ class Root(wiring.Component):
             m.d.comb += order.eq(Order.START)
             m.d.sync += [self.running.eq(1), self.stopped.eq(0), self.cycles.eq(1)]
         with m.Elif(self.running & self.quiet):
-            with m.If(marks.update):
-                m.d.sync += updates_left.eq(Mux(updates_left == 0, 0, updates_left - 1))
+            m.d.comb += updated.eq(marks.update)
             with m.If(marks.update & last_update):
                 m.d.comb += self.ends.eq(1)
                 m.d.sync += self.stopped.eq(1)
@@ -100,3 +103,16 @@ class Root(wiring.Component):
             m.d.sync += self.running.eq(0)
         m.d.comb += self.done.eq(marks.done)
         return m
+
+
+def _count_down(m: Module, count: Signal, step: Signal) -> None:
+    """Take 1 from `count` at each `step`, until it is 0. It must rest for a clock between changes.
+
+    One borrow through all its bits would be the chip's longest path, so it counts in pieces.
+    """
+    pieces = [count[low : low + _PIECE_BITS] for low in range(0, len(count), _PIECE_BITS)]
+    is_zero = Signal(len(pieces), reset_less=True)
+    m.d.sync += is_zero.eq(Cat(piece == 0 for piece in pieces))
+    with m.If(step & ~is_zero.all()):
+        for number, piece in enumerate(pieces):
+            m.d.sync += piece.eq(piece - is_zero[:number].all())
