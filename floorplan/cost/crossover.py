@@ -26,16 +26,13 @@ _FEW, _NARROW = 128, 1.06
 
 @dataclass(frozen=True)
 class AtFanIn:
-    """Areas per CN in µm². `direct` and `metal` are by rule; `direct` is the whole die.
-
-    Times are those of `Price.time`.
-    """
+    """Areas per CN in µm². `direct` and `metal` are by rule; `direct` is the whole die."""
 
     mesh: float
     direct: dict[str, float]
     metal: dict[str, float]
-    mesh_time: float
-    direct_time: float
+    mesh_price: MeshPrice
+    direct_price: DirectPrice
 
 
 @dataclass(frozen=True)
@@ -81,8 +78,8 @@ class Family:
             mesh=mesh.total_mm2 * each * pns / mesh.chip.pns,
             direct={rule: max(cells, area) for rule, area in metals.items()},
             metal=metals,
-            mesh_time=mesh.time,
-            direct_time=direct.time,
+            mesh_price=mesh,
+            direct_price=direct,
         )
 
     def crossovers(self, *, with_time: bool = False) -> dict[str, int | None]:
@@ -91,7 +88,7 @@ class Family:
 
         def costs(rule: str, fan_in: int) -> tuple[float, float]:
             point = at(fan_in)
-            times = (point.mesh_time, point.direct_time) if with_time else (1, 1)
+            times = (point.mesh_price.time, point.direct_price.time) if with_time else (1, 1)
             return point.mesh * times[0], point.direct[rule] * times[1]
 
         return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}

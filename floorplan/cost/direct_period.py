@@ -19,7 +19,7 @@ _BUFFER_FAN_OUT = 16
 _CHAIN = "chain bits"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LogicStep:
     """Some logic of the pipeline. Long wires lead to it if it `has_taps`."""
 
@@ -40,14 +40,17 @@ class PipelineLogic:
     registered: Sequence[bool]
 
     def paths(self, longest_tap: float) -> Iterator[LogicPath]:
-        """One for each stage. `longest_tap` is in µm."""
+        """One for each different stage. `longest_tap` is in µm."""
         ends = [time + 1 for time, kept in enumerate(self.registered[:-1]) if kept]
-        for first, end in pairwise([0, *ends, len(self.steps)]):
-            stage = self.steps[first:end]
-            terms = _in_series([{"fixed": int(first > 0)}, *(step.terms for step in stage)])
+        spans = pairwise([0, *ends, len(self.steps)])
+        stages = dict.fromkeys(tuple(self.steps[first:end]) for first, end in spans)
+        for number, stage in enumerate(stages):
+            terms = _in_series([{"fixed": int(number > 0)}, *(step.terms for step in stage)])
             names = dict.fromkeys(step.name for step in stage if step.terms) or ["ports"]
             wire = longest_tap * sum(step.has_taps for step in stage)
-            yield LogicPath(f"the {', '.join(names)}", "direct", terms, wire, from_a_port=not first)
+            yield LogicPath(
+                f"the {', '.join(names)}", "direct", terms, wire, from_a_port=not number
+            )
 
 
 def pipeline_logic(design: DirectDesign) -> PipelineLogic:
@@ -76,7 +79,7 @@ def _level_steps(plan: LevelPipeline) -> list[LogicStep]:
 
 def with_taps(steps: list[LogicStep]) -> list[LogicStep]:
     """The steps of a level, the first of which reads its taps."""
-    return [replace(step, has_taps=not number) for number, step in enumerate(steps)]
+    return [replace(first, has_taps=True) for first in steps[:1]] + steps[1:]
 
 
 def table_step(order: int, entry_bits: int, readers: int) -> LogicStep:

@@ -114,7 +114,7 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
 
     def ratio(rule, fan_in):
         at = family.at(int(fan_in))
-        slower = at.mesh_time / at.direct_time if with_time else 1
+        slower = at.mesh_price.time / at.direct_price.time if with_time else 1
         return at.mesh * slower / at.direct[rule]
 
     for rule, fan_in in found.items():
