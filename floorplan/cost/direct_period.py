@@ -70,7 +70,7 @@ def _level_steps(plan: LevelPipeline) -> list[LogicStep]:
     readers = int(np.bincount(level.taps.ravel()).max()) * level.sharing
     entry_bits = level.entry_bits if plan.has_sums else 1
     steps = [table_step(level.order, entry_bits, readers)] * plan.lookup_steps
-    adders = list(map(adder_steps, plan.adders))
+    adders = [adder_steps(adder, only_top=plan.only_sign) for adder in plan.adders]
     for number in range(max(map(len, adders), default=0)):
         steps.append(reduce(_slower, (each[number] for each in adders if number < len(each))))
     steps += [*(pool_steps(plan.pool) if plan.pool else ()), *[JOIN] * plan.decodes]
@@ -92,13 +92,16 @@ def table_step(order: int, entry_bits: int, readers: int) -> LogicStep:
     return LogicStep("tables", terms)
 
 
-def adder_steps(adder: AdderPlan, name: str = "adders") -> list[LogicStep]:
+def adder_steps(adder: AdderPlan, name: str = "adders", only_top: bool = False) -> list[LogicStep]:
+    """If `only_top` of the sum's bits is used, the last layer needs nothing but its carries."""
     steps: list[list[Terms]] = [[] for _ in range(adder.steps)]
     for number, layer in enumerate(adder.layers):
         counters = [batch.counter for batch in layer]
         chain = max(counter.outputs for counter in counters)
         counted = max((sum(bits) for each in counters for _, bits in each.counts), default=0)
         terms = {"layers": 1, "count levels": levels(counted), _CHAIN: chain}
+        if only_top and number == len(adder.layers) - 1:
+            terms = {"count levels": levels(counted), _CHAIN: chain}
         steps[adder.step_of(number)].append(terms)
     return [LogicStep(name, _in_series(layers)) for layers in steps]
 
@@ -117,7 +120,7 @@ def pool_steps(pool: PoolPlan) -> list[LogicStep]:
     name = "choice of winners"
     if pool.is_tournament:
         return [LogicStep(name, {"key bits": pool.key_bits, "choices": 1})] * len(pool.fields)
-    counting = adder_steps(pool.counter, name)
+    counting = adder_steps(pool.counter, name, only_top=True)
     if pool.is_ranked:
         return [
             LogicStep(name, {"key bits": pool.key_bits, "buffers": _buffers(pool.size)}),

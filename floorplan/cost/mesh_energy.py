@@ -33,7 +33,6 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
     chip, events, clocks = priced.chip, priced.events, priced.clocks_per_vector
     unlike = priced.workload.mean_switching.unlike
     in_blocks = _block_events(chip, events, unlike)
-    pitch = (priced.floorplan.tile_width + priced.floorplan.tile_height) / 2
     on_tree = _errand_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
     wires = {"router": events.hops * chip.flit_bits, "row": on_tree}
@@ -50,7 +49,7 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
             clocked=always | own,
             switched=own,
             flip_flop_clocks=count * clocks * cells.flip_flops,
-            wire=wires.get(name, 0) * pitch * _LINK_CHANGES,
+            wire=wires.get(name, 0) * priced.pitch * _LINK_CHANGES,
         )
     accesses = _accesses(chip, events)
     for item in priced.memories:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def mesh_paths(priced: "MeshPrice") -> Iterator[LogicPath]:
-    chip, plan = priced.chip, priced.floorplan
+    chip = priced.chip
     addresses = max(memory.address_bits for memory in chip.lane_memories.values())
     yield LogicPath(
         "a PN's logic",
@@ -25,11 +25,11 @@ def mesh_paths(priced: "MeshPrice") -> Iterator[LogicPath]:
             "team levels": levels(min(chip.split, TREE_FAN)),
         },
     )
-    link = max(plan.tile_width, plan.tile_height) * (chip.pns > 1)
+    link = priced.pitch * (chip.pns > 1)
     places = {"fixed": 1, "place levels": levels(chip.x_bits + chip.y_bits)}
     yield LogicPath("a router and its link", "router", places, link)
     # The tree's last stage stands in the middle of a side, and reaches the middle of its quarters.
-    reach = max(plan.width, plan.height) * (TREE_FAN - 1) / (2 * TREE_FAN) * (chip.pns > 1)
+    reach = link * max(chip.width, chip.height) * (TREE_FAN - 1) / (2 * TREE_FAN)
     added = max(chip.rank_bits, chip.sum_bits * (chip.classes > 1))
     joins = levels(min(max(chip.width, chip.height), TREE_FAN))
     yield LogicPath(

@@ -1,5 +1,6 @@
 """The price of a mesh."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -169,6 +170,11 @@ class MeshPrice(Price):
             defects=self.defects,
             spares=self.spares,
         )
+
+    @property
+    def pitch(self) -> float:
+        """The µm between neighbouring tiles, if those were square."""
+        return math.sqrt(self.floorplan.tile_width * self.floorplan.tile_height)
 
     def paths(self) -> Iterable[LogicPath]:
         return mesh_paths(self)
