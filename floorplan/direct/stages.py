@@ -5,7 +5,6 @@ Times count steps of logic, from the input bits at time 0. `clocking` says which
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -191,12 +190,6 @@ class DirectDesign:
     def stages(self) -> int:
         """The registers on the way from the input bits, at time 0, to the result."""
         return self.clocking.clocks(0, self.steps)
-
-    @property
-    def stage_times(self) -> list[range]:
-        """For each clock, the times whose logic it has. A stream's queue ends any that is left."""
-        ends = [time + 1 for time, kept in enumerate(self.clocking.registered) if kept]
-        return [range(*pair) for pair in pairwise(dict.fromkeys([0, *ends, self.steps + 1]))]
 
     @property
     def clocks_per_cycle(self) -> int:
