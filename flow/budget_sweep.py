@@ -221,7 +221,7 @@ def _point(
         network,
         fit.luts,
         design.latency(),
-        getattr(price(design, tech=tech, inputs=vectors.bits[:_ENERGY_VECTORS]), "energy_nj", None),
+        price(design, tech=tech, inputs=vectors.bits[:_ENERGY_VECTORS]).energy_nj,
         validation.accuracy,
         test.accuracy if test else None,
     )

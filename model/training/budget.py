@@ -15,12 +15,12 @@ from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
 # Rough costs in LUTs: a table with its part of the counting, and one match between two classes.
-_TABLE, _MATCH = 1.68, 7.0
+_TABLE, _LEAST_MATCH, _MOST_MATCH = 1.68, 2.5, 7.0
 # A comparator takes one LUT for about this many bits of its feature.
 _BITS_TO_A_LUT = 4.5
 _ENCODER_SHARE = 0.35
-# A first count below this share of the budget is worth training again, at most this much larger.
-_WELL_UNDER, _MOST_GROWTH = 0.88, 2.0
+# A first count below this share of the budget is worth training again.
+_WELL_UNDER = 0.88
 
 
 class BudgetTooSmall(InputError):
@@ -87,8 +87,8 @@ class LutBudget:
         trainee = train(size)
         luts = self.count(trainee.network, self.features, exact=False)
         if luts < _WELL_UNDER * self.luts:
-            growth = min(_MOST_GROWTH, self.luts / max(1, luts))
-            if (larger := self._estimate(self.luts * growth, inputs)) != size:
+            larger = self._estimate(self.luts + (self.luts - luts), inputs)
+            if larger != size:
                 size, trainee = larger, train(larger)
         while True:
             # Synthesis is slow, so it waits until the quick count fits or nothing more can go.
@@ -104,8 +104,13 @@ class LutBudget:
     def _comparator(self) -> float:
         return max(1, (self.features or 0) / _BITS_TO_A_LUT)
 
+    @property
+    def _winner(self) -> float:
+        """Matches cost more as the counts that they compare grow."""
+        return (self.classes - 1) * min(_MOST_MATCH, _LEAST_MATCH + self.luts / self.classes / 15)
+
     def _estimate(self, luts: float, inputs: int) -> Size:
-        spare, kept = luts - _MATCH * (self.classes - 1), None
+        spare, kept = luts - self._winner, None
         if self.features:
             kept = min(inputs, max(1, round(_ENCODER_SHARE * spare / self._comparator)))
             spare -= kept * self._comparator
@@ -119,12 +124,17 @@ class LutBudget:
                 f"{self.classes:,} classes takes {counted(luts, 'LUT')}"
             )
         step = _TABLE * self.classes
-        expected = step * size.tables + _MATCH * (self.classes - 1)
+        expected = step * size.tables + self._winner
         expected += self._comparator * inputs if self.features else 0
         # If things cost more than was thought, fewer need go.
         excess = (luts - self.luts) * min(1, expected / luts)
         if size.inputs is None or size.inputs == 1:
             return Size(max(1, size.tables - math.ceil(excess / step)), size.inputs)
-        dropped = min(size.tables - 1, round((1 - _ENCODER_SHARE) * excess / step))
-        closed = max(1, math.ceil((excess - dropped * step) / self._comparator) + 1)
-        return Size(size.tables - dropped, max(1, min(inputs, size.inputs) - closed))
+        # Inputs go first, since they are the finer step, but never far below their share.
+        inputs = min(inputs, size.inputs)
+        fewest = 0.75 * (self._estimate(self.luts, inputs).inputs or 0)
+        for dropped in range(size.tables):
+            kept = inputs - max(0, math.ceil((excess - dropped * step) / self._comparator))
+            if kept >= fewest and (inputs - kept) * self._comparator <= step + excess / 2:
+                break
+        return Size(size.tables - dropped, max(1, kept))

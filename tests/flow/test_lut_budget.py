@@ -67,6 +67,7 @@ def test_a_sweep_writes_its_networks_its_table_and_its_plot(cli, table, quick_co
         assert float(row["test_accuracy"]) == scored["held_out_accuracy"]
         assert int(row["luts"]) == 12 + 2 * int(row["tables"]) <= int(row["lut_budget"])
         assert int(row["latency_clocks"]) > 0
+    assert 0 < float(rows[0]["energy_nj"]) < float(rows[1]["energy_nj"])
     assert "Latency" in (tmp_path / "s.svg").read_text()
     assert "5 is too few" in cli("explore", table, "--lut-budgets", "5,24", *files).out
 

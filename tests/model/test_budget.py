@@ -36,3 +36,9 @@ def test_a_budget_that_nothing_fits_is_refused_with_the_least_count(features):
     recipe = Recipe(lut_budget=40, features=features, epochs=5)
     with pytest.raises(InputError, match=r"`lut_budget`: 40 is too few.* 3 classes takes 5[68] "):
         fit_classifier(DATA, recipe, count_luts=costs(2, 2, fixed=50))
+
+
+def test_a_tight_budget_keeps_enough_inputs_to_tell_the_classes_apart():
+    recipe = Recipe(lut_budget=36, features=8, epochs=50)
+    fit = fit_classifier(DATA, recipe, count_luts=costs(3, 2, fixed=8))
+    assert fit.luts <= 36 and fit.network.inputs >= 4

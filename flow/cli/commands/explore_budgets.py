@@ -40,10 +40,9 @@ def refuse_budget_options(options: dict[str, Any]) -> None:
 def sweep_budgets(
     net: Path | None, plot: Path | None, csv: Path | None, json: bool, options: Any, **own: Any
 ) -> None:
-    """Takes all the arguments of `explore`. Those of its `own` that were not given are None."""
-    given = {name: value for name, value in own.items() if value is not None} | options
-    if not given["verify"]:
-        del given["verify"]
+    """Takes all the arguments of `explore`. Its `own` are None or False unless they were given."""
+    given = {name: each for name, each in own.items() if each is not None and each is not False}
+    given |= options
     if unsuited := [name for name in given if name not in (*BUDGET_OPTIONS, *_SHARED)]:
         raise InputError(f"`{unsuited[0]}` does not apply with `lut_budgets`")
     if net is None:
