@@ -81,6 +81,8 @@ def _parse(content: dict[str, Any]) -> ChipFile:
     # Format 1 has none of the capacities that have a default.
     stored = {item.name: item.default for item in fields(Chip) if item.default is not MISSING}
     stored |= content["capacities"]
+    if unknown := sorted(stored.keys() - {item.name for item in fields(Chip)}):
+        raise InputError(f"{unknown[0]!r} is not a capacity")
     chip = Chip(**{item.name: stored[item.name] for item in fields(Chip)})
     options = ChipOptions(chip=chip, dead=content["dead"], **edge)
     pns, turns = (

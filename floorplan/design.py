@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -124,10 +125,11 @@ def fit_placed(
         placed = replace(options, mesh=(placement.width, placement.height))
         process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
         _, organisation = choose(NetworkSize.of_network(network), placed, process)
-    layout = lay_out(network, placement, organisation, options.dead)
+    chip = options.chip
+    layout = lay_out(network, placement, organisation, options.dead, chip.feeds if chip else inf)
     steps = programs(layout)
-    if chip := options.chip:
-        chip.check_holds(_needs(layout, steps))
+    if chip:
+        chip.check_holds(_needs(layout, steps), min(level.sharing for level in network.levels))
     chip = chip or sized_chip(layout, steps, tech)
     return MeshDesign(chip, layout, steps, options.dead, options.port)
 

@@ -108,9 +108,10 @@ class ChipOptions:
         return (self.chip.width, self.chip.height) if self.chip else self.mesh
 
     def check_dead(self, width: int, height: int) -> None:
+        advice = "" if self.given_mesh else " that suits the network; give `mesh` or `chip`"
         for x, y in self.dead:
             if not (0 <= x < width and 0 <= y < height):
-                raise InputError(f"`dead` {x},{y} is outside the {width}x{height} mesh")
+                raise InputError(f"`dead` {x},{y} is outside the {width}x{height} mesh{advice}")
         if len(self.dead) == width * height:
             raise InputError(f"`dead` leaves no PN of the {width}x{height} mesh")
 

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
 from codonmesh.floorplan.mesh.placing.seats import Seats, plan_seats
 from codonmesh.floorplan.mesh.placing.sites import Sites
 from codonmesh.floorplan.mesh.placing.tour import Tour, tour_of
+from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model import progress
 from codonmesh.model.network import Network
 
@@ -68,12 +72,17 @@ def place(
 ) -> Placement:
     """Place the CNs on the PNs that are not `dead`, by their taps alone, for few hops.
 
-    No PN gets more than ceil(N / live PNs) CNs of a level, or as many bundles of them if `lanes`
-    is an organisation with banks. Where whole pools of winners are faster than shared ones, it
-    gets at most ceil(pools / live PNs) pools instead. `spread` says whether a classifier's last
-    level is spread; by default it is if the organisation gains by that.
+    A number of `lanes` is organised as `fit` would. No PN gets more than ceil(N / live PNs) CNs of
+    a level, or with banks as many bundles of them. Where whole pools of winners are faster than
+    shared ones, it gets at most ceil(pools / live PNs) pools instead. `spread` says whether a
+    classifier's last level is spread; by default it is if the organisation gains by that.
     """
-    organisation = lanes if isinstance(lanes, Organisation) else Organisation(lanes)
+    if isinstance(lanes, Organisation):
+        organisation = lanes
+    else:
+        options = ChipOptions(mesh, lanes, dead=tuple(dead))
+        size = NetworkSize.of_network(network)
+        _, organisation = choose(size, options, load_technology(DEFAULT_TECHNOLOGY))
     tour, (*earlier, last) = tour_of(mesh, dead), network.levels
     if spread is None:
         spread = organisation.spreads(level_sizes(network)[-1], len(tour.pns))

@@ -284,6 +284,9 @@ def _other_shapes(
         limits.Limit("a fan-in, which cannot pass `cns`,", shape.cns).check(fan_in, "`fan_ins`")
     for order in orders:
         limits.ORDER.check(order, "`orders`")
+    for share in shares:
+        if share < 1 or shape.cns % share:
+            raise InputError(f"each of `shares` must divide the {shape.cns:,} CNs, not {share}")
     steps = [round(shape.fan_in * step) for step in FAN_IN_STEPS]
     choices = [
         sorted(set(fan_ins or steps)),

@@ -56,10 +56,10 @@ class Host:
     def vector_job(self, inputs: np.ndarray, cycles: np.ndarray, part: slice = slice(None)) -> Job:
         """Load, and then run a `part` of `inputs`, for which the model takes these `cycles`.
 
-        The last part also gets the driver's pass of all the vectors back to back.
+        A part with no end also gets the pass of all the vectors back to back.
         """
-        runs = [(self.driver, inputs[part])]
-        if self.driver.back_to_back and part.stop in (None, len(inputs)):
+        runs = [(self.driver, inputs[part])] if len(inputs[part]) else []
+        if self.driver.back_to_back and part.stop is None:
             runs.append((self.driver.back_to_back, inputs))
         requests = Words.join([driver.requests(vectors) for driver, vectors in runs])
         answers = sum(len(vectors) * len(driver.timed) for driver, vectors in runs)
@@ -70,14 +70,17 @@ def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice
     """The vectors in at most `most` parts, each worth a load of its own.
 
     Clocks must not depend on the parts, so a pipeline of vectors, or a host that pauses, gets one.
+    So does the pass back to back, which is a further part.
     """
     driver = host.driver
     # A load keeps about two tiles awake, and should take at most twice as long as the vectors.
     least = max(_LEAST_PART_SECONDS, len(driver.load) * speed.tile)
     worthwhile = int(cycles.sum() * driver.cycle_seconds(speed) / least)
     parts = 1 if driver.pipelined or host.idle or host.stall else min(most, worthwhile, len(cycles))
-    ends = np.linspace(0, len(cycles), max(1, parts) + 1).astype(int).tolist()
-    return list(map(slice, ends, ends[1:]))
+    if parts <= 1:
+        return [slice(0, None)]
+    ends = np.linspace(0, len(cycles), parts + 1).astype(int).tolist()
+    return [*map(slice, ends, ends[1:]), *[slice(ends[-1], None)] * bool(driver.back_to_back)]
 
 
 def run_spread(
@@ -88,7 +91,9 @@ def run_spread(
     if isinstance(executor, ThreadPoolExecutor):
         # Threads can show their own progress.
         runs = [partial(copy_context().run, run) for run in runs]
-    futures = [executor.submit(run) for run in runs]
+    # The last may be by far the longest, so it starts first.
+    last = executor.submit(runs.pop())
+    futures = [*map(executor.submit, runs), last]
     replies: list[Reply] = []
     try:
         for job, future in zip(jobs, progress.track(futures, "Running the parts"), strict=True):

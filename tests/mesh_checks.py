@@ -331,7 +331,7 @@ def misuse(design, other):
     return [*script, good_load(design), good_run(design, 1)]
 
 
-def bursts(design, seed):
+def bursts(design, other, seed):
     """Plain RUNs that overlap, and between them commands that must each wait for their turn."""
     rng, driver = np.random.default_rng(seed), driver_for(design).back_to_back
     script, levels = [good_load(design)], len(design.network.levels)
@@ -352,6 +352,7 @@ def bursts(design, seed):
             [(Words.packet(command(Opcode.RUN, stop), feed), Words.packet(stopped))]
             + no_totals * (stop < levels),
             [good_load(design)],
+            [good_load(other), good_run(other), good_load(design)],
         ]
         script += others[rng.integers(len(others))]
     return script
@@ -443,7 +444,8 @@ def checks(built):
             found[f"pace of classes {seed}"] = pace_check(design)
     for seed, design in enumerate([small, *classifiers[:5]] * (built.buffers > 1)):
         pauses = 0.3 * (seed % 3 == 2), 0.9 * (seed % 2)
-        found[f"bursts {seed}"] = script_check(design, bursts(design, seed), *pauses, seed)
+        script = bursts(design, classifiers[0] if design is small else small, seed)
+        found[f"bursts {seed}"] = script_check(design, script, *pauses, seed)
         found[f"power-up {seed}"] = vector_check(design, 5, seed=100 + seed)
     return found
 

@@ -121,14 +121,19 @@ class Chip:
                 f"they are {self.split}, {self.lanes} and {self.bank}"
             )
 
-    def check_holds(self, needs: "Chip") -> None:
-        """Refuse `needs` that pass this chip's capacities, naming each."""
+    def check_holds(self, needs: "Chip", sharing: int = WORD) -> None:
+        """Refuse `needs` that pass this chip's capacities, naming each.
+
+        `sharing` is the network's smallest group of CNs that share taps.
+        """
         short = [
             f"{getattr(needs, item.name):,} {item.metadata['meaning']}, "
             f"but its {item.name} is {getattr(self, item.name):,}"
             for item in fields(self)
             if getattr(needs, item.name) > getattr(self, item.name)
         ]
+        if sharing < self.bank and needs.tap_rows > self.tap_rows:
+            short[-1] += f". Its banks suit a network that was made with `share={self.bank}`"
         if short:
             raise InputError("the network does not fit the chip: it needs " + "; ".join(short))
 

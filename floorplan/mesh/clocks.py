@@ -54,10 +54,13 @@ def _clocks(
     """Clocks per cycle. `tries` is as in `Activity`, and `changed` as in `_Flits.time`."""
     chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
     traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
+    after_barrier = None
     for number, level in enumerate(traits):
         if layout.is_spread(number):
             share = next(iter(layout.shares(number).values()))
-            updates.append(float(timing.spread_update(chip, share.lookups, share.steps)))
+            update = timing.spread_update(chip, share.lookups, share.steps)
+            updates.append(float(update))
+            after_barrier = share.lookups - update
             continue
         ends = _selected(design, number, tries[number])
         if level.taps_itself and not len(layout.shared_pools[number]):
@@ -74,7 +77,7 @@ def _clocks(
         updates=updates,
         cycles=cycles,
         host=timing.HostWork(
-            len(layout.feeds), flits.feed_hops, len(layout.output_words), len(layout.spread_seats)
+            len(layout.feeds), flits.feed_hops, len(layout.output_words), after_barrier
         ),
         first_sends=flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None,
         answer=flits.time(start, flits.level == HOST) if repeats and chip.buffers == 1 else None,

@@ -3,6 +3,7 @@
 State words are numbered across the chip: the inputs' words first, then level by level, PN by PN.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -122,8 +123,12 @@ def lay_out(
     placement: Placement,
     organisation: Organisation,
     dead: Collection[tuple[int, int]] = (),
+    most_feeds: float = math.inf,
 ) -> Layout:
-    """Seat the CNs, and route each state word to the PNs that tap it."""
+    """Seat the CNs, and route each state word to the PNs that tap it.
+
+    More of the host's words go to every PN at once if that keeps within `most_feeds`.
+    """
     places = np.arange(network.state_bits)
     word_starts, shared_pools = [ceiling(network.inputs, WORD)], []
     shares: dict[int, dict[int, Share]] = {}
@@ -152,7 +157,7 @@ def lay_out(
         copies[first] = np.insert(copies[first], 0, 0)
     # With two buffers, the host's words take the tree, which reaches every PN at once.
     doubled = word_starts[0] if organisation.buffers > 1 else 0
-    common = _tapped_by_most(copies.values(), doubled)
+    common = _for_every_pn(copies.values(), doubled, most_feeds - len(preloads))
     copies = {pn: np.union1d(words, common) for pn, words in copies.items()}
     slots = {pn: _slots(words, common, doubled) for pn, words in copies.items()}
     routes = _by_word([_routes(copies[pn], pn, slots[pn]) for pn in copies])
@@ -207,10 +212,14 @@ def _tapped_words(
     return np.flatnonzero(tapped)
 
 
-def _tapped_by_most(copies: Collection[np.ndarray], words: int) -> np.ndarray:
-    """Those of the first so many `words` that more than half of the PNs tap."""
+def _for_every_pn(copies: Collection[np.ndarray], words: int, most_feeds: float) -> np.ndarray:
+    """Of the first so many `words`, those that over half of the PNs tap, and the next commonest
+    until the feeds are few enough."""
     readers = np.bincount(np.concatenate([held[held < words] for held in copies]))
-    return np.flatnonzero(2 * readers > len(copies))
+    order = np.argsort(-readers, kind="stable")
+    saved = np.maximum(readers[order] - 1, 0)
+    too_many = readers.sum() - (saved.cumsum() - saved) > most_feeds
+    return np.sort(order[(2 * readers[order] > len(copies)) | too_many & (saved > 0)])
 
 
 def _slots(words: np.ndarray, common: np.ndarray, doubled: int) -> np.ndarray:

@@ -116,7 +116,7 @@ def _larger_meshes(usual: Mesh, tech: Technology) -> list[Mesh]:
 
 
 def _smaller_meshes(usual: Mesh, options: ChipOptions) -> list[Mesh]:
-    """Square meshes up to the usual one, that have all the `dead` PNs and one more."""
+    """Square meshes up to the usual one, that are large enough to have all the `dead` PNs."""
     least = max([min(2, usual[0]), *(max(place) + 1 for place in options.dead)])
     sides = {usual[0], *(round(usual[0] / 1.25**step) for step in range(1, 10))}
     return [(side, side) for side in sorted(sides) if side >= least] or [usual]

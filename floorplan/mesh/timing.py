@@ -60,31 +60,31 @@ def flight(turn: Any, hops: Any) -> Any:
 class HostWork(NamedTuple):
     """For each vector: `feeds`, the last of which goes `last_hops` far, and `outputs` words.
 
-    `class_rows` are the rows of sums that the tree adds, if it adds any.
+    If the last level is spread, so many of its lookups come `after_barrier`.
     """
 
     feeds: int
     last_hops: int
     outputs: int
-    class_rows: int = 0
+    after_barrier: int | None = None
 
 
 def _vector(chip: Chip, steps: float, host: HostWork) -> float:
     """From one vector to the next, if the programs' `steps` take so long."""
     stages = chip.tree_stages
-    # From the report of the last barrier until the host port knows the winner.
-    picking = last_lookups(chip) + chip.lane_latency + tree_stages(chip.teams) + picker(chip)
-    ending = stages + 4 + host.outputs - barrier(chip) + picking * bool(host.class_rows)
+    ending = stages + 4 + host.outputs - barrier(chip)
+    if host.after_barrier is not None:
+        ending += host.after_barrier + chip.lane_latency + tree_stages(chip.teams) + picker(chip)
     if chip.buffers == 1:
         landing = max(chip.round_trip, host.last_hops + stages + 3)
         return 3 + host.feeds + landing + stages + 3 + steps + ending
     # From the last barrier's report to the next order, a vector that is not spread is handed over.
     running, feeding, fetching = steps + 1, host.feeds + INPUTS_FREE, 0
-    if not host.class_rows:
+    if host.after_barrier is None:
         fetching = host.outputs + chip.round_trip + 3
         running, feeding = running + 1, max(feeding, host.feeds + host.outputs)
     # A vector is in flight from its last feed to its status.
-    in_flight = (host.feeds + stages + 6 + steps + fetching + ending) / chip.in_flight
+    in_flight = (stages + 6 + steps + fetching + ending) / chip.in_flight
     return max(running, feeding, fetching, host.outputs + 2, in_flight)
 
 

@@ -63,6 +63,26 @@ def test_a_retrained_classifier_fits_although_it_has_more_inputs(seed):
     assert fit(classifier(seed=seed, inputs=240), ChipOptions(chip=chip)).chip == chip
 
 
+def test_words_go_to_every_pn_where_that_fits_them_into_the_feed_list():
+    network, mesh = classifier(codons=12, inputs=400), ChipOptions((2, 2), 1)
+    usual = fit(network, mesh)
+    chip = replace(usual.chip, feeds=len(usual.layout.feeds) - 2, state_words=26)
+    assert len(fit(network, ChipOptions(chip=chip)).layout.feeds) <= chip.feeds
+
+
+def test_a_chip_with_banks_names_the_share_that_suits_it():
+    chip = fit(shape_network(Shape(256, 32, share=16))).chip
+    with pytest.raises(InputError, match="made with `share=16`"):
+        fit(shape_network(Shape(256, 32)), ChipOptions(chip=chip))
+
+
+def test_placing_and_then_fitting_gives_the_chip_that_fit_does():
+    network, options = shape_network(Shape(256, 32, share=16)), ChipOptions((3, 3), 2)
+    assert (
+        fit_placed(network, place(network, (3, 3), 2), options).chip == fit(network, options).chip
+    )
+
+
 def test_the_papers_shape_gets_the_papers_lanes():
     assert price(Shape()).chip.organisation == Organisation()
 

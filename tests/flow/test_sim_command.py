@@ -3,7 +3,9 @@ import re
 import shlex
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import mesh_checks
@@ -12,7 +14,9 @@ import pytest
 from benches.host_port import design
 from distributed import LocalCluster
 from naive import naive_run
+from wirings import random_level
 
+from codonmesh import Network, price
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.check import check_rtl
 from codonmesh.flow.verilog import export_verilog
@@ -20,9 +24,17 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.netfile import network_bytes
 from codonmesh.sim import jobs
 from codonmesh.sim.export import read_export
+from codonmesh.sim.simulate import simulate
+from codonmesh.sim.simulators import SPEEDS
 
 NETWORK = design(direct=False).network
 INPUTS = mesh_checks.vectors(NETWORK, 9)
+
+
+def short_classifier(classes, codons, inputs):
+    rng = np.random.default_rng(0)
+    taps = rng.integers(inputs, size=(1, codons, 4))
+    return Network(inputs, [random_level(rng, taps, classes, winners=1)])
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +86,27 @@ def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeyp
     ) as cluster:
         assert figures("--scheduler", cluster.scheduler_address) == whole
     assert spread == [3, 9]
+
+
+def test_the_stream_of_a_chip_with_two_buffers_is_a_part_of_its_own(monkeypatch):
+    monkeypatch.setattr("codonmesh.sim.driver.mesh.MeshDriver.cycle_seconds", lambda *_: 1)
+    network = short_classifier(3, 8, 40)
+    run = partial(simulate, network, mesh_checks.vectors(network, 6), simulator="icarus")
+    with ThreadPoolExecutor(2) as pool:
+        whole, parts = run(), run(executor=pool, parts=2)
+    assert (parts.mismatches, parts.clocks) == (0, whole.clocks)
+    host = jobs.Host(whole.driver)
+    spans = jobs.split(host, whole.expected.cycles, SPEEDS["icarus"], 2)
+    assert spans == [slice(0, 3), slice(3, 6), slice(6, None)]
+
+
+@pytest.mark.parametrize(("codons", "lanes"), [(16, 8), (5, 1)])
+def test_a_long_stream_of_very_short_vectors_takes_the_predicted_clocks(codons, lanes):
+    network, hardware = short_classifier(10, codons, 60), ChipOptions("1x1", lanes)
+    inputs = mesh_checks.vectors(network, 120)
+    run = simulate(network, inputs, hardware, simulator="icarus")
+    predicted = price(network, hardware, inputs=inputs).clocks_per_cycle
+    assert predicted == pytest.approx(run.clocks / len(inputs), rel=0.05)
 
 
 def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
