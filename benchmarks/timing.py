@@ -9,6 +9,7 @@ flagged if its cost above the tiny input's grows more than 15-fold when the job 
 
 import json
 import os
+import pickle
 import shutil
 import sys
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from measure import Cost, codonmesh, python
+from sklearn.ensemble import RandomForestClassifier
+
+from codonmesh import train
 
 MOST_GROWTH = 15
 # Below these, a difference between two runs is noise.
@@ -53,6 +57,26 @@ def write_table(rows):
     np.savetxt("data.csv", table, "%.4g", ",", header=header, comments="")
 
 
+def write_classifier(codons):
+    """A network with an encoder, and the table that it reads."""
+    write_table(1009)
+    train("data.csv", codons=codons, bits=2, order=4, epochs=1, wiring="fixed", output="net.npz")
+
+
+def write_forest(trees):
+    x = np.random.default_rng(trees).normal(size=(2003, 11))
+    forest = RandomForestClassifier(trees, random_state=0).fit(x, x[:, 0] * x[:, 1] > x[:, 2])
+    Path("forest.pickle").write_bytes(pickle.dumps(forest))
+
+
+def write_dwn(luts):
+    rng = np.random.default_rng(luts)
+    layer = {"0.luts": rng.normal(size=(luts, 64))}
+    layer["0.mapping.weights"] = rng.random((11 * 37, 6 * luts), np.float32)
+    np.savez("state.npz", **layer)
+    np.save("thresholds.npy", np.sort(rng.normal(size=(11, 37))))
+
+
 def write_patterns(bits):
     np.save("patterns.npy", np.random.default_rng(bits).integers(2, size=(7, bits)))
 
@@ -69,13 +93,17 @@ def write_graph(neurons):
 
 @dataclass(frozen=True)
 class Case:
-    """`command` and `call` (module:expression) may hold {n}. `prepare(n)` writes the inputs."""
+    """`command` and `call` (module:expression) may hold {n}. `prepare(n)` writes the inputs.
+
+    A function with no command has an empty one. `setup` runs before it, and is not timed.
+    """
 
     name: str
     command: str
     call: str
     sizes: tuple = SIZES
     prepare: object = None
+    setup: str = ""
 
 
 def network_cases(kind):
@@ -96,7 +124,67 @@ def network_cases(kind):
         yield Case(f"{name}, {kind}", command, call, prepare=lambda n: write_network(kind, n))
 
 
+def edge_cases():
+    flags = "--direct --features 8 --outputs class --port"
+    lean = "ChipOptions(direct=True, features=8, outputs='class', port='{}', latency={})".format
+    jobs = {
+        "eval --features": (
+            "eval net.npz data.csv --features 8",
+            "flow.predict:predict('net.npz', 'data.csv', features=8)",
+        ),
+        "verilog --features --port axi-lite": (
+            f"verilog net.npz {flags} axi-lite -o chip",
+            f"flow.verilog:export_verilog('net.npz', 'chip', {lean('axi-lite', None)})",
+        ),
+        "area --features --inputs": (
+            f"area net.npz {flags} plain --latency 3 --inputs data.csv",
+            f"flow.area:price('net.npz', {lean('plain', 3)}, inputs='data.csv').summary()",
+        ),
+        "sim --features": (
+            f"sim net.npz {flags} plain --inputs data.csv",
+            f"flow.check:check_rtl('net.npz', {lean('plain', None)}, inputs='data.csv').summary()",
+        ),
+        "fpga --family xilinx": (
+            f"fpga net.npz {flags} plain --family xilinx",
+            f"flow.fpga:build_for_fpga('net.npz', {lean('plain', None)}, family='xilinx')",
+        ),
+        "sim with banks": (
+            "sim net.npz --inputs data.csv",
+            "flow.check:check_rtl('net.npz', inputs='data.csv').summary()",
+        ),
+        "explore --least-energy": (
+            "explore net.npz --inputs data.csv --least-energy",
+            "flow.explore:explore('net.npz', Goal(least_energy=True), inputs='data.csv').summary()",
+        ),
+    }
+    for name, (command, call) in jobs.items():
+        yield Case(f"{name}, codons", command, call, (3, 31, 310), write_classifier)
+
+
 CASES = [
+    *edge_cases(),
+    Case(
+        "from_trees, trees",
+        "",
+        "model.importing.trees:from_trees(forest)",
+        (1, 37, 370),
+        write_forest,
+        "import pickle; forest = pickle.load(open('forest.pickle', 'rb'))",
+    ),
+    Case(
+        "from_dwn, LUTs",
+        "",
+        "model.importing.dwn:from_dwn(state, thresholds, 3)",
+        (3, 999, 9990),
+        write_dwn,
+        "import numpy; state, thresholds = {**numpy.load('state.npz')}, numpy.load('thresholds.npy')",
+    ),
+    Case(
+        "verilog --share, CNs",
+        "verilog --cns {n} --fan-in 37 --share 12 -o chip",
+        "flow.verilog:export_verilog(Shape(cns={n}, fan_in=37, share=12), 'chip')",
+        (48, 1776, 17760),
+    ),
     *(case for kind in NETWORKS for case in network_cases(kind)),
     Case(
         "verilog --direct",
@@ -194,6 +282,7 @@ from measure import measure
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.shape import Shape
 from codonmesh.{module} import *
+{setup}
 print(json.dumps(vars(measure(lambda: {expression})[1])))
 """
 
@@ -207,7 +296,7 @@ def cost_of(case, n, through_python, runtime):
         if not through_python:
             return codonmesh(*case.command.format(n=n).split())[1]
         module, expression = case.call.format(n=n).split(":", 1)
-        code = CALL.format(folder=str(HERE), module=module, expression=expression)
+        code = CALL.format(folder=str(HERE), module=module, setup=case.setup, expression=expression)
         return Cost(**json.loads(python("-c", code)[0]))
 
 
@@ -226,10 +315,11 @@ def main(words):
         for case in CASES:
             if not words or any(word in case.name for word in words):
                 ways = [
-                    [cost_of(case, n, way, runtime) for n in case.sizes] for way in (False, True)
+                    [cost_of(case, n, way, runtime) for n in case.sizes if way or case.command]
+                    for way in (False, True)
                 ]
-                cells = [" · ".join(f"{c.cpu:.1f} s {c.mib:.0f}" for c in costs) for costs in ways]
-                flagged = "; ".join(flag for costs in ways for flag in flags(*costs))
+                cells = [" · ".join(f"{c.cpu:.1f} ({c.mib:.0f})" for c in costs) for costs in ways]
+                flagged = "; ".join(flag for costs in ways if costs for flag in flags(*costs))
                 sizes = " · ".join(f"{n:,}" for n in case.sizes)
                 print(f"| {case.name} | {sizes} | {' | '.join(cells)} | {flagged} |", flush=True)
 
