@@ -91,7 +91,7 @@ EDGES = [
 
 def measure(rtl, tech=TECH, macros=None):
     script = synthesis.synthesis_script(
-        rtl.top, "", rows_map=None if macros is None else decoded_rows_map()
+        rtl.top, "", rows_map=None if macros is None else decoded_rows_map(tech.clock_gate)
     )
     if gate := tech.clock_gate:
         script += [*gating_script(gate, ""), clock_gate_map(gate)]

@@ -74,7 +74,7 @@ def write_dwn(luts):
     layer = {"0.luts": rng.normal(size=(luts, 64))}
     layer["0.mapping.weights"] = rng.random((11 * 37, 6 * luts), np.float32)
     np.savez("state.npz", **layer)
-    np.save("thresholds.npy", np.sort(rng.normal(size=(11, 37))))
+    np.save("cuts.npy", np.sort(rng.normal(size=(11, 37))))
 
 
 def write_patterns(bits):
@@ -177,7 +177,7 @@ CASES = [
         "model.importing.dwn:from_dwn(state, thresholds, 3)",
         (3, 999, 9990),
         write_dwn,
-        "import numpy; state, thresholds = {**numpy.load('state.npz')}, numpy.load('thresholds.npy')",
+        "from numpy import load; state, thresholds = {**load('state.npz')}, load('cuts.npy')",
     ),
     Case(
         "verilog --share, CNs",

@@ -47,10 +47,13 @@ class SwitchingProbe:
         taps = self._level.taps[self._cns // self._level.sharing, self._codons]
         self._seen.append((update.vectors, addresses(taps, update.state), update.bits[self._cns]))
 
-    def switching(self) -> Switching:
+    def switching(self, follows: np.ndarray) -> Switching:
+        """`follows` marks the vectors that really come right after the one before them."""
         vectors, read, bits = map(np.hstack, zip(*self._seen, strict=True))
         # The model runs all vectors side by side. A chip runs them one after the other.
         in_turn, count = np.argsort(vectors, kind="stable"), int(vectors.max()) + 1
+        is_first = np.diff(vectors[in_turn], prepend=-1) > 0
+        weights = np.where(is_first, follows[vectors[in_turn]] / follows.sum(), 1 / count)
         tables = self._level.tables[self._cns, self._codons].astype(np.int64)
         tables -= tables.min(axis=1, keepdims=True)
         varying = np.bitwise_count(np.bitwise_or.reduce(tables, axis=1)).sum()
@@ -59,7 +62,7 @@ class SwitchingProbe:
             values = values[:, in_turn]
             before = np.roll(values, 1, axis=1)
             before[:, 0] *= count > 1
-            return float(np.bitwise_count(values ^ before).sum() / count)
+            return float(np.bitwise_count(values ^ before).sum(axis=0) @ weights)
 
         taps = _SAMPLED_CODONS * self._level.order
         ones = float(np.bitwise_count(read).sum() / taps / len(vectors))

@@ -15,6 +15,8 @@ from codonmesh.model.sharing import whole_groups
 from codonmesh.model.words import counted
 
 PROBES = 256
+# Energy depends on which vector follows which, so a sample is made of runs of this many.
+_RUN = 4
 CAPACITY_NOISE = 0.1
 # Fewer vectors are run where they would take more lookups, or more bits to remember, than this.
 _PROBED_LOOKUPS = 1 << 28
@@ -136,10 +138,11 @@ def _run(network: Network, inputs: np.ndarray | None) -> Activity:
     affordable = min(_PROBED_LOOKUPS // network.lookups, _PROBED_BITS // network.cns) // cycles
     count = max(1, min(PROBES, affordable))
     if inputs is None:
-        bits = np.random.default_rng(0).integers(2, size=(count, network.inputs), dtype=np.uint8)
-    else:
-        bits = as_bits(inputs, network.inputs)
-        bits = bits[np.linspace(0, len(bits) - 1, min(count, len(bits))).astype(int)]
+        inputs = np.random.default_rng(0).integers(2, size=(count, network.inputs), dtype=np.uint8)
+    chosen = _sample(len(inputs), count)
+    bits, follows = as_bits(inputs, network.inputs)[chosen], chosen == np.roll(chosen, 1) + 1
+    # Inputs that are all run are taken to repeat.
+    follows[0] = len(chosen) in (1, len(inputs))
     tries, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
     first, probes = [], list(map(SwitchingProbe, network.levels))
     for update in updates(network, bits):
@@ -152,8 +155,18 @@ def _run(network: Network, inputs: np.ndarray | None) -> Activity:
         tuple(map(np.hstack, tries)),
         tuple(map(np.hstack, flips)),
         np.array(first),
-        tuple(probe.switching() for probe in probes),
+        tuple(probe.switching(follows) for probe in probes),
     )
+
+
+def _sample(vectors: int, count: int) -> np.ndarray:
+    """The numbers of at most `count` vectors: a run from a random place in each equal part."""
+    if vectors <= count:
+        return np.arange(vectors)
+    run = min(_RUN, count)
+    edges = np.linspace(0, vectors, count // run + 1).astype(int)
+    firsts = np.random.default_rng(0).integers(edges[:-1], edges[1:] - run + 1)
+    return (firsts[:, None] + np.arange(run)).ravel()
 
 
 def _tries(level: Level, sums: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from codonmesh.model.arguments import check_keywords
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.limits import Limit
+from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 
 if TYPE_CHECKING:
@@ -85,11 +86,16 @@ def workload_of(
         from codonmesh.flow.data import load_inputs
 
         return Workload(shape, network, load_inputs(inputs, network, **csv or {}).bits, True)
-    if shape:
-        from codonmesh.sim.stimulus import default_vectors
+    return usual_workload(shape, network)
 
-        return Workload(shape, network, default_vectors(network, shape, _SHAPE_PROBES, shape.seed))
-    return Workload(None, network)
+
+def usual_workload(shape: Shape | None, network: Network) -> Workload:
+    """A network that was built from a shape runs noisy patterns, and any other random bits."""
+    if not shape:
+        return Workload(None, network)
+    from codonmesh.sim.stimulus import default_vectors
+
+    return Workload(shape, network, default_vectors(network, shape, _SHAPE_PROBES, shape.seed))
 
 
 def _check_csv_keywords(csv: dict[str, Any], has_inputs: bool) -> None:

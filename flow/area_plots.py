@@ -56,7 +56,7 @@ def exploration_figure(found: "Exploration") -> Figure:
         front, fan_in, *rest = drawing.subplots(1, panels)
         draw_front(front, found)
         draw_fan_in(fan_in, found.family)
-        front.set_title("Area against time")
+        front.set_title(f"Area against {'energy' if found.goal.least_energy else 'time'}")
         fan_in.set_title("Area against fan-in")
         for axes in rest:
             draw_capacity(axes, found)
@@ -106,22 +106,25 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
 
 
 def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> None:
-    """Time against area. `own` is a design to mark among the points."""
+    """Time against area, or energy if that is the goal. `own` is a design to mark."""
+    by_energy = found.goal.least_energy
 
     def places(points: list[Price]) -> tuple[list[float], list[float]]:
-        return [point.area for point in points], [point.time for point in points]
+        heights = [(point.energy_nj or 0) if by_energy else point.time for point in points]
+        return [point.area for point in points], heights
 
     meshes = [point for point in found.front if point.hardware.style == "mesh"]
-    wired = [point for point in found.front if point.hardware.style == "direct"]
+    wired = [point for point in found.notable if point.hardware.style == "direct"]
+    front_name = "Area-time front of meshes" if by_energy else "Front of meshes"
     axes.plot(*places(found.candidates), ".", color="#b9c0ca", label="Other points")
-    axes.plot(*places(meshes), "o-", color=MESH, ms=4.5, label="Front of meshes")
+    axes.plot(*places(meshes), "o-", color=MESH, ms=4.5, label=front_name)
     axes.plot(*places(wired), "s", color=DIRECT, label="Direct wiring")
     measured = [
         (point.area, check["simulated_clocks_per_cycle"] * point.time / point.clocks)
         for point, check in found.checks.items()
         if "simulated_clocks_per_cycle" in check
     ]
-    if measured:
+    if measured and not by_energy:
         axes.plot(*zip(*measured, strict=True), "x", color="black", ms=5, label="Simulated")
     if own:
         spot = (own.area, own.time)
@@ -130,12 +133,14 @@ def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> No
         )
     if best := found.best["reloadable"]:
         label = f"Best: {best.description.removesuffix(' per PN')}"
-        axes.plot(best.area, best.time, "o", mfc="none", mec="black", ms=17, label=label)
+        axes.plot(*places([best]), "o", mfc="none", mec="black", ms=17, label=label)
     if found.goal.max_area:
         axes.axvline(found.goal.max_area, color=_GREY, lw=0.8, ls="--")
-    if found.goal.max_clocks and found.tech.time_measure == "clocks":
+    if found.goal.max_clocks and not by_energy and found.tech.time_measure == "clocks":
         axes.axhline(found.goal.max_clocks, color=_GREY, lw=0.8, ls="--")
-    _log_axes(axes, "Die area, mm²", f"Time per cycle, {found.tech.time_measure}")
+    time = f"Time per cycle, {found.tech.time_measure}"
+    time += f", within {found.goal.max_power:g} mW" if found.goal.max_power else ""
+    _log_axes(axes, "Die area, mm²", found.goal.unit(found.tech) if by_energy else time)
     axes.margins(0.12)
     _legend_below(axes)
 

@@ -50,6 +50,8 @@ def budget_figure(found: "BudgetSweep") -> Figure:
                 if shown and shown[0][accuracy] is not None:
                     places = ([row[key] for row in shown] for key in (cost, accuracy))
                     axes.plot(*places, label=label, **look)
+            if found.baseline > axes.get_ylim()[0]:
+                axes.axhline(found.baseline, color="#666666", ls="--", lw=0.8, label="One answer")
             axes.set_xlabel(name)
             axes.grid(color="#e6e8ec", lw=0.6)
             if cost == "latency_clocks":
@@ -58,9 +60,9 @@ def budget_figure(found: "BudgetSweep") -> Figure:
                 axes.set_xscale("log")
                 log_ticks(axes.xaxis)
             axes.margins(0.12)
-        panels[0].set_ylabel("Accuracy")
+        panels[0].set_ylabel(found.measure.capitalize())
         panels[0].set_ylim(top=min(panels[0].get_ylim()[1], 1.005))
         panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-        drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
         set_title(drawing, f"Best: {found.goal}")
     return drawing

@@ -1,23 +1,27 @@
 """Accuracy against LUTs, latency and energy: one network for each of several budgets."""
 
 import math
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import as_completed
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.data import Data
-from codonmesh.flow.executors import executor
+from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.lut_count import budget_design
 from codonmesh.flow.split import Split, split_data, split_rows
 from codonmesh.flow.train import take_recipe
 from codonmesh.model import limits, progress
 from codonmesh.model.arguments import checked_arguments
-from codonmesh.model.dataset import Dataset
+from codonmesh.model.data.scores import Scores
+from codonmesh.model.dataset import Dataset, label_text
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import check_network_path, save_network
@@ -25,6 +29,7 @@ from codonmesh.model.network import Network
 from codonmesh.model.training.budget import BudgetTooSmall
 from codonmesh.model.training.fit import Fit, fit_classifier
 from codonmesh.model.training.recipe import LUT_BUDGET, Recipe
+from codonmesh.model.training.weights import ClassWeight, class_factors
 from codonmesh.model.words import counted
 
 BUDGETS = limits.Limit("the number of budgets", 256)
@@ -34,7 +39,10 @@ _ENERGY_VECTORS = 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BudgetPoint:
-    """The network for one budget. Latency and energy are those of its design, for one vector."""
+    """The network for one budget. Latency and energy are those of its design, for one vector.
+
+    Accuracies count each row by its class's weight, if there are weights.
+    """
 
     budget: int
     network: Network
@@ -52,7 +60,8 @@ class BudgetPoint:
 class BudgetSweep:
     """The `points`, by budget. Only their validation accuracy decides `front` and `best`.
 
-    `too_small` has the reason for each budget that nothing fits.
+    `too_small` has the reason for each budget that nothing fits. `baseline` is the validation
+    accuracy of the best constant answer. Class weights leave only a share `evenness` of the rows.
     """
 
     points: Sequence[BudgetPoint]
@@ -62,7 +71,10 @@ class BudgetSweep:
     test_rows: int
     features: int | None
     tech: Technology
+    baseline: float
     min_accuracy: float | None = None
+    class_weight: ClassWeight | None = None
+    evenness: float = 1.0
 
     def __repr__(self) -> str:
         return f"<BudgetSweep of {counted(len(self.points), 'budget')}; best: {self.best!r}>"
@@ -79,8 +91,15 @@ class BudgetSweep:
     @property
     def bar(self) -> float:
         """The accuracy to reach: `min_accuracy`, or one standard error below the highest."""
-        top = self.front[-1].validation_accuracy
-        return self.min_accuracy or top - math.sqrt(top * (1 - top) / self.validation_rows)
+        top, rows = self.front[-1].validation_accuracy, self.validation_rows * self.evenness
+        return self.min_accuracy or top - math.sqrt(top * (1 - top) / rows)
+
+    @property
+    def measure(self) -> str:
+        """What the accuracies are."""
+        if self.class_weight is None:
+            return "accuracy"
+        return "mean recall" if self.class_weight == "balanced" else "weighted accuracy"
 
     @property
     def best(self) -> BudgetPoint | None:
@@ -90,8 +109,8 @@ class BudgetSweep:
     @property
     def goal(self) -> str:
         if self.min_accuracy:
-            return f"fewest LUTs with a validation accuracy of {100 * self.min_accuracy:g}%"
-        return "fewest LUTs within one standard error of the highest validation accuracy"
+            return f"fewest LUTs with a validation {self.measure} of {100 * self.min_accuracy:g}%"
+        return f"fewest LUTs within one standard error of the highest validation {self.measure}"
 
     def row(self, point: BudgetPoint) -> dict[str, Any]:
         """A point in plain values."""
@@ -111,6 +130,8 @@ class BudgetSweep:
     def summary(self) -> dict[str, Any]:
         return {
             "goal": self.goal,
+            "measure": self.measure,
+            "baseline": self.baseline,
             "tech": self.tech.name,
             "features": self.features,
             "training_vectors": self.training_rows,
@@ -164,16 +185,21 @@ def explore_budgets(
     with naming("setting rows aside for validation"):
         validated = split_rows(tested.training, VALIDATION, recipe.seed)
     points, too_small = [], {}
-    with executor(jobs, scheduler) as pool:
-        for budget, fit in _trained(validated, recipe, budgets, pool):
+    results = _trained(validated.training, recipe, budgets, jobs, scheduler)
+    with closing(results), progress.task("Training to each budget", len(budgets)) as advance:
+        for budget, fit in results:
+            advance(1)
             if isinstance(fit, str):
                 too_small[budget] = fit
                 continue
-            points.append(_point(budget, fit, validated, tested, recipe.features, process))
+            points.append(_point(budget, fit, validated, tested, recipe, process))
             if output is not None:
                 save_network(points[-1].network, network_path(output, budget))
     if not points:
         raise InputError(f"`lut_budgets`: {too_small[budgets[-1]]}")
+    assert validated.test.labels is not None
+    names, counts = np.unique(validated.test.labels, return_counts=True)
+    factors = _factors(recipe, names.tolist(), counts)
     return BudgetSweep(
         sorted(points, key=lambda point: point.budget),
         dict(sorted(too_small.items())),
@@ -182,23 +208,26 @@ def explore_budgets(
         tested.scored_rows,
         recipe.features,
         process,
+        float((counts * factors).max() / (counts @ factors)),
         min_accuracy,
+        recipe.class_weight,
+        float((counts @ factors) ** 2 / (counts @ factors**2) / counts.sum()),
     )
 
 
 def _trained(
-    split: Split, recipe: Recipe, budgets: list[int], pool: Executor
-) -> Iterator[tuple[int, Fit | str]]:
-    """Each budget and its result, as they are finished. Workers get only the training rows."""
+    rows: Dataset, recipe: Recipe, budgets: list[int], jobs: int | None, scheduler: str | None
+) -> Generator[tuple[int, Fit | str], None, None]:
+    """Each budget and its result, as they are finished. Workers get only these training rows."""
     # The largest take longest, so they start first.
-    pending = {
-        pool.submit(fit_or_refusal, split.training, replace(recipe, lut_budget=budget)): budget
-        for budget in reversed(budgets)
-    }
-    with progress.task("Training to each budget", len(pending)) as advance:
-        for future in as_completed(pending):
-            yield pending[future], future.result()
-            advance(1)
+    recipes = {budget: replace(recipe, lut_budget=budget) for budget in reversed(budgets)}
+    if scheduler is None and (cores() if jobs is None else jobs) == 1:
+        # Ctrl-C could not stop a thread.
+        yield from ((budget, fit_or_refusal(rows, each)) for budget, each in recipes.items())
+        return
+    with executor(jobs, scheduler) as pool:
+        pending = {pool.submit(fit_or_refusal, rows, each): n for n, each in recipes.items()}
+        yield from ((pending[future], future.result()) for future in as_completed(pending))
 
 
 def fit_or_refusal(dataset: Dataset, recipe: Recipe) -> Fit | str:
@@ -210,8 +239,9 @@ def fit_or_refusal(dataset: Dataset, recipe: Recipe) -> Fit | str:
 
 
 def _point(
-    budget: int, fit: Fit, validated: Split, tested: Split, features: int | None, tech: Technology
+    budget: int, fit: Fit, validated: Split, tested: Split, recipe: Recipe, tech: Technology
 ) -> BudgetPoint:
+    features = recipe.features
     _, vectors, validation = validated.score(fit, features)
     network, _, test = tested.score(fit, features)
     assert validation and fit.luts is not None
@@ -222,6 +252,20 @@ def _point(
         fit.luts,
         design.latency(),
         price(design, tech=tech, inputs=vectors.bits[:_ENERGY_VECTORS]).energy_nj,
-        validation.accuracy,
-        test.accuracy if test else None,
+        _accuracy(validation, recipe),
+        _accuracy(test, recipe) if test else None,
     )
+
+
+def _accuracy(scores: Scores, recipe: Recipe) -> float:
+    totals, right = scores.confusion.sum(axis=1), scores.confusion.diagonal()
+    factors = _factors(recipe, scores.labels, totals)
+    return float(right @ factors[: len(right)] / (totals @ factors))
+
+
+def _factors(recipe: Recipe, classes: list[str], totals: np.ndarray) -> np.ndarray:
+    """The weight of a row of each class. A class that training weighed may have no row here."""
+    named = recipe.class_weight if isinstance(recipe.class_weight, Mapping) else {}
+    absent = sorted(set(map(label_text, named)) - set(classes))
+    names, totals = np.array([*classes, *absent]), np.pad(totals, (0, len(absent)))
+    return class_factors(recipe.class_weight, names, totals)[: len(classes)]

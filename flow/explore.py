@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 from codonmesh.floorplan.cost.crossover import Family
+from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
@@ -153,7 +154,7 @@ class Exploration:
         return {
             "design": point.description,
             "style": point.hardware.style,
-            **{name: point.keywords.get(name) for name in ("mesh", "lanes", "bank")},
+            **{name: point.keywords.get(name) for name in ("mesh", "lanes", "bank", "latency")},
             "share": point.workload.share,
             **{name: getattr(shape, name) for name in names},
             **({"capacity": point.workload.capacity} if shape else {}),
@@ -162,6 +163,7 @@ class Exploration:
             "clocks_per_cycle": point.clocks,
             "area_time": point.area_time,
             "fmax_mhz": point.fmax_mhz,
+            "clock_mhz": point.clock_mhz,
             "area_ns": point.ns_per_cycle and point.area * point.ns_per_cycle,
             "energy_nj": point.energy_nj,
             "power_mw": point.power_mw,
@@ -242,6 +244,7 @@ def refined(
     """Add the neighbours of the leading meshes, until the same ones stay in the lead.
 
     A few lanes or PNs more or fewer may leave no lane idle, or fill the macros exactly.
+    Direct wiring loses half of its registers for as long as that makes it better.
     """
     tried = {(point.workload, point.hardware) for point in found.points}
     # Placing a network is slow, and area × time is smooth enough to be followed from one point.
@@ -254,11 +257,17 @@ def refined(
             for point in leaders
             for each in neighbours(point.workload, point.hardware, **vary)
         )
-        fresh = [pair for pair in dict.fromkeys(near) if pair not in tried]
+        wired = [p for p in found.candidates if isinstance(p, DirectPrice)]
+        shallower = (
+            (point.workload, replace(point.hardware, latency=latency))
+            for point in sorted(wired, key=found.goal.cost)[:1]
+            if (latency := point.half_latency)
+        )
+        fresh = [pair for pair in dict.fromkeys([*near, *shallower]) if pair not in tried]
         if not fresh:
             break
         tried.update(fresh)
-        points = [price_of(*pair, found.tech) for pair in progress.track(fresh, "Refining")]
+        points = _priced(fresh, found.tech, found.goal, "Refining")
         found = replace(found, points=[*found.points, *points])
     return found
 
@@ -269,8 +278,14 @@ def sweep(
     """Price each workload on its hardware. The first workload is the one asked about."""
     POINTS.check(sum(map(len, plans.values())))
     pairs = [(workload, each) for workload, hardware in plans.items() for each in hardware]
-    points = [price_of(*pair, tech) for pair in progress.track(pairs, "Exploring")]
-    return Exploration(next(iter(plans)), name, tech, goal, points)
+    return Exploration(next(iter(plans)), name, tech, goal, _priced(pairs, tech, goal, "Exploring"))
+
+
+def _priced(
+    pairs: Sequence[tuple[Workload, ChipOptions]], tech: Technology, goal: Goal, title: str
+) -> list[Price]:
+    points = (price_of(*pair, tech) for pair in progress.track(pairs, title))
+    return [replace(point, max_power=goal.max_power) for point in points]
 
 
 def _other_shapes(

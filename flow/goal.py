@@ -22,7 +22,8 @@ class Goal:
     """The least area × time; or the fastest within `max_area` or `max_power`, which is in mW; or
     the smallest within `max_clocks`; or the one with the `least_energy` within any of those.
 
-    Time is in seconds if the technology gives a clock rate, and otherwise in clocks.
+    Time is in seconds if the technology gives a clock rate, and otherwise in clocks. A design that
+    would pass `max_power` runs at a slower clock.
     """
 
     max_area: float | None = None

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.area import Liberty, Tech, price, technology
+from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
 from codonmesh.flow.sources import Source, check_seed, network_to_build
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
@@ -51,6 +52,7 @@ class Exported(Facts):
             "mean_hops": self.design.mean_hops,
             "rtl_bytes": self._rtl_bytes,
             "macros": self._macros,
+            "caution": self._caution,
             **self.destination.summary(),
         }
 
@@ -62,6 +64,7 @@ class Exported(Facts):
             "Network": f"{counted(network.cns, 'CN')}, {connections}",
             "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
             "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
+            **({"Caution": self._caution} if self._caution else {}),
             **({"Macros": macros} if macros else {}),
             **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
             **self.destination.facts(),
@@ -69,6 +72,10 @@ class Exported(Facts):
             "Data sheet": str(self.folder / DATASHEET),
             "To check it": f"{testbench_commands(top, bool(macros))[0]}, in that folder",
         }
+
+    @property
+    def _caution(self) -> str | None:
+        return self.design.fixed_point.caution if self.design.fixed_point else None
 
     @property
     def _macros(self) -> dict[str, int]:
@@ -113,8 +120,10 @@ def export_verilog(
     network = network_to_build(source, hardware)
     design, rtl = destination.build(network, hardware, process if for_technology else None)
     destination.try_own_memories(design, rtl)
-    priced = price(design, tech=process) if for_technology else None
-    rtl = as_priced(rtl, priced) if priced else rtl
+    priced = None
+    if for_technology:
+        priced = price_of(usual_workload(shape, design.network), design.options, process, design)
+        rtl = as_priced(rtl, priced)
     vectors = default_vectors(
         design.network, shape, TESTBENCH_VECTORS, seed, fixed=design.fixed_point
     )

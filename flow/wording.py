@@ -34,7 +34,8 @@ def speed_facts(price: Price) -> dict[str, str]:
         facts = {"Clock rate": f"{words}; {per_second(rate)} vectors a second"} | facts
     if price.energy_nj and price.power_mw:
         facts["Energy"] = (
-            f"{figure(price.energy_nj)} nJ per vector; {figure(price.power_mw)} mW at that rate"
+            f"{figure(price.energy_nj)} nJ per vector, without the clock tree; "
+            f"{figure(price.power_mw)} mW at that rate"
         )
     return facts
 
@@ -50,7 +51,8 @@ def per_second(rate: float) -> str:
 
 
 def point_words(point: Price) -> str:
-    rate = f" at {figure(point.fmax_mhz)} MHz" if point.fmax_mhz else ""
+    rate = f" at {figure(point.clock_mhz)} MHz" if point.clock_mhz else ""
+    rate += " (slowed for the power)" * (point.clock_mhz != point.fmax_mhz)
     energy = f", {figure(point.energy_nj)} nJ per vector" if point.energy_nj else ""
     return f"{figure(point.area)} mm², {figure(point.clocks)} clocks per cycle{rate}{energy}"
 
@@ -59,7 +61,7 @@ def point_columns(point: Price) -> dict[str, str]:
     """A point's figures for a table, by heading. All points of a technology have the same ones."""
     lacks = point.tech.lacks()
     columns: dict[str, float | None] = {"mm²": point.area, "Clocks": point.clocks}
-    columns |= {} if "clock rate" in lacks else {"MHz": point.fmax_mhz}
+    columns |= {} if "clock rate" in lacks else {"MHz": point.clock_mhz}
     columns[f"mm² × {point.tech.time_measure}"] = point.area * point.time
     columns |= {} if "energy" in lacks else {"nJ": point.energy_nj, "mW": point.power_mw}
     return {heading: figure(value or 0) for heading, value in columns.items()}

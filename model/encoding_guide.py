@@ -20,6 +20,7 @@ def encoding_description(
 
     `bits[i]` says when input bit i is 1: `column` indexes `columns`, and the test is one of
     `above` (a number), `equals` (a category) and `missing`. A date is days since 1970-01-01.
+    A cell that holds one of `missing` has no value.
     With a `fixed` encoder, each column also has its `code`, and each test of a code its `level`.
     """
     encoder = read_encoder(network)
@@ -30,7 +31,8 @@ def encoding_description(
         {"name": name, "kind": "text"} if text else {"name": name, "kind": "number", "fill": fill}
         for name, text, fill in zip(names, encoder.text, encoder.fill.tolist(), strict=True)
     ]
-    for column, unit in Reading.from_extras(network.extras).units.items():
+    reading = Reading.from_extras(network.extras)
+    for column, unit in reading.units.items():
         if column < encoder.width:
             columns[column]["unit"] = _unit_words(unit)
     tests = (encoder.source, encoder.rule, encoder.threshold, encoder.category)
@@ -46,6 +48,7 @@ def encoding_description(
     return {
         "inputs": network.inputs,
         "image": encoder.image.tolist() or None,
+        "missing": list(reading.missing),
         "columns": columns,
         "bits": bits,
         "classes": read_classes(network).tolist(),
@@ -80,6 +83,12 @@ def describe_encoding(
         inputs = _picture_codes(fixed) if encoder.image.size else _column_codes(fixed, reading)
     else:
         inputs = _pictures(encoder) if encoder.image.size else _columns(encoder, reading)
+    if reading.missing:
+        inputs.append(
+            f"\nA cell that holds {' or '.join(map(_code, reading.missing))} has no value."
+        )
+    if fixed and fixed.caution:
+        inputs.append(f"\n**Caution:** {_code(fixed.caution.replace('`', ''))}")
     source = "The field `class`" if by_index else f"The output bit{'' if lone else ' that is 1'}"
     return "\n".join(
         [

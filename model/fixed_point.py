@@ -4,7 +4,7 @@ A number x has the code floor((x - offset) / step), in doubles, held to 0 ... 2^
 A category's code is its index among the column's words, or their number if it is none of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,13 @@ import numpy as np
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
 from codonmesh.model.errors import InputError
-from codonmesh.model.grid import QUANTILES, choose_grid, code_of
+from codonmesh.model.grid import QUANTILES, Grid, choose_grid, code_of
 from codonmesh.model.limits import FEATURE_BITS
 from codonmesh.model.network import Network
+from codonmesh.model.words import listed
 
 _BLOCK_VALUES = 1 << 18
+_TOO_COARSE = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +30,7 @@ class FixedPoint:
     A cell with no value has its column's `gap_code`. A flag that is set overrules the code.
 
     The input *word* holds each column's code, the first lowest, and then the flags.
+    `misplaced` is each column's, as in `Grid`.
     """
 
     encoder: Encoder
@@ -35,6 +38,7 @@ class FixedPoint:
     step: np.ndarray
     offset: np.ndarray
     level: np.ndarray
+    misplaced: np.ndarray
 
     def __repr__(self) -> str:
         return f"<FixedPoint: {self.encoder.width:,} columns in a word of {self.word_bits:,} bits>"
@@ -93,6 +97,20 @@ class FixedPoint:
         tests = np.column_stack([self.encoder.source, self.encoder.rule, self.level])
         _, first, which = np.unique(tests, axis=0, return_index=True, return_inverse=True)
         return first[which.ravel()]
+
+    @property
+    def caution(self) -> str | None:
+        """A sentence on the columns that so few bits cannot resolve, if there are any."""
+        if not len(coarse := np.flatnonzero(self.misplaced > _TOO_COARSE).tolist()):
+            return None
+        names = self.encoder.columns.tolist() or range(1, self.encoder.width + 1)
+        columns = "the pixels" if self.encoder.image.size else "column "
+        columns += listed([str(names[at]) for at in coarse]) * (not self.encoder.image.size)
+        return (
+            f"{self.bits} bits are too few for {columns}: a threshold moves past "
+            f"{self.misplaced.max():.0%} of the training rows. Check the accuracy with "
+            f"`eval --features {self.bits}`; give more bits, or train on logarithms"
+        )
 
     def encode(self, dataset: Dataset) -> np.ndarray:
         """The words (rows, word bits) of data whose columns are in the encoder's order."""
@@ -155,7 +173,8 @@ def fixed_point(network: Network, bits: int) -> FixedPoint:
     if encoder is None:
         raise InputError("`features` needs a network with an encoder, as `train` makes from data")
     step, offset = np.ones(encoder.width), np.zeros(encoder.width)
-    level = np.zeros(encoder.inputs, np.int64)
+    level, misplaced = np.zeros(encoder.inputs, np.int64), np.zeros(encoder.width)
+    fill = encoder.fill.copy()
     quantiles = encoder.quantiles.reshape(-1, QUANTILES)
     compared = np.flatnonzero(encoder.rule == BitRule.ABOVE)
     compared = compared[np.argsort(encoder.source[compared], kind="stable")]
@@ -166,9 +185,21 @@ def fixed_point(network: Network, bits: int) -> FixedPoint:
         seen = quantiles[0 if encoder.image.size else column] if len(quantiles) else None
         grid = choose_grid(encoder.threshold[some], bits, grain, seen)
         columns = slice(None) if encoder.image.size else column
-        step[columns], offset[columns], level[some] = grid
+        step[columns], offset[columns], level[some], misplaced[columns] = grid
+        if not encoder.image.size:
+            fill[column] = _stand_in(fill[column], encoder.threshold[some], grid, bits)
     equals = np.flatnonzero(encoder.rule == BitRule.EQUALS)
     for column in np.unique(encoder.source[equals]).tolist():
         some = equals[encoder.source[equals] == column]
         level[some] = np.searchsorted(encoder.words(column), encoder.category[some])
-    return FixedPoint(encoder, bits, step, offset, level)
+    return FixedPoint(replace(encoder, fill=fill), bits, step, offset, level, misplaced)
+
+
+def _stand_in(fill: float, thresholds: np.ndarray, grid: Grid, bits: int) -> float:
+    """A number near `fill` whose code is above just the thresholds that `fill` is above."""
+    code = int(code_of(np.array(fill), np.array(grid.step), np.array(grid.offset), bits))
+    least = grid.levels[fill > thresholds].max(initial=0)
+    most = grid.levels[fill <= thresholds].min(initial=1 << bits) - 1
+    if least <= code <= most or least > most:
+        return fill
+    return float(grid.offset + (np.clip(code, least, most) + 0.5) * grid.step)

@@ -19,11 +19,15 @@ _FAR = 0.1
 
 
 class Grid(NamedTuple):
-    """A `step` and an `offset`, and for each threshold the least code that is above it."""
+    """A `step` and an `offset`, and for each threshold the least code that is above it.
+
+    `misplaced` is about the largest share of the training rows that a threshold has moved past.
+    """
 
     step: float
     offset: float
     levels: np.ndarray
+    misplaced: float
 
 
 def code_of(values: np.ndarray, step: np.ndarray, offset: np.ndarray, bits: int) -> np.ndarray:
@@ -35,11 +39,14 @@ def code_of(values: np.ndarray, step: np.ndarray, offset: np.ndarray, bits: int)
 def measure_grain(values: np.ndarray) -> float:
     """1 if all `values` are whole, 0.1 if they have one decimal, and so on; 0 if they have many."""
     values = values.astype(np.float64)
-    values = values[np.abs(values) < _LARGEST]
+    values = np.unique(values[np.abs(values) < _LARGEST])
+    differ = np.diff(values) > 1e-12 * np.abs(values[1:])
     for grain in GRAINS[:-1]:
         scaled = values / grain
-        # Single precision holds 5.1 only to seven digits.
-        if (np.abs(scaled - np.rint(scaled)) <= np.minimum(1e-3, 2e-7 * np.abs(scaled))).all():
+        whole = np.rint(scaled)
+        # Single precision holds 5.1 only to seven digits, but values that differ must stay apart.
+        is_near = np.abs(scaled - whole) <= np.minimum(1e-3, 2e-7 * np.abs(scaled))
+        if is_near.all() and np.diff(whole)[differ].all():
             return grain
     return 0.0
 
@@ -81,9 +88,10 @@ def choose_grid(
         moved = offset + levels * step
         distance = np.minimum(np.abs(moved - cuts) / spread, 1)
     below = partial(np.interp, xp=quantiles, fp=np.linspace(0, 1, len(quantiles)))
-    loss = np.linalg.norm(np.abs(below(moved) - below(cuts)) + _FAR * distance, axis=1)
-    best = np.argmin(loss.round(9))
-    return Grid(step[best, 0], offset[best, 0], levels[best].astype(np.int64)[which])
+    passed = np.abs(below(moved) - below(cuts))
+    best = np.argmin(np.linalg.norm(passed + _FAR * distance, axis=1).round(9))
+    chosen = levels[best].astype(np.int64)[which]
+    return Grid(step[best, 0], offset[best, 0], chosen, float(passed[best].max()))
 
 
 def _candidates(

@@ -117,6 +117,7 @@ def flip_flop_terms(rows: int, bits: int, ports: int) -> dict[str, int]:
     return {
         "held bits": (rows + ports) * bits,
         "read bits": (rows - 1) * bits * ports,
+        "memories": 1,
         "rows": rows,
         "read rows": (rows - 1) * ports,
     }

@@ -48,13 +48,15 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
     return int(fixed.widths[columns].sum() + flags), design.result_bits
 
 
-def port_clocks(design: Design) -> int:
+def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
     """The clocks for which one vector keeps the bus busy, with a read of STATUS for each beat."""
-    if isinstance(design, DirectDesign):
-        writes, reads = (-(-bits // WORD) for bits in (design.input_bits, design.result_bits))
-        beats = 2
+    if isinstance(design, Shape):
+        bits = direct_beat_bits(design) if hardware.direct else (design.cns, design.cns)
+    elif isinstance(design, DirectDesign):
+        bits = design.input_bits, design.result_bits
     else:
-        # A command comes before the input words, and a status after the output words.
-        writes, reads = 1 + len(design.layout.input_order), len(design.layout.output_order) + 1
-        beats = writes + reads
+        bits = design.layout.input_order.size, design.layout.output_order.size
+    # On a mesh a command comes before the input words, and a status after the output words.
+    writes, reads = (-(-each // WORD) + (not hardware.direct) for each in bits)
+    beats = 2 if hardware.direct else writes + reads
     return _CLOCKS_PER_WRITE * writes + _CLOCKS_PER_READ * (reads + beats)

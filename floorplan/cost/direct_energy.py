@@ -55,7 +55,11 @@ def direct_work(priced: "DirectPrice") -> Iterator[Work]:
         },
         wire=workload.wires.routed * workload.cns * priced.pitch * rates.taps,
     )
-    clocks = priced.clocks_per_vector * cells_of("direct", priced.terms).flip_flops
+    # A stage loads once in each cycle, and a stream's second cycle is not run.
+    flip_flops = cells_of("direct", priced.terms).flip_flops
+    passes = 1 if priced.design and priced.design.streaming else workload.cycles_per_vector
+    control = priced.terms["control registers"] + priced.terms["stages"]
+    clocked = {"flip-flops": passes * flip_flops, "control": priced.clocks_per_vector * control}
     logic = {
         "operands": sizes["operands"] * rates.entries,
         "counters by operands": sizes["counters"] * rates.entries,
@@ -63,4 +67,4 @@ def direct_work(priced: "DirectPrice") -> Iterator[Work]:
         "encoder": sizes["encoder"] * _CODE_CHANGES,
         "others": sizes["others"] * sums,
     }
-    yield Work("logic", "direct", "logic", {"flip-flops": clocks}, logic, flip_flop_clocks=clocks)
+    yield Work("logic", "direct", "logic", clocked, logic, priced.clocks_per_vector * flip_flops)

@@ -43,7 +43,7 @@ class Tally(defaultdict[str, float]):
 
 
 def direct_terms(design: DirectDesign) -> Tally:
-    tally, network, clocking = Tally(), design.network, design.clocking
+    tally, network = Tally(), design.network
     varies = np.concatenate([np.ones(network.inputs, bool), *map(_varies, design.levels)])
     if design.fixed_point:
         tally.add(encoder_terms(design.fixed_point, design.used_inputs))
@@ -54,21 +54,19 @@ def direct_terms(design: DirectDesign) -> Tally:
     tally["state registers"] += design.outer_register_bits
     watched = network.cns * design.counts_cycles
     if not design.streaming:
-        tally.pop("resets", None)
         tally.add(feedback_terms(design.stages, watched))
         return tally
-    clocks = sum(clocking.registered)
-    tally["control registers"] = 2 * clocks + 4 if clocking.stalls else clocks
+    tally["stages"] = stages = design.clocking.stages
+    tally["control registers"] = stages if design.is_plain else 2 * stages + 4
     tally["watched bits"] = watched
-    if clocking.stalls:
-        tally["enables"] = tally.registers
+    if not design.is_plain:
         tally["queue bits"] = design.result_bits
     return tally
 
 
 def feedback_terms(stages: int, watched: int) -> dict[str, float]:
     """What surrounds the datapath. `watched` bits are compared with those of the cycle before."""
-    return {"control registers": stages.bit_length() + 12, "fed-back bits": watched}
+    return {"stages": stages, "control registers": stages + 12, "fed-back bits": watched}
 
 
 def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.ndarray) -> Tally:
@@ -92,7 +90,7 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
     summed = plan.sums_ready - plan.start
     after_lookup = clocking.part(plan.lookup_steps, summed - plan.lookup_steps)
     # A stream's sums wait in a delay line, and then in the two places of any queue.
-    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * clocking.stalls
+    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * (not design.is_plain)
     copies *= plan.gives_sums and design.streaming
     for adder, members in plan.adders.items():
         operands, count = list(map(float, adder.columns)), float(len(members))
@@ -231,7 +229,6 @@ def adder_logic(
     `operand_bits` counts, for each weight, the operands' bits that are not always 0.
     CNs that share an adder differ in which bits those are, so each has a chance of being in use.
     `alike` is the chance that two are the same signal, which leaves little of their counter.
-    The "resets" exist only in a stream.
     """
     tally, used = Tally(), [*operand_bits, *[0.0] * plan.width][: plan.width]
     for number, layer in enumerate(plan.layers):
@@ -260,7 +257,6 @@ def adder_logic(
             after = plan.heights[number + 1]
             low = next((w for w, height in enumerate(after) if height > 1), plan.width - 1)
             tally["counter registers"] += sum(used[low * only_sign :])
-            tally["resets"] += sum(waits[low * only_sign :]) / 2
     sum_bits = used[-1] if only_sign else sum(used)
     padding = clocking.clocks(plan.steps, len(clocking.registered) - 1) * clocking.streaming
     tally["counter registers"] += sum_bits * padding

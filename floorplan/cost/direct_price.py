@@ -20,7 +20,7 @@ from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct import stages
 from codonmesh.floorplan.direct.sketch import direct_sketch
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import LATENCY, ChipOptions
 from codonmesh.floorplan.workload import Workload
 
 
@@ -58,7 +58,16 @@ class DirectPrice(Price):
 
     @property
     def description(self) -> str:
-        return "direct wiring"
+        return "direct wiring" + f", latency {self.hardware.latency}" * bool(self.hardware.latency)
+
+    @property
+    def half_latency(self) -> int | None:
+        """The `latency` that leaves half of the stages, unless there is only one."""
+        if self.design and self.design.streaming:
+            return self.design.latency() // 2 or None
+        cycles = (self.workload.network or self.workload.nearest_shape).cycles
+        stages = int(self.terms["stages"]) // 2
+        return min(LATENCY.most, cycles * (stages + 1) + 1) if stages else None
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -93,8 +102,8 @@ class DirectPrice(Price):
 
     def paths(self) -> Iterable[LogicPath]:
         yield from self.pipeline.paths(self.workload.wires.longest * self.pitch)
-        held = self.terms.get("enables", 0) * (not self.tech.clock_gate)
-        if self.hardware.port != "plain":
+        held = self.terms.registers / max(1, self.terms["stages"]) * (not self.tech.clock_gate)
+        if held or self.hardware.port != "plain":
             yield control_path(held + self.terms.get("queue bits", self.workload.cns))
 
     def work(self) -> Iterable[Work]:

@@ -137,11 +137,12 @@ def _memory_work(
     parts = parts if built.banks else [(memory.depth, memory.width)]
     rows, held = sum(count for count, _ in parts), sum(count * bits for count, bits in parts)
     narrow = [(count, bits) for count, bits in parts if bits < FEWEST_GATED_BITS]
-    gates = rows - sum(count for count, _ in narrow) + len(parts)
+    row_gates = rows - sum(count for count, _ in narrow)
     bits = held / memory.depth
+    # One gate stands before all rows, and one before the register of each port.
     clocked: Terms = {
-        "flip-flops with no gate": clocks * sum(count * bits for count, bits in narrow),
-        "clock gates": clocks * gates,
+        "flip-flops with no gate": used.writes * sum(count * bits for count, bits in narrow),
+        "clock gates": clocks * 2 * len(parts) + used.writes * row_gates,
         "bits": (used.reads * ports + used.writes) * bits,
     }
     # A memory with one row is read at one address.

@@ -47,6 +47,8 @@ PARTS = {
     "gaps": "Gaps left by packing",
     "metal": "Metal beyond the cells",
 }
+# So that rounding never takes the power past its limit.
+_JUST_UNDER = 1 - 1e-9
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Price(ABC):
 
     `design` is the fitted network, or None for a shape in closed form. `chip` has a mesh's
     capacities. The `synthesized_` areas are what Yosys measured, if it was asked to.
+    The clock runs at `fmax_mhz`, or slower if that keeps the power within `max_power`, in mW.
     """
 
     workload: Workload
@@ -90,12 +93,14 @@ class Price(ABC):
     chip: Chip | None = None
     defects: float = DEFAULT_DEFECTS
     spares: int | None = None
+    max_power: float | None = None
     synthesized_logic_mm2: float | None = None
     synthesized_netlist_mm2: float | None = None
 
     def __post_init__(self) -> None:
-        if self.design and self.hardware.port == "axi-lite":
-            bus = port_clocks(self.design) / self.workload.activity.cycles_per_vector
+        if self.hardware.port == "axi-lite":
+            bus: float = port_clocks(self.design or self.workload.nearest_shape, self.hardware)
+            bus /= self.workload.cycles_per_vector
             object.__setattr__(self, "clocks_per_cycle", max(self.clocks_per_cycle, bus))
 
     @classmethod
@@ -264,9 +269,18 @@ class Price(ABC):
     def fmax_mhz(self) -> float | None:
         return self.period_ns and 1e3 / self.period_ns
 
+    @cached_property
+    def clock_mhz(self) -> float | None:
+        """The rate at which it runs. No rate helps a die that leaks more than `max_power`."""
+        if not (self.max_power and self.fmax_mhz and self._dynamic_nj):
+            return self.fmax_mhz
+        spare_mw = self.max_power * _JUST_UNDER - self._leakage_nw / 1e6
+        allowed = spare_mw * self.clocks_per_vector / sum(self._dynamic_nj.values())
+        return min(self.fmax_mhz, allowed) if allowed > 0 else self.fmax_mhz
+
     @property
     def ns_per_cycle(self) -> float | None:
-        return self.period_ns and self.period_ns * self.clocks_per_cycle
+        return self.clock_mhz and 1e3 / self.clock_mhz * self.clocks_per_cycle
 
     @property
     def time(self) -> float:
@@ -279,18 +293,27 @@ class Price(ABC):
 
     @property
     def vectors_per_second(self) -> float | None:
-        """With vectors back to back, at `fmax_mhz`."""
-        return self.period_ns and 1e9 / (self.period_ns * self.clocks_per_vector)
+        """With vectors back to back, at `clock_mhz`."""
+        return self.clock_mhz and 1e6 * self.clock_mhz / self.clocks_per_vector
+
+    @cached_property
+    def _dynamic_nj(self) -> Mapping[str, float] | None:
+        if "energy" in self.lacks:
+            return None
+        return {part: pj / 1e3 for part, pj in dynamic_energy(self.work(), self.tech).items()}
+
+    @property
+    def _leakage_nw(self) -> float:
+        assert self.tech.power
+        in_macros = sum(macro.leakage * count for macro, count in self._all_macros.items())
+        return self.tech.power.leakage * self.cells_mm2 * 1e6 + in_macros
 
     @cached_property
     def energy_parts_nj(self) -> Mapping[str, float] | None:
         """For one vector, at that rate."""
-        power, rate = self.tech.power, self.vectors_per_second
-        if "energy" in self.lacks or not (power and rate):
+        if not (self._dynamic_nj and (rate := self.vectors_per_second)):
             return None
-        parts = {part: pj / 1e3 for part, pj in dynamic_energy(self.work(), self.tech).items()}
-        in_macros = sum(macro.leakage * count for macro, count in self._all_macros.items())
-        return parts | {"leakage": (power.leakage * self.cells_mm2 * 1e6 + in_macros) / rate}
+        return {**self._dynamic_nj, "leakage": self._leakage_nw / rate}
 
     @property
     def energy_nj(self) -> float | None:

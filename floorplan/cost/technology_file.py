@@ -122,7 +122,7 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         assumed = [
             f"{key} = {defaults[key]}"
             for key in defaults
-            if key not in given and (defaults[key] or key == "halo")
+            if key not in given and (defaults[key] or key in ("halo", "leakage"))
         ]
         if scaled := [key for key in GATES if key in defaults and key not in given]:
             assumed.append(f"{', '.join(scaled)} in their usual ratios to nand2")
@@ -152,7 +152,8 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
 def _clock_gate(given: Any) -> ClockGate:
     if not isinstance(given, dict):
         raise InputError("clock_gate must be a table")
-    _refuse_unknown(given, list(_CLOCK_GATE_KEYS), "[clock_gate]")
+    _refuse_unknown(given, [*_CLOCK_GATE_KEYS, "source"], "[clock_gate]")
+    given.pop("source", None)
     return ClockGate(**_filled(given, _CLOCK_GATE_KEYS, "clock_gate."))
 
 

@@ -16,12 +16,12 @@ class Clocking:
     """Whether the values at each time are `registered`.
 
     A `streaming` pipeline takes a vector every clock, so its values need delay lines. In any other,
-    the inputs hold still until the result is out. One that `stalls` has an enable on each register.
+    the inputs hold still until the result is out. A *stage* is the registers of one time. It loads
+    only when a vector reaches it.
     """
 
     registered: tuple[bool, ...]
     streaming: bool = False
-    stalls: bool = False
 
     def part(self, start: int, steps: int) -> "Clocking":
         """The clocking of so many `steps` from time `start`, which becomes their time 0."""
@@ -34,6 +34,14 @@ class Clocking:
     def clocks(self, since: int, until: int) -> int:
         """The registers between the values of two times."""
         return self._clocks_until[until] - self._clocks_until[since]
+
+    def stages_until(self, time: int) -> int:
+        """The stages up to a time and at it. Inputs that hold still are no stage."""
+        return self.clocks(0, time) + (self.registered[0] and self.streaming)
+
+    @property
+    def stages(self) -> int:
+        return self.stages_until(len(self.registered) - 1) if self.registered else 0
 
     def register_bits(self, held: Sequence[int]) -> int:
         """The flip-flops of steps from time 0 that hand on so many bits each."""

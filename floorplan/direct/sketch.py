@@ -90,7 +90,6 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     adding = clocking.part(len(lookup), adder.steps)
     tally.add(adder_logic(adder, operands, adding)[0], shape.cns * varying)
     tally.add(pool_terms(pool, clocking.part(len(lookup) + adder.steps, pool.steps)), varying > 0)
-    tally.pop("resets", None)
     tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
     tables = [table_step(shape.order, shape.bits, shape.codons * shape.order)] * len(lookup)
     steps = with_taps([*tables, *adder_steps(adder), *pool_steps(pool)])

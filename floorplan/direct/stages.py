@@ -184,7 +184,7 @@ class DirectDesign:
         # A stream ends in its queue, which is one more step and register.
         depths = self.depths + [1] * (not self.is_plain)
         registered = spread_registers(depths, self.options.latency or len(depths))
-        return Clocking(registered[: len(self.depths)], streaming=True, stalls=not self.is_plain)
+        return Clocking(registered[: len(self.depths)], streaming=True)
 
     @property
     def stages(self) -> int:

@@ -75,7 +75,7 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     ]
     texts = {SCRIPT: "\n".join(script) + "\n"}
     if rows_map:
-        texts[rows_map] = decoded_rows_map()
+        texts[rows_map] = decoded_rows_map(priced.tech.clock_gate)
     if tech.clock_gate:
         texts[GATE_MAP] = clock_gate_map(tech.clock_gate)
     if macros:

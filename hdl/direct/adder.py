@@ -42,27 +42,15 @@ def adder_module(
                     made[weight].append(bit)
         for weight, source in enumerate(sources):
             # Bits that have waited go first, so that none waits long.
-            waiting, net = source.bits, f"layer{number}_column{weight}"
-            bits, constant[weight] = cat([waiting, *made[weight]]), source.constant
-            if not ends_step:
-                columns[weight] = stages.wire(bits, net)
-            elif waiting and clocking.streaming and _is_second_register(clocking, time):
-                held = stages.at(time, waiting, f"{net}_waiting", reset=True)
-                fresh = stages.at(time, cat(made[weight]), f"{net}_fresh")
-                columns[weight] = stages.wire(cat([held, fresh]), net)
-            else:
-                columns[weight] = stages.at(time, bits, net)
+            bits, constant[weight] = cat([source.bits, *made[weight]]), source.constant
+            net = f"layer{number}_column{weight}"
+            columns[weight] = stages.at(time, bits, net) if ends_step else stages.wire(bits, net)
     digits = [own or fixed or _ZERO for own, fixed in zip(columns, constant, strict=True)]
     total = stages.wire(digits[-1] if only_top else cat(digits), "total")
     end = len(clocking.registered) - 1
     stages.output("sum", stages.later(total, start + plan.steps, end))
     purpose = f"Adds {counted(len(plan.masks), 'operand')} and a constant"
     return stages.finish(name, f"{purpose}, in {counted(clocking.clocks(0, end), 'clock')}.")
-
-
-def _is_second_register(clocking: Clocking, time: int) -> bool:
-    """Bits that wait have a reset in every other register, so they form no shift register."""
-    return clocking.registered[time] and clocking.clocks(0, time) % 2 == 0
 
 
 def offset_port(plan: AdderPlan, offset: int) -> Bits:

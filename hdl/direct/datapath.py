@@ -25,7 +25,7 @@ class Datapath:
     Ports
     -----
     word : in
-        The input word. A stream takes it at every clock at which it advances.
+        The input word. A stream takes it when its first stage loads.
     start, again : in
         Only with feedback: take the word and the initial state, or take the last cycle's bits.
     bits and sums, or winner : out

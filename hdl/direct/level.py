@@ -79,7 +79,7 @@ class LevelLogic:
                 kind, width = ("fires", 1) if plan.only_sign else ("sum", plan.width)
                 sums[cn] = stages.declare("wire", f"{self._name}_{kind}{cn}", width)
                 inputs = {"operands": operands, "offset": offset_port(adder, int(plan.offsets[cn]))}
-                stages.instance(part, name, inputs, {"sum": sums[cn]})
+                stages.instance(part, name, inputs, {"sum": sums[cn]}, plan.start)
         return [sums[cn] for cn in plan.cns.tolist()]
 
     def _winners(self) -> list[Net]:
@@ -96,5 +96,6 @@ class LevelLogic:
             number, members = plan.cns[first] // pool.size, cat(keys[first : first + pool.size])
             winners.append(stages.declare("wire", f"{self._name}_winners{number}", width))
             name = f"{self._name}_pool{number}"
-            stages.instance(module.part, name, {"keys": members}, {"winners": winners[-1]})
+            outputs = {"winners": winners[-1]}
+            stages.instance(module.part, name, {"keys": members}, outputs, plan.sums_ready)
         return winners

@@ -1,4 +1,4 @@
-"""One Verilog module of a pipeline that stalls as a whole: registers, delay lines, instances."""
+"""One Verilog module of a pipeline: registers, delay lines, instances."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,26 +8,23 @@ from codonmesh.floorplan.direct.clocking import Clocking
 from codonmesh.floorplan.direct.stages import GROUP
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat
 
-# With a reset at these taps, the first ten clocks of a delay line stay flip-flops.
-_RESET_TAPS = (2, 5, 8)
-_CONTROLS = ("clk", "rst", "advance")
 _READ = re.compile(r"(?<![\w'])([a-z]\w*)(?:\[(\d+)(?::(\d+))?\])?")
 _UNUSED_PER_WIRE = 1024
 
 
 @dataclass(frozen=True)
 class Part:
-    """A finished module: its name, its Verilog, and which of `clk`, `rst` and `advance` it has."""
+    """A finished module: its name, its Verilog, and the `stages` for which it has `loads`."""
 
     name: str
     verilog: str
-    controls: tuple[str, ...]
+    stages: int
 
 
 class Stages:
     """Collects the ports and statements of a module, whose times are those of `clocking`.
 
-    In a pipeline that stalls, every register waits while `advance` is low.
+    A module with registers has the ports `clk` and `loads`, whose bit n enables stage n.
     """
 
     def __init__(self, clocking: Clocking) -> None:
@@ -38,6 +35,7 @@ class Stages:
         self._delay_lines: dict[str, list[Sliceable]] = {}
         self._widths: dict[str, int] = {}
         self._read: list[str] = []
+        self._loads = Net("loads", clocking.stages)
 
     def input(self, name: str, width: int) -> Sliceable:
         if not width:
@@ -71,31 +69,25 @@ class Stages:
         self._statements.append(line + f"  // {note}" * bool(note))
         return self._net(name, len(value))
 
-    def update(self, register: Bits, *choices: tuple[object, Bits]) -> None:
-        """At each clock, take the value of the first (condition, value) that holds or is None."""
+    def update(self, register: Bits, *choices: tuple[Bits, Bits]) -> None:
+        """At each clock, take the value of the first (condition, value) that holds."""
         tests = (
-            (f"if ({self._reading(condition)}) " if condition else "")
-            + f"{register} <= {self._reading(value)};"
+            f"if ({self._reading(condition)}) {register} <= {self._reading(value)};"
             for condition, value in choices
         )
         self._statements.append(f"always @(posedge {self._reading('clk')}) {' else '.join(tests)}")
 
-    def at(self, time: int, value: Bits, name: str, *, reset: bool = False) -> Sliceable:
-        """`value` as the result of the step that leads to `time`: in a register, if that has one.
-
-        Data needs no `reset`, but FPGA tools turn three plain registers in a row into a shift
-        register, which takes a LUT, so a stream's short waits get one.
-        """
+    def at(self, time: int, value: Bits, name: str) -> Sliceable:
+        """`value` as the result of the step that leads to `time`, in a register if it has one."""
         if not self.clocking.registered[time]:
             return self.wire(value, name)
-        return self._register(value, name, reset)
+        return self._register(value, name, self.clocking.stages_until(time) - 1)
 
-    def _register(self, value: Bits, name: str, reset: bool) -> Sliceable:
+    def _register(self, value: Bits, name: str, stage: int) -> Sliceable:
         if not value:
             return NOTHING
         register = self.declare("reg", name, len(value))
-        clearing = [("rst", Constant(0, len(value)))] * (reset and self.clocking.streaming)
-        self.update(register, *clearing, ("advance" if self.clocking.stalls else None, value))
+        self.update(register, (self._loads[stage], value))
         return register
 
     def words(self, time: int, bits: Sequence[Bits], name: str) -> list[Sliceable]:
@@ -111,7 +103,8 @@ class Stages:
             self.clocking.clocks(since, until),
         )
         for tap in range(len(line), clocks + 1):
-            line.append(self._register(line[-1], f"{value.name}_d{tap}", tap in _RESET_TAPS))
+            stage = self.clocking.stages_until(since) + tap - 1
+            line.append(self._register(line[-1], f"{value.name}_d{tap}", stage))
         return line[clocks]
 
     def any_set(self, time: int, words: Sequence[Bits], name: str) -> Sliceable:
@@ -122,11 +115,21 @@ class Stages:
         return self.any_set(time + 1, flags, f"{name}_all")
 
     def instance(
-        self, part: Part, name: str, inputs: Mapping[str, Bits], outputs: Mapping[str, Bits]
+        self,
+        part: Part,
+        name: str,
+        inputs: Mapping[str, Bits],
+        outputs: Mapping[str, Bits],
+        time: int = 0,
     ) -> None:
-        """Use another module that `Stages` wrote. It has no port for an input of no bits."""
-        self.parts[part.name] = part
-        controls = ", ".join(f".{port}({self._reading(port)})" for port in part.controls)
+        """Use another module that `Stages` wrote, whose time 0 is this one's `time`.
+
+        It has no port for an input of no bits.
+        """
+        self.parts[part.name], controls = part, ""
+        if part.stages:
+            loads = self._loads[self.clocking.stages_until(time) :][: part.stages]
+            controls = f".clk({self._reading('clk')}), .loads({self._reading(loads)})"
         wiring = [f".{port}({self._reading(value)})" for port, value in inputs.items() if value]
         wiring += [f".{port}({net})" for port, net in outputs.items()]
         ports = ",\n    ".join(filter(None, [controls, *wiring]))
@@ -135,15 +138,18 @@ class Stages:
     def finish(self, name: str, purpose: str) -> Part:
         """The module, under a comment that gives its `purpose`."""
         reads = {found for text in self._read for found in _READ.findall(text)}
-        controls = tuple(port for port in _CONTROLS if (port, "", "") in reads)
-        ports = ",\n  ".join([*(f"input wire {port}" for port in controls), *self._ports])
+        stages = self.clocking.stages * (("clk", "", "") in reads)
+        if stages:
+            self._ports[:0] = ["input wire clk", f"input wire{_range(stages)} loads"]
+            self._net("loads", stages)
+        ports = ",\n  ".join(self._ports)
         lines = [f"// {purpose}\nmodule {name}(\n  {ports}\n);", *self._statements]
         if unused := list(self._unread(reads)):
             lines.append("// Nothing needs these bits. Linters know that by the name.")
         for number, first in enumerate(range(0, len(unused), _UNUSED_PER_WIRE)):
             some = cat(unused[first : first + _UNUSED_PER_WIRE])
             lines.append(f"wire{_range(len(some))} unused{number} = {some};")
-        return Part(name, "\n  ".join(lines) + "\nendmodule\n", controls)
+        return Part(name, "\n  ".join(lines) + "\nendmodule\n", stages)
 
     def _net(self, name: str, width: int) -> Net:
         self._widths[name] = width

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ResetSignal, Signal, Value
+from amaranth.hdl import Cat, ClockSignal, Instance, Module, ResetSignal, Signal, Value
 from amaranth.lib import wiring
 
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -33,13 +33,15 @@ class DirectTop(wiring.Component):
         return m
 
     def _add_datapath(
-        self, m: Module, *, advance: Value | None = None, cycles: Value | None = None, **more: Value
+        self, m: Module, loads: Value, *, cycles: Value | None = None, **more: Value
     ) -> tuple[Value, Signal]:
-        """The result word, with any count of `cycles`; and whether the cycle changed any bit."""
+        """The result word, with any count of `cycles`; and whether the cycle changed any bit.
+
+        `loads` has a bit for each stage.
+        """
         layout, changed = result_layout(self._design), Signal(name="changed")
         fields = {name: Signal(at.width, name=name) for name, at in layout if name != "cycles"}
-        controls = {"clk": ClockSignal(), "rst": ResetSignal(), "advance": advance}
-        inputs = {name: controls[name] for name in self._datapath.controls}
+        inputs = {"clk": ClockSignal(), "loads": loads} if self._datapath.stages else {}
         outputs = fields | ({"changed": changed} if self._design.counts_cycles else {})
         m.submodules.datapath = Instance(
             self._datapath.name,
@@ -52,32 +54,31 @@ class DirectTop(wiring.Component):
         return Cat(fields.get(name, cycles) for name, _ in layout), changed
 
     def _beside_datapath(self, m: Module, bit: Value, name: str) -> Value:
-        """A bit of the input port, as many clocks later as the datapath takes."""
-        clocks = sum(self._design.clocking.registered)
-        if not clocks:
+        """A bit of the input port as it is before each stage, and then after the last."""
+        if not (stages := self._design.clocking.stages):
             return bit
-        line = Signal(clocks, name=name)
+        line = Signal(stages, name=name)
         m.d.sync += line.eq(Cat(bit, line))
-        return line[-1]
+        return Cat(bit, line)
 
     def _plain(self, m: Module) -> None:
         """The pipeline never stops, so whoever takes the results must keep up."""
         valid = self._beside_datapath(m, self.s_axis_tvalid, "valid")
         m.d.comb += [
-            self.m_axis_tdata.eq(self._add_datapath(m)[0]),
-            self.m_axis_tvalid.eq(valid & ~ResetSignal()),
+            self.m_axis_tdata.eq(self._add_datapath(m, valid[:-1])[0]),
+            self.m_axis_tvalid.eq(valid[-1] & ~ResetSignal()),
         ]
 
     def _stream(self, m: Module) -> None:
         """The pipeline moves whenever the queue behind it has room."""
         m.submodules.queue = queue = Queue(1 + self._design.result_bits)
-        result, _ = self._add_datapath(m, advance=queue.i.ready)
         with m.If(queue.i.ready):
             valid = self._beside_datapath(m, self.s_axis_tvalid, "valid")
-            last = self._beside_datapath(m, self.s_axis_tlast, "last")
+            last = self._beside_datapath(m, self.s_axis_tlast, "last")[-1]
+        result, _ = self._add_datapath(m, valid[:-1] & queue.i.ready.replicate(len(valid) - 1))
         drive_handshakes(m, self, ready=queue.i.ready, valid=queue.o.valid)
         m.d.comb += [
-            queue.i.valid.eq(valid),
+            queue.i.valid.eq(valid[-1]),
             queue.i.payload.eq(Cat(result, last)),
             queue.o.ready.eq(self.m_axis_tready),
             self.m_axis_tdata.eq(queue.o.payload[:-1]),
@@ -90,17 +91,21 @@ class DirectTop(wiring.Component):
         idle = Signal(init=1)
         done = Signal()
         cycle_ends = Signal()
+        start = Signal()
         again = Signal()
-        timer = Signal(range(design.clocks_per_cycle))
+        # One bit is set, that of the stage whose turn it is.
+        turn = Signal(design.stages)
         cycles = Signal(design.cycle_bits, reset_less=True)
         may_go_on = Signal(reset_less=True)
-        result, changed = self._add_datapath(m, cycles=cycles, start=idle, again=again)
+        result, changed = self._add_datapath(m, turn, cycles=cycles, start=start, again=again)
         drive_handshakes(m, self, ready=idle, valid=done)
-        m.d.comb += [again.eq(cycle_ends & changed & may_go_on), self.m_axis_tdata.eq(result)]
-        working = ~idle & ~done & ~cycle_ends
+        m.d.comb += [
+            start.eq(idle & self.s_axis_tvalid),
+            again.eq(cycle_ends & changed & may_go_on),
+            self.m_axis_tdata.eq(result),
+        ]
         m.d.sync += [
-            timer.eq(Mux(working, timer + 1, 0)),
-            cycle_ends.eq(working & (timer == design.stages - 1)),
+            Cat(turn, cycle_ends).eq(Cat(start | again, turn)),
             may_go_on.eq(cycles != design.network.cycles),
         ]
         with m.If(idle):

@@ -49,7 +49,7 @@ class Pool:
             self._counters[clocking] = adder_module(module, counter, clocking, only_top=True)
         excess = stages.declare("wire", f"{name}_too_many", 1)
         inputs = {"operands": bits, "offset": offset_port(counter, self._plan.allowance)}
-        stages.instance(self._counters[clocking], name, inputs, {"sum": excess})
+        stages.instance(self._counters[clocking], name, inputs, {"sum": excess}, time)
         return excess
 
     def _greater(self, a: Sliceable, b: Sliceable, name: str) -> Bits:
@@ -79,10 +79,8 @@ class Pool:
                     upset = self._greater(other_key, own_key, f"{name}_upset")
                     key = mux(upset, other_key, key)
                     index = mux(upset, other_index, index) if index else index
-                # A key that sits out rounds would otherwise become a shift register.
-                waits = len(pair) == 1 and stages.clocking.clocks(0, time) % 2 == 0
-                index = stages.at(time, cat([index, upset]), f"{name}_index", reset=waits)
-                field.append((stages.at(time, key, f"{name}_key", reset=waits), index))
+                index = stages.at(time, cat([index, upset]), f"{name}_index")
+                field.append((stages.at(time, key, f"{name}_key"), index))
         return stages.at(self._plan.steps, self._final(field), "winner")
 
     def _final(self, field: list[tuple[Sliceable, Bits]]) -> Bits:

@@ -28,9 +28,9 @@ def gating_script(gate: ClockGate, map_file: str) -> list[str]:
     ]
 
 
-def decoded_rows_map() -> str:
+def decoded_rows_map(gate: ClockGate | None) -> str:
     """The Verilog that `decoding_script` reads."""
-    return render(__package__, "decoded_rows.v.j2")
+    return render(__package__, "decoded_rows.v.j2", gate=gate)
 
 
 def decoding_script(map_file: str) -> list[str]:

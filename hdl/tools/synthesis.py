@@ -122,7 +122,7 @@ def synthesize(rtl: Rtl, tech: Technology, macros: str | None = None) -> Synthes
     with progress.task("Synthesising"):
         libraries = {_LIBRARY: tech.liberty or area_liberty(tech)}
         found = _statistics(
-            files | {"macros.v": macros or "", _ROWS_MAP: decoded_rows_map()}, libraries, script
+            files | {"macros.v": macros or "", _ROWS_MAP: decoded_rows_map(gate)}, libraries, script
         )
     for name, gated in found.get("gated", {}).get("modules", {}).items():
         if gated["num_cells"]:

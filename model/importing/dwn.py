@@ -27,24 +27,33 @@ _UNUSED = "_LUTLayer__dummy_mapping"
 
 @checked_arguments
 def from_dwn(
-    state: Mapping[str, Any], thresholds: ArrayLike | None, classes: int | Iterable[object]
+    state: Mapping[str, Any],
+    thresholds: ArrayLike | None,
+    classes: int | Iterable[object],
+    *,
+    inputs: int | None = None,
 ) -> Network:
     """The network that answers exactly as a DWN does, from its `state_dict` of arrays or tensors.
 
     `thresholds` are its thermometer's, (features, bits), or None for a model that is given bits.
+    The number of those is `inputs`, which fixed wiring does not show.
     `classes` is their number, or their names. The network's input bits are the DWN's, in order.
     """
     layers = _layer_names(state)
-    encoder = None if thresholds is None else _thermometer(thresholds)
+    if inputs is not None and thresholds is not None:
+        raise InputError("`inputs` does not apply with `thresholds`, which give their number")
+    encoder, below = None, None if inputs is None else limits.INPUTS.whole(inputs, "`inputs`")
+    if thresholds is not None:
+        encoder, below = _thermometer(thresholds)
     levels: list[Level] = []
-    starts, below = [0], None if encoder is None else encoder.inputs
+    starts = [0]
     for layer in layers:
         lit = _tables(state, layer)
         pins, below = _wiring(state, layer, lit, below)
         # DWN's first pin is an address's lowest bit, and a codon's first tap its highest.
         taps = (starts[-1] + pins[:, None, ::-1]).astype(np.int32)
+        starts.append(starts[-1] + (encoder.inputs if encoder and not levels else below))
         levels.append(Level(taps, lit[:, None].astype(np.int8) - 1))
-        starts.append(starts[-1] + below)
         below = len(lit)
     names = _names(classes, levels[-1].cns)
     counted_bits = starts[-1] + np.arange(levels[-1].cns, dtype=np.int32).reshape(len(names), -1, 1)
@@ -79,8 +88,11 @@ def _numbers(values: Any, name: str) -> np.ndarray:
     return array
 
 
-def _thermometer(thresholds: ArrayLike) -> Encoder:
-    """A feature's bits lie side by side. A gap is above no threshold, as NaN is in PyTorch."""
+def _thermometer(thresholds: ArrayLike) -> tuple[Encoder, int]:
+    """The encoder, and how many of its bits are the DWN's.
+
+    A feature's bits lie side by side. A gap is above no threshold, as NaN is in PyTorch.
+    """
     given = _numbers(thresholds, "`thresholds`")
     if given.ndim < 2:
         raise InputError(
@@ -91,9 +103,12 @@ def _thermometer(thresholds: ArrayLike) -> Encoder:
     cuts = given.reshape(-1, given.shape[-1]).astype(np.float64)
     if given.dtype == np.float32:
         cuts = single_precision_cuts(cuts)
-    source = np.arange(len(cuts)).repeat(cuts.shape[1])
-    rule = np.full(cuts.size, BitRule.ABOVE)
-    return encoder_of_numbers(source, rule, cuts.ravel(), value_beyond(cuts.min(axis=1), -1))
+    bits = np.arange(cuts.size)
+    if cuts.shape[1] == 1 and ((cuts < 0) | (cuts >= 1)).any():
+        # Rows of 0 and 1 are taken for input bits if there are as many. A spare bit prevents that.
+        bits = np.append(bits, bits[-1])
+    rule, fill = np.full(len(bits), BitRule.ABOVE), value_beyond(cuts.min(axis=1), -1)
+    return encoder_of_numbers(bits // cuts.shape[1], rule, cuts.ravel()[bits], fill), cuts.size
 
 
 def _tables(state: Mapping[str, Any], layer: str) -> np.ndarray:

@@ -7,6 +7,8 @@ from codonmesh.model.encoder import BitRule, Encoder
 from codonmesh.model.importing.encoding import encoder_of_numbers, value_beyond
 from codonmesh.model.importing.estimators import Ensemble
 
+_LEAST_CUT = -1e300
+
 
 def tree_bits(ensemble: Ensemble, gaps: bool) -> tuple[Encoder, list[np.ndarray]]:
     """The encoder, and for each tree the bits (nodes, 2) that its nodes read, or -1 for none.
@@ -20,7 +22,8 @@ def tree_bits(ensemble: Ensemble, gaps: bool) -> tuple[Encoder, list[np.ndarray]
         np.concatenate([getattr(tree, name) for tree in ensemble.trees])[is_test]
         for name in ("column", "cut", "gap_is_above")
     )
-    has_cut = np.isfinite(cut)
+    # A node whose cut is +inf tests only for a gap. One at -inf parts that from all numbers.
+    has_cut, cut = cut < np.inf, np.maximum(cut, _LEAST_CUT)
     cuts, cut_bit = np.unique(np.column_stack([column, cut])[has_cut], axis=0, return_inverse=True)
     source, threshold = cuts[:, 0].astype(np.intp), cuts[:, 1]
     leaning = np.bincount(cut_bit.ravel(), 2.0 * gap_is_above[has_cut] - 1, len(cuts))

@@ -1,7 +1,8 @@
 """Training to a budget: the largest network of single LUTs whose whole design fits.
 
 Only synthesis knows what a design takes. So training starts from an estimate, and the network
-then gives up its least useful tables and inputs until the count fits.
+then gives up its least useful tables and inputs until the count fits. If the estimate was far out,
+training starts again, and the network that does best on its training rows is kept.
 """
 
 import math
@@ -19,8 +20,10 @@ _TABLE, _LEAST_MATCH, _MOST_MATCH = 1.68, 2.5, 7.0
 # A comparator takes one LUT for about this many bits of its feature.
 _BITS_TO_A_LUT = 4.5
 _ENCODER_SHARE = 0.35
-# A first count below this share of the budget is worth training again.
-_WELL_UNDER = 0.88
+# A first count below this share of the budget is worth training again, and so is a network that
+# lost this much accuracy as it shrank.
+_WELL_UNDER, _HURT = 0.88, 0.015
+_MOST_TRAININGS = 3
 
 
 class BudgetTooSmall(InputError):
@@ -61,10 +64,17 @@ class Size:
 
 
 class Trainee(Protocol):
-    """A trained `network` that can go on training at a smaller size."""
+    """A trained `network` of some `size`, which can go on training at a smaller one."""
 
     @property
     def network(self) -> Network: ...
+
+    @property
+    def size(self) -> Size: ...
+
+    @property
+    def accuracy(self) -> float:
+        """On the training rows, by their weights."""
 
     def shrink(self, size: Size) -> None: ...
 
@@ -80,25 +90,37 @@ class LutBudget:
     classes: int
     features: int | None
     count: LutCounter
+    order: int = 6
 
     def fill(self, train: Callable[[Size], T], inputs: int) -> tuple[T, int]:
-        """The largest network that fits, and its LUTs. There are `inputs` bits to choose from."""
-        size = self._estimate(self.luts, inputs)
-        trainee = train(size)
-        luts = self.count(trainee.network, self.features, exact=False)
-        if luts < _WELL_UNDER * self.luts:
-            larger = self._estimate(self.luts + (self.luts - luts), inputs)
-            if larger != size:
-                size, trainee = larger, train(larger)
+        """The best network that fits, and its LUTs. There are `inputs` bits to choose from."""
+        size, trainees = self._estimate(self.luts, inputs), []
+        for _ in range(_MOST_TRAININGS):
+            trainees.append(trainee := train(size))
+            accuracy, luts = trainee.accuracy, self._shrink(trainee, exact=False)
+            larger = self._estimate(2 * self.luts - luts, inputs)
+            if trainee.accuracy < accuracy - _HURT:
+                size = trainee.size
+            elif len(trainees) == 1 and luts < _WELL_UNDER * self.luts and larger != size:
+                size = larger
+            else:
+                break
+        best = max(trainees, key=lambda each: each.accuracy)
+        return best, self._shrink(best, exact=True)
+
+    def _shrink(self, trainee: Trainee, *, exact: bool) -> int:
+        """Make it fit, and give its LUTs. Synthesis is slow, so the quick count comes first."""
         while True:
-            # Synthesis is slow, so it waits until the quick count fits or nothing more can go.
-            luts = self.count(trainee.network, self.features, exact=False)
-            if luts <= self.luts or size.is_least:
-                luts = self.count(trainee.network, self.features)
-                if luts <= self.luts:
-                    return trainee, luts
-            size = self._smaller(size, trainee.network.inputs, luts)
-            trainee.shrink(size)
+            luts = self.count(trainee.network, self.features, exact=exact or trainee.size.is_least)
+            if luts <= self.luts:
+                return luts
+            trainee.shrink(self._smaller(trainee.size, trainee.network.inputs, luts))
+
+    @property
+    def _table(self) -> float:
+        """Past six taps, a table is several LUTs, of which one more chooses among four."""
+        leaves = 1 << max(0, self.order - 6)
+        return _TABLE + (leaves - 1) * 4 / 3
 
     @property
     def _comparator(self) -> float:
@@ -114,7 +136,7 @@ class LutBudget:
         if self.features:
             kept = min(inputs, max(1, round(_ENCODER_SHARE * spare / self._comparator)))
             spare -= kept * self._comparator
-        return Size(max(1, int(spare / _TABLE / self.classes)), kept)
+        return Size(max(1, int(spare / self._table / self.classes)), kept)
 
     def _smaller(self, size: Size, inputs: int, luts: int) -> Size:
         """The size to try after one that taps so many `inputs` and takes too many `luts`."""
@@ -123,7 +145,7 @@ class LutBudget:
                 f"{self.luts:,} is too few: even one table for each of the "
                 f"{self.classes:,} classes takes {counted(luts, 'LUT')}"
             )
-        step = _TABLE * self.classes
+        step = self._table * self.classes
         expected = step * size.tables + self._winner
         expected += self._comparator * inputs if self.features else 0
         # If things cost more than was thought, fewer need go.

@@ -12,7 +12,7 @@ from codonmesh.model.data.pictures import two_tone_threshold
 from codonmesh.model.dataset import Dataset, class_indices, class_names
 from codonmesh.model.encoder import Encoder, fit_encoder
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import as_state
+from codonmesh.model.evaluate import as_state, evaluate
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
@@ -35,6 +35,7 @@ CLASSES = limits.Limit("the number of classes", 4096, least=2)
 # Past this many, each batch's input bits are encoded when it is needed.
 _HELD_BITS = 1 << 27
 _SHRINK_FROM = 0.8
+_SCORED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def fit_classifier(
     if recipe.lut_budget is None:
         return _Training(job).fit
     count = count_luts or installed_counter()
-    budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count)
+    budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count, recipe.order or 6)
     training, luts = budget.fill(partial(_Training, job), encoder.inputs)
     return replace(training.fit, luts=luts)
 
@@ -129,6 +130,18 @@ class _Training:
     @property
     def network(self) -> Network:
         return self.fit.network
+
+    @property
+    def size(self) -> Size:
+        return Size(self._plan.schedule.codons, self._plan.schedule.inputs)
+
+    @property
+    def accuracy(self) -> float:
+        examples = self._job.examples
+        some = slice(None, None, -(-len(examples) // _SCORED_ROWS))
+        bits = self.fit.encoder.encode(self._job.dataset.take(examples.rows[some]))
+        is_right = evaluate(self.network, bits).sums.argmax(axis=1) == examples.labels[some]
+        return float(np.average(is_right, weights=examples.weights[some]))
 
     def shrink(self, size: Size) -> None:
         """Go through the end of the schedule again, and drop what does not fit `size`."""

@@ -70,7 +70,7 @@ def weigh(
         # Equal rows are separate observations, unless every row has its copies.
         copies = np.rint(weights / np.quantile(weights, 0.1)).clip(1, _MOST_COPIES).astype(np.intp)
     totals = np.bincount(labels[rows], weights, len(classes))
-    factors = _class_factors(class_weight, classes, totals)
+    factors = class_factors(class_weight, classes, totals)
     weights = weights * factors[labels[rows]]
     if not weights.any():
         raise InputError("`class_weight` gives every row the weight zero")
@@ -91,9 +91,8 @@ def _checked(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:
     return weights
 
 
-def _class_factors(
-    given: ClassWeight | None, classes: np.ndarray, totals: np.ndarray
-) -> np.ndarray:
+def class_factors(given: ClassWeight | None, classes: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """How much a row of each class counts, if the classes have these `totals` of rows."""
     if given is None:
         return np.ones(len(classes))
     if isinstance(given, str):

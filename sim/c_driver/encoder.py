@@ -24,7 +24,7 @@ class DriverColumn:
 
 def encoder_facts(network: Network, fixed: FixedPoint | None) -> dict[str, Any] | None:
     """What the templates need, or None without an encoder. `fixed` is one that is built in."""
-    if (encoder := read_encoder(network)) is None:
+    if (encoder := fixed.encoder if fixed else read_encoder(network)) is None:
         return None
     columns, reading = _columns(encoder), Reading.from_extras(network.extras)
     tests, test_of_bit = _tests(encoder, columns)

@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 _AS_THEY_ARE = frozenset(range(0x20, 0x7F)) - set(b'"\\?')
 _LONGEST_NAME = 32
 _NUMBERS_PER_LINE = 8
+_SIGNS = {"<=": "LE", ">=": "GE", "<": "LT", ">": "GT", "+": "PLUS", "-": "MINUS"}
+# Within a text, a hyphen only parts words.
+_SIGN = re.compile(r"[<>]=?|\+|^-|-$")
 
 
 def string(text: str) -> str:
@@ -29,7 +32,8 @@ def double(value: float) -> str:
 
 def names(texts: Sequence[str]) -> list[str]:
     """The end of a constant's name for each text. One that is not its own gets the index too."""
-    ends = [re.sub("[^A-Z0-9]+", "_", text.upper())[:_LONGEST_NAME].strip("_") for text in texts]
+    spelt = (_SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} ", text).upper() for text in texts)
+    ends = [re.sub("[^A-Z0-9]+", "_", text)[:_LONGEST_NAME].strip("_") for text in spelt]
     distinct, counts = np.unique(ends, return_counts=True)
     shared = {"", *distinct[counts > 1].tolist()}
     return [f"{end}__{at}" if end in shared else end for at, end in enumerate(ends)]

@@ -45,7 +45,8 @@ def command(
         float | None, Option(metavar="N", help="Find the smallest within this many per cycle.")
     ] = None,
     max_power: Annotated[
-        float | None, Option(metavar="MW", help="Find the fastest within this power, in mW.")
+        float | None,
+        Option(metavar="MW", help="Find the fastest within this power, in mW, at any clock."),
     ] = None,
     least_energy: Annotated[
         bool, Option("--least-energy", help="Find the least energy per vector, within any bounds.")

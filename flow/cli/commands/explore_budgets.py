@@ -73,10 +73,14 @@ def _show(found: "BudgetSweep", folder: Path | None) -> None:
         encoder = "with" if found.features else "without"
         facts["Best"] = f"{counted(best.luts, 'LUT')} {encoder} the encoder"
         if best.test_accuracy is not None:
-            facts["Best"] += f", right on {best.test_accuracy:.2%} of the test rows"
+            facts["Best"] += f"; {found.measure} {best.test_accuracy:.2%} on the test rows"
         facts["  its network"] = (
             str(network_path(folder, best.budget)) if folder else "not kept; give --output DIR"
         )
+    facts["Baseline"] = f"{found.baseline:.2%} on the validation rows, by always giving one answer"
+    if best and best.validation_accuracy <= found.baseline:
+        advice = "; for a rare class, give --class-weight balanced" * (not found.class_weight)
+        facts["Verdict"] = f"the best network is no better than that{advice}"
     facts |= {f"Budget {budget:,}": reason for budget, reason in found.too_small.items()}
     print_facts(facts)
     print_table(
