@@ -9,9 +9,12 @@ from itertools import cycle
 import numpy as np
 from area_calibration import random_network
 from sklearn import datasets
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.train import train
+from codonmesh.model.importing.trees import from_trees
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.stimulus import default_vectors
@@ -31,6 +34,16 @@ def trained(data, seed=0, **recipe):
     inputs = found.test.bits if data == "digits" else rows[0]
     inputs = np.random.default_rng(seed).permutation(inputs)[:VECTORS]
     return f"{data}, {_words(recipe)}", found.network, inputs
+
+
+def imported(data, model):
+    x, y = getattr(datasets, f"load_{data}")(return_X_y=True)
+    rows = np.random.default_rng(0).permutation(x)[:VECTORS]
+    return f"{data}, {type(model).__name__}", from_trees(model.fit(x, y)), rows
+
+
+def forest(trees, depth):
+    return RandomForestClassifier(trees, max_depth=depth, random_state=0)
 
 
 def memory(cns, fan_in, seed=0, **more):
@@ -75,6 +88,8 @@ def fitted_designs():
         (trained("wine", codons=16), direct(latency=3)),
         (trained("wine", luts=60), direct(outputs="class", port="plain", latency=1)),
         (trained("iris", codons=32, order=2, bits=3), direct(port="plain", latency=2)),
+        (imported("wine", DecisionTreeClassifier(max_depth=4, random_state=0)), direct()),
+        (imported("wine", forest(8, 3)), direct(features=16, latency=2)),
     ]
     sg13g2 = [
         (trained("digits", hidden=128, share=1, codons=4), ChipOptions("2x1", 2)),
@@ -94,6 +109,8 @@ def fitted_designs():
         (trained("wine", codons=16), direct(outputs="class", port="plain", latency=2)),
         (trained("wine", luts=60), direct(port="plain", latency=3)),
         (trained("iris", codons=8, order=3), direct(latency=4)),
+        (imported("wine", forest(8, 3)), direct(outputs="class", port="plain", latency=1)),
+        (imported("iris", GradientBoostingClassifier(n_estimators=3, random_state=0)), direct()),
     ]
     return [
         (*work, hardware, tech)
@@ -124,5 +141,7 @@ def unseen_designs():
             (memory(18, 10, 7, order=5, bits=3), direct()),
             (drawn(73), direct()),
             (drawn(74, 0.3), direct()),
+            (imported("breast_cancer", forest(12, 4)), direct(features=8, latency=3)),
+            (imported("digits", forest(3, 5)), direct(outputs="class")),
         ]
     )

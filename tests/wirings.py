@@ -4,8 +4,10 @@ from dataclasses import astuple
 
 import numpy as np
 
-from codonmesh.floorplan.design import fit
+from codonmesh.floorplan.design import fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.organisation import Organisation
+from codonmesh.floorplan.placement import place
 from codonmesh.model.fields import deal_taps, grid_positions, nearest_fields
 from codonmesh.model.network import Level, Network
 
@@ -52,5 +54,10 @@ def shuffled(fields):
 
 
 def chip_for_all(cases):
-    """A chip that holds each of these (network, options)."""
-    return Chip(*map(max, zip(*(astuple(fit(*case).chip) for case in cases), strict=True)))
+    """A chip with plain lanes and one buffer that holds each of these (network, options)."""
+    chips = []
+    for network, options in cases:
+        plain = Organisation(options.lanes or 1)
+        placement = place(network, options.mesh, plain, options.dead)
+        chips.append(astuple(fit_placed(network, placement, options, organisation=plain).chip))
+    return Chip(*map(max, zip(*chips, strict=True)))

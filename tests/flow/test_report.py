@@ -70,7 +70,8 @@ def in_chromium(page, folder):
 def test_the_page_stands_alone_and_shows_a_users_text_as_text(simulation, tmp_path):
     design = simulation.design
     seen = in_chromium(render_report(design, simulation=simulation, name=NAME), tmp_path)
-    assert seen["sections"][:6] == ["verdict", "floorplan", "traffic", "parts", "fan-in", "front"]
+    sections = ["verdict", "floorplan", "traffic", "parts", "energy", "fan-in", "front"]
+    assert seen["sections"][:7] == sections
     assert seen["verdict"] == "The RTL matches the model on all 4 vectors"
     assert seen["title"].startswith(NAME)
     assert seen["classes"] == CLASSES

@@ -85,7 +85,7 @@ def own_technology(tmp_path):
     ("name", "memory"),
     [
         ("sky130", Memory(5, 9)),
-        ("sky130", Memory(33, 60)),
+        ("sky130", Memory(33, 128)),
         ("sky130", Memory(40, 640)),
         ("sky130", Memory(28, 513)),
         ("sky130", Memory(12, 6500)),

@@ -46,6 +46,9 @@ def test_anything_else_is_not_hex(text):
 def test_the_floorplan_prices_the_widths_that_the_rtl_has(random):
     small = {name: random.randint(1, 16) for name in ("width", "height", "lanes", "order")}
     small |= {name: random.randint(1, 32) for name in ("entry_bits", "sum_bits")}
+    small["split"] = random.choice([n for n in range(1, 17) if small["lanes"] % n == 0])
+    small["bank"] = random.randint(1, 32 * small["split"] // small["lanes"])
+    small["buffers"] = random.randint(1, 2)
     names = Chip.__dataclass_fields__
     chip = Chip(**{name: small.get(name, random.randint(1, 5000)) for name in names})
     layouts = Layouts(chip)

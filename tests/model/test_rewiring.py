@@ -116,7 +116,6 @@ def test_closed_inputs_stay_closed():
         ({"wiring": "fixed", "lut_budget": 100}, "`lut_budget` does not apply"),
         ({"luts": 10, "lut_budget": 100}, "`luts` does not apply with `lut_budget`"),
         ({"bits": 2, "lut_budget": 100}, "`bits` does not apply with `lut_budget`"),
-        ({"features": 8}, "`features` does not apply without `lut_budget`"),
         ({"lut_budget": 0}, "at least 1"),
         ({"lut_budget": 10**6}, "past the limit"),
     ],

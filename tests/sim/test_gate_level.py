@@ -57,9 +57,7 @@ class Built:
 
     def __init__(self, style, folder):
         shape, hardware = DESIGNS[style]
-        self.text = (
-            OSU018.read_text().rstrip().removesuffix("}") + CLOCK_GATE * (style == "mesh") + "}"
-        )
+        self.text = OSU018.read_text().rstrip().removesuffix("}") + CLOCK_GATE + "}"
         (library := folder / "a.lib").write_text(self.text)
         tech, network = replace(technology(liberty=library), macros=()), shape_network(shape)
         self.inputs = default_vectors(network, shape, 16, 0)
@@ -83,23 +81,23 @@ def test_period_and_energy_have_not_drifted_from_the_model(built, style):
     recorded = json.loads(RECORDED.read_text())[style]
     assert {"period_ns": period, "energy_nj": energy} == pytest.approx(recorded, rel=0.08), DRIFTED
     assert one.price.clocks_per_vector == pytest.approx(clocks, rel=0.05)
-    # No fit has seen this library, so it has no scales of its own.
-    assert one.price.period_ns == pytest.approx(period, rel=0.3)
+    assert one.price.period_ns == pytest.approx(period, rel=0.2)
     assert one.price.energy_nj == pytest.approx(energy, rel=0.3)
 
 
-def test_most_of_a_mesh_is_gated_and_it_passes_the_exports_testbench(built):
-    mesh = built["mesh"]
-    clocks = mesh.bench.netlist.kinds["DFFPOSX1"].pins["CLK"]
-    assert np.mean(clocks != mesh.bench.netlist.inputs["clk"]) > 0.85
-    (mesh.folder / "gate.v").write_text(CLOCK_GATE_MODEL)
+@pytest.mark.parametrize("style", DESIGNS)
+def test_most_of_a_design_is_gated_and_it_passes_the_exports_testbench(built, style):
+    one = built[style]
+    clocks = one.bench.netlist.kinds["DFFPOSX1"].pins["CLK"]
+    assert np.mean(clocks != one.bench.netlist.inputs["clk"]) > 0.85
+    (one.folder / "gate.v").write_text(CLOCK_GATE_MODEL)
     script = ["read_liberty -ignore_miss_func syn/cells.lib", "setundef -zero -init"]
-    run_yosys([*script, "write_verilog -noattr cells.v"], mesh.folder)
+    run_yosys([*script, "write_verilog -noattr cells.v"], one.folder)
     files = ["cells.v", "gate.v", "syn/netlist.v", "tb/testbench.v"]
     subprocess.run(
-        ["iverilog", "-s", "codonmesh__testbench", "-o", "sim", *files], cwd=mesh.folder, check=True
+        ["iverilog", "-s", "codonone__testbench", "-o", "sim", *files], cwd=one.folder, check=True
     )
-    assert subprocess.check_output(["vvp", "sim"], cwd=mesh.folder, text=True).endswith("PASS\n")
+    assert subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True).endswith("PASS\n")
 
 
 def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
