@@ -182,6 +182,17 @@ def lopsided(pn, built):
     return fit_placed(network, placement, ChipOptions(chip=built))
 
 
+def alone(pn, built):
+    """Many small pools on one PN, with all the others off, so that only it speaks on the tree."""
+    rng, pool = np.random.default_rng(pn), 9 * built.seats
+    cns = 13 * pool
+    first = level(
+        rng, cns, 64 + cns * (pn % 2), 1, 2, cns // built.bank, winners=1 + pn % 2, pool=pool
+    )
+    placement = Placement(*MESH, (np.full(cns, pn),), (np.arange(cns),))
+    return fit_placed(Network(64, [first], 1 + pn % 3), placement, ChipOptions(chip=built))
+
+
 def tied(seed, built):
     """The largest pool, whose sums nearly all tie, at a height and with winners that vary.
 
@@ -431,6 +442,7 @@ def checks(built):
     found["many cycles"] = vector_check(on_chip(blinker(300), built), 1)
     for pn in range(built.pns):
         found[f"lopsided {pn}"] = vector_check(lopsided(pn, built), 2, seed=pn)
+        found[f"alone {pn}"] = vector_check(alone(pn, built), 2, seed=pn)
     for seed in range(26):
         found[f"tied {seed}"] = vector_check(tied(seed, built), 3 if seed < 18 else 8, seed=seed)
     for seed, design in enumerate(drawn_designs(48, partial(drawn_design, built=built))):

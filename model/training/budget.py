@@ -105,7 +105,9 @@ class LutBudget:
                 size = larger
             else:
                 break
-        best = max(trainees, key=lambda each: each.accuracy)
+        # A later network had the better size, so it stays unless it is plainly worse.
+        bar = max(each.accuracy for each in trainees) - _HURT / 3
+        best = next(each for each in reversed(trainees) if each.accuracy >= bar)
         return best, self._shrink(best, exact=True)
 
     def _shrink(self, trainee: Trainee, *, exact: bool) -> int:

@@ -154,3 +154,33 @@ def test_without_clock_gates_a_mesh_is_larger_and_every_flip_flop_is_clocked():
     )
     assert plain.logic_mm2 > 1.1 * gated.logic_mm2
     assert plain.energy_parts_nj["clock"] > 3 * gated.energy_parts_nj["clock"]
+
+
+def test_a_long_stream_that_changes_slowly_takes_as_little_energy_as_a_short_one(classifier):
+    rows = np.random.default_rng(0).integers(2, size=(1024, 96)).repeat(16, axis=0)
+    short, long = (price(classifier, DIRECT, inputs=some) for some in (rows[:256], rows))
+    assert long.energy_nj == pytest.approx(short.energy_nj, rel=0.2)
+
+
+def test_a_direct_stage_is_clocked_only_when_a_vector_reaches_it(classifier):
+    memory = price(Shape(), DIRECT)
+    always = price(Shape(), DIRECT, tech=replace(memory.tech, clock_gate=None))
+    assert memory.energy_parts_nj["clock"] < always.energy_parts_nj["clock"] / 20
+    stream, bus = (price(classifier, replace(DIRECT, port=port)) for port in ("stream", "axi-lite"))
+    assert bus.clocks > 10 * stream.clocks and bus.energy_nj < 1.2 * stream.energy_nj
+
+
+def test_the_bus_slows_a_shape_as_it_does_the_built_design():
+    shape, bus = Shape(256, 32), replace(DIRECT, port="axi-lite", latency=41)
+    sketched, built = (price(shape, bus, build=build) for build in (False, True))
+    assert sketched.clocks_per_vector == pytest.approx(built.clocks_per_vector, rel=0.2)
+    assert sketched.clocks > 10 * price(shape, replace(bus, port="stream")).clocks
+
+
+def test_a_limit_on_power_slows_the_clock_until_it_is_kept():
+    fast = price(Shape(256, 32), ChipOptions("2x2"))
+    slow = replace(fast, max_power=fast.power_mw / 4)
+    assert slow.power_mw == pytest.approx(slow.max_power) and slow.power_mw <= slow.max_power
+    assert slow.fmax_mhz == fast.fmax_mhz >= 4 * slow.clock_mhz
+    assert slow.vectors_per_second == pytest.approx(fast.vectors_per_second / 4, rel=0.05)
+    assert replace(fast, max_power=2 * fast.power_mw).clock_mhz == fast.fmax_mhz

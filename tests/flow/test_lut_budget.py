@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -75,8 +76,8 @@ def test_a_sweep_writes_its_networks_its_table_and_its_plot(cli, table, quick_co
 @pytest.mark.slow
 def test_the_test_rows_change_nothing_but_the_test_accuracy(quick_count):
     right, wrong = (
-        explore_budgets((X[:300], Y[:300]), [18, 60], test=(X[300:], labels), jobs=1, epochs=30)
-        for labels in (Y[300:], (Y[300:] + 1) % 3)
+        explore_budgets((X[:300], Y[:300]), [18, 60], test=rows, jobs=1, epochs=30)
+        for rows in ((X[300:], Y[300:]), (X[300:] ** 1.2, (Y[300:] + 1) % 3))
     )
     for one, other in zip(right.points, wrong.points, strict=True):
         assert network_bytes(one.network) == network_bytes(other.network)
@@ -95,6 +96,19 @@ def test_the_test_rows_change_nothing_but_the_test_accuracy(quick_count):
     assert best(0.86, 0.88, 0.87, 0.9) == ([0, 1, 3], 10)
     assert best(0.86, 0.88, 0.87, 0.9, min_accuracy=0.89)[1] == 30
     assert best(0.86, 0.88, min_accuracy=0.89)[1] is None
+
+
+def test_class_weights_decide_the_sweep_and_a_constant_is_called_one(quick_count, cli):
+    rare = (X[:, 0] > 0.9).astype(int)
+    sweep = partial(explore_budgets, (X, rare), [30], jobs=1, epochs=30)
+    found = sweep(class_weight="balanced")
+    scored = predict(found.best.network, (X, rare)).summary()
+    assert (found.measure, found.baseline) == ("mean recall", pytest.approx(0.5))
+    assert found.evenness < 0.5 and scored["balanced_accuracy"] > 0.8
+    unlearnable = np.column_stack([np.arange(400) % 7, np.arange(400) % 20 == 0])
+    np.savez("rare.npz", x=unlearnable[:, :1], y=unlearnable[:, 1])
+    shown = cli("explore", "rare.npz", "--lut-budgets", 20, "--jobs", 1, "--epochs", 30).out
+    assert "no better than that; for a rare class" in shown
 
 
 @pytest.mark.slow

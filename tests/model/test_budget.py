@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer, load_iris
 
 from codonmesh.model.dataset import from_arrays
 from codonmesh.model.errors import InputError
@@ -42,3 +43,20 @@ def test_a_tight_budget_keeps_enough_inputs_to_tell_the_classes_apart():
     recipe = Recipe(lut_budget=36, features=8, epochs=50)
     fit = fit_classifier(DATA, recipe, count_luts=costs(3, 2, fixed=8))
     assert fit.luts <= 36 and fit.network.inputs >= 4
+
+
+def test_a_network_that_fits_is_not_given_up_for_a_worse_one():
+    def cliff(network, features, exact=True):
+        return 16 if network.inputs <= 5 and network.levels[0].cns <= 9 else 40
+
+    x, y = load_iris(return_X_y=True)
+    data = from_arrays(x, y)
+    fit = fit_classifier(data, Recipe(lut_budget=30, features=16), count_luts=cliff)
+    assert (evaluate(fit.network, fit.encoder.encode(data)).bits.argmax(axis=1) == y).mean() > 0.9
+
+
+def test_tables_that_cost_far_more_than_was_thought_do_not_leave_a_constant():
+    x, y = load_breast_cancer(return_X_y=True)
+    data, recipe = from_arrays(x, y), Recipe(lut_budget=50, epochs=60)
+    fit = fit_classifier(data, recipe, count_luts=costs(7, 0, fixed=4))
+    assert (evaluate(fit.network, fit.encoder.encode(data)).bits.argmax(axis=1) == y).mean() > 0.9

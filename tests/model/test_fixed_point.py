@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from codonmesh import InputError, Level, Network, predict, train
+from codonmesh import ChipOptions, InputError, Level, Network, export_verilog, predict, train
 from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.encoder import BitRule, fit_encoder
 from codonmesh.model.fixed_point import fixed_point
@@ -120,3 +120,27 @@ def test_predict_gives_the_accuracy_of_the_hardware():
     assert coarse["changed_by_rounding"] > 40
     assert "in floating point" in predict(network, rows, features=1).facts()["Rounding"]
     assert coarse["held_out_vectors"] == exact["held_out_vectors"]
+
+
+def test_a_column_that_varies_little_round_a_whole_number_keeps_its_thresholds():
+    data = Dataset(10_000 + np.random.default_rng(0).normal(0, 3e-4, (300, 1)))
+    encoder = fit_encoder(data, 7)
+    rounded = fixed(encoder, 12)
+    assert (rounded.input_bits(rounded.encode(data)) == encoder.encode(data)).mean() > 0.99
+
+
+def test_a_gap_whose_stand_in_lies_on_a_threshold_gives_the_bits_of_floating_point():
+    encoder = fit_encoder(Dataset(np.arange(100.0)[:, None] % 2), 1)
+    encoder = replace(encoder, fill=encoder.threshold.copy())
+    rounded, gap = fixed(encoder, 8), Dataset(np.array([[NAN]]))
+    assert rounded.input_bits(rounded.encode(gap)).tolist() == encoder.encode(gap).tolist() == [[0]]
+
+
+def test_an_export_names_a_column_that_its_bits_cannot_resolve(tmp_path):
+    x = np.random.default_rng(0).uniform(0, 12, (400, 2))
+    rows = np.column_stack([10 ** -x[:, 0], x[:, 1]]), (x // 2).sum(axis=1) % 3
+    network = train(rows, luts=12, epochs=2).network
+    exported = export_verilog(network, tmp_path, ChipOptions(direct=True, features=8))
+    assert "too few for column '1':" in exported.facts()["Caution"]
+    assert "too few for column '1':" in (tmp_path / "DATASHEET.md").read_text()
+    assert fixed(fit_encoder(mixed(), 7), 8).caution is None

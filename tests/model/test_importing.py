@@ -198,3 +198,23 @@ def test_imported_trees_run_in_both_styles(hardware):
     run = codonmesh.simulate(from_trees(model, order=4), GAPPED[NEW][:40], hardware)
     assert run.mismatches == 0
     assert (model.classes_[run.result.bits.argmax(axis=1)] == model.predict(GAPPED[NEW][:40])).all()
+
+
+def test_a_booster_that_splits_at_minus_infinity_agrees():
+    counts = np.random.default_rng(0).poisson(1.5, (500, 2))
+    x = np.log(counts, out=np.full(counts.shape, -np.inf), where=counts > 0)
+    booster = fitted(ensemble.HistGradientBoostingClassifier(max_iter=10), x, x[:, 0] >= 0)
+    assert agreement(from_trees(booster), booster, x) == 1
+
+
+COPIER = {"0.luts": np.array([[1, -1], [-1, 1]]), "0.mapping": np.array([[0], [0]])}
+
+
+def test_a_dwn_with_one_threshold_to_a_feature_takes_zeros_and_ones_for_features():
+    network = from_dwn(COPIER, [[1.0], [1.0]], 2)
+    assert codonmesh.predict(network, np.array([[1.0, 0.0]])).predicted.tolist() == [0]
+
+
+def test_a_dwn_that_is_given_bits_may_leave_the_last_ones_untapped():
+    network = from_dwn(COPIER, None, 2, inputs=3)
+    assert codonmesh.evaluate(network, [[1, 0, 0], [0, 1, 1]]).bits.tolist() == [[0, 1], [1, 0]]

@@ -110,6 +110,9 @@ def test_names_stay_text(direct):
     assert sorted(name.decode() for name in names) == sorted(CLASSES)
     known = [driver.codonmesh_category(ctypes.c_size_t(2), mode.encode()) for mode in MODES]
     assert sorted(known) == [-1, 0, 1, 2, 3]
+    for typed, index in {" IDLE.\t": known[0], "idl": -1, "idle x": -1, "": -1}.items():
+        assert driver.codonmesh_category(ctypes.c_size_t(2), typed.encode()) == index
+    assert "`-999` has no value" in (direct / "DATASHEET.md").read_text()
     for path in direct.glob("**/*"):
         if path.suffix in (".v", ".core", ".sdc", ".h") or path.name == "Makefile":
             assert not any(name in path.read_text() for name in COLUMNS[:4]), path
@@ -242,3 +245,13 @@ def test_the_example_reads_a_saved_file_or_says_why_not(direct, tmp_path, change
 
 def test_every_class_gets_a_constant_of_its_own():
     assert len(set(literals.names(["1", "日本", "-1", "a b", "A_B", "a b  3", "", "6"]))) == 8
+    assert literals.names(["-1", "A+", "<=50K", "a-b"]) == ["MINUS_1", "A_PLUS", "LE_50K", "A_B"]
+
+
+def test_a_late_answer_is_not_taken_for_the_next_rows(network, direct):
+    rows = "{30, 1, 3, 1, 1}", "{10, 0, 0, 1, 1}"
+    show = 'printf("%d ", (int)codonmesh_classify(&chip, (double[5]){}));'.format
+    body = f"codonmesh_load(&chip); {show(rows[0])} {show(rows[1])} chip.patience = 1;"
+    body += f"{show(rows[0])} chip.patience = 0; {show(rows[1])}"
+    first, second, timeout, again = run_program(direct, body).split()
+    assert first != second and (timeout, again) == ("-1", second)
