@@ -226,6 +226,29 @@ def drawn_classifier(rng, built):
     return on_chip(network, built, dead=dead)
 
 
+def heavy(pn, built):
+    """A spread level whose sums nearly all come from one PN, and there reach the top bit."""
+    rng, each = np.random.default_rng(pn), 5 * built.lanes
+    last = level(rng, 6, 64, each * built.pns, 2, groups=2)
+    own = np.arange(last.codons) // each == pn
+    tables = np.where(rng.random(last.tables.shape) < 0.9, MOST, last.tables) * own[:, None]
+    tables[:, own, 0] = LEAST
+    return on_chip(Network(64, [Level(last.taps, tables, last.bias - 90, winners=1)]), built)
+
+
+def fed_while_sending(built):
+    """Each PN has input words of its own, so the next vector's feeds hold up this one's flits."""
+    rng, pns, cns = np.random.default_rng(0), built.pns, 30 * built.pns
+    inputs, places = 20 * pns * WORD, np.arange(cns) % pns
+    made = level(rng, cns, WORD, 2, 4)
+    words = rng.integers(20, size=made.taps.shape) * pns + places[:, None, None]
+    first = Level(words * WORD + made.taps, made.tables, made.bias)
+    made = level(rng, cns, cns, 2, 4)
+    network = Network(inputs, [first, Level(inputs + made.taps, made.tables, made.bias)])
+    placement = Placement(*MESH, (places, places), (np.arange(cns),) * 2)
+    return fit_placed(network, placement, ChipOptions(chip=built))
+
+
 def blinker(cycles):
     """One CN that inverts itself, so that it never settles."""
     return Network(1, [Level([[[1]]], [[[1, -1]]])], cycles)
@@ -449,6 +472,9 @@ def checks(built):
         found[f"drawn {seed}"] = vector_check(design, 2, stall=0.7 * (seed % 2), seed=seed)
         if seed % 4 == 0:
             found[f"drawn {seed}, every update"] = update_check(design)
+    if built.buffers > 1:
+        found["fed while sending"] = vector_check(fed_while_sending(built), 24, idle=0.2)
+        found |= {f"heavy {pn}": vector_check(heavy(pn, built), 6) for pn in range(built.pns)}
     for seed, design in enumerate(classifiers):
         found[f"classes {seed}"] = vector_check(design, 12, 0, 0.95 * (seed % 3 == 0), seed)
         found[f"classes {seed}, every update"] = update_check(design)

@@ -188,11 +188,16 @@ def _schedule(
         rate, gain, dropout, noise = 0.03, 8.0, 0.4, 0.0
     else:
         rate, gain, dropout, noise = (0.015, 4.0, 0.5, 0.0) if large else (0.03, 2.0, 0.4, 0.0)
-        # Narrow entries have no step near 0 to decay to.
-        decay = _DECAY / problem.rows if (recipe.bits or _BITS) > 2 else 0.0
+        decay = _decay(recipe, problem)
     # A CN of few codons has none to spare.
     dropout *= min(1, codons / 64)
     return Schedule(math.ceil(steps), batch, rate, gain, dropout, noise, codons, decay)
+
+
+def _decay(recipe: Recipe, problem: Problem) -> float:
+    """Narrow entries have no step near 0 to decay to."""
+    is_wide = not recipe.single_luts and (recipe.bits or _BITS) > 2
+    return _DECAY / problem.rows if is_wide and not problem.pictures else 0.0
 
 
 def _rewiring(recipe: Recipe, problem: Problem, codons: int) -> Schedule:
@@ -213,7 +218,7 @@ def _rewiring(recipe: Recipe, problem: Problem, codons: int) -> Schedule:
         dropout=0.0 if problem.pictures and large else min(0.25, max(0.1, codons / 100)),
         noise=0.0,
         codons=codons,
-        decay=0.0,
+        decay=_decay(recipe, problem),
         focus=128,
         margin=1.0,
         real=0.6,
