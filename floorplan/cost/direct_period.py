@@ -14,9 +14,11 @@ from codonmesh.floorplan.direct.adders import AdderPlan
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign, join_depths
 from codonmesh.floorplan.direct.winners import PoolPlan
+from codonmesh.model.network import Level
 
 _BUFFER_FAN_OUT = 16
 _CHAIN = "chain bits"
+_SAMPLED_ENTRIES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ def _level_steps(plan: LevelPipeline) -> list[LogicStep]:
     level = plan.level
     readers = int(np.bincount(level.taps.ravel()).max()) * level.sharing
     entry_bits = level.entry_bits if plan.has_sums else 1
-    steps = [table_step(level.order, entry_bits, readers)] * plan.lookup_steps
+    steps = [table_step(level, entry_bits, readers)] * plan.lookup_steps
     adders = [adder_steps(adder, only_top=plan.only_sign) for adder in plan.adders]
     for number in range(max(map(len, adders), default=0)):
         steps.append(reduce(_slower, (each[number] for each in adders if number < len(each))))
@@ -82,13 +84,16 @@ def with_taps(steps: list[LogicStep]) -> list[LogicStep]:
     return [replace(first, has_taps=True) for first in steps[:1]] + steps[1:]
 
 
-def table_step(order: int, entry_bits: int, readers: int) -> LogicStep:
-    """A tap has so many `readers`. The bits of an entry share gates, which deepens their logic."""
-    terms = {
-        "table levels": order,
-        "shared levels": order * levels(entry_bits) / 4,
-        "buffers": _buffers(readers * entry_bits * 2**order / 4),
-    }
+def table_step(level: Level, entry_bits: int, readers: int) -> LogicStep:
+    """A tap has so many `readers`. Only those that often change an entry add to a table's depth."""
+    tables = level.tables.reshape(-1, level.tables.shape[2])
+    tables = tables[:: -(-tables.size // _SAMPLED_ENTRIES) if len(tables) > 1 else 1]
+    addresses = np.arange(tables.shape[1])
+    changes = sum(
+        (tables != tables[:, addresses ^ 1 << tap]).mean(axis=1) for tap in range(level.order)
+    )
+    busy = min(level.order, float(np.max(changes)) * (2 if entry_bits == 1 else 1))
+    terms = {"table levels": busy, "buffers": _buffers(readers * entry_bits * 2**busy / 4)}
     return LogicStep("tables", terms)
 
 

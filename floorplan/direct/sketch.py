@@ -91,7 +91,7 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     tally.add(adder_logic(adder, operands, adding)[0], shape.cns * varying)
     tally.add(pool_terms(pool, clocking.part(len(lookup) + adder.steps, pool.steps)), varying > 0)
     tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
-    tables = [table_step(shape.order, shape.bits, shape.codons * shape.order)] * len(lookup)
+    tables = [table_step(sample.level, shape.bits, shape.codons * shape.order)] * len(lookup)
     steps = with_taps([*tables, *adder_steps(adder), *pool_steps(pool)])
     steps = [LogicStep("state"), *steps, *[JOIN] * (len(depths) - len(steps))]
     return tally, PipelineLogic(steps, clocking.registered)
