@@ -47,7 +47,10 @@ class MeshDesign:
 
     @property
     def mean_hops(self) -> float:
-        return self.layout.placement.mean_hops(self.network)
+        layout, last = self.layout, len(self.network.levels) - 1
+        shares = layout.shares(last).items() if layout.is_spread(last) else ()
+        spread = {pn: share.codons[share.codons >= 0] for pn, share in shares}
+        return layout.placement.mean_hops(self.network, spread)
 
     @property
     def lookups_per_clock(self) -> int:

@@ -1,6 +1,6 @@
 """Which PN emulates each CN (the paper's mapping B, Def 24)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -41,10 +41,10 @@ class Placement:
         """The numbers of the PNs that are not at these (x, y)."""
         return sorted(set(range(self.width * self.height)) - {y * self.width + x for x, y in dead})
 
-    def mean_hops(self, network: Network) -> float:
+    def mean_hops(self, network: Network, spread: Mapping[int, np.ndarray] | None = None) -> float:
         """The mean mesh distance over all taps of a CN's bit, counting 0 within a PN.
 
-        A spread level is left out, since it is everywhere.
+        A spread level counts if `spread` has the codons that each PN looks up.
         """
         y, x = np.divmod(np.concatenate(self.pns).astype(np.int16), self.width)
         hops = taps = 0
@@ -59,6 +59,12 @@ class Placement:
                 sources = np.where(counted, sources, own)
                 hops += int((abs(x.take(sources) - x[own]) + abs(y.take(sources) - y[own])).sum())
                 taps += int(np.count_nonzero(counted))
+        last = network.levels[-1]
+        for pn, codons in (spread or {}).items():
+            sources = last.taps[:, codons].astype(np.int32) - network.inputs
+            sources, (row, column) = sources[sources >= 0], divmod(pn, self.width)
+            hops += int((abs(x[sources] - column) + abs(y[sources] - row)).sum()) * last.sharing
+            taps += len(sources) * last.sharing
         return hops / taps if taps else 0.0
 
 

@@ -254,6 +254,12 @@ def blinker(cycles):
     return Network(1, [Level([[[1]]], [[[1, -1]]])], cycles)
 
 
+def at_rest(cns):
+    """CNs that keep the bits that they start with, so that the first cycle is the last."""
+    taps = cns + np.arange(cns).reshape(-1, 1, 1)
+    return Network(cns, [Level(taps, np.tile([[[-1, 0]]], (cns, 1, 1)), preload=True)], 3)
+
+
 def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
     """What `sim` checks: every word of every answer, and the counts of traffic and phases."""
     inputs, host = vectors(design.network, count, seed), Host(driver_for(design), idle, stall, seed)
@@ -448,6 +454,7 @@ def checks(built):
     for seed, (name, design) in enumerate(fitted.items()):
         found[name] = vector_check(design, 6, 0.3 * (seed % 2), 0.6 * (seed % 3 == 0), seed)
     lone = on_chip(blinker(3), built)
+    found["at rest"] = vector_check(on_chip(at_rest(100), built), 3)
     found["dead PNs"] = vector_check(on_chip(small.network, built, dead=((0, 0), (1, 1))), 4)
     found["misuse"] = script_check(small, misuse(small, lone))
     found["misuse by a slow host"] = script_check(small, misuse(small, lone), 0.5, 0.8, 1)

@@ -45,6 +45,15 @@ def test_a_spread_level_fills_every_lane_and_stores_each_tap_once():
     assert len(design.layout.feeds) == len(design.layout.input_order)
 
 
+def test_the_hops_of_a_spread_level_count_from_the_pns_that_look_it_up():
+    rng = np.random.default_rng(0)
+    hidden = random_level(rng, rng.integers(8, size=(1, 2, 2)), 1)
+    classes = random_level(rng, np.full((1, 12, 2), 8), 4, winners=1)
+    placement = Placement(3, 1, (np.zeros(1, int), np.full(4, HOST)), (np.arange(1), np.arange(4)))
+    design = fit_placed(Network(8, [hidden, classes]), placement, ChipOptions(lanes=1))
+    assert design.mean_hops == (0 + 1 + 2) / 3
+
+
 def test_many_classes_with_few_codons_are_not_spread():
     design = fit(classifier(64, 2, groups=64), ChipOptions((2, 2), 2))
     assert (design.chip.classes, design.layout.is_spread(0)) == (1, False)
