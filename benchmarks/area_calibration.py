@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import least_squares, nnls
 from sklearn import datasets
 
-from codonmesh.floorplan.cost.arrangement import Arrangement, arrange
+from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.direct_logic import direct_terms
 from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
 from codonmesh.floorplan.cost.technology import GATES
@@ -279,25 +279,24 @@ def fit(block, samples):
 
 
 def gate_scale(name, paths):
-    """The factor on a technology's gates by which some fitted designs match its whole library."""
+    """The factor on a technology's gates by which some fitted designs match its whole library.
+
+    Memories are left out: their few kinds of gate map far better than logic does.
+    """
     real, rng = technology(name, paths), np.random.default_rng(0)
     bare, flops = (replace(load_technology(name), gate_scale=scale) for scale in (1, 0))
     flops = replace(flops, cells={**flops.cells, "dff": real.cells["dff"]})
-    samples = [
-        (mesh_rtl(chip), None, mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]
-    ]
-    for memory in (Memory(22, 17), Memory(32, 25, 4), Memory(33, 3, 1), Memory(40, 12, 1)):
-        samples.append((memory_alone(memory), "", {"memory": (1, Arrangement(memory, TECH).terms)}))
+    samples = [(mesh_rtl(chip), mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]]
     for network in [*random_networks(0, 4), shape_network(SHAPES[0]), shape_network(SHAPES[2])]:
         design = DirectDesign(network)
-        samples.append((generate(design), None, {"direct": (1, direct_terms(design))}))
+        samples.append((generate(design), {"direct": (1, direct_terms(design))}))
     scales = {}
-    for rtl, macros, blocks in samples:
+    for rtl, blocks in samples:
         whole, stored, base = (
             sum(n * Prices(tech).area(block, terms) for block, (n, terms) in blocks.items())
             for tech in (bare, flops, replace(bare, gate_scale=0))
         )
-        gates = measure(rtl, real, macros)["cells_mm2"] * 1e6 - stored
+        gates = measure(rtl, real)["cells_mm2"] * 1e6 - stored
         scales.setdefault(next(iter(blocks)), []).append(gates / (whole - base))
     for block, each in scales.items():
         print(block, *(f"{scale:.3f}" for scale in each))
