@@ -236,6 +236,13 @@ def heavy(pn, built):
     return on_chip(Network(64, [Level(last.taps, tables, last.bias - 90, winners=1)]), built)
 
 
+def last_alive(pn, built):
+    """A spread level on the one PN that is not dead."""
+    last = level(np.random.default_rng(pn), 7, 64, 8, 2, groups=1, winners=1)
+    dead = [divmod(other, MESH[0])[::-1] for other in range(built.pns) if other != pn]
+    return on_chip(Network(64, [last]), built, dead=dead)
+
+
 def fed_while_sending(built):
     """Each PN has input words of its own, so the next vector's feeds hold up this one's flits."""
     rng, pns, cns = np.random.default_rng(0), built.pns, 30 * built.pns
@@ -481,7 +488,9 @@ def checks(built):
             found[f"drawn {seed}, every update"] = update_check(design)
     if built.buffers > 1:
         found["fed while sending"] = vector_check(fed_while_sending(built), 24, idle=0.2)
-        found |= {f"heavy {pn}": vector_check(heavy(pn, built), 6) for pn in range(built.pns)}
+        for pn in range(built.pns):
+            found[f"heavy {pn}"] = vector_check(heavy(pn, built), 6)
+            found[f"last alive {pn}"] = vector_check(last_alive(pn, built), 4)
     for seed, design in enumerate(classifiers):
         found[f"classes {seed}"] = vector_check(design, 12, 0, 0.95 * (seed % 3 == 0), seed)
         found[f"classes {seed}, every update"] = update_check(design)
