@@ -507,4 +507,4 @@ def checks(built):
 @cache
 def longest_run_check(built):
     """As slow as all the others together, and only for the top bits of the count of cycles."""
-    return stops(limits.CYCLES.most, [limits.CYCLES.most], built)
+    return stops(limits.CYCLES.most, [4500, 10_001, limits.CYCLES.most], built)
