@@ -233,7 +233,10 @@ def explore(
     others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
     name = "NET" if isinstance(source, Network | Shape) else str(source)
     rivals = [Workload(shape, is_rough=not goal.min_capacity) for shape in others]
-    plans = {each: spectrum(each, sizes, lanes, banks) for each in (workload, *rivals)}
+    plans = {workload: spectrum(workload, sizes, lanes, banks)}
+    # The other shapes have about as many points, and listing them all would take long.
+    POINTS.check(len(plans[workload]) * (1 + len(rivals)))
+    plans |= {each: spectrum(each, sizes, lanes, banks) for each in rivals}
     found = sweep(plans, process, goal, name)
     return refined(found, vary_mesh=not sizes, vary_lanes=not lanes, vary_bank=not banks)
 

@@ -70,7 +70,9 @@ class Prices:
         self._prices = {}
         # A register holds behind a clock gate, or else through a multiplexer for each bit.
         clock_gate = tech.clock_gate.area if tech.clock_gate else 0
-        hold = 0 if tech.clock_gate else mix_area({"mux2": 1}, tech.scaled_cells)
+        # The logic before that multiplexer can give it inverted data, which saves its inverter.
+        ways = ({"mux2": 1}, {"nand2": 1, "oai21": 1})
+        hold = 0 if tech.clock_gate else min(mix_area(way, tech.scaled_cells) for way in ways)
         for name, block in calibration()["blocks"].items():
             gate = mix_area(block["mix"], tech.scaled_cells)
             areas = Cells(tech.cells["dff"], gate, hold, clock_gate)

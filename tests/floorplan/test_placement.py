@@ -31,7 +31,7 @@ def some_case(seed):
 @pytest.mark.parametrize("seed", range(84))
 def test_every_level_is_spread_evenly_over_the_live_pns(seed, capfd):
     network, (mesh, lanes, dead) = random_network(seed), some_case(seed)
-    placement = place(network, mesh, lanes, dead)
+    placement = place(network, mesh, Organisation(lanes), dead)
     live = mesh[0] * mesh[1] - len(dead)
     for level, pns, turns in zip(network.levels, placement.pns, placement.turns, strict=True):
         assert sorted(turns) == list(range(level.cns))
@@ -117,7 +117,7 @@ def test_a_few_output_cns_sit_near_the_middle():
     rng = np.random.default_rng(0)
     hidden = random_level(rng, rng.integers(64, size=(256, 2, 2)))
     outputs = random_level(rng, 64 + np.arange(256).reshape(1, -1, 2), 10, winners=1)
-    y, x = np.divmod(place(Network(64, [hidden, outputs]), (8, 8)).pns[1], 8)
+    y, x = np.divmod(place(Network(64, [hidden, outputs]), (8, 8), Organisation()).pns[1], 8)
     assert np.hypot(x - 3.5, y - 3.5).max() < 3
 
 
@@ -201,7 +201,8 @@ def pooled(cns, pool, codons, sharing=1):
 )
 def test_small_pools_stay_whole_and_large_ones_are_shared(cns, pool, codons, shared):
     network = pooled(cns, pool, codons)
-    assert len(lay_out(network, place(network, (4, 4)), Organisation()).shared_pools[0]) == shared
+    placement = place(network, (4, 4), Organisation())
+    assert len(lay_out(network, placement, Organisation()).shared_pools[0]) == shared
 
 
 @pytest.mark.parametrize("sharing", [4, 10, 40, 160])

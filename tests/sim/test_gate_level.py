@@ -95,7 +95,7 @@ def test_most_of_a_design_is_gated_and_it_passes_the_exports_testbench(built, st
     run_yosys([*script, "write_verilog -noattr cells.v"], one.folder)
     files = ["cells.v", "gate.v", "syn/netlist.v", "tb/testbench.v"]
     subprocess.run(
-        ["iverilog", "-s", "codonone__testbench", "-o", "sim", *files], cwd=one.folder, check=True
+        ["iverilog", "-s", "codonmesh__testbench", "-o", "sim", *files], cwd=one.folder, check=True
     )
     assert subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True).endswith("PASS\n")
 
