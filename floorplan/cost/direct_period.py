@@ -106,7 +106,7 @@ def adder_steps(adder: AdderPlan, name: str = "adders", only_top: bool = False) 
         counted = max((sum(bits) for each in counters for _, bits in each.counts), default=0)
         terms = {"layers": 1, "count levels": levels(counted), _CHAIN: chain}
         if only_top and number == len(adder.layers) - 1:
-            terms = {"count levels": levels(counted), _CHAIN: chain}
+            terms = {"sign levels": levels(counted), "sign bits": chain}
         steps[adder.step_of(number)].append(terms)
     return [LogicStep(name, _in_series(layers)) for layers in steps]
 
