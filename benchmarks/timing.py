@@ -8,6 +8,7 @@ flagged if its cost above the tiny input's grows more than 15-fold when the job 
 """
 
 import json
+import multiprocessing
 import os
 import pickle
 import shutil
@@ -18,9 +19,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from measure import Cost, codonmesh, python
-from sklearn.ensemble import RandomForestClassifier
-
-from codonmesh import train
 
 MOST_GROWTH = 15
 # Below these, a difference between two runs is noise.
@@ -59,11 +57,15 @@ def write_table(rows):
 
 def write_classifier(codons):
     """A network with an encoder, and the table that it reads."""
+    from codonmesh import train
+
     write_table(1009)
     train("data.csv", codons=codons, bits=2, order=4, epochs=1, wiring="fixed", output="net.npz")
 
 
 def write_forest(trees):
+    from sklearn.ensemble import RandomForestClassifier
+
     x = np.random.default_rng(trees).normal(size=(2003, 11))
     forest = RandomForestClassifier(trees, random_state=0).fit(x, x[:, 0] * x[:, 1] > x[:, 2])
     Path("forest.pickle").write_bytes(pickle.dumps(forest))
@@ -292,7 +294,10 @@ def cost_of(case, n, through_python, runtime):
         os.chdir(folder)
         os.environ["CODONMESH_CACHE"] = str(shutil.copytree(runtime, Path(folder, "cache")))
         if case.prepare:
-            case.prepare(n)
+            # What this process imports or holds would count towards its children's peaks.
+            writer = multiprocessing.get_context("fork").Process(target=case.prepare, args=[n])
+            writer.start()
+            writer.join()
         if not through_python:
             return codonmesh(*case.command.format(n=n).split())[1]
         module, expression = case.call.format(n=n).split(":", 1)
