@@ -146,7 +146,7 @@ class _Choice:
     def best(
         cls, size: NetworkSize, mesh: Mesh, options: ChipOptions, lanes: int, bank: int
     ) -> "_Choice":
-        """With the fastest `split`, and with a second buffer if that is worth it."""
+        """With the fastest `split` of the fewest seats, and a second buffer if that is worth it."""
         pns = max(1, math.prod(mesh) - len(options.dead))
         splits = [
             split
@@ -154,7 +154,7 @@ class _Choice:
             if lanes % split == 0 and lanes // split * bank <= WORD
         ]
         choices = (cls(size, mesh, pns, Organisation(lanes, bank, n, 2, True)) for n in splits)
-        best = min(choices, key=lambda choice: choice.clocks)
+        best = min(choices, key=lambda choice: (choice.clocks, choice.organisation.seats))
         spreads = best.organisation.spreads(size.levels[-1], pns)
         overlaps = spreads or best._host_words > _WORTH_A_BUFFER * best.clocks
         organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=spreads)
