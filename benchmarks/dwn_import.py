@@ -87,4 +87,4 @@ if __name__ == "__main__":
     if luts:
         header = ["checkpoint", "dwn2rtl", "ours", "dwn2rtl with encoder", "ours with encoder"]
         print_table(header, luts, "6-input LUTs / flip-flops / clocks of latency")
-    sys.exit(wrong)
+    sys.exit(int(wrong))
