@@ -18,7 +18,8 @@ METHODS = ("gradient", "hc")
 WIRINGS = ("learned", "fixed")
 Selection = str | Callable[..., np.ndarray]
 
-LUT_BUDGET = limits.Limit("the budget of LUTs", 1 << 15)
+# Synthesis takes about half a MiB for each LUT.
+LUT_BUDGET = limits.Limit("the budget of LUTs", 10_000)
 _CODONS = limits.Limit("the number of codons", 1 << 20)
 _COUNTS = {
     "codons": _CODONS,
