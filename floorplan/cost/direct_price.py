@@ -23,6 +23,9 @@ from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import LATENCY, ChipOptions
 from codonmesh.floorplan.workload import Workload
 
+# With fewer, synthesis merges more logic than the model foresees, and more energy goes on glitches.
+_FEWEST_STAGES = 4
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DirectPrice(Price):
@@ -62,12 +65,14 @@ class DirectPrice(Price):
 
     @property
     def half_latency(self) -> int | None:
-        """The `latency` that leaves half of the stages, unless there is only one."""
-        if self.design and self.design.streaming:
-            return self.design.latency() // 2 or None
-        cycles = (self.workload.network or self.workload.nearest_shape).cycles
+        """The `latency` that leaves half of the stages, unless those are too few to price well."""
         stages = int(self.terms["stages"]) // 2
-        return min(LATENCY.most, cycles * (stages + 1) + 1) if stages else None
+        if stages < _FEWEST_STAGES:
+            return None
+        if self.design and self.design.streaming:
+            return self.design.latency() // 2
+        cycles = (self.workload.network or self.workload.nearest_shape).cycles
+        return min(LATENCY.most, cycles * (stages + 1) + 1)
 
     @property
     def keywords(self) -> dict[str, Any]:

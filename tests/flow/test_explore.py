@@ -23,6 +23,8 @@ from codonmesh.model.shape import Shape
 from codonmesh.sim.simulators.cache import cache_folder
 
 TINY = ("--cns", 6, "--fan-in", 4, "--order", 2, "--mesh", "1x1", "--lanes", "1,2")
+# Synthesis folds so much of a tiny direct design that no model of its area holds.
+SMALL = ("--cns", 12, "--fan-in", 6, *TINY[4:])
 
 
 @pytest.fixture(autouse=True)
@@ -244,7 +246,7 @@ def test_a_cluster_that_loses_a_worker_measures_what_local_processes_do(cli, tmp
         )
 
         run = start(
-            "codonmesh.flow", "explore", *TINY, "--verify", "--scheduler", address, "--json"
+            "codonmesh.flow", "explore", *SMALL, "--verify", "--scheduler", address, "--json"
         )
         wait_for(lambda: client.processing()[doomed])
         workers["a"].kill()
@@ -258,7 +260,7 @@ def test_a_cluster_that_loses_a_worker_measures_what_local_processes_do(cli, tmp
         assert point["simulated_clocks_per_cycle"] == pytest.approx(point["clocks_per_cycle"], 0.3)
 
     min((tmp_path / "cache" / "results").iterdir(), key=lambda p: p.stat().st_mtime).unlink()
-    again = cli("explore", *TINY, "--verify", "--jobs", 2, "--json").json["front"]
+    again = cli("explore", *SMALL, "--verify", "--jobs", 2, "--json").json["front"]
     assert sorted(point["reused"] for point in again) == [False, True, True, True]
     assert [point | {"reused": False} for point in again] == front
-    assert "4 of 4 points were measured in an earlier run" in cli("explore", *TINY, "--verify").out
+    assert "4 of 4 points were measured in an earlier run" in cli("explore", *SMALL, "--verify").out
