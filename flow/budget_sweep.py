@@ -29,7 +29,7 @@ from codonmesh.model.network import Network
 from codonmesh.model.training.budget import BudgetTooSmall
 from codonmesh.model.training.fit import Fit, fit_classifier
 from codonmesh.model.training.recipe import LUT_BUDGET, Recipe
-from codonmesh.model.training.weights import ClassWeight, class_factors
+from codonmesh.model.training.weights import ClassWeight, class_factors, evenness_of
 from codonmesh.model.words import counted
 
 BUDGETS = limits.Limit("the number of budgets", 256)
@@ -211,7 +211,7 @@ def explore_budgets(
         float((counts * factors).max() / (counts @ factors)),
         min_accuracy,
         recipe.class_weight,
-        float((counts @ factors) ** 2 / (counts @ factors**2) / counts.sum()),
+        evenness_of(counts, factors),
     )
 
 

@@ -287,8 +287,8 @@ def sweep(
 def _priced(
     pairs: Sequence[tuple[Workload, ChipOptions]], tech: Technology, goal: Goal, title: str
 ) -> list[Price]:
-    points = (price_of(*pair, tech) for pair in progress.track(pairs, title))
-    return [replace(point, max_power=goal.max_power) for point in points]
+    points = [price_of(*pair, tech) for pair in progress.track(pairs, title)]
+    return [replace(p, max_power=goal.max_power) for p in points] if goal.max_power else points
 
 
 def _other_shapes(

@@ -94,20 +94,21 @@ class LutBudget:
 
     def fill(self, train: Callable[[Size], T], inputs: int) -> tuple[T, int]:
         """The best network that fits, and its LUTs. There are `inputs` bits to choose from."""
-        size, trainees = self._estimate(self.luts, inputs), []
+        size, scored = self._estimate(self.luts, inputs), []
         for _ in range(_MOST_TRAININGS):
-            trainees.append(trainee := train(size))
-            accuracy, luts = trainee.accuracy, self._shrink(trainee, exact=False)
+            trainee = train(size)
+            before, luts = trainee.accuracy, self._shrink(trainee, exact=False)
+            scored.append((after := trainee.accuracy, trainee))
             larger = self._estimate(2 * self.luts - luts, inputs)
-            if trainee.accuracy < accuracy - _HURT:
+            if after < before - _HURT:
                 size = trainee.size
-            elif len(trainees) == 1 and luts < _WELL_UNDER * self.luts and larger != size:
+            elif len(scored) == 1 and luts < _WELL_UNDER * self.luts and larger != size:
                 size = larger
             else:
                 break
         # A later network had the better size, so it stays unless it is plainly worse.
-        bar = max(each.accuracy for each in trainees) - _HURT / 3
-        best = next(each for each in reversed(trainees) if each.accuracy >= bar)
+        bar = max(accuracy for accuracy, _ in scored) - _HURT / 3
+        best = next(each for accuracy, each in reversed(scored) if accuracy >= bar)
         return best, self._shrink(best, exact=True)
 
     def _shrink(self, trainee: Trainee, *, exact: bool) -> int:

@@ -75,8 +75,12 @@ def weigh(
     if not weights.any():
         raise InputError("`class_weight` gives every row the weight zero")
     rows, weights, copies = (each[weights > 0] for each in (rows, weights, copies))
-    evenness = (totals @ factors) ** 2 / (totals @ factors**2) / totals.sum()
-    return Examples(rows, labels[rows], weights, copies, float(evenness))
+    return Examples(rows, labels[rows], weights, copies, evenness_of(totals, factors))
+
+
+def evenness_of(totals: np.ndarray, factors: np.ndarray) -> float:
+    """The share of the rows that is left in effect, if classes of these `totals` are so weighed."""
+    return float((totals @ factors) ** 2 / (totals @ factors**2) / totals.sum())
 
 
 def _checked(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:
