@@ -6,6 +6,7 @@ from typing import Any
 
 from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.model.errors import InputError
+from codonmesh.model.formats import Features
 from codonmesh.model.limits import FEATURE_BITS, Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
@@ -34,7 +35,7 @@ class ChipOptions:
     direct: bool = False
     dead: tuple[tuple[int, int], ...] = ()
     chip: Chip | None = None
-    features: int | None = None
+    features: Features | None = None
     outputs: str = OUTPUTS[0]
     latency: int | None = None
     port: str = PORTS[0]

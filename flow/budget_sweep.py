@@ -24,6 +24,7 @@ from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
+from codonmesh.model.formats import Features
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network
 from codonmesh.model.training.budget import BudgetTooSmall
@@ -69,7 +70,7 @@ class BudgetSweep:
     training_rows: int
     validation_rows: int
     test_rows: int
-    features: int | None
+    features: Features | None
     tech: Technology
     baseline: float
     min_accuracy: float | None = None

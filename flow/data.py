@@ -16,8 +16,8 @@ from codonmesh.flow.readers.idx import idx_parts, read_idx_part
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.tables import read_table, read_table_like
 from codonmesh.model.arrays import read_npy
-from codonmesh.model.data.identifiers import without_identifiers
 from codonmesh.model.data.inputs import Inputs
+from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.scale import check_categories, check_scale
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.dataset import Dataset, class_indices, from_arrays
@@ -26,6 +26,7 @@ from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.formats import Features
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted, listed
@@ -48,12 +49,15 @@ def load_dataset(source: Data, label: str | None = None, **options: Any) -> Data
             # The labels were taken from the frame, and are still in it.
             reading = replace(reading, ignore=(*reading.ignore, name))
         with _naming(rows), open_table(_resolved(rows), reading) as table:
-            return read_table(table, reading, labels is None).labelled(labels)
+            return read_table(table, reading, labels)
     dataset = _read_arrays(rows, reading, "train").labelled(labels)
     numbers = Limit("the column's number", dataset.width)
-    keep = [numbers.whole(int(n) if n.isdecimal() else n, "`keep`") - 1 for n in reading.keep]
+    keep, group = (
+        [numbers.whole(int(n) if n.isdecimal() else n, f"`{option}`") - 1 for n in given]
+        for option, given in (("keep", reading.keep), ("group", reading.group))
+    )
     with _naming(rows):
-        return without_identifiers(dataset, keep)
+        return without_leaks(dataset, keep, group)
 
 
 def has_test_part(source: Data) -> bool:
@@ -76,7 +80,7 @@ def load_inputs(
     network: Network,
     label: str | None = None,
     *,
-    features: int | None = None,
+    features: Features | None = None,
     **options: Any,
 ) -> Inputs:
     """INPUTS, encoded for `network`: data as in training, or an array that is bits already.

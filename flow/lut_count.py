@@ -8,16 +8,17 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.results import CachedResult
 from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_luts
+from codonmesh.model.formats import Features
 from codonmesh.model.network import Network
 
 
-def budget_design(network: Network, features: int | None) -> DirectDesign:
+def budget_design(network: Network, features: Features | None) -> DirectDesign:
     """The least that classifies: direct wiring, the winner's index, and no back-pressure."""
     hardware = ChipOptions(direct=True, outputs="class", port="plain", features=features)
     return DirectDesign(network, hardware)
 
 
-def budget_luts(network: Network, features: int | None, exact: bool = True) -> int:
+def budget_luts(network: Network, features: Features | None, exact: bool = True) -> int:
     """The 6-input LUTs of that whole design. The same Verilog is synthesised only once."""
     design = budget_design(network, features)
     if not exact:

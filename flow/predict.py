@@ -23,6 +23,7 @@ from codonmesh.model.encoder import read_classes
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
+from codonmesh.model.formats import Features
 from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
 from codonmesh.model.words import Facts, counted, listed
@@ -202,7 +203,7 @@ def predict(
     inputs: Data,
     output: PathLike | None = None,
     *,
-    features: int | None = None,
+    features: Features | None = None,
     **options: Any,
 ) -> Prediction:
     """Run the model on INPUTS: a file, an array, a data frame, or a pair (x, y) to score.

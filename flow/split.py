@@ -18,6 +18,7 @@ from codonmesh.model.encoder import read_classes
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.formats import Features
 from codonmesh.model.network import Network
 from codonmesh.model.training.fit import Fit, training_classes
 from codonmesh.model.training.recipe import Recipe
@@ -52,7 +53,7 @@ class Split:
     def scored_rows(self) -> int:
         return int(np.sum((self.test.labels != "") & ~self.trained_on))
 
-    def score(self, fit: Fit, features: int | None) -> tuple[Network, Inputs, Scores | None]:
+    def score(self, fit: Fit, features: Features | None) -> tuple[Network, Inputs, Scores | None]:
         """The network with a note of the held rows, its test inputs, and its scores on new rows.
 
         With `features`, they are those of hardware that takes columns of so many bits.

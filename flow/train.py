@@ -19,6 +19,7 @@ from codonmesh.model.data.scores import SCORE_KEYS, Scores
 from codonmesh.model.dataset import as_array
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
+from codonmesh.model.formats import Features
 from codonmesh.model.memory import store
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
@@ -60,7 +61,7 @@ class Trained(Facts):
     skipped: list[str] = field(default_factory=list)
     untapped: list[str] = field(default_factory=list)
     luts: int | None = None
-    features: int | None = None
+    features: Features | None = None
 
     @property
     def accuracy(self) -> float | None:

@@ -14,6 +14,7 @@ from codonmesh.model.dataset import Dataset, label_text, text_array
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.formats import Features
 from codonmesh.model.netfile import save_network
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection
@@ -52,7 +53,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         select: Selection | None = None,
         luts: int | None = None,
         lut_budget: int | None = None,
-        features: int | None = None,
+        features: Features | None = None,
         wiring: str | None = None,
         thresholds: int | None = None,
         image: Sequence[int] | None = None,

@@ -28,7 +28,8 @@ class Dataset:
     missing. `columns` is empty if the columns have no names. `image` is the shape of a row that
     is a picture. `label` names the file's column of labels, and `skipped` those left out.
     `identifiers` has the cells of new data's identifiers, by name. `one_hot` is how many columns
-    the labels had, if each is only the number of one.
+    the labels had, if each is only the number of one. Rows that are equal in one of the `groups`
+    belong together, as those of one person do.
     """
 
     values: np.ndarray
@@ -41,6 +42,7 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
     one_hot: int = 0
+    groups: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -71,7 +73,9 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         labels = None if self.labels is None else self.labels[rows]
         identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
-        return replace(self, values=self.values[rows], labels=labels, identifiers=identifiers)
+        groups = {name: cells[rows] for name, cells in self.groups.items()}
+        values = self.values[rows]
+        return replace(self, values=values, labels=labels, identifiers=identifiers, groups=groups)
 
     def labelled(self, y: ArrayLike | None) -> "Dataset":
         """The same rows with the labels `y`: one for each row, or one-hot rows."""

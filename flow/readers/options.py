@@ -21,6 +21,7 @@ class ReadOptions:
     text: Sequence[str] = ()
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
+    group: Sequence[str] = ()
     missing: Sequence[str] = ()
     header: bool | None = None
     separator: str | None = None
@@ -31,7 +32,7 @@ class ReadOptions:
     any_scale: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("text", "ignore", "keep", "missing"):
+        for name in ("text", "ignore", "keep", "group", "missing"):
             given = getattr(self, name)
             several = isinstance(given, Iterable) and not isinstance(given, str)
             vars(self)[name] = tuple(map(str, given if several else [given] * (given is not None)))
@@ -73,7 +74,7 @@ class ReadOptions:
 
     def refuse_those_of_tables(self) -> None:
         self.refuse(
-            (n for n in READ_KEYWORDS if n not in ("keep", "any_scale")), "a CSV or a table"
+            (n for n in READ_KEYWORDS if n not in ("keep", "group", "any_scale")), "a CSV or a table"
         )
 
 

@@ -6,16 +6,18 @@ from dataclasses import replace
 from itertools import filterfalse
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.columns import NumberColumn, TextColumn, column_kind
 from codonmesh.flow.readers.containers import CELLS
 from codonmesh.flow.readers.dates import date_order
-from codonmesh.flow.readers.matching import LABEL_NAMES, kept_columns, match_columns, training_label
+from codonmesh.flow.readers.matching import kept_columns, match_columns, training_label
 from codonmesh.flow.readers.options import DECIMALS, ReadOptions
 from codonmesh.flow.readers.table import Table
 from codonmesh.model import progress
-from codonmesh.model.data.identifiers import is_identifier_name, without_identifiers
+from codonmesh.model.data.identifiers import is_identifier_name
+from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.reading import DATE, Reading
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.dataset import Dataset, text_array
@@ -25,14 +27,20 @@ _Column = NumberColumn | TextColumn
 _TEXT_ADVICE = ", or give `text` with the column if it holds categories"
 
 
-def read_table(table: Table, options: ReadOptions, labelled: bool = True) -> Dataset:
-    """Every column that can be learned from, each as the kind that its cells show."""
+def read_table(table: Table, options: ReadOptions, y: ArrayLike | None = None) -> Dataset:
+    """Every column that can be learned from, each as the kind that its cells show.
+
+    The labels are `y`, or else one of the columns.
+    """
     places = kept_columns(table, options)
-    label = training_label(table, options, places) if labelled else None
+    label = training_label(table, options, places) if y is None else None
     places = [at for at in places if at != label]
     if not places:
         raise InputError("there is no column beside the label; give `separator` if there should be")
-    text = table.text | {table.find(name, "text") for name in options.text}
+    grouping = {table.find(name, "group") for name in options.group}
+    if not grouping <= {*places}:
+        raise InputError("`group` must name a column that is neither the label nor ignored")
+    text = table.text | grouping | {table.find(name, "text") for name in options.text}
     columns: list[_Column] = []
     for at in places:
         plain = at not in text and not is_identifier_name(table.name(at))
@@ -63,22 +71,11 @@ def read_table(table: Table, options: ReadOptions, labelled: bool = True) -> Dat
     )
     keep = {table.find(name, "keep") for name in (*options.keep, *options.text)}
     kept = {n for n, at in enumerate(places) if at in keep}
-    dataset = without_identifiers(dataset, kept)
-    dataset = dataset.without([n for n in range(dataset.width) if _repeats_label(dataset, n)])
-    if dataset.labels is None or not (bare := np.flatnonzero(dataset.labels == "")).size:
-        return dataset
-    blank = bare[np.isnan(dataset.values[bare]).all(axis=1)]
-    return dataset.take(np.delete(np.arange(len(dataset)), blank)) if len(blank) else dataset
-
-
-def _repeats_label(dataset: Dataset, column: int) -> bool:
-    """Whether a column is named as labels are, and is the label again in other words."""
-    if dataset.labels is None or dataset.width == 1 or not dataset.columns:
-        return False
-    if cells.name_key(dataset.columns[column]) not in LABEL_NAMES:
-        return False
-    values, labels = np.nan_to_num(dataset.values[:, column]).tolist(), dataset.labels.tolist()
-    return len(set(zip(values, labels, strict=True))) == len(set(values)) == len(set(labels))
+    if dataset.labels is not None and (bare := np.flatnonzero(dataset.labels == "")).size:
+        blank = bare[np.isnan(dataset.values[bare]).all(axis=1)]
+        dataset = dataset.take(np.delete(np.arange(len(dataset)), blank)) if len(blank) else dataset
+    grouped = {n for n, at in enumerate(places) if at in grouping}
+    return without_leaks(dataset.labelled(y), kept, grouped)
 
 
 def read_table_like(

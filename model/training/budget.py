@@ -12,6 +12,7 @@ from importlib.metadata import entry_points
 from typing import Protocol, TypeVar
 
 from codonmesh.model.errors import InputError
+from codonmesh.model.formats import Features
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -43,7 +44,7 @@ class LutCounter(Protocol):
     Unless the count is `exact` it is quick, and may be a few percent off.
     """
 
-    def __call__(self, network: Network, features: int | None, exact: bool = True) -> int: ...
+    def __call__(self, network: Network, features: Features | None, exact: bool = True) -> int: ...
 
 
 def installed_counter() -> LutCounter:
@@ -88,7 +89,7 @@ class LutBudget:
 
     luts: int
     classes: int
-    features: int | None
+    features: Features | None
     count: LutCounter
     order: int = 6
 

@@ -9,6 +9,7 @@ import numpy as np
 from codonmesh.model import limits
 from codonmesh.model.data.pictures import pixel_columns
 from codonmesh.model.errors import InputError
+from codonmesh.model.formats import Features
 from codonmesh.model.select import METHODS as SELECTIONS
 from codonmesh.model.shape import BITS
 from codonmesh.model.sharing import check_share
@@ -67,7 +68,7 @@ class Recipe:
     share: int | None = None
     wiring: str | None = None
     lut_budget: int | None = None
-    features: int | None = None
+    features: Features | None = None
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
