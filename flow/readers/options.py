@@ -74,7 +74,8 @@ class ReadOptions:
 
     def refuse_those_of_tables(self) -> None:
         self.refuse(
-            (n for n in READ_KEYWORDS if n not in ("keep", "group", "any_scale")), "a CSV or a table"
+            (n for n in READ_KEYWORDS if n not in ("keep", "group", "any_scale")),
+            "a CSV or a table",
         )
 
 
