@@ -1,13 +1,13 @@
 """What a user may say about the hardware, checked for sense before any work is done."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features
-from codonmesh.model.limits import FEATURE_BITS, Limit, as_list, whole_number
+from codonmesh.model.formats import Features, as_features
+from codonmesh.model.limits import Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
 PORTS = ("stream", "axi-lite", "plain")
@@ -25,9 +25,10 @@ class ChipOptions:
     `dead` lists the (x, y) of PNs that failed in manufacture and whose routers still work.
 
     `port` is "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
-    Three more apply to `direct`: with `features` it takes each column as a number of so many
-    bits, with `outputs` "class" it gives only the winner's index, and it answers within
-    `latency` clocks.
+    Three more apply to `direct`: with `features` it takes the columns and encodes them, with
+    `outputs` "class" it gives only the winner's index, and it answers within `latency` clocks.
+    `features` is a format such as "u8" or "s16.6", a number of bits to scale each column to, or a
+    mapping from columns' names or numbers to either, in which "*" stands for the others.
     """
 
     mesh: tuple[int, int] | None = None
@@ -35,7 +36,7 @@ class ChipOptions:
     direct: bool = False
     dead: tuple[tuple[int, int], ...] = ()
     chip: Chip | None = None
-    features: Features | None = None
+    features: Features | None = field(default=None, hash=False)
     outputs: str = OUTPUTS[0]
     latency: int | None = None
     port: str = PORTS[0]
@@ -71,9 +72,10 @@ class ChipOptions:
         self._check_edge()
 
     def _check_edge(self) -> None:
-        for name, limit in (("features", FEATURE_BITS), ("latency", LATENCY)):
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
+        if self.features is not None:
+            object.__setattr__(self, "features", as_features(self.features))
+        if self.latency is not None:
+            object.__setattr__(self, "latency", LATENCY.whole(self.latency, "`latency`"))
         for name, choices in (("outputs", OUTPUTS), ("port", PORTS)):
             if (value := getattr(self, name)) not in choices:
                 allowed = f"{', '.join(choices[:-1])} or {choices[-1]}"

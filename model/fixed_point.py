@@ -12,6 +12,7 @@ import numpy as np
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
 from codonmesh.model.errors import InputError
+from codonmesh.model.formats import Features
 from codonmesh.model.grid import QUANTILES, Grid, choose_grid, code_of
 from codonmesh.model.limits import FEATURE_BITS
 from codonmesh.model.network import Network
@@ -167,9 +168,9 @@ class FixedPoint:
         return [slice(first, first + step) for first in range(0, rows, step)]
 
 
-def fixed_point(network: Network, bits: int) -> FixedPoint:
+def fixed_point(network: Network, features: Features) -> FixedPoint:
     """A network's encoder for codes of so many `bits`. All pixels of a picture share one grid."""
-    bits, encoder = FEATURE_BITS.whole(bits, "`features`"), read_encoder(network)
+    bits, encoder = FEATURE_BITS.whole(features, "`features`"), read_encoder(network)
     if encoder is None:
         raise InputError("`features` needs a network with an encoder, as `train` makes from data")
     step, offset = np.ones(encoder.width), np.zeros(encoder.width)

@@ -1,4 +1,79 @@
 """The numbers that hardware takes for a row's columns."""
 
-# The bits of each column.
-Features = int
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from codonmesh.model.errors import InputError
+from codonmesh.model.limits import FEATURE_BITS
+
+# A number of bits, a format such as "s16.6", or a mapping from columns to either.
+Features = int | str | Mapping[Any, int | str]
+# In a mapping, the key for all the columns that are not named.
+OTHERS = "*"
+MOST_FRACTION = 64
+
+
+class Format(NamedTuple):
+    """A number of so many `bits`, with `fraction` of them after the point."""
+
+    is_signed: bool
+    bits: int
+    fraction: int = 0
+
+    def __str__(self) -> str:
+        return f"{'us'[self.is_signed]}{self.bits}" + f".{self.fraction}" * bool(self.fraction)
+
+    @property
+    def least(self) -> int:
+        """The least reading, as a whole number of steps."""
+        return -(self.is_signed << self.bits - 1)
+
+    @property
+    def step(self) -> float:
+        return 2.0**-self.fraction
+
+
+def parse_format(value: Any) -> int | Format:
+    """A bare number of bits, or a format."""
+    if not isinstance(value, str):
+        return FEATURE_BITS.whole(value, "`features`")
+    if re.fullmatch(r"-?\d{1,9}", text := value.strip().lower()):
+        return parse_format(int(text))
+    parts = re.fullmatch(r"([us])(\d{1,9})(?:\.(\d{1,9}))?", text)
+    if not parts or int(parts[3] or 0) > MOST_FRACTION:
+        raise InputError(
+            f"`features`: {value[:40]!r} is neither a number of bits nor a format such as u8, s16 "
+            f"or s16.6, which is signed and has 6 of its 16 bits after the point"
+        )
+    return Format(parts[1] == "s", FEATURE_BITS.whole(int(parts[2]), "`features`"), int(parts[3] or 0))
+
+
+def by_column(features: Features) -> dict[str, int | Format]:
+    """What is asked for each column that is named, and for `OTHERS`."""
+    entries = features if isinstance(features, Mapping) else {OTHERS: features}
+    if not entries:
+        raise InputError("`features` names no column")
+    return {str(column): parse_format(value) for column, value in entries.items()}
+
+
+def as_features(features: Features | Mapping[str, int | Format]) -> Features:
+    """The keyword `features`, checked, in the one spelling that is compared and stored."""
+    if isinstance(features, Mapping):
+        features = {key: str(v) if isinstance(v, Format) else v for key, v in features.items()}
+    spelt = {
+        column: str(value) if isinstance(value, Format) else value
+        for column, value in sorted(by_column(features).items())
+    }
+    return spelt[OTHERS] if set(spelt) == {OTHERS} else spelt
+
+
+def feature_bits(features: Features) -> list[int]:
+    """The widths that are asked for."""
+    return [each if isinstance(each, int) else each.bits for each in by_column(features).values()]
+
+
+def features_words(features: Features) -> str:
+    """As in "8-bit features". It names no column, so it may go into Verilog and C."""
+    kinds = (f"{each}-bit" if isinstance(each, int) else each for each in by_column(features).values())
+    return f"{' and '.join(dict.fromkeys(map(str, kinds)))} features"

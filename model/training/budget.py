@@ -12,7 +12,7 @@ from importlib.metadata import entry_points
 from typing import Protocol, TypeVar
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features
+from codonmesh.model.formats import Features, feature_bits
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -85,7 +85,7 @@ T = TypeVar("T", bound=Trainee)
 
 @dataclass(frozen=True)
 class LutBudget:
-    """At most `luts` for so many `classes`, with the encoder of `features` bits if given."""
+    """At most `luts` for so many `classes`, with the encoder of `features` if given."""
 
     luts: int
     classes: int
@@ -128,7 +128,7 @@ class LutBudget:
 
     @property
     def _comparator(self) -> float:
-        return max(1, (self.features or 0) / _BITS_TO_A_LUT)
+        return max(1, min(feature_bits(self.features or 1)) / _BITS_TO_A_LUT)
 
     @property
     def _winner(self) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from codonmesh.model import limits
 from codonmesh.model.data.pictures import pixel_columns
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features
+from codonmesh.model.formats import Features, as_features
 from codonmesh.model.select import METHODS as SELECTIONS
 from codonmesh.model.shape import BITS
 from codonmesh.model.sharing import check_share
@@ -31,7 +31,6 @@ _COUNTS = {
     "fan_in": limits.Limit("the fan-in", limits.INPUTS.most),
     "luts": limits.Limit("the number of LUTs", 1 << 19),
     "lut_budget": LUT_BUDGET,
-    "features": limits.FEATURE_BITS,
     "thresholds": limits.Limit("the number of thresholds", 255),
     "epochs": limits.Limit("the number of epochs", 100_000),
     "seed": limits.Limit("the seed", (1 << 64) - 1, least=0),
@@ -83,6 +82,8 @@ class Recipe:
         for name, limit in _COUNTS.items():
             if (value := getattr(self, name)) is not None:
                 vars(self)[name] = limit.whole(value, f"`{name}`")
+        if self.features is not None:
+            vars(self)["features"] = as_features(self.features)
         limits.LEVELS.check(len(self.hidden_levels) + 1, "`hidden`")
         for name, (least, most) in _RANGES.items():
             value = getattr(self, name)

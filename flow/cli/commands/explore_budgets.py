@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from codonmesh.flow.cli.options.features import feature_options, fold_features
 from codonmesh.flow.cli.options.groups import numbers, option
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, TRAINING_OPTIONS
 from codonmesh.flow.console import print_facts, print_json, print_table
@@ -25,7 +26,7 @@ BUDGET_OPTIONS = {
     "min_accuracy": option(
         float, "Find the fewest LUTs that get this share of the validation rows right.", "SHARE"
     ),
-    "features": option(int, "Count the encoder too, for columns of so many bits.", "BITS"),
+    **feature_options("Count the encoder too."),
     "output": option(Path, "Keep each network here, as budget-N.npz.", "DIR", "--output", "-o"),
     **{name: TRAINING_OPTIONS[name] for name in _OF_TRAINING},
 }
@@ -50,6 +51,7 @@ def sweep_budgets(
     from codonmesh.flow.area_files import BUDGETS_MARK, check_outputs, save_budget_sweep
     from codonmesh.flow.budget_sweep import explore_budgets
 
+    fold_features(given)
     check_outputs(plot, csv, BUDGETS_MARK)
     found = explore_budgets(str(net), **given)
     save_budget_sweep(found, plot, csv)

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from codonmesh.floorplan.options import OUTPUTS, PORTS, ChipOptions
+from codonmesh.flow.cli.options.features import feature_options, fold_features
 from codonmesh.flow.cli.options.groups import numbers, option
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
@@ -59,9 +60,7 @@ CHIP_OPTIONS = {
         "way and no back-pressure.",
         "|".join(PORTS),
     ),
-    "features": option(
-        int, "With --direct: take each column as a number of so many bits, and encode it.", "BITS"
-    ),
+    **feature_options("With --direct: take the columns, and encode them."),
     "outputs": option(
         str, "With --direct: class gives only the winner's index. Default: all.", "|".join(OUTPUTS)
     ),
@@ -90,6 +89,7 @@ def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
 def take_hardware(options: dict[str, Any]) -> ChipOptions:
     """Remove the chip's options, and give what they describe."""
     given = {name: options.pop(name) for name in CHIP_OPTIONS if name in options}
+    fold_features(given)
     if path := given.pop("chip", None):
         from codonmesh.floorplan.chipfile import load_chip_file
 
