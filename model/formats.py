@@ -44,9 +44,10 @@ def parse_format(value: Any) -> int | Format:
     if not parts or int(parts[3] or 0) > MOST_FRACTION:
         raise InputError(
             f"`features`: {value[:40]!r} is neither a number of bits nor a format such as u8, s16 "
-            f"or s16.6, which is signed and has 6 of its 16 bits after the point"
+            "or s16.6, which is signed and has 6 of its 16 bits after the point"
         )
-    return Format(parts[1] == "s", FEATURE_BITS.whole(int(parts[2]), "`features`"), int(parts[3] or 0))
+    bits = FEATURE_BITS.whole(int(parts[2]), "`features`")
+    return Format(parts[1] == "s", bits, int(parts[3] or 0))
 
 
 def by_column(features: Features) -> dict[str, int | Format]:
@@ -57,10 +58,8 @@ def by_column(features: Features) -> dict[str, int | Format]:
     return {str(column): parse_format(value) for column, value in entries.items()}
 
 
-def as_features(features: Features | Mapping[str, int | Format]) -> Features:
+def as_features(features: Features) -> Features:
     """The keyword `features`, checked, in the one spelling that is compared and stored."""
-    if isinstance(features, Mapping):
-        features = {key: str(v) if isinstance(v, Format) else v for key, v in features.items()}
     spelt = {
         column: str(value) if isinstance(value, Format) else value
         for column, value in sorted(by_column(features).items())
@@ -75,5 +74,6 @@ def feature_bits(features: Features) -> list[int]:
 
 def features_words(features: Features) -> str:
     """As in "8-bit features". It names no column, so it may go into Verilog and C."""
-    kinds = (f"{each}-bit" if isinstance(each, int) else each for each in by_column(features).values())
-    return f"{' and '.join(dict.fromkeys(map(str, kinds)))} features"
+    asked = by_column(features).values()
+    kinds = (f"{each}-bit" if isinstance(each, int) else str(each) for each in asked)
+    return f"{' and '.join(dict.fromkeys(kinds))} features"
