@@ -2,6 +2,7 @@
 
 import errno
 import os
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.flow.readers.archives import has_test_keys, read_archive
-from codonmesh.flow.readers.containers import is_frame, open_table
-from codonmesh.flow.readers.idx import idx_parts, read_idx_part
+from codonmesh.flow.readers.folders import find_part, is_table, open_table, read_folder
+from codonmesh.flow.readers.gaps import dataset_with_gaps
+from codonmesh.flow.readers.idx import idx_parts
+from codonmesh.flow.readers.kinds import NPY, kind_of
 from codonmesh.flow.readers.options import ReadOptions
+from codonmesh.flow.readers.pictures import read_pictures
 from codonmesh.flow.readers.tables import read_table, read_table_like
-from codonmesh.model.arrays import read_npy
+from codonmesh.flow.readers.typed import is_frame
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.scale import check_categories, check_scale
@@ -25,7 +29,7 @@ from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
-from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.formats import Features
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
@@ -39,10 +43,10 @@ DIGITS = "digits"
 def load_dataset(source: Data, label: str | None = None, **options: Any) -> Dataset:
     """DATA to train on, less any columns that identify its rows. `options` are `ReadOptions`.
 
-    Of an IDX folder or an `.npz` that has test data too, it is the training part.
+    Of a folder or a file of arrays that has test data too, it is the training part.
     """
     reading = ReadOptions.of({"label": label, **options})
-    rows, labels = _split_pair(source, reading)
+    rows, labels = _split_pair(source, reading, "train")
     if _is_table(rows):
         name = getattr(labels, "name", None)
         if isinstance(name, str) and name in getattr(rows, "columns", ()):
@@ -50,24 +54,29 @@ def load_dataset(source: Data, label: str | None = None, **options: Any) -> Data
             reading = replace(reading, ignore=(*reading.ignore, name))
         with _naming(rows), open_table(_resolved(rows), reading) as table:
             return read_table(table, reading, labels)
-    dataset = _read_arrays(rows, reading, "train").labelled(labels)
+    keys = [name for name in reading.group if not name.isdecimal()] if _is_path(rows) else []
+    dataset = _read_arrays(rows, reading, keys=keys).labelled(labels)
+    if dataset.labels is None and _is_path(rows) and kind_of(Path(rows)) is NPY:
+        raise InputError(f"{rows} has no labels; give an .npz with x and y, or use `memory`")
+    dataset = dataset_with_gaps(dataset, reading.missing)
     numbers = Limit("the column's number", dataset.width)
+    columns = [name for name in reading.group if name not in dataset.groups]
     keep, group = (
         [numbers.whole(int(n) if n.isdecimal() else n, f"`{option}`") - 1 for n in given]
-        for option, given in (("keep", reading.keep), ("group", reading.group))
+        for option, given in (("keep", reading.keep), ("group", columns))
     )
     with _naming(rows):
         return without_leaks(dataset, keep, group)
 
 
 def has_test_part(source: Data) -> bool:
-    """Whether DATA brings test data of its own, as an IDX folder or an `.npz` may."""
+    """Whether DATA brings test data of its own, as a folder or a file of arrays may."""
     if not _is_path(source):
         return False
     path = _resolved(source)
     if path.is_dir():
-        return "test" in idx_parts(path)
-    return path.suffix.lower() == ".npz" and has_test_keys(path)
+        return "test" in idx_parts(path) or find_part(path, "test") != find_part(path, "train")
+    return (read := kind_of(path).arrays) is not None and has_test_keys(read(path))
 
 
 def load_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
@@ -80,12 +89,12 @@ def load_inputs(
     network: Network,
     label: str | None = None,
     *,
-    features: Features | None = None,
+    features: Features | FixedPoint | None = None,
     **options: Any,
 ) -> Inputs:
     """INPUTS, encoded for `network`: data as in training, or an array that is bits already.
 
-    With `features`, they are data, and each column first becomes a code of so many bits.
+    With `features`, they are data, and each column first becomes the code that hardware takes.
     """
     fixed = None if features is None else fixed_point(network, features)
     reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)
@@ -110,16 +119,18 @@ def load_inputs(
 
 
 def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
-    rows, labels = _split_pair(source, options)
+    rows, labels = _split_pair(source, options, "test")
     if not _is_table(rows):
-        return _read_arrays(rows, options, "test").labelled(labels)
-    expected, decimal = [*schema.names, schema.label], schema.reading.decimal
-    with _naming(rows), open_table(_resolved(rows), options, expected, decimal) as table:
+        return _read_arrays(rows, options, schema).labelled(labels)
+    with _naming(rows), open_table(_resolved(rows), options, schema) as table:
         return read_table_like(table, options, schema, labels is None).labelled(labels)
 
 
 def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOptions) -> Dataset:
     """Data that has the columns, the classes and the scale of `schema`."""
+    if not _is_table(_split_pair(source, options, "test")[0]):
+        missing = (*schema.reading.missing, *options.missing)
+        dataset = dataset_with_gaps(dataset, missing, schema.classes.tolist())
     with _naming(source):
         roles = schema.roles(skipped=True, label=False)
         if schema.width < dataset.width == len(roles):
@@ -162,12 +173,12 @@ def _with_known_labels(dataset: Dataset, classes: np.ndarray) -> Dataset:
     return replace(dataset, labels=labels)
 
 
-def _split_pair(source: Data, options: ReadOptions) -> tuple[Any, Any]:
-    """The rows, and their labels if those were given apart from them."""
+def _split_pair(source: Data, options: ReadOptions, part: str) -> tuple[Any, Any]:
+    """The rows of `part`, and their labels if those were given apart from them."""
     if isinstance(source, tuple) and len(source) == 2 and _is_rows(source[0]):
         options.refuse(["label"], "a table that holds its labels, not to a pair (x, y)")
         return source
-    return source, None
+    return find_part(_resolved(source), part) if _is_path(source) else source, None
 
 
 def _is_rows(source: Any) -> bool:
@@ -195,10 +206,7 @@ def _naming(source: Any) -> AbstractContextManager[None]:
 
 
 def _is_table(source: Any) -> bool:
-    if not _is_path(source):
-        return is_frame(source)
-    path = _resolved(source)
-    return not path.is_dir() and path.suffix.lower() not in (".npz", ".npy")
+    return is_table(_resolved(source)) if _is_path(source) else is_frame(source)
 
 
 def _is_bare_array(source: Any) -> bool:
@@ -208,27 +216,20 @@ def _is_bare_array(source: Any) -> bool:
     return not (isinstance(rows, Dataset | str | os.PathLike) or is_frame(rows))
 
 
-def _read_arrays(source: Any, options: ReadOptions, part: str) -> Dataset:
+def _read_arrays(
+    source: Any, options: ReadOptions, like: Schema | None = None, keys: Sequence[str] = ()
+) -> Dataset:
+    """The training part, or the test part if it is to be `like` that. `keys` hold groups."""
     options.refuse_those_of_tables()
+    path = _resolved(source) if _is_path(source) else None
+    if path and not path.is_dir() and (read := kind_of(path).arrays):
+        return read_archive(path, read(path), "test" if like else "train", options.label, keys)
+    options.refuse(["label"], "a CSV or a table, or a file of arrays")
+    if path:
+        return read_folder(path, like) if path.is_dir() else read_pictures([path], None, like)
     if isinstance(source, Dataset):
         return source
-    if not isinstance(source, str | os.PathLike):
-        return from_arrays(source)
-    if source == DIGITS:
-        return _digits()
-    path = _resolved(source)
-    if path.is_dir():
-        parts = idx_parts(path)
-        if part == "train" and part not in parts:
-            raise InputError(f"{path} has no training files, such as train-images-idx3-ubyte")
-        return read_idx_part(parts.get(part) or parts["train"])
-    if path.suffix.lower() == ".npz":
-        return read_archive(path, part)
-    if part == "train":
-        raise InputError(f"{path} has no labels; give an .npz with x and y, or use `memory`")
-    rows = read_npy(path)
-    with naming(path):
-        return from_arrays(rows)
+    return _digits() if isinstance(source, str) else from_arrays(source)
 
 
 def _digits() -> Dataset:

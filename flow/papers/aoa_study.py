@@ -3,7 +3,7 @@
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import check_network_path, network_from_arrays, save_network
 from codonmesh.model.network import Network
+
+if TYPE_CHECKING:
+    from codonmesh.flow.data import Data
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +84,7 @@ def study(
     groups: int | None = None,
     keep: int = 1,
     pattern: int = 0,
-    inputs: PathLike | None = None,
+    inputs: "Data | None" = None,
     remove: int | None = None,
     pruned: PathLike | None = None,
     output: PathLike | None = None,

@@ -29,7 +29,7 @@ _NUMBER = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 _PLAIN = {".": str.maketrans("", "", ",'’ "), ",": str.maketrans(",", ".", ".'’ ")}
 _NUMBER_WITH_UNIT = re.compile(
     r"(?P<sign>[+-]?)(?P<before>[$€£¥₹]|[A-Z]{3} |) ?(?P<number>[+-]?\d(?:[\d.,'’ ]*\d)?)"
-    r"(?P<after> ?[^\d\s.,+-][^\d\s]{0,7}(?:(?<=m)[23])?|)"
+    r"(?P<after> ?[^\d\s.,+_-][^\d\s_]{0,7}(?:(?<=m)[23])?|)"
 )
 
 

@@ -13,6 +13,7 @@ from itertools import count
 import numpy as np
 
 from codonmesh.flow.readers import cells, dates
+from codonmesh.flow.readers.gaps import with_gaps
 from codonmesh.flow.readers.options import DATE_ORDERS
 from codonmesh.flow.readers.table import Cells, Table
 from codonmesh.model.data.reading import DATE
@@ -116,16 +117,9 @@ class Column:
             raise self._refusal(line, cell, "is too large", "")
         return value
 
-    def without_coded_gaps(self, values: np.ndarray) -> np.ndarray:
-        """NaN in place of each number that means a gap, such as -999, however it was written."""
-        coded = [cells.number(word, ".") for word in self.missing]
-        if any(code is not None for code in coded):
-            values[np.isin(values, [code for code in coded if code is not None])] = np.nan
-        return values
-
     def _refusal(self, line: int, cell: str, fault: str, advice: str) -> InputError:
         return InputError(
-            f"{self.table.place} {line}, {self.table.title(self.at)}: {cell.strip()[:60]!r} "
+            f"{self.table.place(line)}, {self.table.title(self.at)}: {cell.strip()[:60]!r} "
             f"{fault}; mend it or leave it empty{advice}"
         )
 
@@ -135,13 +129,13 @@ class NumberColumn(Column):
 
     def add(self, lines: Sequence[int], chunk: Cells) -> None:
         if isinstance(chunk, np.ndarray):
-            self.parts.append(chunk)
+            self.parts.append(with_gaps(chunk, self.missing))
         else:
-            self.parts.append(self.parse_all(lines, chunk))
+            self.parts.append(with_gaps(self.parse_all(lines, chunk), self.missing))
 
     def numbers(self) -> np.ndarray:
         parts, self.parts = self.parts, []
-        return self.without_coded_gaps(np.concatenate(parts, dtype=np.float64))
+        return np.concatenate(parts, dtype=np.float64)
 
 
 class TextColumn(Column):
@@ -170,7 +164,7 @@ class TextColumn(Column):
         codes = np.concatenate(self.parts)
         first_lines = lines[np.unique(codes, return_index=True)[1]].tolist()
         values = self.parse_all(first_lines, list(self.index), kind, order)
-        return self.without_coded_gaps(values)[codes]
+        return with_gaps(values, self.missing)[codes]
 
     def words(self, lines: np.ndarray, known: Sequence[str]) -> tuple[np.ndarray, list[str]]:
         """Each row's index among the words, or -1. Spellings in `known` win, then common ones."""
@@ -185,7 +179,7 @@ class TextColumn(Column):
             word = cells.tidy(cell)
             last_alone = counts[cell] == 1 and codes[-1] == self.index[cell]
             if last_alone and word.lower() == "total" and word not in known:
-                raise InputError(f"{self.table.place} {lines[-1]} is a row of totals; remove it")
+                raise InputError(f"{self.table.place(lines[-1])} is a row of totals; remove it")
             if not cells.is_missing(word) or (
                 word == "NA" and (codes_of_two_letters or word in known)
             ):

@@ -16,7 +16,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]|$)|\d{8}T")
 # C's ctime puts the year after the time, and web servers put a colon between them.
 _YEAR_LAST = re.compile(r"^(.*?) (\d\d:\d\d:\d\d)(?: [A-Z]{3,4})? (\d{4})$")
 _TIME = re.compile(
-    r"(?:^|[T ,]+|(?<=/\d{4}):)(\d{1,3}):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r"(?:^|[T ,]+|(?<=/\d{4}):)(\d{1,6}):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?"
     r" ?(?:Z|[A-Z]{2,3}T|UTC|([+-])(\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
@@ -48,6 +48,8 @@ def days(cell: str, order: str) -> float | None:
     if _ISO.match(text):
         with suppress(ValueError):
             return _days_since_1970(datetime.fromisoformat(text))
+    if text[0] == "-" and text[1:2].isdecimal() and _TIME.match(text[1:]):
+        return -(days(text[1:], order) or 0.0)
     text = _YEAR_LAST.sub(r"\1 \3 \2", text)
     time = _TIME.search(text)
     date = text[: time.start()] if time else text
@@ -92,8 +94,8 @@ def _may_begin_with_years(cells: Collection[str]) -> bool:
 def date_order(columns: Mapping[str, Collection[str]], usual: str) -> str:
     """Whether the dates in these named columns are day-first or month-first.
 
-    A day above 12 shows it. Failing that it is `usual`, which is empty if it is not known.
-    Dates with full stops are day-first by custom.
+    A day above 12 shows it. Failing that it is `usual`. If that is empty, dates with full stops
+    are day-first by custom.
     """
     if usual == "year-first":
         return usual
@@ -113,10 +115,8 @@ def date_order(columns: Mapping[str, Collection[str]], usual: str) -> str:
     if doubt is None:
         return usual
     title, cell = doubt
-    if "." in cell[:3]:
-        return DATE_ORDERS[0]
-    if usual:
-        return usual
+    if usual or "." in cell[:3]:
+        return usual or DATE_ORDERS[0]
     raise InputError(
         f"{title}: {cell!r} may have the day or the month first; "
         'give `dates="day-first"` or `dates="month-first"`'

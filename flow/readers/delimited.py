@@ -18,8 +18,8 @@ from codonmesh.model.errors import InputError
 # Commas come late, since the others mean that a comma may be a decimal mark.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_ROWS, _SEPARATOR_CELLS = 50, 20
-# KEEL's files begin with lines like those of ARFF.
-_REMARK = re.compile(r"#[ #]|@(?:relation|attribute|inputs?|outputs?|data)\b")
+# KEEL's files begin with lines like those of ARFF, and a Campbell logger's with one about itself.
+_REMARK = re.compile(r'#[ #]|@(?:relation|attribute|inputs?|outputs?|data)\b|"?TOA5\b')
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class TextFile:
         def without_comments(file: Iterable[str]) -> Iterator[str]:
             nonlocal read
             for line in file:
-                if lines or line[0] not in "#@" or not self._is_comment(line):
+                if lines or line[0] not in '#@"T' or not self._is_comment(line):
                     lines.append(line)
                     yield line
                 else:

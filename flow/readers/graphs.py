@@ -1,4 +1,4 @@
-"""Graphs as other tools write them: an edge list, or a Matrix Market file."""
+"""Graphs as other tools write them: an edge list, Matrix Market, or what NetworkX reads."""
 
 import math
 import re
@@ -12,8 +12,8 @@ import numpy as np
 from scipy import io, sparse
 
 from codonmesh.flow.readers import cells
-from codonmesh.flow.readers.containers import unpacked
 from codonmesh.flow.readers.delimited import TextFile
+from codonmesh.flow.readers.opening import damaged, library, unpacked
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.model.aoa.graph import ARCS, VERTICES, Graph, as_weights, make_graph
 from codonmesh.model.dataset import class_indices, class_names, text_array
@@ -21,6 +21,13 @@ from codonmesh.model.errors import InputError, naming
 from codonmesh.model.words import counted
 
 _MARKET_MARK = b"%%matrixmarket"
+# Each kind's name, NetworkX's reader, and its keywords.
+_KINDS: dict[str, tuple[str, str, dict[str, None]]] = {
+    ".gml": ("GML", "read_gml", {"label": None}),
+    ".graphml": ("GraphML", "read_graphml", {}),
+    ".gexf": ("GEXF", "read_gexf", {}),
+    ".net": ("Pajek", "read_pajek", {}),
+}
 _HEAD_ROWS = 20
 _ENDS = {
     "source": "target",
@@ -41,7 +48,8 @@ def read_graph(path: Path) -> tuple[Graph, list[str]]:
     with naming(path), unpacked(path) as plain:
         with plain.open("rb") as file:
             is_market = file.read(len(_MARKET_MARK)).lower() == _MARKET_MARK
-        arcs, names = _market(plain) if is_market else _edge_list(plain)
+        read = _market if is_market else _drawn if plain.suffix.lower() in _KINDS else _edge_list
+        arcs, names = read(plain)
         received = as_weights(arcs, "the matrix").T.tocsr()
         if not received.nnz:
             raise InputError("the graph has no arcs")
@@ -53,17 +61,30 @@ def read_graph(path: Path) -> tuple[Graph, list[str]]:
 
 
 def _market(path: Path) -> tuple[sparse.coo_array, list[str]]:
-    try:
+    with damaged("a Matrix Market file"):
         rows, columns, entries, *_ = io.mminfo(path)
         if rows != columns:
             raise InputError(f"a graph's matrix is square, not {rows:,} × {columns:,}")
         VERTICES.check(rows)
         ARCS.check(entries)
         return sparse.coo_array(io.mmread(path)), [str(at + 1) for at in range(rows)]
-    except InputError:
-        raise
-    except (ValueError, OverflowError, RuntimeError) as error:
-        raise InputError(f"this Matrix Market file is damaged ({error})") from None
+
+
+def _drawn(path: Path) -> tuple[sparse.coo_array, list[str]]:
+    """A graph from a drawing tool. An edge with no direction is both arcs."""
+    kind, reader, keywords = _KINDS[path.suffix.lower()]
+    networkx = library("networkx", kind, "graphs")
+    with damaged(kind):
+        graph = getattr(networkx, reader)(path, **keywords)
+        if not graph.number_of_edges():
+            raise InputError("the graph has no arcs")
+        VERTICES.check(len(graph))
+        ARCS.check(graph.number_of_edges())
+        keys = {key for *_, attributes in graph.edges(data=True) for key in attributes}
+        weight = next((key for name in _WEIGHTS for key in keys if key.lower() == name), None)
+        arcs = networkx.to_scipy_sparse_array(graph, weight=weight, dtype=float, format="coo")
+    labels = [str(attributes.get("label", node)) for node, attributes in graph.nodes(data=True)]
+    return arcs, labels if len(set(labels)) == len(labels) else list(map(str, graph))
 
 
 def _edge_list(path: Path) -> tuple[sparse.coo_array, list[str]]:
@@ -127,7 +148,7 @@ def _weight(row: list[str], line: int) -> float:
     if len(row) not in (2, 3):
         raise InputError(
             f"line {line} has {counted(len(row), 'cell')}; an edge list has a source, a target "
-            "and perhaps a weight"
+            f"and perhaps a weight. Other graphs are .npz, Matrix Market, {', '.join(_KINDS)}"
         )
     if len(row) == 2:
         return 1.0

@@ -51,8 +51,6 @@ def idx_parts(folder: Path) -> dict[str, dict[str, Path]]:
             first = files.setdefault(match[2].lower(), path)
             if path != first and path.stem != first.name:
                 raise InputError(f"{folder} has both {first.name} and {path.name}; keep one set")
-    if not parts:
-        raise InputError(f"{folder} has no IDX files with names like train-images-idx3-ubyte")
     for part, files in parts.items():
         if lacking := {"images", "labels"} - set(files):
             raise InputError(f"{folder} has no {part} {min(lacking)} file")

@@ -5,7 +5,7 @@ Each is judged from the first rows. Where they leave doubt, the message names th
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Protocol
 
 from codonmesh.flow.readers import cells
@@ -20,6 +20,7 @@ from codonmesh.model.words import counted
 Record = tuple[int, list[str]]
 
 _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 100_000, 50
+_MOST_UNIT_ROWS = 3
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 1 << 13, 64
 
 
@@ -66,8 +67,10 @@ def find_table(
     if header:
         if _filled(head[start][1][width:]):
             raise _ragged(head[start], width)
-        names, first_line, body = first, head[start][0] + 1, [row for row in body if row != first]
-        if all(row[:width] == first for _, row in head[start:]):
+        headings = [first, *_rows_of_units(body, options.missing)]
+        names, first_line = first, head[start][0] + 1
+        body = [row for row in body if row not in headings]
+        if all(row[:width] in headings for _, row in head[start:]):
             raise InputError("there are no rows below the header")
     else:
         # With no header to mark the start, only a plain title may be passed over.
@@ -76,18 +79,19 @@ def find_table(
         names = sheet.comment(first_line - 1) if options.header is None else []
         if len(names) != width or any(map(cells.is_number, names)):
             names = []
+        headings = [names] if names else []
     names = [cells.tidy(name) for name in names]
     customary = "," if sheet.separator == ";" else "."
     every_cell = (cell for row in body for cell in row)
     decimal, shown = cells.decimal_mark(every_cell, options.decimal, usual_decimal, customary)
 
     def chunks() -> Iterator[Chunk]:
-        rows = _rows(sheet, width, names, first_line)
+        rows = _rows(sheet, width, headings, first_line)
         while chunk := list(islice(rows, max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // width))):
             lines, by_row = zip(*chunk, strict=True)
             yield lines, list(zip(*by_row, strict=True))
 
-    place = "line" if sheet.separator else "row"
+    place = ("line {}" if sheet.separator else "row {}").format
     return Table(names, width, body, sheet.rows(body), chunks, decimal, shown, place=place)
 
 
@@ -102,12 +106,13 @@ def _head(sheet: Sheet) -> list[Record]:
     return head
 
 
-def _rows(sheet: Sheet, width: int, names: list[str], first_line: int) -> Iterator[Record]:
-    """Every row of the table, cut to its width. Files joined end to end repeat the header.
+def _rows(sheet: Sheet, width: int, headings: list[list[str]], first_line: int) -> Iterator[Record]:
+    """Every row of the table, cut to its width. Files joined end to end repeat the `headings`.
 
     A row of empty cells between others is a row whose values are all missing.
     """
-    first_name = names[0] if names else None
+    headings = [list(map(cells.tidy, row)) for row in headings]
+    starts = {row[0] for row in headings}
     empty: list[int] = []
     for line, row in sheet.records():
         if line < first_line:
@@ -124,8 +129,29 @@ def _rows(sheet: Sheet, width: int, names: list[str], first_line: int) -> Iterat
         if empty:
             yield from ((each, [""] * width) for each in empty)
             empty.clear()
-        if row[0].strip() != first_name or list(map(cells.tidy, row)) != names:
+        if row[0].strip() not in starts or list(map(cells.tidy, row)) not in headings:
             yield line, row
+
+
+def _rows_of_units(body: list[list[str]], missing: Sequence[str]) -> list[list[str]]:
+    """The rows under a header that have words above numbers, and no cell like those below it."""
+    below = body[_MOST_UNIT_ROWS:] or body[-1:]
+
+    def is_units(row: list[str]) -> bool:
+        if any(map(cells.is_number, row)):
+            return False
+        units = False
+        for cell, *others in zip(map(str.strip, row), *below, strict=True):
+            if cell and not (cells.is_missing_number(cell) or cell in missing):
+                counts = Counter(map(str.strip, others))
+                kind = column_kind(counts)
+                if cell in counts if kind is None else fits_kind(cell, kind):
+                    return False
+                # A spreadsheet's #DIV/0! and a mistyped number are faults, not units.
+                units |= kind is not None and not (cell[0].isdigit() or cell.endswith("!"))
+        return units
+
+    return list(takewhile(is_units, body[:_MOST_UNIT_ROWS]))
 
 
 def _without_doubled_tabs(row: list[str], width: int) -> list[str]:

@@ -1,19 +1,22 @@
 """Which of a table's columns is the label, and which are those that earlier data had."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from codonmesh.flow.readers import cells
+from codonmesh.flow.readers.columns import column_kind
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import Table
 from codonmesh.model.data.identifiers import is_identifier, is_identifier_name
+from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.errors import InputError
 from codonmesh.model.words import counted, listed
 
 LABEL_NAMES = ("label", "class", "target")
+_NEARLY_ALL = 0.95
 
 
 def kept_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -39,8 +42,10 @@ def training_label(table: Table, options: ReadOptions, columns: Sequence[int]) -
     """The column given; or else the one named as labels are; or else the last but identifiers."""
     if options.label is not None:
         return table.find(options.label, "label")
+    if table.label is not None:
+        return table.label
     last = next((at for at in reversed(columns) if not _cannot_be_label(table, at)), columns[-1])
-    named = [at for at in columns if cells.name_key(table.name(at)) in LABEL_NAMES]
+    named = named_as_labels(table, columns)
     if len(named) > 1 and last not in named:
         raise InputError(
             f"each of {listed([table.name(at) for at in named])} may be the label; give `label`"
@@ -48,22 +53,33 @@ def training_label(table: Table, options: ReadOptions, columns: Sequence[int]) -
     return named[-1] if named else last
 
 
+def named_as_labels(table: Table, columns: Iterable[int]) -> list[int]:
+    return [at for at in columns if cells.name_key(table.name(at)) in LABEL_NAMES]
+
+
 def _cannot_be_label(table: Table, column: int) -> bool:
     """Whether a column's first cells are all empty, or identify their rows."""
     first = [cell.strip() for cell in table.first_cells(column)]
-    if len(set(first)) < len(first):
+    if len(set(first)) < _NEARLY_ALL * len(first):
         return not any(first)
+    name = table.name(column)
     if all(map(str.isdecimal, first)):
-        return is_identifier(np.array([float(cell) for cell in first]), table.name(column), False)
-    return is_identifier_name(table.name(column))
+        return is_identifier(np.array([float(cell) for cell in first]), name, False)
+    if is_identifier_name(name) or column_kind(Counter(first)) not in (None, DATE):
+        return is_identifier_name(name)
+    return is_identifier(np.unique(first, return_inverse=True)[1], name, True)
 
 
 def match_columns(
     table: Table, options: ReadOptions, schema: Schema, labelled: bool
 ) -> tuple[dict[int, int], int | None]:
     """The table's column for each that `schema` needs, and that of the labels if there is one."""
-    label = None if options.label is None else table.find(options.label, "label")
+    label = table.label if options.label is None else table.find(options.label, "label")
     if not (schema.names and table.names):
+        if label is None and labelled:
+            named = {table.match(schema.label), *named_as_labels(table, range(table.width))}
+            held = [at for at in named if at is not None and _classes(table, at, schema)]
+            label = held[0] if len(held) == 1 and table.width > schema.width else None
         return _match_by_place(table, options, schema, label, labelled and label is None)
     found = {n: at for n in schema.needed if (at := table.match(schema.names[n])) is not None}
     for name in options.ignore:
@@ -121,7 +137,8 @@ def _label_place(table: Table, schema: Schema, columns: Sequence[int], trained: 
     last, known = columns[-1], schema.reading.label_at is not None
     if not schema.names:
         # An older network file gives the place as the label's name.
-        return trained if known else next((c for c in columns if str(c + 1) == schema.label), last)
+        named = [trained] if known else [c for c in columns if str(c + 1) == schema.label]
+        return named[0] if named else _column_of_classes(table, schema, columns)
     rival = trained if known else columns[0]
     in_rival, in_last = _classes(table, rival, schema), _classes(table, last, schema)
     if rival == last or not in_rival or (in_rival <= in_last and not known):
@@ -132,6 +149,20 @@ def _label_place(table: Table, schema: Schema, columns: Sequence[int], trained: 
         f"there is no header, and column {rival + 1} looks as much like the label as the last; "
         f"give `label={rival + 1}` or `label={last + 1}`"
     )
+
+
+def _column_of_classes(table: Table, schema: Schema, columns: Sequence[int]) -> int:
+    """For a network that has never seen a table: the one column that holds classes."""
+    ends = columns if table.names else [columns[0], columns[-1]]
+    held = {at: _classes(table, at, schema) for at in ends}
+    most = max(held.values())
+    best = [at for at in held if held[at] == most]
+    if most and len(best) > 1:
+        raise InputError(
+            f"the network has no names for its columns, and {table.title(best[0])} looks as much "
+            f"like the label as {table.title(best[-1])}; give `label`"
+        )
+    return best[-1]
 
 
 def _classes(table: Table, column: int, schema: Schema) -> int:

@@ -73,10 +73,8 @@ class ReadOptions:
         self.refuse(_OF_TEXT_FILES, "a CSV")
 
     def refuse_those_of_tables(self) -> None:
-        self.refuse(
-            (n for n in READ_KEYWORDS if n not in ("keep", "group", "any_scale")),
-            "a CSV or a table",
-        )
+        of_arrays = ("label", "keep", "group", "missing", "any_scale")
+        self.refuse((n for n in READ_KEYWORDS if n not in of_arrays), "a CSV or a table")
 
 
 READ_KEYWORDS = tuple(field.name for field in fields(ReadOptions))

@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from codonmesh.flow.readers import cells
+from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.words import listed
 
+CELLS = limits.Limit("the number of cells", 1 << 28, least=0)
 SAMPLE_ROWS = 1000
 # Part of a column: text, or an array if the container knew that it holds numbers.
 Cells = Sequence[str] | np.ndarray
@@ -24,7 +26,7 @@ class Table:
 
     `rows` is about how many there are. `decimal` is the decimal mark, and `decimal_shown` says
     whether the cells or an option showed it. `text` are columns known to hold categories.
-    `place` is the word by which a message points at a row.
+    `place` is how a message points at a line. `label` is the column of labels, if that is known.
     """
 
     names: Sequence[str]
@@ -35,7 +37,8 @@ class Table:
     decimal: str = "."
     decimal_shown: bool = False
     text: frozenset[int] = frozenset()
-    place: str = "line"
+    place: Callable[[int], str] = "line {}".format
+    label: int | None = None
 
     @cached_property
     def _columns(self) -> dict[tuple[bool, str], list[int]]:

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.columns import NumberColumn, TextColumn, column_kind
-from codonmesh.flow.readers.containers import CELLS
 from codonmesh.flow.readers.dates import date_order
+from codonmesh.flow.readers.gaps import gap_words, labels_with_gaps
 from codonmesh.flow.readers.matching import kept_columns, match_columns, training_label
 from codonmesh.flow.readers.options import DECIMALS, ReadOptions
-from codonmesh.flow.readers.table import Table
+from codonmesh.flow.readers.table import CELLS, Table
 from codonmesh.model import progress
 from codonmesh.model.data.identifiers import is_identifier_name
 from codonmesh.model.data.leaks import without_leaks
@@ -48,7 +48,7 @@ def read_table(table: Table, options: ReadOptions, y: ArrayLike | None = None) -
         columns.append(
             (NumberColumn if plain else TextColumn)(table, at, options.missing, _TEXT_ADVICE)
         )
-    labels = None if label is None else TextColumn(table, label, options.missing)
+    labels = None if label is None else TextColumn(table, label, gap_words(options.missing))
     lines = _gather(table, [*columns, labels], len(columns))
 
     # Only now are all the cells known: the first may have been the gaps of a column of numbers.
@@ -64,7 +64,7 @@ def read_table(table: Table, options: ReadOptions, y: ArrayLike | None = None) -
         skipped_at=tuple(skipped),
     )
     dataset = replace(
-        _with_labels(dataset, labels, lines, ()),
+        _with_labels(dataset, labels, lines, (), options.missing),
         columns=[table.name(at) for at in places] if table.names else (),
         skipped=[table.name(at) or f"column {at + 1}" for at in skipped],
         reading=reading,
@@ -93,13 +93,13 @@ def read_table_like(
         n: (NumberColumn if kinds[n] == "" else TextColumn)(table, at, missing)
         for n, at in found.items()
     }
-    labels = None if label is None else TextColumn(table, label, missing)
+    labels = None if label is None else TextColumn(table, label, gap_words(missing))
     present = {name: table.match(name) for name in reading.identifiers}
     names = {name: TextColumn(table, at, ()) for name, at in present.items() if at is not None}
     lines = _gather(table, [*columns.values(), labels, *names.values()], schema.width)
     dataset = _dataset(columns, kinds, schema.width, lines, options, schema.words, reading.dates)
     return replace(
-        _with_labels(dataset, labels, lines, schema.classes.tolist()),
+        _with_labels(dataset, labels, lines, schema.classes.tolist(), missing),
         columns=schema.names,
         reading=replace(reading, shape=()),
         identifiers={name: column.cells() for name, column in names.items()},
@@ -159,10 +159,15 @@ def _dataset(
 
 
 def _with_labels(
-    dataset: Dataset, column: TextColumn | None, lines: np.ndarray, classes: Sequence[str]
+    dataset: Dataset,
+    column: TextColumn | None,
+    lines: np.ndarray,
+    classes: Sequence[str],
+    missing: Sequence[str],
 ) -> Dataset:
     if column is None:
         return dataset
     codes, words = column.words(lines, classes)
     name = column.table.name(column.at) or str(column.at + 1)
-    return replace(dataset, labels=text_array([*words, ""])[codes], label=name)
+    labels = labels_with_gaps(text_array([*words, ""]), missing, classes)
+    return replace(dataset, labels=labels[codes], label=name)

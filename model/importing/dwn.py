@@ -35,6 +35,9 @@ def from_dwn(
 ) -> Network:
     """The network that answers exactly as a DWN does, from its `state_dict` of arrays or tensors.
 
+    That holds only if its last layer gives bits. With `ste=False` that layer gives real values,
+    which a `state_dict` does not show, and the network then counts only which are above 0.
+
     `thresholds` are its thermometer's, (features, bits), or None for a model that is given bits.
     The number of those is `inputs`, which fixed wiring does not show.
     `classes` is their number, or their names. The network's input bits are the DWN's, in order.

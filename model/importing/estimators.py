@@ -66,6 +66,7 @@ def read_ensemble(estimator: Any) -> Ensemble:
     if getattr(estimator, "n_outputs_", 1) > 1:
         raise InputError(f"this {name} predicts several labels for a row; a network picks one")
     classes = imported_classes(estimator.classes_.tolist())
+    _refuse_categories(estimator)
     trees, base = read(estimator)
     if len(classes) == 2:
         trees = [replace(tree, scores=_lead(tree.scores), first_class=1) for tree in trees]
@@ -90,8 +91,17 @@ def _reason(estimator: Any) -> str:
     return f"it is none of scikit-learn's {', '.join(kind.__name__ for kind in _READERS)}"
 
 
+def _refuse_categories(fitted: Any) -> None:
+    if getattr(fitted, "is_categorical_", None) is not None:
+        raise InputError(
+            "this model splits on sets of categories, and a network's tests are thresholds; "
+            "train it with a column of 0 and 1 for each category"
+        )
+
+
 def _tree(fitted: Any, scores: np.ndarray, first_class: int = 0) -> Tree:
     """These trees round a row to float32 before they compare it."""
+    _refuse_categories(fitted)
     tree = fitted.tree_
     return Tree(
         children=np.column_stack([tree.children_left, tree.children_right]),
@@ -159,11 +169,6 @@ def _gradient_boosting(estimator: Any) -> tuple[list[Tree], np.ndarray]:
 
 def _histogram_boosting(estimator: Any) -> tuple[list[Tree], np.ndarray]:
     """Its trees have no public form. They compare in double precision."""
-    if estimator.is_categorical_ is not None:
-        raise InputError(
-            "this booster splits on sets of categories, and a network's tests are thresholds; "
-            "train it with a column of 0 and 1 for each category"
-        )
     trees = []
     for predictors in estimator._predictors:
         for first_class, nodes in enumerate(each.nodes for each in predictors):

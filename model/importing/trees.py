@@ -8,6 +8,7 @@ import numpy as np
 from codonmesh.model import limits, progress
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.errors import naming
+from codonmesh.model.importing.agreement import check_agreement
 from codonmesh.model.importing.estimators import Ensemble, read_ensemble
 from codonmesh.model.importing.leaves import whole_scores
 from codonmesh.model.importing.subtrees import Subtrees, cut_tree, subtree_exits, subtree_taps
@@ -33,6 +34,7 @@ def from_trees(
     if bits is not None:
         BITS.check(bits, "`bits`")
     ensemble = read_ensemble(estimator)
+    check_agreement(ensemble, estimator)
     encoder, node_bits = tree_bits(ensemble, gaps and ensemble.takes_gaps)
     cuts = [cut_tree(*each, order) for each in zip(ensemble.trees, node_bits, strict=True)]
     order = max(cut.order for cut in cuts)

@@ -45,6 +45,7 @@ def assert_is_the_table(data):
 SEMICOLONS = table(separator=";").replace(".", ",")
 IN_CM = table([HEADER, *([row[0] + " cm", *row[1:]] for row in ROWS)])
 SAVED = {
+    "a row of units": table([HEADER, ["cm", "", "g", ""], *ROWS]),
     "a unit in each cell": IN_CM,
     "a currency sign": table([HEADER, *([*r[:2], f'"${float(r[2]):,}"', r[3]] for r in ROWS)]),
     "comments": "# bed 2, row A, hall 3, east\n#by Kew's staff\n" + table(end='\n# a "note\n'),
@@ -113,7 +114,7 @@ REFUSED = [
     (edited(5, 2, "1_000"), "'1_000' is not a number"),
     (edited(5, 2, "1e999"), "too large"),
     (edited(5, 2, '"3,5"'), "another decimal mark"),
-    (table([HEADER, ["cm", "", "g", ""], *ROWS]), "line 2, column 'length': 'cm'"),
+    (table([HEADER, ["cm", *ROWS[0][1:]], *ROWS]), "line 2, column 'length': 'cm'"),
     (IN_CM.replace("5.5 cm", "55 mm"), "line 8.*'55 mm' is not in the unit 'cm'"),
     (table([["oops", *ROWS[0][1:]], *ROWS]), "line 1 may or may not be a header.*'oops'"),
     (table([HEADER, *ROWS[:4], ["1", "clay"], *ROWS[4:]]), "line 6 has 2 cells"),

@@ -218,3 +218,20 @@ def test_a_dwn_with_one_threshold_to_a_feature_takes_zeros_and_ones_for_features
 def test_a_dwn_that_is_given_bits_may_leave_the_last_ones_untapped():
     network = from_dwn(COPIER, None, 2, inputs=3)
     assert codonmesh.evaluate(network, [[1, 0, 0], [0, 1, 1]]).bits.tolist() == [[0, 1], [1, 0]]
+
+
+def test_a_model_that_decides_otherwise_than_its_trees_is_refused():
+    class Wary(ensemble.RandomForestClassifier):
+        def predict(self, rows):
+            return self.predict_proba(rows)[:, 1] > 0.2
+
+    with pytest.raises(InputError, match="its `predict` gives another class"):
+        from_trees(fitted(Wary(10), X[OLD], LABELS[2][OLD]))
+
+
+def test_a_tree_that_splits_on_categories_is_refused():
+    """From scikit-learn 1.10 on, `categorical_features` leaves this mark on a tree."""
+    model = fitted(ensemble.BaggingClassifier(), X[OLD], LABELS[2][OLD])
+    model.estimators_[-1].is_categorical_ = np.arange(5) == 0
+    with pytest.raises(InputError, match="sets of categories"):
+        from_trees(model)

@@ -17,7 +17,8 @@ def command(
         Path,
         typer.Argument(
             help="An .npz with B (neurons, inputs), C (neurons, neurons) and F (one pattern, "
-            "or one per row); an edge list; a Matrix Market file; or a network file.",
+            "or one per row); an edge list; a Matrix Market, GML, GraphML, GEXF or Pajek file; "
+            "or a network file.",
         ),
     ],
     steps: Annotated[int, typer.Option(help="The most steps to adapt. 0 only analyses.")] = 1000,
@@ -52,8 +53,11 @@ def command(
     ] = None,
     pattern: Annotated[int, typer.Option(help="The row of F to print indices for.")] = 0,
     inputs: Annotated[
-        Path | None,
-        typer.Option(help="For a network: data on which to measure each bit's entropy."),
+        str | None,
+        typer.Option(
+            help="For a network: data on which to measure each bit's entropy, as `eval` takes it.",
+            metavar="INPUTS",
+        ),
     ] = None,
     remove: Annotated[
         int | None,
