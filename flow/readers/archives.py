@@ -59,14 +59,14 @@ def hdf5_arrays(path: Path) -> Arrays:
 def matlab_arrays(path: Path) -> Arrays:
     from scipy import io
 
-    def read(key: str, shape: tuple[int, ...]) -> np.ndarray:
+    def read(key: str, shape: tuple[int, ...], kind: str) -> np.ndarray:
         with naming(path), damaged("a MATLAB file"):
-            limits.FILE_BYTES.check(math.prod(shape), key)
+            limits.FILE_BYTES.check(math.prod(shape) * (8 if kind == "double" else 1), key)
             return _from_matlab(as_array(io.loadmat(path, variable_names=[key])[key], key))
 
     with naming(path), damaged("a MATLAB file"):
         if io.matlab.matfile_version(path)[0] < 2:
-            return {key: partial(read, key, shape) for key, shape, _ in io.whosmat(path)}
+            return {key: partial(read, key, *rest) for key, *rest in io.whosmat(path)}
     return hdf5_arrays(path)
 
 

@@ -1,6 +1,7 @@
 """Folders of data: IDX files, pictures, the parts of a table, or a table for each class."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -21,8 +22,13 @@ from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.words import listed
 
-# Hidden files, Spark's _SUCCESS, Excel's locks, and notes.
-_NOT_DATA = re.compile(r"[._~]|(?:readme|licen[cs]e|desktop\.ini|thumbs\.db)\b", re.IGNORECASE)
+# Hidden files, locks, what Spark and desktops leave, and notes.
+_NOT_DATA = re.compile(
+    r"[.~].*|_(?:success|(?:common_)?metadata|_macosx)|desktop\.ini|thumbs\.db"
+    r"|(?:readme|licen[cs]e)\.txt|(?-i:LICENSE)|readme|.*\.md",
+    re.IGNORECASE,
+)
+_PARTS = {"train", "val", "valid", "validation"}
 _FILE_LABEL = "file name"
 _LINES_IN_A_FILE = 1 << 32
 _FEW_VALUES = 20
@@ -34,7 +40,7 @@ def _entries(folder: Path) -> list[Path]:
     def numbered(path: Path) -> list[Any]:
         return [int(p) if at % 2 else p for at, p in enumerate(re.split(r"(\d+)", path.name))]
 
-    entries = (each for each in sorted(folder.iterdir()) if not _NOT_DATA.match(each.name))
+    entries = (each for each in sorted(folder.iterdir()) if not _NOT_DATA.fullmatch(each.name))
     return sorted(entries, key=numbered)
 
 
@@ -44,13 +50,12 @@ def _files(folder: Path, depth: int = 4) -> Iterator[Path]:
 
 
 def find_part(path: Path, part: str) -> Path:
-    """Of a folder with a file or folder named train, the one for `part`. Otherwise the path."""
-    if not path.is_dir():
-        return path
-    found: dict[str, list[Path]] = {"train": [], "test": []}
-    for each in _entries(path):
-        found.get(plain_name(each).stem.lower().removesuffix("ing"), []).append(each)
-    if not found["train"]:
+    """Of a folder that is divided into train and test, the file or folder for `part`."""
+    found: dict[str, list[Path]] = defaultdict(list)
+    for each in _entries(path) if path.is_dir() else ():
+        found[plain_name(each).stem.lower().removesuffix("ing")].append(each)
+    # Beside bus and car, train is a class.
+    if "train" not in found or not ("test" in found or found.keys() <= _PARTS):
         return path
     first, *others = found[part] or found["train"]
     if others:

@@ -31,6 +31,8 @@ def read_pictures(
                     f"it is {width} × {height} pixels, but {files[0]} is {first[1]} × {first[0]}; "
                     "bring the pictures to one size"
                 )
+            if pictures[at].dtype != pictures[0].dtype:
+                raise InputError(f"its pixels have another number of bits than those of {files[0]}")
     coloured = any(each.ndim == 3 for each in pictures)
     if coloured or (like and like.width == 3 * math.prod(first)):
         pictures = [each if each.ndim == 3 else np.dstack([each] * 3) for each in pictures]

@@ -1,6 +1,6 @@
 """Containers that know their columns' types: Parquet, JSON, libsvm and data frames.
 
-Each reader is given the names that earlier data had.
+Each reader is given the names that earlier data had, with its label's last.
 """
 
 import json
@@ -66,7 +66,8 @@ def parquet_columns(path: Path, expected: Sequence[str], parts: Sequence[Path] =
 def json_columns(path: Path, expected: Sequence[str]) -> Columns:
     """A list of records, or a record on each line. Nested values get names such as accel.x."""
     with damaged("JSON"):
-        records = _json_values(path.read_text(encoding="utf-8-sig"))
+        content = path.read_bytes()
+        records = _json_values(content.decode(json.detect_encoding(content)))
         nested = len(records) == 1 and path.suffix.lower() == ".json"
         if nested and isinstance(records[0], list):
             records, nested = records[0], False
@@ -111,9 +112,11 @@ def libsvm_columns(path: Path, expected: Sequence[str]) -> Columns:
 
     with damaged("in the format of libsvm"):
         values, labels = load_svmlight_file(str(path), zero_based=True)
-    known = [int(name) for name in expected if name.isdecimal()]
-    first = min([1, *known, values.indices.min(initial=1)])
-    end = max([values.shape[1], *(index + 1 for index in known)])
+    known = [int(name) for name in expected[:-1] if name.isdecimal()]
+    first, end = int(values.indices.min(initial=1)), values.shape[1]
+    if known and (first - min(known), end - 1 - max(known)) in ((1, 1), (-1, -1)):
+        raise InputError(f"its indices count from {first}, but those of training from {min(known)}")
+    first, end = min([first, *known]), max([end, *(index + 1 for index in known)])
     limits.INPUTS.check(end, "the columns")
     CELLS.check(len(labels) * end)
     values.resize(len(labels), end)

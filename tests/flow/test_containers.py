@@ -174,6 +174,8 @@ def test_libsvm_rows_may_lack_the_first_and_last_columns_of_training():
     network = train("t.svm").network
     expected = load_inputs(np.array([[0, 1.5, 0]]), network).bits
     assert np.array_equal(load_inputs(write("new.svm", "1 1:1.5\n"), network).bits, expected)
+    with pytest.raises(InputError, match="count from 1, but those of training from 0"):
+        load_inputs(write("new.svm", "1 1:1.5 3:1\n"), network)
     with pytest.raises(InputError, match="reads 3 columns"):
         load_inputs(write("new.svm", "1 1:1.5 2:1\n"), from_trees(TREE))
 
@@ -219,6 +221,15 @@ def test_other_folders_of_tables_are_not_taken_for_classes(names, columns, messa
         write(f"t/{name}", FRAME.iloc[:, :columns].to_csv(index=False))
     with pytest.raises(InputError, match=message):
         load_dataset("t")
+
+
+def test_train_is_a_class_beside_others_and_a_part_beside_test():
+    for name in ("t/bus", "t/train"):
+        write(f"{name}.csv", FRAME.iloc[:, :3].to_csv(index=False))
+    assert set(load_dataset("t").labels) == {"bus", "train"}
+    write("u/train.csv", FRAME[:90].to_csv(index=False))
+    write("u/test.csv", FRAME[90:].to_csv(index=False))
+    assert (len(load_dataset("u")), len(load_inputs("u", from_trees(TREE)))) == (90, 30)
 
 
 def test_a_recording_in_json_is_not_taken_for_a_row():
