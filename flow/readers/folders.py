@@ -123,7 +123,7 @@ def open_table(source: Any, options: ReadOptions, like: Schema | None = None) ->
         whole = _joined(files, tables)
         classes = [cells.tidy(plain_name(file).stem) for file in files]
         by_name = _names_are_classes(whole, classes, options, like)
-        yield _joined(files, tables, classes) if by_name else whole
+        yield _joined(files, tables, classes, options.label or _FILE_LABEL) if by_name else whole
 
 
 def _is_parquet_part(path: Path) -> bool:
@@ -137,15 +137,15 @@ def _names_are_classes(
     table: Table, names: Sequence[str], options: ReadOptions, like: Schema | None
 ) -> bool:
     """Whether each file's name is its rows' class. If not, the files are parts of one table."""
-    if options.label is not None or table.label is not None:
+    if table.label is not None or (options.label or "").isdecimal():
         return False
     if like:
         known = set(map(cells.word_key, like.classes.tolist()))
-        inside = table.match(like.label) is not None or (
+        inside = table.match(options.label or like.label) is not None or (
             not table.names and table.width > like.width + len(like.reading.skipped_at)
         )
         return not inside and not known.isdisjoint(map(cells.word_key, names))
-    if len(names) == 1 or named_as_labels(table, range(table.width)):
+    if options.label is not None or len(names) == 1 or named_as_labels(table, range(table.width)):
         return False
     stems = [stem for name in names if (stem := re.sub(r"[\d\W_]+", "", name))]
     if len(set(stems)) < len(stems):
@@ -163,8 +163,10 @@ def _names_are_classes(
     return True
 
 
-def _joined(files: Sequence[Path], tables: Sequence[Table], classes: Sequence[str] = ()) -> Table:
-    """The tables end to end. With `classes`, a last column gives each table's."""
+def _joined(
+    files: Sequence[Path], tables: Sequence[Table], classes: Sequence[str] = (), label: str = ""
+) -> Table:
+    """The tables end to end. With `classes`, a last column named `label` gives each table's."""
     first = tables[0]
     orders = [
         _order(table, first, file, files[0]) for file, table in zip(files, tables, strict=True)
@@ -201,7 +203,7 @@ def _joined(files: Sequence[Path], tables: Sequence[Table], classes: Sequence[st
     )
     if not classes:
         return whole
-    names = [*first.names, _FILE_LABEL] if first.names else []
+    names = [*first.names, label] if first.names else []
     return replace(whole, names=names, width=first.width + 1, label=first.width)
 
 

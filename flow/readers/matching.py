@@ -76,10 +76,8 @@ def match_columns(
     """The table's column for each that `schema` needs, and that of the labels if there is one."""
     label = table.label if options.label is None else table.find(options.label, "label")
     if not (schema.names and table.names):
-        if label is None and labelled:
-            named = {table.match(schema.label), *named_as_labels(table, range(table.width))}
-            held = [at for at in named if at is not None and _classes(table, at, schema)]
-            label = held[0] if len(held) == 1 and table.width > schema.width else None
+        if label is None and labelled and table.width > schema.width:
+            label = _named_label(table, schema)
         return _match_by_place(table, options, schema, label, labelled and label is None)
     found = {n: at for n in schema.needed if (at := table.match(schema.names[n])) is not None}
     for name in options.ignore:
@@ -90,7 +88,23 @@ def match_columns(
             f"the network needs the missing column{'s' * (len(lacking) > 1)} "
             f"{listed(lacking)}; the file has {listed(table.names)}"
         )
-    return found, table.match(schema.label) if label is None and labelled else label
+    if label is None and labelled and (label := table.match(schema.label)) is None:
+        label = _named_label(table, schema)
+    return found, label
+
+
+def _named_label(table: Table, schema: Schema) -> int | None:
+    """The one column that is named as labels are, holds classes, and was no input in training."""
+    inputs = set(map(cells.name_key, schema.names))
+    named = {table.match(schema.label), *named_as_labels(table, range(table.width))}
+    held = [
+        at
+        for at in named
+        if at is not None
+        and cells.name_key(table.name(at)) not in inputs
+        and _classes(table, at, schema)
+    ]
+    return held[0] if len(held) == 1 else None
 
 
 def _match_by_place(

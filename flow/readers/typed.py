@@ -22,7 +22,7 @@ from codonmesh.model.dataset import label_text
 from codonmesh.model.errors import InputError
 
 _SAMPLE_CELLS = 100_000
-_NOT_SPACE = re.compile(r"\S")
+_NEXT_VALUE = re.compile(r"(?:\s|(?:#|//).*)*+(?=.)")
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,13 @@ def json_columns(path: Path, expected: Sequence[str]) -> Columns:
     with damaged("JSON"):
         content = path.read_bytes()
         records = _json_values(content.decode(json.detect_encoding(content)))
-        nested = len(records) == 1 and path.suffix.lower() == ".json"
-        if nested and isinstance(records[0], list):
-            records, nested = records[0], False
+        if len(records) == 1 and isinstance(records[0], list):
+            records, whole = records[0], False
+        else:
+            # A .json of one nested object is a document of some other kind.
+            whole = len(records) == 1 and path.suffix.lower() == ".json"
         rows = [_flat(each) for each in records if isinstance(each, dict)]
-    if len(rows) < len(records) or (nested and rows != records):
+    if len(rows) < len(records) or (whole and rows != records):
         raise InputError(
             'JSON must be a list of records such as {"size": 3, "label": "a"}, or one on each line'
         )
@@ -86,8 +88,8 @@ def json_columns(path: Path, expected: Sequence[str]) -> Columns:
 
 def _json_values(text: str) -> list[Any]:
     decoder, values, end = json.JSONDecoder(), [], 0
-    while start := _NOT_SPACE.search(text, end):
-        value, end = decoder.raw_decode(text, start.start())
+    while start := _NEXT_VALUE.match(text, end):
+        value, end = decoder.raw_decode(text, start.end())
         values.append(value)
     return values
 

@@ -99,6 +99,7 @@ WRITERS = {
             json.dumps({"x": x, "y": y}) for x, y in zip(X.tolist(), Y.tolist(), strict=True)
         ),
     ),
+    "list.jsonl": lambda name: write(name, f"// by hand\n{FRAME.to_json(orient='records')}\n"),
     "t.libsvm": libsvm,
     "a9a": libsvm,
     "from_zero.svm": lambda name: dump_svmlight_file(X, Y, name),
@@ -202,6 +203,10 @@ def test_a_table_for_each_class(header):
     assert data.labels.tolist() == WORDS[order].tolist()
     network = train("t").network
     assert predict(network, "t").accuracy == predict(network, (X, WORDS)).accuracy > 0.6
+    one_table = FRAME.iloc[:, :3].assign(label=WORDS)
+    assert predict(network, one_table).accuracy == predict(network, "t").accuracy
+    trained = train(one_table.rename(columns={"label": "state"})).network
+    assert load_inputs("t", trained, "state" if header else None).labels.tolist() == sorted(WORDS)
     assert predict(network, "t/sit.csv").accuracy is None
     write("t/sit.csv", Path("t/sit.csv").read_text() + "1,oops,2\n")
     with pytest.raises(InputError, match=f"sit.csv, line {41 + header}, .*'oops'"):
