@@ -39,7 +39,8 @@ def simulate(
     reading = {name: settings.pop(name) for name in READ_KEYWORDS if name in settings}
     source = network if isinstance(network, Design) else network_of(network)
     reader = source.network if isinstance(source, Design) else source
-    asked = source.options if isinstance(source, Design) else hardware or settings.get("options")
-    data = load_inputs(inputs, reader, features=as_hardware(asked).features, **reading)
+    asked = as_hardware(hardware).features
+    features: Any = source.fixed_point if isinstance(source, Design) else asked
+    data = load_inputs(inputs, reader, features=features, **reading)
     simulation = simulate_bits(source, data.vectors, hardware, **settings)
     return simulation.of_data(data, settings.get("only"))

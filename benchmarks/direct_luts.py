@@ -20,7 +20,7 @@ INPUTS = 400
 
 def counted(network, **options):
     hardware = ChipOptions(direct=True, outputs="class", port="plain", **options)
-    found = build_for_fpga(network, hardware, family="xilinx")
+    found = build_for_fpga(network, hardware, family="xilinx", allow_accuracy_loss=True)
     figures = (found.luts, estimate_luts(found.design), found.flip_flops, found.design.latency())
     return found, [f"{figure:,}" for figure in figures]
 

@@ -22,6 +22,7 @@ from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_cells, count_luts, luts_in, xilinx_cells
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.errors import InputError
+from codonmesh.model.rounding import check_rounding
 from codonmesh.model.words import Facts, counted
 
 FAMILIES = ("ecp5", "xilinx")
@@ -104,22 +105,26 @@ def build_for_fpga(
     device: str | None = None,
     speed_grade: int | None = None,
     seed: int = 0,
+    allow_accuracy_loss: bool = False,
 ) -> FpgaBuild | XilinxCount:
     """Place and route on the given ECP5, or on the smallest that holds the design.
 
     For the `family` "xilinx", only synthesise it, and count its 6-input LUTs.
+    `allow_accuracy_loss` is as for `export_verilog`.
     """
     check_seed(seed)
     if family not in FAMILIES:
         raise InputError(f"`family` must be {' or '.join(FAMILIES)}, not {family!r}")
-    if family == "xilinx":
-        if device is not None or speed_grade is not None:
-            name = "speed_grade" if device is None else "device"
-            raise InputError(f'`{name}` does not apply to `family="xilinx"`, which is not routed')
-        return count_for_xilinx(design_to_build(source, hardware))
+    if family == "xilinx" and (device is not None or speed_grade is not None):
+        name = "speed_grade" if device is None else "device"
+        raise InputError(f'`{name}` does not apply to `family="xilinx"`, which is not routed')
     speed_grade = SPEED_GRADES[0] if speed_grade is None else speed_grade
     devices = candidates(device, speed_grade)
     design = design_to_build(source, hardware)
+    if not allow_accuracy_loss:
+        check_rounding(design.network, design.options.features)
+    if family == "xilinx":
+        return count_for_xilinx(design)
     # What surely cannot fit is refused before synthesis, which takes minutes.
     style = style_of(design)
     block_rams = sum(-(-bits // BLOCK_RAM_BITS) for bits in style.table_ram_bits)

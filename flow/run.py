@@ -22,6 +22,7 @@ from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.folders import check_folder
+from codonmesh.model.rounding import check_rounding
 from codonmesh.model.words import Facts, figure
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
@@ -87,6 +88,7 @@ def run_flow(
     tech: Tech | None = None,
     simulator: str | None = None,
     models: Models = (),
+    allow_accuracy_loss: bool = False,
     **training: Any,
 ) -> Run:
     """Train, export to `folder`, check that Verilog against the model, price it, and report.
@@ -95,6 +97,7 @@ def run_flow(
     Rows and their labels go in as one pair, `(x, y)`. `models` are for a memory module of your own
     in `folder`, as for `check_rtl`. A network that cannot be exported is saved there all the same.
     If a `tech` with real macros is given, they are exported, and checked through their stand-ins.
+    `allow_accuracy_loss` is as for `export_verilog`.
     """
     destination = ExportFolder(folder, name, models, simulator)
     check_folder(folder, (NETWORK, REPORT))
@@ -109,6 +112,8 @@ def run_flow(
     trained = train(data, features=as_hardware(hardware).features, **training)
     tests = trained.test.vectors
     try:
+        if not allow_accuracy_loss:
+            check_rounding(trained.network, trained.features)
         design, rtl = destination.build(
             trained.network, hardware, None if tech is None else process
         )

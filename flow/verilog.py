@@ -9,7 +9,7 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
 from codonmesh.flow.sources import Source, check_seed, network_to_build
 from codonmesh.hdl.asic.handoff import as_priced
@@ -18,6 +18,7 @@ from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.files import PathLike
+from codonmesh.model.rounding import check_rounding
 from codonmesh.model.shape import Shape
 from codonmesh.model.words import Facts, counted
 from codonmesh.sim.c_driver import header_name
@@ -52,7 +53,6 @@ class Exported(Facts):
             "mean_hops": self.design.mean_hops,
             "rtl_bytes": self._rtl_bytes,
             "macros": self._macros,
-            "caution": self._caution,
             **self.destination.summary(),
         }
 
@@ -64,7 +64,6 @@ class Exported(Facts):
             "Network": f"{counted(network.cns, 'CN')}, {connections}",
             "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
             "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
-            **({"Caution": self._caution} if self._caution else {}),
             **({"Macros": macros} if macros else {}),
             **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
             **self.destination.facts(),
@@ -72,10 +71,6 @@ class Exported(Facts):
             "Data sheet": str(self.folder / DATASHEET),
             "To check it": f"{testbench_commands(top, bool(macros))[0]}, in that folder",
         }
-
-    @property
-    def _caution(self) -> str | None:
-        return self.design.fixed_point.caution if self.design.fixed_point else None
 
     @property
     def _macros(self) -> dict[str, int]:
@@ -99,11 +94,14 @@ def export_verilog(
     dont_use: Sequence[str] = (),
     models: Models = (),
     simulator: str | None = None,
+    allow_accuracy_loss: bool = False,
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, a C `driver/` and a data sheet.
 
     With a `tech` or `liberty`, as for `price`, the memories are made of the macros that are priced,
     and `syn/` has their places, constraints and a script for Yosys.
+
+    `features` whose rounding costs accuracy are refused, unless you `allow_accuracy_loss`.
 
     An earlier export in `folder` is replaced, and its network and report move to `earlier/`.
     Your own files stay, and so does a memory module that you have replaced. A new chip must
@@ -118,6 +116,8 @@ def export_verilog(
     for_technology = tech is not None or bool(process.liberty)
     destination.check_own_memories_suit(for_technology)
     network = network_to_build(source, hardware)
+    if not allow_accuracy_loss:
+        check_rounding(network, as_hardware(hardware).features)
     design, rtl = destination.build(network, hardware, process if for_technology else None)
     destination.try_own_memories(design, rtl)
     priced = None

@@ -41,6 +41,7 @@ class Encoder:
     picture. `scale` is what `measure_scale` found in the training rows, flattened, and
     `known_source` and `known_category` list their categories, with or without a bit.
     Each column also has its `grain` and its `quantiles`, of which pictures have just one set.
+    At the numbers of bits in `reaching`, training found it best that scales reach every threshold.
     In a network file each field is the key `encoder_<field>`.
     """
 
@@ -57,6 +58,7 @@ class Encoder:
     known_category: np.ndarray = field(default_factory=lambda: np.empty(0, str))
     grain: np.ndarray = field(default_factory=lambda: np.empty(0))
     quantiles: np.ndarray = field(default_factory=lambda: np.empty(0))
+    reaching: np.ndarray = field(default_factory=lambda: np.empty(0, np.int8))
 
     @property
     def inputs(self) -> int:
@@ -293,7 +295,7 @@ def read_encoder(network: Network) -> Encoder | None:
     kinds = dict(zip(_OF_EACH_BIT, ("iu", "iu", "f", "U"), strict=True))
     kinds |= {"columns": "U", "text": "b", "fill": "f", "image": "iu"}
     optional = {"scale": "f", "known_source": "iu", "known_category": "U", "grain": "f"}
-    optional["quantiles"] = "f"
+    optional |= {"quantiles": "f", "reaching": "iu"}
     kinds |= {name: kind for name, kind in optional.items() if _PREFIX + name in network.extras}
     encoder = Encoder(**{n: _extra(network.extras, _PREFIX + n, k) for n, k in kinds.items()})
     if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:

@@ -1,6 +1,7 @@
 """How to turn data into a network's input bits without Python, for people and for programs."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from codonmesh.model.data.reading import DATE, Reading
 from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
 from codonmesh.model.fixed_point import FixedPoint
+from codonmesh.model.formats import Format, parse_format
 from codonmesh.model.network import Network
 from codonmesh.model.words import counted
 
@@ -44,7 +46,7 @@ def encoding_description(
         for column, entry in enumerate(columns):
             entry["code"] = _code_entry(fixed, column)
         for bit in np.flatnonzero(encoder.rule != BitRule.MISSING):
-            bits[bit]["level"] = int(fixed.level[bit])
+            bits[bit]["level"] = int(fixed.level[bit] + fixed.least[encoder.source[bit]])
     return {
         "inputs": network.inputs,
         "image": encoder.image.tolist() or None,
@@ -61,10 +63,36 @@ def _code_entry(fixed: FixedPoint, column: int) -> dict[str, Any]:
     return {
         "first_bit": int(fixed.starts[column]),
         "bits": int(fixed.widths[column]),
+        "format": str(fixed.formats[column] or "") or None,
         **({"categories": fixed.words[column]} if column in fixed.words else scale),
-        "gap_code": int(fixed.gap_code[column]),
+        "gap_code": int(fixed.gap_code[column] + fixed.least[column]),
         "gap_flag": flag if flag >= 0 else None,
     }
+
+
+def described_fixed_point(description: dict[str, Any], fixed: FixedPoint) -> FixedPoint:
+    """`fixed` with the scales in an `encoding_description`, whichever release chose those."""
+    codes = [column["code"] for column in description["columns"]]
+    spelt = (parse_format(code["format"]) if code.get("format") else None for code in codes)
+    fixed = replace(fixed, formats=tuple(f if isinstance(f, Format) else None for f in spelt))
+    step = np.array([code.get("step", 1) for code in codes], np.float64)
+    offset = np.array([code.get("offset", 0) for code in codes], np.float64)
+    gap_code = np.array([code["gap_code"] for code in codes], np.int64)
+    level = np.array([bit.get("level", 0) for bit in description["bits"]], np.int64)
+    widths = [code["bits"] for code in codes]
+    if widths != fixed.widths.tolist() or level.shape != fixed.level.shape:
+        raise ValueError("it has other columns or bits than the network")
+    if not (np.isfinite([step, offset]).all() and (step > 0).all()):
+        raise ValueError("an offset or a step is out of range")
+    level -= fixed.least[fixed.encoder.source] * (fixed.encoder.rule == BitRule.ABOVE)
+    return replace(
+        fixed,
+        step=step,
+        offset=offset,
+        gap_code=gap_code - fixed.least,
+        level=level,
+        in_signature="format" in codes[0],
+    )
 
 
 def describe_encoding(
@@ -87,8 +115,6 @@ def describe_encoding(
         inputs.append(
             f"\nA cell that holds {' or '.join(map(_code, reading.missing))} has no value."
         )
-    if fixed and fixed.caution:
-        inputs.append(f"\n**Caution:** {_code(fixed.caution.replace('`', ''))}")
     source = "The field `class`" if by_index else f"The output bit{'' if lone else ' that is 1'}"
     return "\n".join(
         [
@@ -161,22 +187,36 @@ def _title(encoder: Encoder, reading: Reading, column: int, place: int) -> str:
 
 
 def _formula(fixed: FixedPoint) -> str:
-    return (
-        "The code of a number x is floor((x - offset) / step), held to the range 0 to "
-        f"{(1 << fixed.bits) - 1:,}."
+    numbers = [each for at, each in enumerate(fixed.formats) if at not in fixed.words]
+    formats = (
+        "With a format, the code is the reading as it is: u is unsigned and s is two's complement, "
+        "then come the bits, and any that are after the point. A value that the format cannot hold "
+        "must first be rounded, and held to its range."
     )
+    scales = (
+        "With an offset and a step, the code of a number x is floor((x - offset) / step), held to "
+        "the range from 0 to all ones."
+    )
+    return " ".join([formats] * any(numbers) + [scales] * (not all(numbers)))
+
+
+def _scale_cells(fixed: FixedPoint, column: int) -> list[str]:
+    """A column's format, offset and step."""
+    if fixed.formats[column]:
+        return [str(fixed.formats[column]), "", ""]
+    return ["", repr(float(fixed.offset[column])), repr(float(fixed.step[column]))]
 
 
 def _picture_codes(fixed: FixedPoint) -> list[str]:
-    bits = fixed.bits
+    bits = fixed.widths[0]
     return [
         f"The chip takes a picture of {' × '.join(map(str, fixed.encoder.image))} values and "
         "compares them with its thresholds. Number the values p = 0, 1, 2 and so on, row by row, "
         f"with the last axis fastest. Value p goes to the bits `[{bits}*p +: {bits}]` of the "
         f"input word, as a code. {_formula(fixed)}\n",
-        "| Offset | Step |",
-        "|---|---|",
-        f"| {float(fixed.offset[0])!r} | {float(fixed.step[0])!r} |",
+        "| Format | Offset | Step |",
+        "|---|---|---|",
+        f"| {' | '.join(_scale_cells(fixed, 0))} |",
     ]
 
 
@@ -187,18 +227,19 @@ def _column_codes(fixed: FixedPoint, reading: Reading) -> list[str]:
         f"{_formula(fixed)} A category is matched without the spaces round it. For a cell with no "
         "value, send the gap's code, and set the column's gap flag if it has one. The chip ignores "
         "the code while the flag is set.\n",
-        "| Bits of the word | Column | Offset | Step | Categories | Gap's code | Gap flag's bit |",
-        "|---|---|---|---|---|---|---|",
+        "| Bits of the word | Column | Format | Offset | Step | Categories | Gap's code "
+        "| Gap flag's bit |",
+        "|---|---|---|---|---|---|---|---|",
     ]
     read = set(encoder.source[encoder.rule != BitRule.MISSING].tolist())
     for column, place in enumerate(reading.places(encoder.width)):
         code = _code_entry(fixed, column)
-        cells = ["", "", "Not read: any code will do", ""]
+        cells = ["", "", "", "Not read: any code will do", ""]
         if column in read and "categories" in code:
             named = [f"{n}: {_code(word)}" for n, word in enumerate(code["categories"])]
-            cells = ["", "", ", ".join([*named, f"{len(named)}: any other"]), str(code["gap_code"])]
+            cells = ["", "", "", ", ".join([*named, f"{len(named)}: any other"]), str(len(named))]
         elif column in read:
-            cells = [repr(code["offset"]), repr(code["step"]), "", str(code["gap_code"])]
+            cells = [*_scale_cells(fixed, column), "", str(code["gap_code"])]
         bits = f"{code['first_bit'] + code['bits'] - 1}:{code['first_bit']}"
         flag = "" if code["gap_flag"] is None else str(code["gap_flag"])
         title = _title(encoder, reading, column, place)

@@ -5,6 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from codonmesh.model.formats import Format
 
 QUANTILES = 17
 GRAINS = (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
@@ -16,24 +19,48 @@ _LARGEST = 1e300
 _HAIR = 2.0**-20
 # The share of rows that a threshold is taken to pass if it moves far where training had none.
 _FAR = 0.1
+# Rows that a threshold passes count for more towards the ends of a column, where the rare classes
+# lie. This is the share of rows that is taken to be beyond even the outermost.
+_LEAST_TAIL = 0.01
+# Fewer thresholds than this, in a shorter span, may be whole numbers and halves by chance.
+_TELLING = 4
 
 
 class Grid(NamedTuple):
     """A `step` and an `offset`, and for each threshold the least code that is above it.
 
-    `misplaced` is about the largest share of the training rows that a threshold has moved past.
+    With a `format`, the codes are its readings, which may be negative.
     """
 
     step: float
     offset: float
     levels: np.ndarray
-    misplaced: float
+    format: Format | None = None
 
 
-def code_of(values: np.ndarray, step: np.ndarray, offset: np.ndarray, bits: int) -> np.ndarray:
+def code_of(
+    values: ArrayLike, step: ArrayLike, offset: ArrayLike, least: ArrayLike, most: ArrayLike
+) -> np.ndarray:
     """The saturating codes of `values`, none of which is NaN."""
     with np.errstate(over="ignore"):
-        return np.floor((values - offset) / step).clip(0, (1 << bits) - 1).astype(np.int64)
+        return np.clip(np.floor(np.subtract(values, offset) / step), least, most).astype(np.int64)
+
+
+def format_grid(thresholds: np.ndarray, format: Format) -> Grid:
+    """The grid that is exact for all that `format` holds. Other values go to the nearest."""
+    cuts, end = _finite(thresholds), format.least + (1 << format.bits)
+    levels = 1 + code_of(cuts, format.step, 0, format.least - 1, end - 1)
+    return Grid(format.step, -format.step / 2, levels, format)
+
+
+def are_multiples(values: np.ndarray, step: float) -> np.ndarray:
+    """Imported thresholds lie off their places by up to the rounding of single precision."""
+    scaled = np.clip(values, -(2.0**53) * step, 2.0**53 * step) / step
+    return np.abs(scaled - np.rint(scaled)) <= np.clip(2e-7 * np.abs(scaled), 1e-30, 1e-2)
+
+
+def _finite(thresholds: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(thresholds, nan=_LARGEST).clip(-_LARGEST, _LARGEST)
 
 
 def measure_grain(values: np.ndarray) -> float:
@@ -60,49 +87,100 @@ def measure_quantiles(values: np.ndarray) -> np.ndarray:
 
 
 def choose_grid(
-    thresholds: np.ndarray, bits: int, grain: float | None, quantiles: np.ndarray | None
+    thresholds: np.ndarray,
+    bits: int,
+    grain: float | None,
+    quantiles: np.ndarray | None,
+    must_reach: bool,
 ) -> Grid:
-    """The best of some grids for a column that had this `grain` and these `quantiles` in training.
+    """The grid for a column that had this `grain` and these `quantiles` in training, if known.
+
+    Unless it `must_reach` every threshold, it may leave out a few to be finer for the rest.
+    """
+    thresholds = _finite(thresholds)
+    if unchanged := _unchanged_grid(thresholds, bits, grain, quantiles):
+        return unchanged
+    if not len(thresholds):
+        return Grid(1.0, 0.0, np.empty(0, np.int64))
+    return _scaled_grid(thresholds, bits, grain, quantiles, 0 if must_reach else _HALVINGS)
+
+
+def _unchanged_grid(
+    thresholds: np.ndarray, bits: int, grain: float | None, quantiles: np.ndarray | None
+) -> Grid | None:
+    """The grid in which whole numbers are their own codes, if the column has such and they fit.
+
+    With no grain, the thresholds tell: trees put theirs on values, or half way between two.
+    """
+    cuts, offset = thresholds[np.abs(thresholds) < _LARGEST], -0.5
+    if grain is None:
+        past = np.floor(cuts) + 1 - cuts
+        # Where all thresholds lie alike, a fraction too can be rounded to its own side of them.
+        is_alike = not len(cuts) or np.ptp(past) < 0.1
+        is_telling = is_alike or max(len(cuts), np.ptp(cuts)) >= _TELLING
+        if not (is_telling and are_multiples(cuts, 0.5).all()):
+            return None
+        if is_alike and len(cuts):
+            offset = (0.0, -0.499999, -0.999999)[round(2 * past[0])]
+    elif grain != 1:
+        return None
+    known = np.empty(0) if quantiles is None else quantiles
+    seen = np.concatenate([np.floor(cuts), np.floor(cuts) + 1, known])
+    format = Format(bool(seen.min(initial=0) < 0), bits)
+    if ((seen < format.least) | (seen >= format.least + (1 << bits))).any():
+        return None
+    return format_grid(thresholds, format)._replace(offset=offset)
+
+
+def _scaled_grid(
+    thresholds: np.ndarray,
+    bits: int,
+    grain: float | None,
+    quantiles: np.ndarray | None,
+    halvings: int,
+) -> Grid:
+    """The best of some grids, which moves the thresholds past the fewest training rows.
 
     A step is a power of two times the grain, so that a shift can stand for the division. Values
-    beyond the thresholds may saturate at no loss. The best grid moves the thresholds past the
-    fewest training rows, which without `quantiles` are taken to be spread evenly between them.
-
-    If the grain is not known, data may lie right on a threshold, which then only moves up.
+    beyond the thresholds may saturate at no loss. Without `quantiles`, the rows are taken to lie
+    as the thresholds do. If the grain is not known, data may lie right on a threshold, which then
+    only moves up.
     """
-    thresholds = np.nan_to_num(thresholds, nan=_LARGEST).clip(-_LARGEST, _LARGEST)
-    # Imported thresholds lie off their halves by up to the rounding of single precision.
-    slack = np.minimum(1e-3, 1e-7 * np.abs(thresholds))
-    if grain is None and (np.abs(thresholds % 1 - 0.5) <= slack).all():
+    if grain is None and are_multiples(thresholds + 0.5, 1).all():
         grain = 1.0
     if grain:
         thresholds = (np.floor(thresholds / grain + _HAIR) + 0.5) * grain
-    ends = measure_quantiles(thresholds)[[0, -1]]
-    quantiles = ends if quantiles is None else quantiles
-    spread = np.ptp(quantiles) or abs(ends[0]) or 1.0
     cuts, which = np.unique(thresholds, return_inverse=True)
-    step, offset = _candidates(ends[0], ends[1], bits, grain, spread).T[..., None]
+    marks = measure_quantiles(cuts)
+    quantiles = np.unique(marks) if quantiles is None else quantiles
+    spread = np.ptp(quantiles) or abs(marks[0]) or 1.0
+    step, offset = _candidates(marks[:: QUANTILES // 4], bits, grain, spread, halvings).T[..., None]
     with np.errstate(over="ignore"):
         places = (cuts - offset) / step
         levels = np.floor(places + (1 if grain is None else 0.5)).clip(1, (1 << bits) - 1)
         moved = offset + levels * step
         distance = np.minimum(np.abs(moved - cuts) / spread, 1)
     below = partial(np.interp, xp=quantiles, fp=np.linspace(0, 1, len(quantiles)))
-    passed = np.abs(below(moved) - below(cuts))
+    share = below(cuts)
+    passed = np.abs(below(moved) - share) / np.sqrt(4 * share * (1 - share) + 4 * _LEAST_TAIL)
     best = np.argmin(np.linalg.norm(passed + _FAR * distance, axis=1).round(9))
-    chosen = levels[best].astype(np.int64)[which]
-    return Grid(step[best, 0], offset[best, 0], chosen, float(passed[best].max()))
+    return Grid(step[best, 0], offset[best, 0], levels[best].astype(np.int64)[which])
 
 
 def _candidates(
-    low: float, high: float, bits: int, grain: float | None, spread: float
+    quartiles: np.ndarray,
+    bits: int,
+    grain: float | None,
+    spread: float,
+    halvings: int,
 ) -> np.ndarray:
-    """Rows of (step, offset) for thresholds from `low` to `high`, the easiest to use first."""
+    """Rows of (step, offset) for thresholds with these `quartiles`, the easiest to use first."""
+    low, *inner, high = quartiles.tolist()
     top, unit = (1 << bits) - 1, grain or 1.0
     reaching = math.ceil(
         math.log2(high - low or grain or spread) - math.log2(unit * max(1, top - 1))
     )
-    powers = range(reaching - _HALVINGS, reaching + 1)
+    powers = range(reaching - halvings, reaching + 1)
     candidates = []
     for power in sorted({max(power, 0 if grain else -1000) for power in powers}, reverse=True):
         step = unit * 2.0**power
@@ -113,6 +191,7 @@ def _candidates(
             -(grain or 0) / 2 - step * (1 << bits - 1),
             low + hair - step * (1 + room // 2),
             high + hair - step * (top - room // 2),
+            *(cut + hair - step * (1 + math.floor(min((cut - low) / step, top))) for cut in inner),
         )
         # People read offsets, so 4.25 is better than 4.249999999999999.
         candidates += [(step, float(f"{offset:.15g}") + 0.0) for offset in offsets]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,17 @@ from numpy.typing import ArrayLike
 from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.asic.handoff import CONSTRAINTS, STAND_INS, constraints, handoff_files
 from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
 from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.encoding_guide import encoding_description
+from codonmesh.model.encoding_guide import described_fixed_point, encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
@@ -106,8 +108,20 @@ def read_export(folder: PathLike) -> Export:
         _check_image(folder, image, driver_for(design).load)
     elif _network_was_replaced(folder, keys):
         raise replaced
+    if isinstance(design, DirectDesign) and design.fixed_point:
+        design = replace(design, scales=_stored_scales(folder / ENCODING, design.fixed_point))
     rtl = Rtl(described.top, ports_of(design), read_verilog(folder))
     return Export(design, rtl, image, _RESET_KEY in keys)
+
+
+def _stored_scales(path: Path, fixed: FixedPoint) -> FixedPoint:
+    """The scales in the Verilog, which another release may have chosen otherwise than `fixed`."""
+    try:
+        return described_fixed_point(json.loads(path.read_bytes()), fixed)
+    except (OSError, LookupError, ValueError, TypeError, AttributeError, OverflowError):
+        raise InputError(
+            f"{path}, which holds the chip's scales, is missing or damaged; {_EXPORT_AGAIN}"
+        ) from None
 
 
 def chip_file_keys(folder: Path) -> dict[str, Any]:

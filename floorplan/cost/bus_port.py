@@ -5,6 +5,7 @@ import numpy as np
 from codonmesh.floorplan.cost.logic import mix_area
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.options import ChipOptions
@@ -45,7 +46,10 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
         return len(read), design.result_bits
     columns = np.unique(fixed.encoder.source[read])
     flags = np.isin(fixed.flagged, columns).sum()
-    return int(fixed.widths[columns].sum() + flags), design.result_bits
+    _, tests, _ = plan_encoder(fixed, read)
+    unread = fixed.widths * ~fixed.encoder.text
+    np.minimum.at(unread, tests.column, tests.low)
+    return int((fixed.widths - unread)[columns].sum() + flags), design.result_bits
 
 
 def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 
 from codonmesh.floorplan.direct.adders import AdderPlan
 from codonmesh.floorplan.direct.clocking import Clocking
+from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.counters import Counter
 from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -113,13 +114,12 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
 def encoder_terms(fixed: FixedPoint, used: np.ndarray) -> dict[str, float]:
     """A comparison is a row of gates from its threshold's lowest 1 up. Equal starts are shared."""
     source, rule = fixed.encoder.source[used], fixed.encoder.rule[used]
-    level, widths = fixed.level[used], fixed.widths[source]
-    gates = 0
-    for place in range(1, int(widths.max(initial=0))):
-        has_gate = (rule == BitRule.ABOVE) & (place < widths) & (level % (1 << place) > 0)
-        gates += len(
-            np.unique(source[has_gate].astype(np.int64) << 32 | level[has_gate] % (2 << place))
-        )
+    _, own, shared = plan_encoder(fixed, used)
+    column, level, low, high = np.hstack([own, shared])
+    gates = 2 * int(np.count_nonzero(high < fixed.widths[column]))
+    for place in range(1, int(high.max(initial=0))):
+        has_gate = (low < place) & (place < high)
+        gates += len(np.unique(column[has_gate] << 32 | level[has_gate] % (2 << place)))
     matched = np.unique(source[rule == BitRule.EQUALS])
     return {
         "encoder gates": gates + int(fixed.widths[matched].sum()),

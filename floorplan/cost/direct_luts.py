@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from codonmesh.floorplan.direct.comparators import Comparisons, comparison_luts, plan_encoder
 from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -22,16 +23,14 @@ def estimate_luts(design: DirectDesign) -> int:
 
 
 def _encoder_luts(design: DirectDesign) -> float:
-    """A comparison reads its code from the threshold's lowest 1 up. A LUT adds five more bits."""
     if not (fixed := design.fixed_point):
         return 0
     used = design.used_inputs
-    source, rule, level = fixed.encoder.source[used], fixed.encoder.rule[used], fixed.level[used]
-    skipped = np.frexp(level & -level)[1] - 1
-    read = (
-        fixed.widths[source] - skipped * (rule == BitRule.ABOVE) + (fixed.flag_places[source] >= 0)
-    )
-    return float(np.ceil((read - 1) / (LUT_INPUTS - 1))[rule != BitRule.MISSING].sum())
+    _, own, shared = plan_encoder(fixed, used)
+    matched = used[fixed.encoder.rule[used] == BitRule.EQUALS]
+    columns = fixed.encoder.source[matched]
+    matches = Comparisons(columns, fixed.level[matched], 0 * columns, fixed.widths[columns])
+    return float(sum(comparison_luts(fixed, tests).sum() for tests in (own, shared, matches)))
 
 
 def _level_luts(plan: LevelPipeline) -> float:

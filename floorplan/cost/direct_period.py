@@ -57,7 +57,7 @@ class PipelineLogic:
 
 def pipeline_logic(design: DirectDesign) -> PipelineLogic:
     """Where levels work side by side, the slower counts."""
-    code_bits = int(design.fixed_point.widths.max()) if design.fixed_point else 0
+    code_bits = design.code_bits
     found = {0: LogicStep("encoder", {"code bits": code_bits} if code_bits else {})}
     for plan in design.levels:
         joins = len(join_depths(plan.level.cns)) * design.counts_cycles

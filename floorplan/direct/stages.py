@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
+from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.trim import needed_bits, read_taps, trimmed_levels
@@ -17,6 +18,7 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.encoder import BitRule
 from codonmesh.model.errors import InputError
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
+from codonmesh.model.formats import features_words
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.words import counted
@@ -58,10 +60,14 @@ def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DirectDesign:
-    """A network as dedicated logic. Its facts cost little, however large the network is."""
+    """A network as dedicated logic. Its facts cost little, however large the network is.
+
+    An export that is read back has the `scales` that it was built with.
+    """
 
     network: Network
     options: ChipOptions = DIRECT
+    scales: FixedPoint | None = None
 
     def __post_init__(self) -> None:
         last = self.network.levels[-1]
@@ -81,8 +87,8 @@ class DirectDesign:
     @cached_property
     def fixed_point(self) -> FixedPoint | None:
         """The encoder that is built in, if the input word holds columns."""
-        bits = self.options.features
-        return None if bits is None else fixed_point(self.network, bits)
+        features = self.scales or self.options.features
+        return None if features is None else fixed_point(self.network, features)
 
     def file_entries(self) -> dict[str, Any]:
         """What `chip.json` says of this design. The network and the options say it all."""
@@ -142,6 +148,16 @@ class DirectDesign:
         )
 
     @cached_property
+    def code_bits(self) -> int:
+        """The most bits that a test of the encoder goes through, one after another."""
+        if not (fixed := self.fixed_point):
+            return 0
+        _, own, shared = plan_encoder(fixed, self.used_inputs)
+        chains = own.high - own.low + 2 * (own.high < fixed.widths[own.column])
+        matches = fixed.widths[fixed.encoder.text]
+        return int(np.concatenate([chains, shared.high - shared.low + 2, matches]).max(initial=1))
+
+    @cached_property
     def levels(self) -> tuple[LevelPipeline, ...]:
         """A level starts as soon as the earlier levels that it reads are ready."""
         (levels, needed), starts = self._trimmed, self.network.starts
@@ -163,8 +179,7 @@ class DirectDesign:
 
         At the last, a cycle's result is known, and also whether any bit changed.
         """
-        code_bits = int(self.fixed_point.widths.max()) if self.fixed_point else 0
-        found = {0: float(-(-code_bits // LUT_INPUTS))}
+        found = {0: float(-(-self.code_bits // LUT_INPUTS))}
         for plan in self.levels:
             joins = join_depths(plan.level.cns) * self.counts_cycles
             for time, depth in enumerate([*plan.depths, *joins], plan.start + 1):
@@ -288,7 +303,7 @@ class DirectDesign:
         if self.streaming:
             pace = f"a vector per clock, latency {self.latency()}"
         pace += ", behind AXI4-Lite" * (self.options.port == "axi-lite")
-        features = f", {self.options.features}-bit features" if self.fixed_point else ""
+        features = f", {features_words(self.fixed_point.features)}" if self.fixed_point else ""
         return f"direct wiring, {counted(self.network.cns, 'element')}{features}, {pace}"
 
     def check_size(self) -> None:

@@ -46,13 +46,14 @@ def _field(offset: int, width: int, count: int = 1, is_signed: bool = False) -> 
 
 
 def _input_fields(design: DirectDesign) -> dict[str, Any]:
-    """Columns are one field if all are equally wide, and otherwise each is its own."""
+    """Columns are one field if all have one width and sign, and otherwise each is its own."""
     if not (fixed := design.fixed_point):
         return {"inputs": _field(0, 1, design.network.inputs)}
     starts, widths = fixed.starts.tolist(), fixed.widths.tolist()
-    fields = {"columns": _field(0, widths[0], len(widths))}
-    if len(set(widths)) > 1:
-        fields = {f"column{n}": _field(starts[n], width) for n, width in enumerate(widths)}
+    signs = (fixed.least < 0).tolist()
+    fields = {"columns": _field(0, widths[0], len(widths), signs[0])}
+    if len(set(widths)) > 1 or len(set(signs)) > 1:
+        fields = {f"column{n}": _field(starts[n], w, 1, signs[n]) for n, w in enumerate(widths)}
     return fields | (
         {"gaps": _field(starts[-1], 1, len(fixed.flagged))} if fixed.flagged.size else {}
     )

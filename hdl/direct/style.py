@@ -19,8 +19,8 @@ from codonmesh.model.netfile import network_bytes
 
 _MEANINGS = {
     "inputs": "The input vector",
-    "columns": "The code of column i",
-    "column": "That column's code",
+    "columns": "The reading or the code of column i",
+    "column": "That column's reading or code",
     "gaps": "Gap flag i",
     "class": "The number of the class",
     "bits": "1 if output CN i fires",
@@ -51,7 +51,8 @@ class DirectStyle:
     @property
     def signature(self) -> int:
         design = self._design
-        return zlib.crc32(network_bytes(design.network) + repr(design.options).encode())
+        scales = design.fixed_point.fingerprint if design.fixed_point else b""
+        return zlib.crc32(network_bytes(design.network) + repr(design.options).encode() + scales)
 
     @property
     def latency(self) -> int:

@@ -13,9 +13,11 @@ from codonmesh.model.dataset import Dataset, class_indices, class_names
 from codonmesh.model.encoder import Encoder, fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state, evaluate
+from codonmesh.model.fixed_point import column_keys
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
+from codonmesh.model.rounding import with_rounding_losses
 from codonmesh.model.select import wire_length
 from codonmesh.model.training.augment import Pictures
 from codonmesh.model.training.budget import LutBudget, LutCounter, Size, installed_counter
@@ -76,17 +78,25 @@ def fit_classifier(
     rng, pictures = np.random.default_rng(recipe.seed), bool(dataset.image)
 
     encoder, forest = fit_encoder(dataset, recipe.thresholds), None
+    if recipe.features is not None:
+        # A column that is misspelt is refused before the long work.
+        column_keys(recipe.features, encoder, dataset.reading)
     if not pictures:
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
     problem = Problem(examples.worth, encoder.inputs, len(classes), pictures, strokes)
     job = _Job(dataset, recipe, classes, examples, encoder, forest, problem, rng)
     if recipe.lut_budget is None:
-        return _Training(job).fit
-    count = count_luts or installed_counter()
-    budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count, recipe.order or 6)
-    training, luts = budget.fill(partial(_Training, job), encoder.inputs)
-    return replace(training.fit, luts=luts)
+        fit = _Training(job).fit
+    else:
+        count, order = count_luts or installed_counter(), recipe.order or 6
+        budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count, order)
+        training, luts = budget.fill(partial(_Training, job), encoder.inputs)
+        fit = replace(training.fit, luts=luts)
+    # The LUTs were counted for the scales as they are.
+    is_counted = fit.luts is not None
+    network = with_rounding_losses(fit.network, dataset, labels, recipe.features, is_counted)
+    return replace(fit, network=network)
 
 
 @dataclass(frozen=True, eq=False)

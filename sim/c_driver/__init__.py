@@ -51,7 +51,9 @@ def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, byt
         return render_text(text, **facts, **more)
 
     port = "axi_lite.c" if rtl.ports.axi_lite else "streams.c"
-    parts = [port, f"{driver.design.options.style}.c", *["encoder.c"] * bool(facts["encoder"])]
+    parts = [port, f"{driver.design.options.style}.c"]
+    if facts["encoder"]:
+        parts += ["encoder.c", "encode_codes.c" if driver.fixed_point else "encode_bits.c"]
     examples, cycles = example_files(driver)
     texts = {
         f"{top}_driver.h": fill("driver.h"),

@@ -65,6 +65,7 @@ def test_with_features_the_rows_go_through_the_chip_and_the_accuracy_is_its_own(
     x = rng.normal(size=(200, 2))
     data.write_text("a,b,label\n" + "".join(f"{a},{b},{int(a > b)}\n" for a, b in x))
     hardware = ("--direct", "--features", 2, "--outputs", "class", "--port", "plain")
+    hardware += ("--allow-accuracy-loss",)
     run = cli("run", data, "--luts", 20, "--epochs", 5, *hardware, "-o", folder, "--json").json
     assert run["mismatches"] == 0
     exact, rounded = (

@@ -5,8 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
-from codonmesh import ChipOptions, InputError, Level, Network, export_verilog, predict, train
+from codonmesh import (
+    ChipOptions,
+    InputError,
+    Level,
+    Network,
+    export_verilog,
+    from_trees,
+    predict,
+    train,
+)
 from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.encoder import BitRule, fit_encoder
 from codonmesh.model.fixed_point import fixed_point
@@ -45,7 +55,7 @@ def test_the_word_and_the_bits_follow_the_stated_formula(bits):
     encoder = fit_encoder(data)
     point = fixed(encoder, bits)
     data.values[:3, 0], data.categories[3][0] = [INF, -INF, 1e308], "never seen"
-    words = point.encode(data)
+    words, levels = point.encode(data), point.level + point.least[encoder.source]
     for row, word, found in zip(data.values.tolist(), words, point.input_bits(words), strict=True):
         codes = []
         for column, value in enumerate(row):
@@ -55,13 +65,15 @@ def test_the_word_and_the_bits_follow_the_stated_formula(bits):
                 continue
             value = float(encoder.fill[column]) if math.isnan(value) else value
             place = (value - float(point.offset[column])) / float(point.step[column])
-            codes.append(int(min(max(place, 0), 2**bits - 1)))
+            # Only the first column is of whole numbers, some of them negative.
+            least = -(2 ** (bits - 1)) * (column == 0 and bits >= 8)
+            codes.append(math.floor(min(max(place, least), least + 2**bits - 1)))
         widths = [bits, bits, bits, max(3, bits), bits]
         spelt = [c >> n & 1 for c, width in zip(codes, widths, strict=True) for n in range(width)]
         assert word.tolist() == [*spelt, math.isnan(row[1]), math.isnan(row[3])]
         assert found.tolist() == [
             (codes[column] >= level, codes[column] == level, math.isnan(row[column]))[rule]
-            for column, rule, level in zip(encoder.source, encoder.rule, point.level, strict=True)
+            for column, rule, level in zip(encoder.source, encoder.rule, levels, strict=True)
         ]
 
 
@@ -136,11 +148,96 @@ def test_a_gap_whose_stand_in_lies_on_a_threshold_gives_the_bits_of_floating_poi
     assert rounded.input_bits(rounded.encode(gap)).tolist() == encoder.encode(gap).tolist() == [[0]]
 
 
-def test_an_export_names_a_column_that_its_bits_cannot_resolve(tmp_path):
-    x = np.random.default_rng(0).uniform(0, 12, (400, 2))
-    rows = np.column_stack([10 ** -x[:, 0], x[:, 1]]), (x // 2).sum(axis=1) % 3
-    network = train(rows, luts=12, epochs=2).network
-    exported = export_verilog(network, tmp_path, ChipOptions(direct=True, features=8))
-    assert "too few for column '1':" in exported.facts()["Caution"]
-    assert "too few for column '1':" in (tmp_path / "DATASHEET.md").read_text()
-    assert fixed(fit_encoder(mixed(), 7), 8).caution is None
+def fields(point, data):
+    """What the port is given for each column, read as its format says."""
+    spans = zip(point.starts[:-1], point.widths, point.formats, strict=True)
+    words, found = point.encode(data).astype(np.int64), []
+    for start, width, format in spans:
+        weights = 2 ** np.arange(width)
+        weights[-1] *= -1 if format and format.is_signed else 1
+        found.append(words[:, start : start + width] @ weights)
+    return np.column_stack(found)
+
+
+@pytest.mark.parametrize(
+    ("format", "first", "end", "step"),
+    [
+        ("u8", 0, 256, 1),
+        ("s16.6", -32768, 32768, 1 / 64),
+        ("S4.5", -8, 8, 1 / 32),
+        ("s1", -1, 1, 1),
+    ],
+)
+def test_a_format_is_exact_for_every_value_that_it_holds(format, first, end, step):
+    cuts = np.array([-INF, -600, -3.3, -1, -0.1, 0, 0.125, 0.5, 17, 254.5, 255, 511.99, 1e300, INF])
+    data = from_arrays(np.arange(first, end)[:, None] * float(step))
+    encoder, _ = fit_encoder(data).with_thresholds(np.zeros(len(cuts), int), cuts)
+    point = fixed(encoder, format)
+    assert fields(point, data)[:, 0].tolist() == list(range(first, end))
+    assert np.array_equal(point.input_bits(point.encode(data)), data.values > cuts)
+
+
+def test_a_flagged_gap_is_exact_though_no_reading_stands_for_it():
+    encoder = fit_encoder(Dataset(np.array([[0.1], [0.2], [0.3], [NAN]])))
+    point, gap = fixed(encoder, "u8"), Dataset(np.array([[NAN]]))
+    assert (
+        point.input_bits(point.encode(gap)).tolist() == encoder.encode(gap).tolist() == [[1, 0, 1]]
+    )
+    assert len(set(point.copies)) == 3
+
+
+def test_columns_take_their_own_formats_by_name_or_number():
+    point = fixed(fit_encoder(mixed()), {"a": "s8", 2: "u12.4", "c": 10, "e": "u3"})
+    assert [each and str(each) for each in point.formats] == ["s8", "u12.4", None, None, "u3"]
+    assert point.widths.tolist() == [8, 12, 10, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        ("f8", "neither a number of bits nor a format"),
+        ("s33", "past the limit of 32"),
+        ("u0", "at least 1"),
+        (8.5, "whole number"),
+        ({}, "names no column"),
+        ({"*": 8, "z": "u8"}, "no column 'z'"),
+        ({"*": 8, "a": "u8", 1: "s8"}, "column 'a' is given two formats"),
+        ({"a": "u8", "b": "u8"}, "column 'c', 'e' has no format"),
+    ],
+)
+def test_bad_features_are_named(features, message):
+    with pytest.raises(InputError, match=message):
+        fixed(fit_encoder(mixed()), features)
+
+
+@pytest.mark.parametrize("knows_grain", [True, False])
+@pytest.mark.parametrize("bits", [8, 12, 32])
+def test_whole_numbers_that_fit_pass_unchanged(knows_grain, bits):
+    data = Dataset(np.random.default_rng(0).integers([90, -128], [256, 128], (300, 2)) / 1.0)
+    encoder = fit_encoder(data)
+    point = fixed(encoder if knows_grain else imported(encoder), bits)
+    assert np.array_equal(fields(point, data), data.values)
+    assert np.array_equal(point.input_bits(point.encode(data)), encoder.encode(data))
+
+
+@pytest.mark.parametrize(
+    "values", [[100, 102, 110, 112], [100, 101, 110, 111], [100, 101, 110, 112]]
+)
+def test_an_import_that_read_bytes_takes_them_as_they_are(values, tmp_path):
+    tree = DecisionTreeClassifier().fit(np.c_[values], [0, 1, 1, 0])
+    network, data = from_trees(tree), Dataset(np.arange(256.0)[:, None])
+    point = export_verilog(
+        network, tmp_path, ChipOptions(direct=True, features=8)
+    ).design.fixed_point
+    assert np.array_equal(fields(point, data), data.values)
+    assert "| 7:0 | number 1 | u8 |  |  |" in (tmp_path / "DATASHEET.md").read_text()
+    found = predict(network, data.values, features=8).predicted
+    assert found.tolist() == tree.predict(data.values).tolist()
+
+
+@pytest.mark.parametrize("cuts", [[0.0], [0.5], [2.5, 5.0], [100.999996, 110.999996]])
+def test_an_import_whose_thresholds_only_look_whole_keeps_its_fractions(cuts):
+    data = from_arrays(np.arange(-300, 12_000)[:, None] / 100)
+    encoder, _ = fit_encoder(data).with_thresholds(np.zeros(len(cuts), int), np.array(cuts))
+    point = fixed(imported(encoder), 8)
+    assert np.array_equal(point.input_bits(point.encode(data)), encoder.encode(data))

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -67,9 +68,9 @@ def library(folder):
     return ctypes.CDLL(folder / "driver.so")
 
 
-def encode_in_c(folder, rows, bits):
-    encode, words = library(folder).codonmesh_encode, np.ones((len(rows), -(-bits // 32)), "<u4")
-    for row, out in zip(np.ascontiguousarray(rows, np.float64), words, strict=True):
+def encode_in_c(folder, rows, bits, function="codonmesh_encode", kind=np.float64):
+    encode, words = library(folder)[function], np.ones((len(rows), -(-bits // 32)), "<u4")
+    for row, out in zip(np.ascontiguousarray(rows, kind), words, strict=True):
         encode(ctypes.c_void_p(row.ctypes.data), ctypes.c_void_p(out.ctypes.data))
     return np.unpackbits(words.view(np.uint8), axis=1, count=bits, bitorder="little")
 
@@ -142,15 +143,16 @@ def test_the_encoder_gives_the_models_bits(network, direct):
     [
         {"features": 3, "outputs": "class", "port": "axi-lite"},
         {"features": 8, "port": "plain", "latency": 2},
+        {"features": {"*": "s16.6", COLUMNS[1]: "u32.3", COLUMNS[3]: 9}},
     ],
     ids=str,
 )
 def test_with_features_rows_are_scaled_as_the_model_does(network, edge, tmp_path):
-    export_verilog(network, tmp_path, ChipOptions(direct=True, **edge))
+    export_verilog(network, tmp_path, ChipOptions(direct=True, **edge), allow_accuracy_loss=True)
     fixed = fixed_point(network, edge["features"])
     dataset = rows_round_every_threshold(fixed.encoder, np.random.default_rng(0))
     numbers = ~fixed.encoder.text
-    steps = np.random.default_rng(0).integers(-2, 2**fixed.bits + 2, (200, numbers.sum()))
+    steps = np.random.default_rng(0).integers(fixed.least - 2, fixed.most + 3, (200, 5))[:, numbers]
     dataset.values[:200, numbers] = fixed.offset[numbers] + steps * fixed.step[numbers]
     found = encode_in_c(tmp_path, dataset.values, fixed.word_bits)
     assert np.array_equal(found, fixed.encode(dataset))
@@ -255,3 +257,87 @@ def test_a_late_answer_is_not_taken_for_the_next_rows(network, direct):
     body += f"{show(rows[0])} chip.patience = 0; {show(rows[1])}"
     first, second, timeout, again = run_program(direct, body).split()
     assert first != second and (timeout, again) == ("-1", second)
+
+
+@pytest.mark.parametrize("features", [None, 5, "s16.6", {"*": "s32.8", COLUMNS[0]: 7}], ids=str)
+def test_readings_give_the_models_bits_with_no_floating_point(network, features, tmp_path):
+    hardware = ChipOptions(direct=True, features=features)
+    fixed = export_verilog(network, tmp_path, hardware, allow_accuracy_loss=True).design.fixed_point
+    encoder, rng = read_encoder(network), np.random.default_rng(0)
+    step = np.array([each.step if each else 1 for each in fixed.formats] if fixed else 1)
+    dataset = rows_round_every_threshold(encoder, rng)
+    readings = np.floor(dataset.values.clip(-400, 400) / step)
+    readings += rng.integers(-1, 2, readings.shape) * ~encoder.text
+    dataset.values[:] = readings * step
+    kind = np.int64 if isinstance(features, dict) else np.int32
+    gaps = np.where(encoder.text | (rng.random((400, 1)) < 0.5), np.iinfo(kind).min, -999 / step)
+    readings = np.where(np.isnan(readings), gaps, readings)
+    bits = fixed.word_bits if fixed else network.inputs
+    found = encode_in_c(tmp_path, readings, bits, "codonmesh_encode_readings", kind)
+    if not fixed:
+        assert np.array_equal(found, encoder.encode(dataset))
+        return
+    found, is_exact = fixed.input_bits(found), np.array([*map(bool, fixed.formats)])[encoder.source]
+    assert np.array_equal(found, fixed.input_bits(fixed.encode(dataset)))
+    assert np.array_equal(found[:, is_exact], encoder.encode(dataset)[:, is_exact])
+
+
+PROGRAM = """#include "codonmesh_driver.h"
+int main(void) {
+    static const codonmesh_reading row[CODONMESH_COLUMNS] = {1, CODONMESH_GAP};
+    static codonmesh_chip chip;
+    const bool is_text = codonmesh_columns[2].kind == CODONMESH_TEXT;
+    return codonmesh_load(&chip) + (int)codonmesh_classify_readings(&chip, row) + is_text;
+}
+"""
+RISC_V = ["riscv64-unknown-elf-gcc", "-std=c99", "-ffreestanding", "-nostdlib", "-e", "main"]
+COMPILERS = [
+    ["avr-gcc", "-std=c99", "-mmcu=atmega2560", "-Os"],
+    [*RISC_V, "-march=rv32imc", "-mabi=ilp32", "-Os"],
+    [*RISC_V, "-march=rv64imac", "-mabi=lp64", "-O0"],
+    ["c++", "-std=c++11", "-x", "c++"],
+    ["cc", "-std=c99", "-ffast-math", "-DCODONMESH_DOUBLES=0"],
+]
+
+
+@pytest.mark.parametrize(
+    "hardware",
+    [
+        AXI_MESH,
+        ChipOptions(direct=True, features={"*": "s16.6", COLUMNS[0]: 7}),
+        ChipOptions(direct=True, features="u32", outputs="class", port="axi-lite"),
+    ],
+    ids=lambda hardware: hardware.style + hardware.port,
+)
+def test_it_builds_for_small_processors_and_as_cpp(network, hardware, tmp_path):
+    export_verilog(network, tmp_path, hardware, allow_accuracy_loss=True)
+    (tmp_path / "driver/mine.c").write_text(PROGRAM)
+    for compiler in COMPILERS:
+        command = [*compiler, *STRICT[2:6], "-o", "program", "mine.c", "codonmesh_driver.c"]
+        subprocess.run(command, cwd=tmp_path / "driver", check=True)
+        symbols = subprocess.check_output(
+            ["readelf", "-sW", tmp_path / "driver/program"], text=True
+        )
+        assert not re.search(r"__\w+[sd]f[23]|__fp_", symbols), compiler
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["-ffast-math", "-ffinite-math-only", "-freciprocal-math", "-fsingle-precision-constant"],
+)
+def test_doubles_do_not_compile_with_inexact_arithmetic(direct, flag):
+    command = ["gcc", flag, "-fsyntax-only", direct / "driver/codonmesh_driver.c"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode and re.search("exact arithmetic|must_be_doubles", done.stderr)
+
+
+def test_make_builds_again_with_other_models_however_old(network, tmp_path):
+    export_verilog(network, tmp_path, AXI_DIRECT)
+    sound = shutil.move(tmp_path / "rtl/codonmesh__registers.v", tmp_path / "sound.v")
+    (tmp_path / "broken.v").write_text(sound.read_text().replace("] <= wdata", "] <= ~wdata"))
+    os.utime(tmp_path / "broken.v", (0, 0))
+    assert make(tmp_path, "MODELS=../sound.v").startswith("PASS")
+    built = (tmp_path / "driver/build/icarus").stat().st_mtime_ns
+    assert make(tmp_path, "MODELS=../sound.v").startswith("PASS")
+    assert (tmp_path / "driver/build/icarus").stat().st_mtime_ns == built
+    assert "FAIL" in make(tmp_path, "MODELS=../broken.v", status=2)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from codonmesh.flow.cli.options.features import feature_options, fold_features
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
@@ -11,9 +12,9 @@ _MATRIX_CLASSES = 26
 _WORST_MISTAKES = 10
 
 
-@with_options(CSV_OPTIONS)
+@with_options(feature_options("Answer as hardware that takes the columns so."), CSV_OPTIONS)
 def command(
-    network: Annotated[Path, typer.Argument(metavar="NET", help="A network file.")],
+    network: Annotated[Path, typer.Argument(metavar="NET", help="A network file, or an export.")],
     inputs: Annotated[
         str,
         typer.Argument(
@@ -30,17 +31,16 @@ def command(
             help="Write predictions to a .csv, or bits, sums and cycles to an .npz.",
         ),
     ] = None,
-    features: Annotated[
-        int | None,
-        typer.Option(metavar="BITS", help="Answer as hardware with this --features would."),
-    ] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
     """Run a network in the model. With labels, show its accuracy, recall and confusion matrix."""
+    from codonmesh.flow.exported import as_exported
     from codonmesh.flow.predict import predict
 
-    prediction = predict(network, inputs, output, features=features, **options)
+    fold_features(options)
+    source, options["features"] = as_exported(network, options.get("features"))
+    prediction = predict(source, inputs, output, **options)
     summary, facts = prediction.summary(), prediction.facts()
     if json:
         print_json(summary)

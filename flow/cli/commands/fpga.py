@@ -9,11 +9,12 @@ from codonmesh.flow.cli.options.chip import (
     take_hardware,
     take_source,
 )
+from codonmesh.flow.cli.options.features import LOSS_OPTIONS
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.console import Json, print_facts, print_json
 
 
-@with_options(SHAPE_OPTIONS, CHIP_OPTIONS)
+@with_options(SHAPE_OPTIONS, CHIP_OPTIONS, LOSS_OPTIONS)
 def command(
     net: Net = None,
     family: Annotated[

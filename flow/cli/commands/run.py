@@ -8,13 +8,14 @@ import typer
 
 from codonmesh.flow.cli.options.area import Tech
 from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, take_hardware
+from codonmesh.flow.cli.options.features import LOSS_OPTIONS
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.own_memories import OWN_MEMORY_OPTIONS
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, DATA_HELP, TRAINING_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 
 
-@with_options(OWN_MEMORY_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS, TRAINING_OPTIONS)
+@with_options(OWN_MEMORY_OPTIONS, CHIP_OPTIONS, LOSS_OPTIONS, CSV_OPTIONS, TRAINING_OPTIONS)
 def command(
     data: Annotated[
         str,

@@ -11,13 +11,14 @@ from codonmesh.flow.cli.options.chip import (
     take_hardware,
     take_source,
 )
+from codonmesh.flow.cli.options.features import LOSS_OPTIONS
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.own_memories import OWN_MEMORY_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.hdl.common.names import DEFAULT_TOP
 
 
-@with_options(SHAPE_OPTIONS, CHIP_OPTIONS, OWN_MEMORY_OPTIONS)
+@with_options(SHAPE_OPTIONS, CHIP_OPTIONS, LOSS_OPTIONS, OWN_MEMORY_OPTIONS)
 def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")

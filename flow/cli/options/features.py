@@ -6,6 +6,12 @@ from codonmesh.flow.cli.options.groups import Option, option
 from codonmesh.model.errors import InputError
 from codonmesh.model.formats import OTHERS, as_features
 
+LOSS_OPTIONS = {
+    "allow_accuracy_loss": option(
+        bool, "Build even if rounding to --features costs accuracy.", None, "--allow-accuracy-loss"
+    )
+}
+
 
 def feature_options(purpose: str) -> dict[str, Option]:
     """The two options, for a command that uses them for this `purpose`."""

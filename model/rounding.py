@@ -1,0 +1,246 @@
+"""What rounding the columns costs in accuracy, and the refusal of hardware that loses too much.
+
+Training measures that on its rows, and the network keeps the figures but no row. What was not
+measured, as for an import, is judged on made-up rows, where each changed answer counts as wrong.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from codonmesh.model.data.inputs import Inputs
+from codonmesh.model.data.reading import Reading
+from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoder import BitRule, read_classes, read_encoder
+from codonmesh.model.errors import InputError
+from codonmesh.model.evaluate import evaluate
+from codonmesh.model.fixed_point import (
+    FixedPoint,
+    bits_by_column,
+    column_keys,
+    fixed_point,
+    seen_in_training,
+)
+from codonmesh.model.formats import (
+    MOST_FRACTION,
+    OTHERS,
+    Features,
+    Format,
+    as_features,
+    by_column,
+    feature_bits,
+)
+from codonmesh.model.grid import are_multiples, measure_quantiles
+from codonmesh.model.limits import FEATURE_BITS
+from codonmesh.model.network import Network
+
+_KEY = "rounding_losses"
+_LEAST_ROWS, _MOST_ROWS, _MOST_VALUES = 1000, 8000, 1 << 21
+
+
+class Loss(NamedTuple):
+    """The `accuracy` that is lost, and the most of any class's `recall` and `precision`."""
+
+    accuracy: float = 0.0
+    recall: float = 0.0
+    precision: float = 0.0
+
+    @property
+    def gravity(self) -> float:
+        """The worst of the three, as a share of its limit."""
+        return float(np.max(np.divide(self, MOST_LOSS)))
+
+    @property
+    def excess(self) -> list[str]:
+        """In words, those that are past their limits."""
+        names = ("accuracy", "a class's recall", "a class's precision")
+        return [
+            f"{100 * lost:.1f} points of {name}"
+            for name, lost, limit in zip(names, self, MOST_LOSS, strict=True)
+            if lost >= limit
+        ]
+
+
+MOST_LOSS = Loss(0.01, 0.05, 0.05)
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """Rows to run a network on. Without `labels`, its answers before rounding are right."""
+
+    network: Network
+    rows: Dataset
+    bits: np.ndarray
+    labels: np.ndarray | None = None
+    weights: np.ndarray | None = None
+
+    @cached_property
+    def exact(self) -> np.ndarray:
+        return self._answers(self.bits)
+
+    def rounded(self, fixed: FixedPoint) -> np.ndarray:
+        """The answers of hardware with this encoder."""
+        bits, answers = fixed.input_bits(fixed.encode(self.rows)), self.exact.copy()
+        if (changed := (bits != self.bits).any(axis=1)).any():
+            answers[changed] = self._answers(bits[changed])
+        return answers
+
+    def loss(self, answers: np.ndarray) -> Loss:
+        """Of n rows that are lost, √n are put down to chance."""
+        labels = self.exact if self.labels is None else self.labels
+        weights = np.ones(len(labels)) if self.weights is None else self.weights
+
+        def by_class(classes: np.ndarray, counts: np.ndarray | bool = True) -> np.ndarray:
+            return np.bincount(classes, weights * counts, len(read_classes(self.network)))
+
+        def worst(lost: np.ndarray, rows: np.ndarray) -> float:
+            lost = lost.clip(min=1)
+            return round(float(np.max((lost - np.sqrt(lost)) / rows.clip(min=1))), 4)
+
+        rows, given, given_now = map(by_class, (labels, self.exact, answers))
+        right, right_now = (by_class(labels, each == labels) for each in (self.exact, answers))
+        return Loss(
+            worst(np.sum(right - right_now, keepdims=True), rows.sum(keepdims=True)),
+            worst(right - right_now, rows),
+            worst(right / given.clip(min=1) * given_now - right_now, given_now),
+        )
+
+    def _answers(self, bits: np.ndarray) -> np.ndarray:
+        inputs = Inputs(bits, None, read_classes(self.network))
+        return inputs.predicted(evaluate(self.network, bits))
+
+
+def with_rounding_losses(
+    network: Network,
+    dataset: Dataset,
+    labels: np.ndarray,
+    features: Features | None,
+    keeps_scales: bool,
+) -> Network:
+    """The network with a note of what each number of bits, and `features`, costs on these rows.
+
+    Where scales lose too much, others are tried, unless it `keeps_scales` for `features`.
+    """
+    encoder = read_encoder(network)
+    assert encoder is not None
+    counts = np.bincount(labels)
+    # Rare classes keep all their rows, and the rows that are kept of others count for more.
+    most = _rows_for(network, dataset.width)
+    odds = np.minimum(1, (most / len(counts) if len(labels) > most else most) / counts[labels])
+    kept = np.flatnonzero(np.random.default_rng(0).random(len(labels)) < odds)
+    rows = dataset.take(kept)
+    trial = _Trial(network, rows, encoder.encode(rows), labels[kept], 1 / odds[kept])
+    kept_bits = feature_bits(features) if features and keeps_scales else []
+    losses, unchanged = {}, 0
+    for bits in range(1, FEATURE_BITS.most + 1):
+        # After two widths in a row that change no answer, wider ones are taken to change none.
+        answers = trial.exact if unchanged == 2 else trial.rounded(fixed_point(network, bits))
+        unchanged = min(2, unchanged + 1) if np.array_equal(answers, trial.exact) else 0
+        loss = trial.loss(answers)
+        if loss.excess and bits not in kept_bits:
+            # A rare class may hang on the few far thresholds that a finer scale leaves out.
+            reaching = replace(encoder, reaching=np.append(encoder.reaching, np.int8(bits)))
+            other = replace(network, extras={**network.extras, **reaching.extras()})
+            other_loss = trial.loss(trial.rounded(fixed_point(other, bits)))
+            if other_loss.gravity < loss.gravity:
+                network, encoder, loss = other, reaching, other_loss
+        losses[json.dumps(bits)] = loss
+    if features is not None:
+        losses[json.dumps(features)] = trial.loss(trial.rounded(fixed_point(network, features)))
+    return replace(network, extras={**network.extras, _KEY: np.array(json.dumps(losses).encode())})
+
+
+def check_rounding(network: Network, features: Features | None) -> None:
+    """Refuse `features` that lose too much, and name some that do not."""
+    if features is None:
+        return
+    fixed = fixed_point(network, features)
+    if not (excess := _loss(network, fixed).excess):
+        return
+    cost = f"costs {excess[0]} on the training rows"
+    if json.dumps(fixed.features) not in _measured(network):
+        cost = f"may cost {excess[0]}, as far as the network shows without its data"
+    enough = (
+        _spelt(wider)
+        for wider in _widenings(network, fixed)
+        if not _loss(network, fixed_point(network, wider)).excess
+    )
+    needed = next((f"it needs {each}" for each in enough), "no more bits mend that")
+    raise InputError(
+        f"rounding to {_spelt(fixed.features)} {cost}; {needed}. "
+        "`allow_accuracy_loss=True` builds it all the same"
+    )
+
+
+def _measured(network: Network) -> dict[str, Loss]:
+    try:
+        stored = json.loads(np.asarray(network.extras.get(_KEY, "{}")).item())
+        return {key: Loss(*map(float, loss)) for key, loss in stored.items()}
+    except (ValueError, TypeError, AttributeError):
+        raise InputError(f"the network's {_KEY} is damaged") from None
+
+
+def _loss(network: Network, fixed: FixedPoint) -> Loss:
+    if measured := _measured(network).get(json.dumps(fixed.features)):
+        return measured
+    rows = _made_up_rows(network, fixed)
+    trial = _Trial(network, rows, fixed.encoder.encode(rows))
+    return trial.loss(trial.rounded(fixed))
+
+
+def _rows_for(network: Network, width: int) -> int:
+    return int(np.clip(_MOST_VALUES // max(width, network.inputs), _LEAST_ROWS, _MOST_ROWS))
+
+
+def _made_up_rows(network: Network, fixed: FixedPoint) -> Dataset:
+    """Each column lies as its thresholds do, and as its training rows did if that is known."""
+    encoder, rng = fixed.encoder, np.random.default_rng(0)
+    values = rng.random((_rows_for(network, encoder.width), encoder.width))
+    for column, some in enumerate(bits_by_column(encoder, BitRule.ABOVE)):
+        if column in fixed.words:
+            values[:, column] = np.floor(values[:, column] * len(fixed.words[column]))
+            continue
+        grain, quantiles = seen_in_training(encoder, column)
+        marks = np.unique(measure_quantiles(encoder.threshold[some]))
+        margin = np.median(np.diff(marks)) if marks[1:].size else abs(marks[0]) or 1
+        seen = marks[[0, -1]] + [-margin, margin] if quantiles is None else quantiles
+        marks = np.sort(np.concatenate([marks, seen]))
+        drawn = np.interp(values[:, column], np.linspace(0, 1, len(marks)), marks)
+        # Thresholds that lie on a format's readings, or half way between, come from such readings.
+        shown = np.append(2 * encoder.threshold[some], [] if quantiles is None else quantiles)
+        if (format := fixed.formats[column]) and are_multiples(shown, format.step).all():
+            grain = max(format.step, float(grain == 1))
+        values[:, column] = np.rint(drawn / grain) * grain if grain else drawn
+    return Dataset(values, categories=fixed.words)
+
+
+def _widenings(network: Network, fixed: FixedPoint) -> Iterator[Features]:
+    """Ever finer `features`. Their formats reach all their columns' thresholds."""
+    encoder, entries = fixed.encoder, by_column(fixed.features)
+    keys = np.array(column_keys(fixed.features, encoder, Reading.from_extras(network.extras)))
+    is_compared = (encoder.rule == BitRule.ABOVE) & np.isfinite(encoder.threshold)
+    cuts = {key: encoder.threshold[is_compared & (keys[encoder.source] == key)] for key in entries}
+    for more in range(FEATURE_BITS.most):
+        yield as_features({key: _widened(each, cuts[key], more) for key, each in entries.items()})
+
+
+def _widened(asked: int | Format, cuts: np.ndarray, more: int) -> int | str:
+    if isinstance(asked, int):
+        return min(asked + more, FEATURE_BITS.most)
+    is_signed = asked.is_signed or bool((cuts < 0).any())
+    whole = is_signed + math.frexp(np.abs(cuts).max(initial=0) + asked.step / 2**more)[1]
+    fraction = max(0, min(asked.fraction + more, FEATURE_BITS.most - whole, MOST_FRACTION))
+    bits = min(max(asked.bits, whole + fraction), FEATURE_BITS.most)
+    return str(Format(is_signed, bits, fraction))
+
+
+def _spelt(features: Features) -> str:
+    entries = by_column(features)
+    words = {key: f"{each}{' bits' * isinstance(each, int)}" for key, each in entries.items()}
+    others = [words.pop(OTHERS) + " for the others" * bool(words)] if OTHERS in words else []
+    return ", ".join([*(f"{each} for {key!r}" for key, each in words.items()), *others])
