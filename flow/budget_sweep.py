@@ -17,6 +17,7 @@ from codonmesh.flow.data import Data
 from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.lut_count import budget_design
 from codonmesh.flow.split import Split, split_data, split_rows
+from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.flow.train import take_recipe
 from codonmesh.model import limits, progress
 from codonmesh.model.arguments import checked_arguments
@@ -63,6 +64,7 @@ class BudgetSweep:
 
     `too_small` has the reason for each budget that nothing fits. `baseline` is the validation
     accuracy of the best constant answer. Class weights leave only a share `evenness` of the rows.
+    `split` says how the test rows were chosen.
     """
 
     points: Sequence[BudgetPoint]
@@ -73,6 +75,7 @@ class BudgetSweep:
     features: Features | None
     tech: Technology
     baseline: float
+    split: SplitNotes
     min_accuracy: float | None = None
     class_weight: ClassWeight | None = None
     evenness: float = 1.0
@@ -135,6 +138,7 @@ class BudgetSweep:
             "baseline": self.baseline,
             "tech": self.tech.name,
             "features": self.features,
+            **self.split.summary(),
             "training_vectors": self.training_rows,
             "validation_vectors": self.validation_rows,
             "test_vectors": self.test_rows,
@@ -156,6 +160,8 @@ def explore_budgets(
     min_accuracy: float | None = None,
     test: Data | None = None,
     holdout: float | None = None,
+    split: str | None = None,
+    task: str | None = None,
     output: PathLike | None = None,
     tech: Tech = DEFAULT_TECHNOLOGY,
     liberty: Liberty = None,
@@ -182,9 +188,9 @@ def explore_budgets(
     if output is not None:
         for budget in budgets:
             check_network_path(network_path(output, budget))
-    tested = split_data(data, test, holdout, recipe, reading)
+    tested = split_data(data, recipe, reading, test=test, holdout=holdout, split=split, task=task)
     with naming("setting rows aside for validation"):
-        validated = split_rows(tested.training, VALIDATION, recipe.seed)
+        validated = split_rows(tested.training, VALIDATION, recipe.seed, split)
     points, too_small = [], {}
     results = _trained(validated.training, recipe, budgets, jobs, scheduler)
     with closing(results), progress.task("Training to each budget", len(budgets)) as advance:
@@ -210,6 +216,7 @@ def explore_budgets(
         recipe.features,
         process,
         float((counts * factors).max() / (counts @ factors)),
+        tested.notes(),
         min_accuracy,
         recipe.class_weight,
         evenness_of(counts, factors),
@@ -243,8 +250,13 @@ def _point(
     budget: int, fit: Fit, validated: Split, tested: Split, recipe: Recipe, tech: Technology
 ) -> BudgetPoint:
     features = recipe.features
-    _, vectors, validation = validated.score(fit, features)
-    network, _, test = tested.score(fit, features)
+    chosen_by, final = validated.score(fit, features), tested.score(fit, features)
+    network, vectors, validation, test = (
+        final.network,
+        chosen_by.inputs,
+        chosen_by.scores,
+        final.scores,
+    )
     assert validation and fit.luts is not None
     design = budget_design(network, features)
     return BudgetPoint(

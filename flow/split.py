@@ -9,11 +9,15 @@ import numpy as np
 
 from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
 from codonmesh.flow.readers.options import ReadOptions
-from codonmesh.model.data.copies import copy_finder, hold_out, row_keys
+from codonmesh.flow.split_notes import SplitNotes
+from codonmesh.model.data.copies import copy_numbers, row_keys
+from codonmesh.model.data.holdout import SPLITS, Holdout, choose_holdout
 from codonmesh.model.data.inputs import Inputs, digest
+from codonmesh.model.data.labels import are_names, is_quantity
+from codonmesh.model.data.leaks import telling_columns
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.data.scores import Scores
-from codonmesh.model.dataset import Dataset
+from codonmesh.model.data.scores import Scores, score
+from codonmesh.model.dataset import Dataset, label_text
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import evaluate
@@ -24,21 +28,34 @@ from codonmesh.model.training.fit import Fit, training_classes
 from codonmesh.model.training.recipe import Recipe
 
 HELD_OUT = 0.25
-_FEW_CLASSES = 20
+TASKS = ("classes",)
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A `network` with a note of the held rows, and its test `inputs`.
+
+    `scores` are those on new rows, and `all_rows` those on every test row, copies included.
+    """
+
+    network: Network
+    inputs: Inputs
+    scores: Scores | None
+    all_rows: Scores | None
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The rows of `dataset` that are `labelled` and not `held` are to be learned from.
+    """The `labelled` rows of `dataset`, parted by a `holdout` of those rows, or by data of its own.
 
-    `test` is the held rows, or data of its own if none are held. `trained_on` marks those of its
-    rows that are copies of training rows, and `same_rows` that it is the whole data set again.
-    `repeats` marks data that allows so few rows that equal ones are not taken for copies.
+    `test` has the rows to score on. `trained_on` marks those that are copies of training rows, and
+    `same_rows` that it is the whole data set again. `repeats` marks data that allows so few rows
+    that equal ones are not taken for copies.
     """
 
     dataset: Dataset
     labelled: np.ndarray
-    held: np.ndarray
+    holdout: Holdout | None
     test: Dataset
     trained_on: np.ndarray
     repeats: bool
@@ -46,88 +63,135 @@ class Split:
 
     @cached_property
     def training(self) -> Dataset:
-        rows = self.labelled & ~self.held
+        rows = self.labelled.copy()
+        if self.holdout:
+            rows[rows] = ~self.holdout.held & ~self.holdout.unused
         return self.dataset if rows.all() else self.dataset.take(rows)
 
     @property
     def scored_rows(self) -> int:
         return int(np.sum((self.test.labels != "") & ~self.trained_on))
 
-    def score(self, fit: Fit, features: Features | None) -> tuple[Network, Inputs, Scores | None]:
-        """The network with a note of the held rows, its test inputs, and its scores on new rows.
+    def notes(self) -> SplitNotes:
+        holdout = self.holdout
+        return SplitNotes(
+            holdout.kind if holdout else "given",
+            holdout.by if holdout else [],
+            int(holdout.unused.sum()) if holdout else 0,
+            holdout.recorded_once if holdout else [],
+            self.dataset.leaks,
+            telling_columns(self.training),
+        )
 
-        With `features`, they are those of hardware that takes columns of so many bits.
-        """
-        network = fit.network
+    def score(self, fit: Fit, features: Features | None) -> Scored:
+        """With `features`, the scores are those of hardware that takes the columns so."""
+        network, holdout, units = fit.network, self.holdout, None
         inputs = Inputs.of(self.test, fit.encoder, read_classes(network))
         if features:
             inputs = inputs.rounded(self.test, fixed_point(network, features))
-        if self.held.any():
+        if holdout:
             whole = digest(fit.encoder.blocks(self.dataset), self.dataset.labels, inputs.classes)
-            extras = {"data_digest": np.array(whole), "held_out": np.packbits(self.held)}
+            held = np.zeros(len(self.dataset), bool)
+            held[np.flatnonzero(self.labelled)[holdout.held][~self.trained_on]] = True
+            extras = {"data_digest": np.array(whole), "held_out": np.packbits(held)}
             network = replace(network, extras={**network.extras, **extras})
+            units = None if holdout.units is None else holdout.units[holdout.held]
         assert self.test.labels is not None
-        unseen = replace(inputs, labels=np.where(self.trained_on, "", self.test.labels))
-        return network, inputs, unseen.scores(evaluate(network, inputs.bits))
+        predicted = inputs.predicted(evaluate(network, inputs.bits))
+        unseen = np.where(self.trained_on, "", self.test.labels)
+        all_rows = score(self.test.labels, predicted, inputs.classes)
+        return Scored(network, inputs, score(unseen, predicted, inputs.classes, units), all_rows)
 
 
 def split_data(
-    data: Data, test: Data | None, holdout: float | None, recipe: Recipe, reading: dict[str, Any]
+    data: Data,
+    recipe: Recipe,
+    reading: dict[str, Any],
+    *,
+    test: Data | None = None,
+    holdout: float | None = None,
+    split: str | None = None,
+    task: str | None = None,
 ) -> Split:
     """Read DATA. The test rows are `test`, DATA's own test part, or a share `holdout` of DATA."""
     if test is None and has_test_part(data):
         test = data
-    if holdout is not None and test is not None:
-        raise InputError("`holdout` does not apply when there is test data")
+    for name, value, allowed in (("split", split, SPLITS), ("task", task, TASKS)):
+        if value not in (None, *allowed):
+            raise InputError(f"`{name}` must be {' or '.join(allowed)}, not {value!r}")
+    for name, given in (("holdout", holdout), ("split", split)):
+        if given is not None and test is not None:
+            raise InputError(f"`{name}` does not apply when there is test data")
     if holdout is not None and not 0 < holdout < 1:
         raise InputError(f"`holdout` must be a share between 0 and 1, not {holdout}")
-    dataset = load_dataset(data, **reading)
+    dataset, reading, is_grouped = _load_with_groups(data, reading)
+    if is_grouped and split:
+        raise InputError("`split` does not apply with `group`, whose groups are held out whole")
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
-    labelled, classes = _labelled_rows(dataset, _name(data))
+    labelled, classes = _labelled_rows(dataset, _name(data), task)
     if test is None:
-        return split_rows(dataset, holdout or HELD_OUT, recipe.seed)
+        kind = "groups" if is_grouped else split
+        return split_rows(dataset, holdout or HELD_OUT, recipe.seed, kind)
     # The test data is read before training, so that a fault in it costs no wait.
     tested = load_like(test, Schema.of_dataset(dataset, classes), ReadOptions(**reading))
     if tested.labels is None or (tested.labels == "").all():
         raise InputError(f"{_name(test)} has no labels, so it cannot be the test data")
     trained_on = np.zeros(len(tested), bool)
-    if copy_keys := copy_finder(dataset):
-        trained_on = np.isin(copy_keys(tested), copy_keys(dataset)[labelled])
-        trained_on &= tested.labels != ""
+    if copies := copy_numbers(dataset, tested):
+        trained_on = np.isin(copies[1], copies[0][labelled]) & (tested.labels != "")
     same_rows = len(tested) == len(dataset) and np.array_equal(
         np.sort(row_keys(tested)), np.sort(row_keys(dataset))
     )
-    held = np.zeros(len(dataset), bool)
-    return Split(dataset, labelled, held, tested, trained_on, copy_keys is None, same_rows)
+    return Split(dataset, labelled, None, tested, trained_on, copies is None, same_rows)
 
 
-def split_rows(dataset: Dataset, share: float, seed: int) -> Split:
-    """Hold out a share of the labelled rows, each with its copies."""
+def split_rows(dataset: Dataset, share: float, seed: int, kind: str | None = None) -> Split:
+    """Hold out a share of the labelled rows: by this `kind` of split, or the one they call for."""
     assert dataset.labels is not None
-    labelled, copy_keys = dataset.labels != "", copy_finder(dataset)
-    together = copy_keys(dataset)[labelled] if copy_keys else None
-    held = np.zeros(len(dataset), bool)
-    held[labelled] = hold_out(dataset.labels[labelled], share, seed, together)
-    trained_on = np.zeros(held.sum(), bool)
-    return Split(dataset, labelled, held, dataset.take(held), trained_on, copy_keys is None)
+    labelled = dataset.labels != ""
+    rows = dataset if labelled.all() else dataset.take(labelled)
+    found = copy_numbers(rows)
+    copies = found[0] if found else None
+    holdout = choose_holdout(rows, share, seed, copies, kind)
+    held, trained_on = holdout.held, np.zeros(holdout.held.sum(), bool)
+    if copies is not None:
+        trained_on = np.isin(copies[held], copies[~held & ~holdout.unused])
+    return Split(dataset, labelled, holdout, rows.take(held), trained_on, copies is None)
+
+
+def _load_with_groups(data: Data, reading: dict[str, Any]) -> tuple[Dataset, dict[str, Any], bool]:
+    """DATA, how to read more of it, and whether `group` was given: as columns, or for each row."""
+    group, rest = reading.get("group"), {n: v for n, v in reading.items() if n != "group"}
+    if not getattr(group, "shape", ()):
+        return load_dataset(data, **reading), rest, bool(ReadOptions(**reading).group)
+    dataset, cells = load_dataset(data, **rest), np.asarray(group)
+    if cells.shape != (len(dataset),):
+        raise InputError(
+            f"`group` must have a value for each of {len(dataset):,} rows, not shape {cells.shape}"
+        )
+    words = np.array([label_text(cell) for cell in cells.tolist()])
+    numbers = np.where(words == "", np.nan, np.unique(words, return_inverse=True)[1])
+    return replace(dataset, groups={str(getattr(group, "name", "group")): numbers}), rest, True
 
 
 def _name(data: Data) -> str:
     return str(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def _labelled_rows(dataset: Dataset, name: str) -> tuple[np.ndarray, np.ndarray]:
+def _labelled_rows(dataset: Dataset, name: str, task: str | None) -> tuple[np.ndarray, np.ndarray]:
     """Which rows have a label, and the classes."""
     if dataset.labels is None:
         raise InputError(f"{name}: there is no y; training needs labels")
     labelled = dataset.labels != ""
-    where = f"{name}: label column {dataset.label!r}" if dataset.label else name
-    count = len(set(dataset.labels[labelled].tolist()))
-    if count > max(_FEW_CLASSES, labelled.sum() / 2):
-        raise InputError(
-            f"{where}: {count:,} different labels in {labelled.sum():,} rows are not classes; "
-            "is `label` right?"
-        )
-    with naming(where):
-        return labelled, training_classes(replace(dataset, labels=dataset.labels[labelled]))
+    rows, labels = dataset if labelled.all() else dataset.take(labelled), dataset.labels[labelled]
+    with naming(f"{name}: label column {dataset.label!r}" if dataset.label else name):
+        different = f"{len(set(labels.tolist())):,} different labels in {len(labels):,} rows"
+        if are_names(labels):
+            raise InputError(f"{different} are not classes; is `label` right?")
+        if task is None and is_quantity(rows):
+            raise InputError(
+                f"{different} measure a quantity, and only classes can be learned; put them in a "
+                'few ranges, name another `label`, or give `task="classes"` if each is a class'
+            )
+        return labelled, training_classes(rows)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from codonmesh.flow.data import Data
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.split import split_data
+from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import read_npy
 from codonmesh.model.data.inputs import Inputs
@@ -19,7 +20,7 @@ from codonmesh.model.data.scores import SCORE_KEYS, Scores
 from codonmesh.model.dataset import as_array
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.formats import Features
+from codonmesh.model.formats import Features, features_words
 from codonmesh.model.memory import store
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
@@ -31,6 +32,7 @@ from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
 from codonmesh.model.words import Facts, counted, listed
 
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
+_SPLIT_OPTIONS = ("test", "holdout", "split", "task")
 _MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise", "share")
 
 
@@ -41,6 +43,7 @@ class Trained(Facts):
     `test` has all the test rows, of which `copies` were trained on too and are not scored. If that
     leaves none, `scores` is None. `seen` marks test data that has nothing but training rows.
     `repeats` marks data that allows so few rows that equal ones are not taken for copies.
+    `accuracy_all_test_rows` counts the copies too. `split` says how the test rows were chosen.
     `rows` were trained on, as the kind of data `taken_for`.
     `missing` counts cells with no value in all the data, and `unlabelled` the rows left out for
     want of a label. `skipped` names the columns that were left out, and `untapped` those that no
@@ -52,6 +55,8 @@ class Trained(Facts):
     test: Inputs
     rows: int
     taken_for: str
+    split: SplitNotes
+    accuracy_all_test_rows: float | None
     copies: int = 0
     seen: bool = False
     repeats: bool = False
@@ -70,6 +75,8 @@ class Trained(Facts):
     def summary(self) -> dict[str, Any]:
         return {
             **(dict.fromkeys(SCORE_KEYS) if self.scores is None else self.scores.summary()),
+            "accuracy_all_test_rows": self.accuracy_all_test_rows,
+            **self.split.summary(),
             "training_vectors": self.rows,
             "test_vectors": 0 if self.scores is None else self.scores.rows,
             "test_rows_trained_on": self.copies,
@@ -95,19 +102,11 @@ class Trained(Facts):
         }
         if label:
             facts["Label"] = f"the column {label!r}"
-        if self.scores is None:
-            facts["Accuracy"] = f"not known: all {self.copies:,} test rows were trained on"
-        else:
-            rows = counted(self.scores.rows, "row") + (", the very ones" if self.seen else " not")
-            facts["Accuracy"] = f"{self.scores.accuracy:.2%} on {rows} trained on"
-            facts["Accuracy"] += f", with {self.features}-bit features" * bool(self.features)
-            if self.copies:
-                facts["Not scored"] = f"{counted(self.copies, 'test row')}, also trained on"
-            facts |= self.scores.facts()
+        facts |= self.accuracy_facts()
         facts |= _size_facts(network)
         if self.luts is not None:
             facts["LUTs"] = f"{self.luts:,} of 6 inputs, by synthesis, " + (
-                f"with the encoder for {self.features}-bit features"
+                f"with the encoder for {features_words(self.features)}"
                 if self.features
                 else "without the encoder"
             )
@@ -117,11 +116,25 @@ class Trained(Facts):
             "Wire length": self.wire_length and f"{self.wire_length:.2f} pixels on average",
             "Missing values": self.missing and f"{self.missing:,}",
             "Rows with no label": self.unlabelled and f"{self.unlabelled:,}, left out",
-            "Columns left out": listed(self.skipped, 20),
+            "Columns left out": self.split.left_out(self.skipped),
             "Columns not tapped": not pictures and listed(self.untapped, 20),
             "Pixels not tapped": pictures and self.untapped and f"{len(self.untapped):,}",
         }
         return facts | {name: str(text) for name, text in others.items() if text}
+
+    def accuracy_facts(self) -> dict[str, str]:
+        """The accuracy, and the lines that say what it is worth."""
+        facts = {"Accuracy": f"not known: all {self.copies:,} test rows were trained on"}
+        if self.scores:
+            rows = counted(self.scores.rows, "row") + (", the very ones" if self.seen else " not")
+            facts["Accuracy"] = f"{self.scores.accuracy:.2%} on {rows} trained on"
+            if self.features:
+                facts["Accuracy"] += f", with {features_words(self.features)}"
+        if self.copies:
+            facts["All test rows"] = (
+                f"{self.accuracy_all_test_rows:.2%}, with the {self.copies:,} that were trained on"
+            )
+        return facts | self.split.facts(self.scores) | (self.scores.facts() if self.scores else {})
 
     def _taken_for(self) -> str:
         schema = Schema.of_network(self.network)
@@ -206,38 +219,45 @@ def train(
     *,
     test: Data | None = None,
     holdout: float | None = None,
+    split: str | None = None,
+    task: str | None = None,
     output: PathLike | None = None,
     **options: Any,
 ) -> Trained:
     """Train a classifier on DATA, or on rows and their labels `y`. Write it to `output` if given.
 
     It is scored on `test`, on DATA's own test part, or else on a share `holdout` of the rows.
-    `options` are the fields of `Recipe` and of `ReadOptions`.
+    `split` overrides how those are chosen: "random" or "blocks". `task="classes"` takes labels for
+    classes even if they look like a quantity. `options` are the fields of `Recipe` and of
+    `ReadOptions`, whose `group` may also be an array with a value for each row.
     """
     recipe, reading = take_recipe(options)
     if isinstance(y, str):
         raise InputError(f'`y` must hold the labels; name their column with `label="{y[:40]}"`')
     if output is not None:
         check_network_path(output)
-    split = split_data(data if y is None else (data, y), test, holdout, recipe, reading)
-    fit = fit_classifier(split.training, recipe)
-    network, inputs, scores = split.score(fit, recipe.features)
+    rows = data if y is None else (data, y)
+    parted = split_data(rows, recipe, reading, test=test, holdout=holdout, split=split, task=task)
+    fit = fit_classifier(parted.training, recipe)
+    scored = parted.score(fit, recipe.features)
     if output is not None:
-        save_network(network, output)
-    dataset, titles = split.dataset, split.dataset.titles()
+        save_network(scored.network, output)
+    dataset, titles = parted.dataset, parted.dataset.titles()
     untapped = np.setdiff1d(np.arange(dataset.width), fit.encoder.source)
     return Trained(
-        network,
-        scores,
-        inputs,
-        rows=len(split.training),
+        scored.network,
+        scored.scores,
+        scored.inputs,
+        rows=len(parted.training),
         taken_for=dataset.kind,
-        copies=int(split.trained_on.sum()),
-        repeats=split.repeats,
-        seen=split.same_rows or scores is None,
+        split=parted.notes(),
+        accuracy_all_test_rows=scored.all_rows.accuracy if scored.all_rows else None,
+        copies=int(parted.trained_on.sum()),
+        repeats=parted.repeats,
+        seen=parted.same_rows or scored.scores is None,
         wire_length=fit.wire_length,
-        missing=dataset.missing + (0 if split.held.any() else split.test.missing),
-        unlabelled=int((~split.labelled).sum()),
+        missing=dataset.missing + (0 if parted.holdout else parted.test.missing),
+        unlabelled=int((~parted.labelled).sum()),
         skipped=list(dataset.skipped),
         untapped=[titles[at] for at in untapped],
         luts=fit.luts,
@@ -266,7 +286,7 @@ def train_memory(
     Without `targets` a pattern recalls itself. `options` are those of `model.memory.store`.
     Without `share`, CNs share their taps if the memory then recalls as well.
     """
-    check_keywords(options, (*_MEMORY_OPTIONS, *RECIPE_KEYWORDS, *READ_KEYWORDS, "test", "holdout"))
+    check_keywords(options, (*_MEMORY_OPTIONS, *RECIPE_KEYWORDS, *READ_KEYWORDS, *_SPLIT_OPTIONS))
     if unsuited := sorted(options.keys() - _MEMORY_OPTIONS):
         raise InputError(f"`{unsuited[0]}` does not apply to a memory")
     if options.get("codons") and "redundancy" in options:

@@ -29,7 +29,8 @@ class Dataset:
     is a picture. `label` names the file's column of labels, and `skipped` those left out.
     `identifiers` has the cells of new data's identifiers, by name. `one_hot` is how many columns
     the labels had, if each is only the number of one. Rows that are equal in one of the `groups`
-    belong together, as those of one person do.
+    belong together, as those of one person do. `times` are those of a clock that was left out.
+    `leaks` says, by title, why some of the columns were left out.
     """
 
     values: np.ndarray
@@ -43,6 +44,8 @@ class Dataset:
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
     one_hot: int = 0
     groups: Mapping[str, np.ndarray] = field(default_factory=dict)
+    times: np.ndarray | None = None
+    leaks: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -71,11 +74,14 @@ class Dataset:
         return [*self.columns, *(f"column {at + 1}" for at in places)]
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        labels = None if self.labels is None else self.labels[rows]
-        identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
-        groups = {name: cells[rows] for name, cells in self.groups.items()}
-        values = self.values[rows]
-        return replace(self, values=values, labels=labels, identifiers=identifiers, groups=groups)
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            identifiers={name: cells[rows] for name, cells in self.identifiers.items()},
+            groups={name: cells[rows] for name, cells in self.groups.items()},
+            times=None if self.times is None else self.times[rows],
+        )
 
     def labelled(self, y: ArrayLike | None) -> "Dataset":
         """The same rows with the labels `y`: one for each row, or one-hot rows."""
@@ -208,6 +214,11 @@ def class_indices(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Each label's place among `classes`, or -1."""
     place = {name: at for at, name in enumerate(classes.tolist())}
     return np.fromiter(map(place.get, labels.tolist(), repeat(-1)), np.int64, len(labels))
+
+
+def class_codes(labels: np.ndarray) -> np.ndarray:
+    """Each label's place among the `class_names` of those that are not missing, or -1."""
+    return class_indices(labels, class_names(labels[labels != ""]))
 
 
 def picture_rows(vectors: ArrayLike) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The report: one self-contained HTML page on a design, with the verdict first."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,12 +47,14 @@ def render_report(
     tech: Tech = DEFAULT_TECHNOLOGY,
     simulation: "Simulation | None" = None,
     accuracy: float | Scores | None = None,
+    notes: Mapping[str, str] | None = None,
     inputs: np.ndarray | None = None,
     name: str | None = None,
     exploration: Exploration | None = None,
 ) -> str:
     """The page for a design, which is priced in `tech` for `inputs` unless it is a `Price` already.
 
+    `notes` say what the `accuracy` is worth, in place of the facts of its `Scores`.
     `name` is the network's file, for the title and the commands. Without an `exploration`, the
     front is searched as by `explore`, or coarsely for a large network.
     """
@@ -89,7 +91,7 @@ def render_report(
         most_classes=MOST_CLASSES,
         simulation=simulation,
         accuracy=accuracy.accuracy if isinstance(accuracy, Scores) else accuracy,
-        scores=accuracy.facts() if isinstance(accuracy, Scores) else {},
+        scores=notes or (accuracy.facts() if isinstance(accuracy, Scores) else {}),
         found=found,
         is_coarse=not exploration and _is_slow_to_explore(area.workload),
         beside_words=wording.beside_words,

@@ -1,99 +1,99 @@
-"""Columns that say which row it is, not what it is like. In a sorted file they leak the labels."""
+"""Tests on one column: whether it says which row this is, or where it stands, not what it is like.
+
+Each takes a column's finite values in the order of the file. Words are given as their indices.
+"""
 
 import re
-from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 
-from codonmesh.model.data.reading import DATE
-from codonmesh.model.dataset import Dataset
-from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
-
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#№]")
-_ID_WORD = re.compile(
-    "(?:uu|gu|user|customer|client|patient|subject|passenger|order|item|product|record|row|sample|)id"
-)
-# Measurements have such names too, as in heat index, so only a sorted column is suspect.
-_COUNT_WORD = re.compile(
-    "index|idx|key|no|nr|num|number|serial|code|mrn|row|rownames|unnamed|#|№|t|time|timestamp"
-)
-_FEWEST_ROWS, _FIRST_ROWS = 10, 100
-_NEARLY_ALL = 0.95
+FEWEST_ROWS = 10
+# A column with fewer values than this is taken for categories or grades.
+MANY_VALUES = 10
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_NEARLY_ALL, _MOST = 0.95, 0.9
 _EXPECTED_TIES = 8
-_MOST_ROWS_EACH = 20
-_LONGEST_CYCLE, _MOST_COPIES = 60, 5
+_SAMPLED_ROWS = 200
+# Minutes and days of the month start again and again, and are measurements.
+_LONGEST_CYCLE = 60
+_PAUSE_TICKS = 100
 
 
 def is_identifier_name(name: str) -> bool:
     """Whether a name such as `id`, `PassengerId` or `ID_client` says that it is an identifier."""
     words = _WORDS.findall(name)
-    return any(_ID_WORD.fullmatch(word.lower()) for word in words[:1] + words[-1:])
+    return any(word.lower() in ("id", "uuid") for word in words[:1] + words[-1:])
 
 
-def without_identifiers(dataset: Dataset, keep: Collection[int] = ()) -> Dataset:
-    """A table less the columns that count its rows or identify them, other than those to `keep`."""
-    if dataset.kind != "table":
-        return dataset
-    first = dataset.values[:_FIRST_ROWS].astype(np.float64)
-    # The first rows rule out most columns, and all of a table of pixels or flags, cheaply.
-    whole = ((first == np.round(first)) | np.isnan(first)).all(axis=0)
-    ranked = np.sort(first, axis=0)
-    varied = (1 + (ranked[1:] != ranked[:-1]).sum(axis=0)) * _MOST_ROWS_EACH > len(first)
-    rising = np.asarray((first[1:] > first[:-1]).all(axis=0))
-    names = dataset.columns or [""] * dataset.width
-    found = [
-        at
-        for at, name in enumerate(names)
-        if (rising[at] or (whole[at] and (varied[at] or is_identifier_name(name))))
-        and at not in keep
-        and dataset.reading.units.get(at) != DATE
-        # If every column rises, the table was sorted by its values.
-        and is_identifier(dataset.values[:, at], name, at in dataset.categories, not rising.all())
-    ]
-    if len(found) == dataset.width:
-        raise InputError(
-            f"no column is left beside {listed(dataset.titles())}, which only identifies the "
-            "rows; name it in `keep` if it is a measurement"
-        )
-    named = (*dataset.reading.identifiers, *(names[at] for at in found if names[at]))
-    return replace(dataset, reading=replace(dataset.reading, identifiers=named)).without(found)
-
-
-def is_identifier(column: np.ndarray, name: str, is_text: bool, by_order: bool = True) -> bool:
-    """Whether these numbers, or indices of words, identify their rows.
-
-    With `by_order`, steadily rising numbers do so even if they do not rise by one.
-    """
+def is_identifier(column: np.ndarray, name: str, is_text: bool) -> bool:
+    """Whether nearly every row has a value of its own, which is a word, a count or named an id."""
     values = column[np.isfinite(column)].astype(np.float64)
-    counts = np.unique(values, return_counts=True)[1]
-    rows, whole = len(values), bool((values == np.round(values)).all())
-    all_differ = len(counts) >= max(2, _NEARLY_ALL * rows)
-    # A patient's identifier may stand in several rows. One of a few shops is a category.
-    many = len(counts) >= max(_MOST_ROWS_EACH, rows / _MOST_ROWS_EACH)
-    if whole and is_identifier_name(name) and (all_differ or many):
-        return True
-    if rows < max(_FEWEST_ROWS, len(column) / 2):
+    distinct = np.unique(values)
+    if len(distinct) < max(2, _NEARLY_ALL * len(values)):
         return False
-    if is_text:
-        return all_differ
-    steps = np.diff(values)
-    if all_differ and (steps >= 0).all():
-        words = _WORDS.findall(name)
-        if words and _COUNT_WORD.fullmatch(words[-1].lower()):
-            return True
-        if whole and by_order and (not name or (steps == steps[0]).all()):
-            return True
-    return whole and _counts_rows(steps, counts, np.ptp(values) + 1)
+    is_whole = are_whole(distinct)
+    if is_whole and is_identifier_name(name):
+        return True
+    if len(values) < max(FEWEST_ROWS, len(column) / 2):
+        return False
+    # So many measurements in so narrow a range would hardly ever all differ.
+    pairs = len(values) * (len(values) - 1) / 2
+    crowded = len(distinct) == len(values) and pairs > _EXPECTED_TIES * (np.ptp(distinct) + 1)
+    by_one = (np.abs(np.diff(values)) == 1).mean() > 0.5
+    return is_text or (is_whole and bool(crowded or by_one))
 
 
-def _counts_rows(steps: np.ndarray, counts: np.ndarray, span: float) -> bool:
-    """Whole numbers that go up by one, even if rows were since removed, shuffled or copied."""
-    by_one = max((steps == 1).sum(), (steps == -1).sum()) / max(1, np.count_nonzero(steps))
-    if counts.max() == 1:
-        # So many measurements in so narrow a range would hardly ever all differ.
-        return by_one > 0.5 or len(counts) * (len(counts) - 1) / 2 > _EXPECTED_TIES * span
-    # A count that starts again and again, such as the day of the month, is a measurement.
-    evenly = counts.max() <= _MOST_COPIES and (np.diff(counts) == 0).mean() > _NEARLY_ALL
-    return by_one > 0.9 and len(counts) > _LONGEST_CYCLE and evenly
+def are_whole(values: np.ndarray) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def is_clock(values: np.ndarray, distinct: np.ndarray) -> bool:
+    """Whether the values tick evenly. They may repeat, pause, start again or be shuffled since."""
+    if len(distinct) < MANY_VALUES:
+        return False
+    if len(distinct) == len(values) and _are_even(np.diff(distinct)):
+        return True
+    if not moves_one_way(values):
+        return False
+    changes = np.flatnonzero(np.diff(values))
+    ticks = np.diff(values)[changes] / np.diff(changes, prepend=-1)
+    return _are_even(ticks) and (len(distinct) > _LONGEST_CYCLE or is_sorted(values))
+
+
+def is_sorted(values: np.ndarray) -> bool:
+    """Whether the values are in order through the file, or through parts that were joined."""
+    # Rows that are far apart are in order even if neighbours arrived out of turn.
+    for some in (values, values[:: -(-len(values) // _SAMPLED_ROWS)]):
+        if moves_one_way(some):
+            distinct, ranks = np.unique(some, return_inverse=True)
+            steps = np.diff(ranks)
+            to_next = max((steps == 1).sum(), (steps == -1).sum())
+            if min(to_next, len(distinct)) > _MOST * np.count_nonzero(steps):
+                return True
+    return False
+
+
+def moves_one_way(values: np.ndarray, share: float = _MOST) -> bool:
+    """Whether this `share` of the changes from row to row are in one direction."""
+    up, down = (values[1:] > values[:-1]).sum(), (values[1:] < values[:-1]).sum()
+    return bool(max(up, down) > share * (up + down))
+
+
+def is_in_stretches(values: np.ndarray, distinct: np.ndarray) -> bool:
+    """Whether most values are met in one stretch of several rows, and never again."""
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan))
+    if not 1 < len(starts) <= min(2 * len(distinct), len(values) / 2):
+        return False
+    return bool((np.unique(values[starts], return_counts=True)[1] == 1).mean() > 0.5)
+
+
+def recordings(clock: np.ndarray) -> np.ndarray:
+    """A number for each row, which changes where the clock pauses or starts again."""
+    steps = np.abs(np.diff(clock))
+    tick = np.median(steps[steps > 0])
+    return np.concatenate([[0], np.cumsum(steps > min(_PAUSE_TICKS, len(clock) / 20) * tick)])
+
+
+def _are_even(steps: np.ndarray) -> bool:
+    usual = np.median(steps)
+    return bool((np.abs(steps - usual) <= abs(usual) / 4).mean() > _MOST)

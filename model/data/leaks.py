@@ -1,16 +1,210 @@
-"""Columns that would give the labels away, and that new data cannot be trusted to have."""
+"""Columns that would give the labels away in a file, but would tell nothing of new rows."""
 
 from collections.abc import Collection
 from dataclasses import replace
+from enum import StrEnum
 
-from codonmesh.model.data.identifiers import without_identifiers
-from codonmesh.model.dataset import Dataset
+import numpy as np
+
+from codonmesh.model.data import identifiers
+from codonmesh.model.data.identifiers import FEWEST_ROWS, MANY_VALUES
+from codonmesh.model.data.likeness import are_neighbours_alike, standardised
+from codonmesh.model.data.reading import DATE
+from codonmesh.model.dataset import Dataset, class_codes
+from codonmesh.model.errors import InputError
+from codonmesh.model.words import listed
+
+_FEWEST_GROUPS, _MOST_ROWS_EACH = 20, 100
+# Tables that are typed by hand are shorter, and often in order.
+_FEWEST_IN_ORDER = 20
+_PAIRS = 1000
+_SAMPLED_ROWS = 4000
+# A column gives the label if it makes at most this share of the errors of guessing.
+_FEW_ERRORS = 0.05
+
+
+class Leak(StrEnum):
+    """Why a column is left out, in words that follow its name."""
+
+    IDENTIFIER = "identifies the rows"
+    GROUP = "identifies rows that belong together"
+    CLOCK = "is a count or a clock"
+    SORTED = "is in order through the file, as a clock is, or a feature that it was sorted by"
+    LABEL = "is the label again"
 
 
 def without_leaks(
     dataset: Dataset, keep: Collection[int] = (), group: Collection[int] = ()
 ) -> Dataset:
-    """A table less such columns, other than those to `keep`. Those in `group` become its groups."""
-    groups = {dataset.titles()[at]: dataset.values[:, at] for at in group}
-    dataset = replace(dataset, groups={**dataset.groups, **groups}).without(group)
-    return without_identifiers(dataset, [at - sum(each < at for each in group) for at in keep])
+    """A table less such columns, other than those to `keep`, with what they show of its rows.
+
+    The columns in `group` become its `groups`, in place of any that would be found.
+    """
+    titles, found = dataset.titles(), dict.fromkeys(group, Leak.GROUP)
+    if dataset.kind == "table":
+        found = _find_leaks(dataset, {*keep, *group}) | found
+    if found and all(np.ptp(column) == 0 for column in dataset.without(found).values.T):
+        # With nothing else to learn from, a column is a measurement unless it plainly is none.
+        found = {at: leak for at, leak in found.items() if _identifies(dataset, at, leak)}
+    if len(found) == dataset.width:
+        raise InputError(
+            f"no column is left beside {listed(titles)}, which only identifies the "
+            "rows; name it in `keep` if it is a measurement"
+        )
+    found = dict(sorted(found.items()))
+    rest, groups, clocks = dataset.without(found), {}, []
+    for at in group or found:
+        column = dataset.values[:, at].astype(np.float64)
+        if found[at] == Leak.GROUP:
+            groups[titles[at]] = column
+        elif found[at] in (Leak.CLOCK, Leak.SORTED) and np.isfinite(column).all():
+            is_code = dataset.reading.units.get(at) != DATE
+            # People or recordings that were numbered in turn look like a slow clock.
+            if is_code and identifiers.is_in_stretches(column, np.unique(column)):
+                groups[titles[at]] = column
+            clocks += [column] * (found[at] == Leak.CLOCK)
+    named = [titles[at] for at, leak in found.items() if dataset.columns and leak != Leak.LABEL]
+    return replace(
+        rest,
+        groups=dataset.groups or groups,
+        times=max(clocks, key=lambda clock: len(np.unique(clock)), default=dataset.times),
+        leaks={**dataset.leaks, **{titles[at]: leak for at, leak in found.items()}},
+        reading=replace(rest.reading, identifiers=(*dataset.reading.identifiers, *named)),
+    )
+
+
+def _identifies(dataset: Dataset, at: int, leak: Leak) -> bool:
+    is_count = identifiers.is_identifier(dataset.values[:, at], "", False)
+    return (is_count and dataset.reading.units.get(at) != DATE) or leak in (
+        Leak.IDENTIFIER,
+        Leak.GROUP,
+    )
+
+
+def _is_log(dataset: Dataset, *categories: np.ndarray) -> bool:
+    """Whether neighbours are alike, beyond being of one class and of the same `categories`."""
+    if dataset.labels is None:
+        return False
+    parts = class_codes(dataset.labels)
+    for column in categories:
+        codes = np.unique(column, return_inverse=True)[1]
+        parts = np.unique(parts * (codes.max() + 1) + codes, return_inverse=True)[1]
+    return are_neighbours_alike(dataset, parts)
+
+
+def _find_leaks(dataset: Dataset, kept: Collection[int]) -> dict[int, Leak]:
+    labels = np.full(len(dataset), -1) if dataset.labels is None else class_codes(dataset.labels)
+    # Columns that follow a feature which the file was sorted by are in order for that reason.
+    is_by_feature = any(_leak_of(dataset, at, labels) == Leak.SORTED for at in kept)
+    found, stretched, repeating = {}, [], []
+    for at in range(dataset.width):
+        leak = None if at in kept else _leak_of(dataset, at, labels)
+        if leak == _STRETCHES:
+            stretched.append(at)
+        elif leak == _REPEATS:
+            repeating.append(at)
+        elif isinstance(leak, Leak) and not (leak == Leak.SORTED and is_by_feature):
+            found[at] = leak
+    if not (stretched or repeating) or len({*found, *stretched}) == dataset.width:
+        return found
+    # In a log they name its recordings. In other tables they are what it was sorted by.
+    if stretched and _is_log(dataset.without([*found, *stretched]), *dataset.values.T[stretched]):
+        found |= dict.fromkeys(stretched, Leak.GROUP)
+    if repeating and Leak.GROUP not in found.values():
+        others = [at for at in range(dataset.width) if at not in found]
+        ratios = {at: _likeness_of_equals(dataset, at, others, labels) for at in repeating}
+        if ratios[best := min(ratios, key=ratios.__getitem__)] < 1:
+            found[best] = Leak.GROUP
+    return found
+
+
+# What one column cannot settle alone: a few values in a stretch each, or many that repeat.
+_STRETCHES, _REPEATS = "stretches", "repeats"
+
+
+def _leak_of(dataset: Dataset, at: int, labels: np.ndarray) -> str | None:
+    """What one column shows by itself."""
+    column, name = dataset.values[:, at], dataset.columns[at] if dataset.columns else ""
+    present = np.isfinite(column)
+    values, labels = column[present].astype(np.float64), labels[present]
+    distinct, is_text = np.unique(values), at in dataset.categories
+    is_date = dataset.reading.units.get(at) == DATE
+    is_code = not is_date and identifiers.are_whole(distinct)
+    is_varied = is_code and len(distinct) > len(values) / 2
+    if is_varied and identifiers.is_identifier(column, name, is_text):
+        is_count = not is_text and identifiers.is_clock(values, distinct)
+        return Leak.CLOCK if is_count else Leak.IDENTIFIER
+    if len(distinct) < 2 or len(values) < max(FEWEST_ROWS, len(column) / 2):
+        return None
+    classes, pairs = labels.max() + 1, 0
+    if len(distinct) <= max(classes, MANY_VALUES):
+        codes = np.searchsorted(distinct, values) * classes + labels
+        pairs = len(np.unique(codes[labels >= 0]))
+        if 1 < pairs == len(distinct) == classes <= len(values) / 2:
+            return Leak.LABEL
+        if pairs == classes:
+            # It follows from the class, so in a file sorted by class it is bound to be in order.
+            return None
+    if len(values) < _FEWEST_IN_ORDER:
+        return None
+    is_many = len(distinct) >= MANY_VALUES
+    is_named = is_code and identifiers.is_identifier_name(name)
+    is_stretched = identifiers.is_in_stretches(values, distinct)
+    is_clock = not is_text and identifiers.is_clock(values, distinct)
+    if is_named and (is_stretched or (len(distinct) >= _FEWEST_GROUPS and not is_clock)):
+        return Leak.GROUP
+    if is_clock or (is_date and identifiers.moves_one_way(values)):
+        return Leak.CLOCK
+    if is_many and not is_text and identifiers.is_sorted(values):
+        return Leak.SORTED
+    if is_stretched and (is_code or is_date):
+        return Leak.GROUP if is_many or (pairs == len(distinct) and classes > 1) else _STRETCHES
+    enough = max(_FEWEST_GROUPS, len(values) / _MOST_ROWS_EACH)
+    return _REPEATS if is_code and enough <= len(distinct) <= len(values) / 1.5 else None
+
+
+def _likeness_of_equals(dataset: Dataset, at: int, others: list[int], labels: np.ndarray) -> float:
+    """Below 1 if rows with one value are far more alike than rows with the next value.
+
+    That marks a code for a person or a machine: in a measurement the next value is much the same.
+    """
+    column, rng = dataset.values[:, at], np.random.default_rng(0)
+    shuffled = rng.permutation(np.flatnonzero(np.isfinite(column)))
+    order = shuffled[np.argsort(column[shuffled], kind="stable")]
+    is_equal = column[order[1:]] == column[order[:-1]]
+    first = np.concatenate(
+        [rng.permutation(np.flatnonzero(m))[:_PAIRS] for m in (is_equal, ~is_equal)]
+    )
+    rows = np.concatenate([order[first], order[first + 1]])
+    one, other = np.split(standardised(dataset, rows, [n for n in others if n != at]), 2)
+    distance = np.square(one - other).sum(axis=1)
+    differ = np.not_equal(*np.split(labels[rows], 2))
+    # Copies of a row are equal in every column, and say nothing of this one.
+    are_two = distance > distance.mean() / 1000
+    equal, unequal = are_two & is_equal[first], are_two & ~is_equal[first]
+    if min(equal.sum(), unequal.sum()) < _FEWEST_GROUPS - 1:
+        return np.inf
+    by_values = distance[equal].mean() / distance[unequal].mean() / 0.4
+    is_mixed = differ[unequal].sum() >= _FEWEST_GROUPS / 4 and differ[unequal].mean() > 0.2
+    by_labels = differ[equal].mean() / differ[unequal].mean() / _FEW_ERRORS if is_mixed else np.inf
+    return float(min(by_values, by_labels))
+
+
+def telling_columns(dataset: Dataset) -> list[str]:
+    """The titles of the columns that each give the label alone."""
+    if dataset.labels is None or dataset.kind != "table":
+        return []
+    labels, rng = class_codes(dataset.labels), np.random.default_rng(0)
+    rows = rng.permutation(np.flatnonzero(labels >= 0))
+    found = np.arange(dataset.width)
+    # A sample rules out most columns cheaply.
+    for some, allowed in ((rows[:_SAMPLED_ROWS], 4 * _FEW_ERRORS), (rows, _FEW_ERRORS)):
+        shares = np.bincount(labels[some]) / len(some)
+        # Each row is guessed to have the label of the next in the order of the column.
+        ranked = labels[some][
+            np.argsort(dataset.values[np.ix_(some, found)], axis=0, kind="stable")
+        ]
+        errors = (ranked[1:] != ranked[:-1]).sum(axis=0) - (np.count_nonzero(shares) - 1)
+        found = found[errors <= allowed * (1 - shares @ shares) * (len(some) - len(shares))]
+    titles = dataset.titles()
+    return [titles[at] for at in found] if len(rows) >= 2 * FEWEST_ROWS else []

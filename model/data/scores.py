@@ -18,11 +18,14 @@ _LISTED_CLASSES = 26
 class Scores:
     """`confusion[i, j]` counts the rows of `labels[i]` that were taken for class j.
 
-    `labels` begins with the network's classes, in order. Any others follow.
+    `labels` begins with the network's classes, in order. Any others follow. Rows may come in
+    so many `units`, groups or stretches, that are alike within. They are then `worth` fewer rows.
     """
 
     labels: list[str]
     confusion: np.ndarray
+    units: int | None = None
+    worth: float | None = None
 
     def __repr__(self) -> str:
         return (
@@ -62,8 +65,17 @@ class Scores:
     @property
     def beats_majority(self) -> bool:
         """Whether the lead over always answering the commonest class is more than chance gives."""
-        plain = self.majority_accuracy
-        return self.accuracy > plain + _BEYOND_CHANCE * math.sqrt(plain * (1 - plain) / self.rows)
+        return self.accuracy > self.majority_accuracy + _BEYOND_CHANCE * self._error(
+            self.majority_accuracy
+        )
+
+    @property
+    def margin(self) -> float:
+        """Two standard errors of the accuracy."""
+        return 2 * self._error(self.accuracy)
+
+    def _error(self, share: float) -> float:
+        return math.sqrt(share * (1 - share) / (self.worth or self.rows))
 
     def facts(self) -> dict[str, str]:
         """The lines to print below an accuracy. With one class there is nothing to add."""
@@ -75,7 +87,7 @@ class Scores:
         if not self.beats_majority:
             facts["Verdict"] = f"the network is no better than {always}"
             if self.accuracy > self.majority_accuracy:
-                facts["Verdict"] += f", as far as {counted(self.rows, 'row')} can show"
+                facts["Verdict"] += f", as far as these {counted(self.rows, 'row')} can show"
         worst = set(sorted(recall, key=recall.__getitem__)[:_LISTED_CLASSES])
         shown = ", ".join(f"{listed([n])} {share:.1%}" for n, share in recall.items() if n in worst)
         lowest = f"the lowest of {len(recall):,}: " * (len(recall) > len(worst))
@@ -92,17 +104,38 @@ SCORE_KEYS = (
     "beats_majority",
     "recall",
     "balanced_accuracy",
+    "margin",
 )
 
 
-def score(labels: np.ndarray | None, predicted: np.ndarray, classes: np.ndarray) -> Scores | None:
-    """Compare `labels` with `predicted` indices into `classes`. None if no row has a label."""
+def score(
+    labels: np.ndarray | None,
+    predicted: np.ndarray,
+    classes: np.ndarray,
+    units: np.ndarray | None = None,
+) -> Scores | None:
+    """Compare `labels` with `predicted` indices into `classes`. None if no row has a label.
+
+    `units` numbers each row's group or stretch, if rows come in those.
+    """
     if labels is None or not (labelled := labels != "").any():
         return None
-    known, labels = classes.tolist(), labels[labelled]
+    known, labels, predicted = classes.tolist(), labels[labelled], predicted[labelled]
     others = class_names(labels[class_indices(labels, classes) < 0]).tolist()
     names = [*known, *others]
-    cells = class_indices(labels, text_array(names)) * len(known) + predicted[labelled]
-    return Scores(
-        names, np.bincount(cells, minlength=len(names) * len(known)).reshape(-1, len(known))
-    )
+    true = class_indices(labels, text_array(names))
+    cells = np.bincount(true * len(known) + predicted, minlength=len(names) * len(known))
+    confusion = cells.reshape(-1, len(known))
+    if units is None:
+        return Scores(names, confusion)
+    return Scores(names, confusion, *_independent_rows(true == predicted, units[labelled]))
+
+
+def _independent_rows(is_right: np.ndarray, units: np.ndarray) -> tuple[int, float]:
+    """How many units there are, and how many unrelated rows would give as steady an accuracy."""
+    surplus = np.bincount(np.unique(units, return_inverse=True)[1], is_right - is_right.mean())
+    count, rows = len(surplus), len(is_right)
+    if np.allclose(surplus, 0):
+        return count, count
+    variance = count / (count - 1) * (surplus @ surplus) / rows**2
+    return count, float(np.clip(is_right.var() / variance, count, rows))

@@ -118,11 +118,12 @@ def test_a_shuffled_count_in_an_array_is_left_out_of_new_rows_too():
         ("heat_index", np.arange(200) * 7 % 40, False),
         ("hour", np.arange(200) % 24, False),
         ("amount_paid", np.arange(200) * 7919 % 10007, False),
-        ("age", np.sort(np.random.default_rng(0).integers(18, 99, 200)), False),
+        ("age", np.sort(np.random.default_rng(0).integers(18, 99, 200)), True),
         ("time", np.arange(200) * 0.02, True),
         ("ms", np.arange(200) * 20, True),
-        ("lipid", np.arange(200) * 0.37, False),
-        ("day", pd.date_range("2024-01-01", periods=200), False),
+        ("lipid", np.arange(200) * 0.37, True),
+        ("day", pd.date_range("2024-01-01", periods=200), True),
+        ("born", pd.to_datetime(np.arange(200) ** 3 % 9973, unit="D"), False),
     ],
 )
 def test_identifiers_are_told_from_measurements(name, values, left_out):

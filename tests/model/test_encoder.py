@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from codonmesh.model.data.copies import hold_out
-from codonmesh.model.dataset import Dataset, class_names, from_arrays
+from codonmesh.model.data.holdout import hold_out
+from codonmesh.model.dataset import Dataset, class_codes, class_names, from_arrays
 from codonmesh.model.encoder import fit_encoder, read_encoder
 from codonmesh.model.encoding_guide import describe_encoding, encoding_description
 from codonmesh.model.errors import InputError
@@ -144,5 +144,5 @@ def test_a_picture_has_no_gaps():
 
 def test_each_class_gives_its_share_and_keeps_a_row():
     labels = np.array(["10"] * 40 + ["9"] * 20 + ["2"])
-    held = hold_out(labels, 0.25, 0)
+    held = hold_out(class_codes(labels), 0.25, 0)
     assert [held[labels == name].sum() for name in class_names(labels)] == [0, 5, 11]

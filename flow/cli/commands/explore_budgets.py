@@ -13,7 +13,7 @@ from codonmesh.model.words import counted, figure
 if TYPE_CHECKING:
     from codonmesh.flow.budget_sweep import BudgetSweep
 
-_OF_TRAINING = ["text", "keep", "class_weight", "test", "holdout"]
+_OF_TRAINING = ["text", "keep", "class_weight", "test", "holdout", "group", "split", "task"]
 _OF_TRAINING += ["thresholds", "image", "augment", "epochs"]
 BUDGET_OPTIONS = {
     "lut_budgets": numbers(
@@ -68,6 +68,8 @@ def _show(found: "BudgetSweep", folder: Path | None) -> None:
     facts = {
         "Rows": f"{found.training_rows:,} to train on, {found.validation_rows:,} to choose by, "
         f"{found.test_rows:,} to test",
+        **found.split.facts(),
+        **({"Columns left out": found.split.left_out(())} if found.split.leaks else {}),
         "Goal": found.goal,
         "Best": "none meets the goal",
     }

@@ -3,13 +3,16 @@ from typing import Annotated, Any
 
 import typer
 
+from codonmesh.flow.cli.options.features import feature_options, fold_features
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, DATA_HELP, TRAINING_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 
+_FEATURES = "Score as hardware that takes the columns so. --lut-budget counts its encoder."
 
-@with_options(CSV_OPTIONS, TRAINING_OPTIONS)
+
+@with_options(CSV_OPTIONS, TRAINING_OPTIONS, feature_options(_FEATURES))
 def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="NET", help="The network file to write.")
@@ -33,13 +36,6 @@ def command(
         int | None,
         typer.Option(metavar="N", help="With --memory: taps on each bit of a field. Default: 3."),
     ] = None,
-    features: Annotated[
-        int | None,
-        typer.Option(
-            metavar="BITS",
-            help="Score as hardware with columns this wide. --lut-budget counts its encoder.",
-        ),
-    ] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -55,8 +51,7 @@ def command(
         raise InputError("give either DATA, such as `digits` or a CSV, or --memory PATTERNS.npy")
     if own and memory is None:
         raise InputError(f"--{next(iter(own))} applies only with --memory")
-    if features is not None:
-        options["features"] = features
+    fold_features(options)
     trained = (
         train(data or "", output=output, **options)
         if memory is None
@@ -65,7 +60,4 @@ def command(
     if json:
         print_json(trained.summary() | {"network": output})
     else:
-        facts = trained.facts()
-        if len(getattr(trained, "skipped", ())) > len(options.get("ignore", ())):
-            facts["Columns left out"] += "; --keep COLUMN learns from an identifier"
-        print_facts(facts | {"Wrote": str(output)})
+        print_facts(trained.facts() | {"Wrote": str(output)})

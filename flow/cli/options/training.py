@@ -3,8 +3,9 @@
 from codonmesh.flow.cli.options.groups import numbers, option
 
 DATA_HELP = (
-    "`digits`, a table (CSV, Excel, Parquet or ARFF), an .npz with x and y, "
-    "or a folder of IDX files."
+    "`digits`; a table (CSV, Excel, Parquet, ARFF, JSON records or libsvm); arrays x and y (.npz, "
+    ".mat or HDF5); or a folder with a table or a folder of pictures for each class, or of Parquet "
+    "or IDX files."
 )
 
 CSV_OPTIONS = {
@@ -35,11 +36,20 @@ CSV_OPTIONS = {
 TRAINING_OPTIONS = {
     "text": option(list[str], "Read a column as categories. May be repeated.", "COLUMN"),
     "keep": option(
-        list[str], "Learn from a column that looks like an identifier. May be repeated.", "COLUMN"
+        list[str], "Learn from a column that would be left out. May be repeated.", "COLUMN"
     ),
     "class_weight": option(str, "Make each class count equally, however rare.", "balanced"),
     "test": option(str, "Labelled data to score on, in place of held-out rows.", "DATA"),
     "holdout": option(float, "The share of rows held out for scoring. Default: 0.25.", "SHARE"),
+    "group": option(
+        list[str], "Keep rows with one value on one side, such as a person's.", "COLUMN"
+    ),
+    "split": option(
+        str, "Hold out random rows, or whole stretches. Default: to suit the data.", "random|blocks"
+    ),
+    "task": option(
+        str, "Take the labels for classes, even if they look like a quantity.", "classes"
+    ),
     "method": option(
         str, "gradient (default) or hc; for a memory: hc, least-squares, logistic, search.", "NAME"
     ),
