@@ -1,10 +1,7 @@
 """Running the model on a user's inputs: their classes, the scores, and a file of predictions."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,22 +10,21 @@ from typing import Any
 import numpy as np
 
 from codonmesh.flow.data import Data, load_inputs
-from codonmesh.flow.readers.cells import escape_formula
+from codonmesh.flow.predictions_csv import write_predictions
 from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.arrays import npz_mark
 from codonmesh.model.data.inputs import Inputs, digest
-from codonmesh.model.data.reading import Reading
 from codonmesh.model.data.scores import Scores, score
 from codonmesh.model.encoder import read_classes
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
-from codonmesh.model.files import PathLike, check_replaceable, write_marked
+from codonmesh.model.files import PathLike, check_replaceable, check_writable
+from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.formats import Features
 from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
 from codonmesh.model.words import Facts, counted, listed
 
-_CSV_MARK = b"row,predicted_class,"
 _LISTED_CLASSES = 10
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
 
@@ -128,73 +124,7 @@ class Prediction(Facts):
 
     def save_csv(self, path: PathLike) -> None:
         """One line per row: its number from 1, its class, any label and identifiers, the sums."""
-        inputs, text = self.inputs, io.StringIO()
-        named = [("predicted_class", inputs.predictions(self.result)), ("label", inputs.labels)]
-        words = [
-            (n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None
-        ]
-        sums = [f"sum_{name}" for name in inputs.classes[-self.result.sums.shape[1] :]]
-        writer = csv.writer(text, lineterminator="\r\n")
-        writer.writerow(["row", *(escape_formula(name) for name, _ in words), *sums])
-        columns = [*(_escaped(cells) for _, cells in words), *self.result.sums.T.tolist()]
-        labels = None if inputs.labels is None else columns[1]
-        _check_csv_path(path, inputs.identifiers, inputs.classes.tolist(), labels)
-        writer.writerows(zip(range(1, len(inputs) + 1), *columns, strict=True))
-        write_marked(path, text.getvalue().encode(), _CSV_MARK)
-
-
-def _escaped(cells: np.ndarray) -> list[str]:
-    words = cells.tolist()
-    return list(map({word: escape_formula(word) for word in set(words)}.__getitem__, words))
-
-
-def _check_csv_path(
-    path: PathLike,
-    identifiers: Collection[str],
-    classes: list[str],
-    labels: Sequence[str] | None = None,
-) -> None:
-    """Refuse to replace anything but predictions that are still as they were written."""
-    check_replaceable(path, _CSV_MARK)
-    if Path(path).is_file() and Path(path).stat().st_size:
-        try:
-            unchanged = _is_unchanged(Path(path), identifiers, classes)
-            unchanged = unchanged and not (labels and _has_corrected_labels(Path(path), labels))
-        except (ValueError, csv.Error):
-            unchanged = False
-        if not unchanged:
-            raise InputError(
-                f"{path} holds predictions that were edited since; remove it or choose another name"
-            )
-
-
-def _is_unchanged(path: Path, identifiers: Collection[str], classes: list[str]) -> bool:
-    """Whether the file has only our columns, and each line's class still follows from its sums."""
-    with path.open(encoding="utf-8", newline="") as file:
-        lines = csv.reader(file)
-        header = next(lines)
-        names = [name.removeprefix("sum_") for name in header if name.startswith("sum_")]
-        first_sum = len(header) - len(names)
-        ours = {"row", "predicted_class", "label", *map(escape_formula, identifiers)}
-        if not names or set(header[:first_sum]) - ours or set(names) > set(classes):
-            return False
-        winners = list(map(escape_formula, names))
-        for number, line in enumerate(lines, 1):
-            sums = list(map(int, line[first_sum:]))
-            if len(line) != len(header) or line[0] != str(number):
-                return False
-            fired = line[1] == winners[sums.index(max(sums))]
-            if fired != (len(sums) > 1 or sums[0] >= 0):
-                return False
-    return True
-
-
-def _has_corrected_labels(path: Path, labels: Sequence[str]) -> bool:
-    """Whether the file has these very rows' labels, but for a few."""
-    with path.open(encoding="utf-8", newline="") as file:
-        written = [line.get("label") for line in csv.DictReader(file)]
-    changed = sum(old != new for old, new in zip(written, labels, strict=False))
-    return len(written) == len(labels) and 0 < changed <= max(1, len(labels) // 5)
+        write_predictions(path, self.inputs, self.result)
 
 
 @checked_arguments
@@ -203,13 +133,13 @@ def predict(
     inputs: Data,
     output: PathLike | None = None,
     *,
-    features: Features | None = None,
+    features: Features | FixedPoint | None = None,
     **options: Any,
 ) -> Prediction:
     """Run the model on INPUTS: a file, an array, a data frame, or a pair (x, y) to score.
 
     `output` is a `.csv` of predictions or an `.npz` of the result. `options` are `ReadOptions`.
-    With `features`, the answers are those of hardware that takes columns of so many bits.
+    With `features`, as for `ChipOptions`, the answers are those of that hardware.
     """
     network = as_network(network)
     kind = "" if output is None else Path(output).suffix.lower()
@@ -217,7 +147,7 @@ def predict(
         classes, last = read_classes(network).tolist(), network.levels[-1]
         if (last.winners, last.pool) != (1, last.cns) and len(classes) == last.cns:
             raise InputError(f"{output}: this network picks no single class; write an .npz instead")
-        _check_csv_path(output, Reading.from_extras(network.extras).identifiers, classes)
+        check_writable(Path(output).resolve().parent)
     elif output is not None:
         if kind != ".npz":
             raise InputError(f"{output}: the output's name must end in .csv or .npz")

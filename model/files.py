@@ -1,5 +1,6 @@
 """Writing files without ever losing one: atomically, and never over a file that is not ours."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -13,6 +14,8 @@ from codonmesh.model.errors import InputError
 PathLike = str | os.PathLike[str]
 # The list of the files that were written into a folder as a set.
 MANIFEST = ".codonmesh.json"
+# A CSV has no room for a digest of itself, so this file lists those of the CSVs written beside it.
+CSV_DIGESTS = ".codonmesh-csv.sha256"
 _MARK_REACH = 2048
 
 
@@ -25,11 +28,13 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"the folder {nearest} is read-only")
 
 
-def check_replaceable(path: PathLike, mark: bytes) -> None:
+def check_replaceable(path: PathLike, mark: bytes, content: bytes | None = None) -> None:
     """Refuse a path that holds anything but an earlier output of the same kind.
 
     Each kind of output carries its own `mark` near its start or its end: a zip comment, a PNG
     text chunk, a CSV's header. Call this before long work, so that a refusal comes first.
+
+    People work in CSVs, so one must also be exactly as it was written, or hold the new `content`.
     """
     path = Path(path)
     check_writable(path.resolve().parent)
@@ -50,6 +55,33 @@ def check_replaceable(path: PathLike, mark: bytes) -> None:
                 f"{path} exists and is not an earlier output of this kind; "
                 "remove it or choose another name"
             )
+    if head and _is_csv(path) and file_digest(path) not in _known(path, content):
+        raise InputError(
+            f"{path} was edited, or there is no record that codonmesh wrote it here; "
+            "remove it or choose another name"
+        )
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_csv(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".csv"
+
+
+def _known(path: Path, content: bytes | None) -> list[str]:
+    """The digests of `content`, and of the CSVs that were written in the folder of `path`."""
+    record = path.resolve().with_name(CSV_DIGESTS)
+    written = record.read_text("latin-1").split() if record.is_file() else []
+    return written if content is None else [*written, digest_of(content)]
 
 
 @contextmanager
@@ -71,6 +103,10 @@ def atomic(path: PathLike) -> Iterator[BinaryIO]:
 
 def write_marked(path: PathLike, content: bytes, mark: bytes) -> None:
     """Write `content`, which carries `mark`, unless that would overwrite someone else's file."""
-    check_replaceable(path, mark)
+    check_replaceable(path, mark, content)
     with atomic(path) as file:
         file.write(content)
+        if _is_csv(path) and (digest := digest_of(content)) not in _known(Path(path), None):
+            # Appending loses no line of another command that writes into this folder meanwhile.
+            with Path(path).resolve().with_name(CSV_DIGESTS).open("a", encoding="ascii") as record:
+                record.write(f"{digest}\n")
