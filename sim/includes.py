@@ -21,6 +21,8 @@ Models = PathLike | Sequence[PathLike]
 INCLUDED_BYTES = Limit("the size in bytes of all included files", 1 << 28, least=0)
 # Sorts after every other name, so that a wrapper's `define reaches the models.
 _MODELS = "~models.v"
+# Makers' models run without delays and timing checks if this is defined. Its file sorts first.
+_DEFINES, _FUNCTIONAL = "!defines.v", "FUNCTIONAL"
 _COMMENT_OR_STRING = re.compile(
     r"//[^\n]*|/\*.*?\*/|\\\S+"
     r'|(?P<reads>(?:`include|\$readmem[bh]\s*\()\s*)(?:"(?P<file>[^"\n]*)"(?!\s*\?))?'
@@ -32,8 +34,9 @@ _COMMENT_OR_STRING = re.compile(
 def with_includes(rtl: Rtl, folder: Path = Path(), models: Models = ()) -> Rtl:
     """The Verilog of `folder`, with its `models` and a copy of every file that it names.
 
-    A model is a Verilog file, or a folder of them. A relative name is looked for beside the file
-    that holds it, then in `folder` and its parent, then beside the models.
+    A model is a Verilog file, a folder of them, or a folder of such folders. A relative name is
+    looked for beside the file that holds it, then in `folder` and its parent, then beside the
+    models.
     """
     paths = model_files(models)
     gatherer = _Gatherer([folder, folder / "..", *(path.parent for path in paths)])
@@ -52,6 +55,8 @@ def with_includes(rtl: Rtl, folder: Path = Path(), models: Models = ()) -> Rtl:
     last = [name for path, name in model_names.items() if path not in deferred and path not in own]
     if text := "".join(map(gatherer.include_once, [*last, *deferred.values()])):
         files[_MODELS] = text
+    if any(_FUNCTIONAL in text for text in (*files.values(), *gatherer.included.values())):
+        files[_DEFINES] = f"`ifndef {_FUNCTIONAL}\n`define {_FUNCTIONAL}\n`endif\n"
     return replace(rtl, files=files, included={**rtl.included, **gatherer.included})
 
 
@@ -65,7 +70,7 @@ def model_files(models: Models) -> list[Path]:
 
 
 def _verilog_in(model: Path) -> list[Path]:
-    paths = sorted(model.glob("*.v")) if model.is_dir() else [model]
+    paths = sorted([*model.glob("*.v")] or model.glob("*/*.v")) if model.is_dir() else [model]
     if not paths or not paths[0].is_file():
         raise InputError(f"`models`: {model} is neither a Verilog file nor a folder of .v files")
     return paths
@@ -90,7 +95,8 @@ class _Gatherer:
             self._bytes += path.stat().st_size
             INCLUDED_BYTES.check(self._bytes, str(path))
             name = self._names[real] = f"{len(self._names)}_{_plain(path.name)}"
-            self.included[name] = self.rewrite(path.read_text(encoding="latin-1"), path.parent)
+            text = _without_unread_times(path.read_text(encoding="latin-1"))
+            self.included[name] = self.rewrite(text, path.parent)
             self.finished[real] = name
         return self._names[real]
 
@@ -121,6 +127,16 @@ class _Gatherer:
                 return f'{reads}"{self.add(folder / name)}"'
         # The tool says so if it needs this file, and cannot find another by chance.
         return f'{reads}"{MISSING}{_plain(Path(name).name)}"' if reads else found[0]
+
+
+def _without_unread_times(text: str) -> str:
+    """Drop each `real` that only notes the time and is never read, since Yosys has no `real`."""
+    for name in re.findall(r"\breal[ \t]+(\w+)[ \t]*;", text):
+        rest = re.sub(rf"\breal[ \t]+{name}[ \t]*;", "", text)
+        rest = re.sub(rf"\b{name}[ \t]*=[ \t]*\$realtime[ \t]*;", ";", rest)
+        if not re.search(rf"\b{name}\b", rest):
+            text = rest
+    return text
 
 
 def _plain(name: str) -> str:

@@ -111,3 +111,26 @@ def test_every_simulator_reads_what_is_meant_for_simulation(folder, simulator):
     hidden = "\n// synopsys translate_off\n + 256\n// synopsys translate_on\n"
     (folder / "rtl/top.v").write_text(TOP.replace("`STEP", "`STEP" + hidden))
     assert answers(folder, simulator) == [0x112, 0x122]
+
+
+MAKERS_MODEL = """module rom(input a, output reg [31:0] q);
+`ifdef FUNCTIONAL
+  real asked_at;
+  always @* begin asked_at = $realtime; q = a ? 7 : 5; end
+`else
+  always @* q = 0;
+  specify $setuphold(posedge a, negedge a, 1.0, 1.0, notifier,,, a_late, a_later); endspecify
+`endif
+endmodule
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_a_makers_model_runs_without_its_timing_checks(tmp_path, simulator):
+    (tmp_path / "rom").mkdir()
+    (tmp_path / "rom/rom.v").write_text(MAKERS_MODEL)
+    top = TOP[TOP.index("module top") :].replace("`STEP", "0")
+    rtl = with_includes(Rtl("top", Ports(32, 32), {"top.v": top}), tmp_path / "rtl", tmp_path)
+    reply = build_simulator(rtl, simulator).run(Job(Words.packet([0, 1]), 2, 50))
+    assert reply.words.data.ravel().tolist() == [5, 7]
