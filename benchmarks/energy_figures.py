@@ -7,12 +7,25 @@ PDK is as for area_accuracy.py. The file must already have every key that this r
 import re
 import sys
 from dataclasses import asdict
+from operator import mul
 from pathlib import Path
 
 from codonmesh.floorplan.cost import technology_file
 from codonmesh.hdl.tools.cell_figures import LibraryFigures
 from codonmesh.hdl.tools.cells import truth_table
 from codonmesh.hdl.tools.liberty import read_cells, read_liberty
+
+# SRAM22's tables give some accesses less energy than an idle clock. So these pJ were fitted to its
+# SPICE netlists instead, as docs/energy.md describes. They are for the control logic, then for each
+# bit of a word, each column on a word line, and each cell on a bit line.
+SRAM22_PJ = {"read": (7.56, 0.224, 0.0221, 0.00115), "write": (6.6, 0.306, 0.014, 0.00163)}
+
+
+def sram22_energies(macro):
+    """The `m4` in a macro's name says that four columns share each bit of a word."""
+    columns = macro.bits * int(re.search(r"\dm(\d+)w", macro.name)[1])
+    counts = (1, macro.bits, columns, macro.rows * macro.bits)
+    return {access: sum(map(mul, each, counts)) for access, each in SRAM22_PJ.items()}
 
 
 def macro_figures(macro, cell, figures):
@@ -40,12 +53,11 @@ def macro_figures(macro, cell, figures):
     idle = within + sum(map(cell.capacitance, clocks)) * cell.voltage**2
     return {
         "access": cell.delay(output, 0, 2 * figures.pin_load),
-        # Some of SRAM22's tables give an access less energy than an idle clock.
-        "read": max(idle, clock_energy("enable", "read") - within),
-        "write": max(idle, clock_energy("enable", "write") - within),
+        "read": clock_energy("enable", "read") - within,
+        "write": clock_energy("enable", "write") - within,
         "idle": idle,
         "leakage": cell.leakage,
-    }
+    } | (sram22_energies(macro) if macro.name.startswith("sram22") else {})
 
 
 def with_values(text, start, values):

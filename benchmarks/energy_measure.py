@@ -47,7 +47,9 @@ def measured(priced, inputs, pdk):
         folder = Path(name)
         # With no timing the export needs no weights, which may be still to be fitted.
         untimed = replace(tech, timing=None)
-        top = export_verilog(design.network, folder, priced.hardware, tech=untimed).rtl.top
+        top = export_verilog(
+            design.network, folder, priced.hardware, tech=untimed, allow_accuracy_loss=True
+        ).rtl.top
         (folder / LIBRARY).write_bytes(library.text)
         files = sorted([*folder.glob("rtl/*"), *folder.glob("syn/*.ys"), *folder.glob("syn/*.v")])
         causes = [library.text, *map(Path.read_bytes, files)]

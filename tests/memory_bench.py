@@ -45,11 +45,13 @@ def memory_faults(built, folder, models):
     if memory.read_ports:
         instance = f"codonmesh__register_file #({sizes}, {ports}) memory ("
         instance += ".write_address(row), .read_address(sought),"
+    instance += " .rst(rst)," * any(macro.needs_reset for macro in built.macros)
     bench = f"""module bench;
-      reg clk = 0, write, read; reg [{bits - 1}:0] row; reg [{ports * bits - 1}:0] sought;
+      reg rst = 1, clk = 0, write, read; reg [{bits - 1}:0] row; reg [{ports * bits - 1}:0] sought;
       reg [{width - 1}:0] data; wire [{ports * width - 1}:0] q;
       {instance} .clk(clk), .write(write), .read(read), .write_data(data), .read_data(q));
-      initial begin #1; {chr(10).join(lines)} $display("done"); end
+      initial begin #1 clk = 1; #1 clk = 0; rst = 0; #1;
+        {chr(10).join(lines)} $display("done"); end
     endmodule"""
     files = with_macros(Rtl("codonmesh", Ports(1, 1), MEMORY_FILES), [built]).files
     for name, text in {**files, "bench.v": bench}.items():

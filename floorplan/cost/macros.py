@@ -8,6 +8,8 @@ from codonmesh.floorplan.mesh.chip import address_bits
 # What a pin may be for. `enable` is high for a write or a read, and ! before a strobe inverts it.
 # A macro with two ports writes at `address` and reads at `read_address`.
 STROBES = ("enable", "write", "read")
+# The chip's reset, for a macro that needs one after power-up. ! inverts it too.
+RESET = "reset"
 SIGNALS = ("clock", "address", "read_address", "write_data", "read_data")
 # A pin may also be tied to 0 or 1, or be an output that is left `open`. It is then one bit wide,
 # unless one of these follows it, as in "1 x mask".
@@ -43,6 +45,10 @@ class Macro:
     @property
     def area(self) -> float:
         return self.width * self.height
+
+    @property
+    def needs_reset(self) -> bool:
+        return any(role.lstrip("!") == RESET for role in self.pins.values())
 
     def footprint(self, halo: float) -> float:
         return (self.width + 2 * halo) * (self.height + 2 * halo)

@@ -7,7 +7,7 @@ from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks
 from codonmesh.floorplan.cost.period import levels
-from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS
+from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
 
@@ -40,7 +40,7 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
         cells, own = cells_of(name, terms), in_blocks[name]
         always = {
             "flip-flops with no gate": count * clocks * max(0, cells.flip_flops - cells.gated),
-            "clock gates": count * clocks * cells.clock_gates,
+            "clock gates": count * clocks * cells.clock_gates * _gate_load(priced.tech),
         }
         yield Work(
             name,
@@ -56,6 +56,10 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
         yield _memory_work(
             item.name, item.arrangement, accesses[item.name], item.count * clocks, unlike
         )
+
+
+def _gate_load(tech: Technology) -> float:
+    return tech.clock_gate.load if tech.clock_gate else 1
 
 
 def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[str, float]]:
@@ -142,7 +146,7 @@ def _memory_work(
     # One gate stands before all rows, and one before the register of each port.
     clocked: Terms = {
         "flip-flops with no gate": used.writes * sum(count * bits for count, bits in narrow),
-        "clock gates": clocks * 2 * len(parts) + used.writes * row_gates,
+        "clock gates": (clocks * 2 * len(parts) + used.writes * row_gates) * _gate_load(built.tech),
         "bits": (used.reads * ports + used.writes) * bits,
     }
     # A memory with one row is read at one address.

@@ -1,7 +1,7 @@
 """A manufacturing process: its cells, RAM and metal. Units are µm, ns, pJ, nW, fF and Ω."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from codonmesh.floorplan.cost.macros import Macro
@@ -43,7 +43,9 @@ GATES = {
 class ClockGate:
     """A cell that passes its `clock` to `gated` if `enable` was high before the rising edge.
 
-    The fields after `area` are the names of its pins. Any `test` pin is tied low.
+    The four fields after `area` are the names of its pins. Any `test` pin is tied low.
+    A gate that is not itself in the library is built from `cells`, which give the net of each pin.
+    Its clock then takes `load` times the energy of an integrated gate's.
     """
 
     name: str
@@ -52,6 +54,17 @@ class ClockGate:
     enable: str
     gated: str
     test: str = ""
+    load: float = 1
+    cells: Mapping[str, Mapping[str, str]] = field(default_factory=dict, hash=False)
+
+    @property
+    def library_cells(self) -> list[str]:
+        return list(self.cells) or [self.name]
+
+    @property
+    def inner_nets(self) -> list[str]:
+        nets = {net for pins in self.cells.values() for net in pins.values()}
+        return sorted(nets - {self.clock, self.enable, self.gated, self.test, "0", "1"})
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 import os
 import re
 import tomllib
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from codonmesh.floorplan.cost.macros import FIXED, SIGNALS, STROBES, WIDTHS, Macro
+from codonmesh.floorplan.cost.macros import FIXED, RESET, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
     DEFAULT_TECHNOLOGY,
     DEFAULT_TIME_UNIT,
@@ -50,13 +51,15 @@ _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
     "pins": "",
     **dict.fromkeys(_MACRO_FIGURES, 0),
 }
-_CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated")) | {"test": ""}
+_CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated"))
+_CLOCK_GATE_KEYS |= {"test": "", "load": 1}
 _MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
 _PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
 _ROLE = re.compile(
-    f"!?({'|'.join(STROBES)})|{'|'.join(SIGNALS)}|({'|'.join(FIXED)})( x ({'|'.join(WIDTHS)}))?"
+    f"!?({'|'.join(STROBES)}|{RESET})|{'|'.join(SIGNALS)}"
+    f"|({'|'.join(FIXED)})( x ({'|'.join(WIDTHS)}))?"
 )
 
 
@@ -145,16 +148,32 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         time_unit=time_unit,
         timing=Timing(**tables["timing"]) if "timing" in tables else None,
         power=Power(**tables["power"]) if "power" in tables else None,
-        clock_gate=_clock_gate(document["clock_gate"]) if "clock_gate" in document else None,
+        clock_gate=_clock_gate(document.get("clock_gate"), cells["dont_use"]),
     )
 
 
-def _clock_gate(given: Any) -> ClockGate:
+def _clock_gate(given: Any, dont_use: tuple[str, ...]) -> ClockGate | None:
+    if given is None:
+        return None
     if not isinstance(given, dict):
         raise InputError("clock_gate must be a table")
-    _refuse_unknown(given, [*_CLOCK_GATE_KEYS, "source"], "[clock_gate]")
+    _refuse_unknown(given, [*_CLOCK_GATE_KEYS, "cells", "source"], "[clock_gate]")
     given.pop("source", None)
-    return ClockGate(**_filled(given, _CLOCK_GATE_KEYS, "clock_gate."))
+    cells = _gate_cells(given.pop("cells", {}))
+    gate = ClockGate(**_filled(given, _CLOCK_GATE_KEYS, "clock_gate."), cells=cells)
+    for name in gate.library_cells:
+        if any(fnmatchcase(name, pattern) for pattern in dont_use):
+            raise InputError(f"the clock gate needs {name}, which cells.dont_use leaves out")
+    return gate
+
+
+def _gate_cells(cells: Any) -> dict[str, dict[str, str]]:
+    if not isinstance(cells, dict) or not all(isinstance(pins, dict) for pins in cells.values()):
+        raise InputError("clock_gate.cells must give a table of pins and their nets for each cell")
+    for cell, pins in cells.items():
+        for name in (cell, *pins, *(net for net in pins.values() if net not in ("0", "1"))):
+            _checked("clock_gate.cells", name)
+    return cells
 
 
 def _macros(entries: Any, families: Any) -> tuple[Macro, ...]:
@@ -181,7 +200,7 @@ def _pins(families: Any, family: str, ports: int) -> dict[str, str]:
         if not _NAME.fullmatch(pin):
             raise InputError(f"pins.{family}: {pin!r} is not a name that Verilog allows")
         if not isinstance(role, str) or not _ROLE.fullmatch(role):
-            roles = ", ".join((*SIGNALS, *STROBES, *FIXED))
+            roles = ", ".join((*SIGNALS, *STROBES, RESET, *FIXED))
             raise InputError(f"pins.{family}.{pin} must be one of {roles}, not {role!r}")
     used = [role.lstrip("!") for role in pins.values()]
     needed = {*SIGNALS, "write"} - ({"read_address"} if ports == 1 else set())
@@ -223,7 +242,7 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, str) or value not in TIME_UNITS:
             raise InputError(f"{name} must be one of {', '.join(TIME_UNITS)}, not {value!r}")
         return value
-    if key in ("name", "pins") or (name.startswith("clock_gate.") and key != "area"):
+    if key in ("name", "pins") or (name.startswith("clock_gate.") and key not in ("area", "load")):
         if not isinstance(value, str) or not _NAME.fullmatch(value):
             raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")
         return value

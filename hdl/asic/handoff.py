@@ -1,5 +1,6 @@
 """What a flow needs beside the Verilog: a script for Yosys, constraints, and the macros' places."""
 
+import re
 from collections.abc import Iterator
 
 from codonmesh.floorplan.cost.macros import Macro
@@ -11,7 +12,7 @@ from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_in
 from codonmesh.hdl.common.axi_lite import CORE, pins_of
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
-from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
+from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.limits import Limit
@@ -21,6 +22,7 @@ PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
 GATE_MAP, ROWS_MAP = "syn/clock_gates.v", "syn/decoded_rows.v"
+BUILT_GATE = "syn/built_clock_gate.v"
 _STARTING_PERIOD_NS = 10
 _DONT_USE_YOSYS = "0.39"
 
@@ -60,13 +62,16 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     banned = () if tech.liberty else tech.dont_use
     gating = gating_script(tech.clock_gate, GATE_MAP) if tech.clock_gate else ()
     rows_map = ROWS_MAP if priced.memories and not priced.ram_by_formula else None
+    gate_cells = built_gate(tech.clock_gate) if tech.clock_gate and tech.clock_gate.cells else ""
     script = [
         f"# Run `yosys {SCRIPT}` in the export's folder, with the cell library at {LIBRARY}.",
         *[f"# -dont_use needs Yosys {_DONT_USE_YOSYS} or later."] * bool(banned),
         f"read_liberty -lib -ignore_miss_func {LIBRARY}",
         *[f"read_verilog -lib {STAND_INS}"] * bool(macros),
+        *[f"read_verilog -lib -overwrite {BUILT_GATE}"] * bool(gate_cells),
         *(f"read_verilog rtl/{name}" for name in sorted(rtl.files)),
         *synthesis_script(rtl.top, LIBRARY, banned, rows_map=rows_map, gating=gating),
+        *[f"techmap -map {BUILT_GATE}"] * bool(gate_cells),
         "setundef -zero",
         "splitnets",
         "opt_clean -purge",
@@ -78,6 +83,8 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
         texts[rows_map] = decoded_rows_map(priced.tech.clock_gate)
     if tech.clock_gate:
         texts[GATE_MAP] = clock_gate_map(tech.clock_gate)
+    if gate_cells:
+        texts[BUILT_GATE] = gate_cells
     if macros:
         places = render(
             __package__,
@@ -101,6 +108,11 @@ def handoff_section(priced: Price) -> str:
         yosys=_DONT_USE_YOSYS,
         has_macros=bool(real_macros(priced)),
     )
+
+
+def placed_macros(places: bytes) -> set[tuple[bytes, bytes]]:
+    """Each instance and its macro, from the text of the file of places."""
+    return set(re.findall(rb"^put (\S+) .*# (\w+)", places, re.M))
 
 
 def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:

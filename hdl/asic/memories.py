@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from codonmesh.floorplan.cost.arrangement import Arrangement
-from codonmesh.floorplan.cost.macros import FIXED, STROBES, Macro
+from codonmesh.floorplan.cost.macros import FIXED, RESET, STROBES, Macro
 from codonmesh.floorplan.mesh.chip import address_bits
+from codonmesh.hdl.asic.reset import with_resets
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import is_keyword, module_name, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
@@ -89,13 +90,14 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
                 "memory.v.j2",
                 top=rtl.top,
                 kind=kind,
+                resets=any(macro.needs_reset for macro in macros_in(own.values())),
                 blocks={name: (built.memory, list(runs_of(built))) for name, built in own.items()},
                 connections=_connections,
                 fitted=_fitted,
             )
             name = f"{module_name(kind, rtl.top)}.v"
             files[name] = finished(wrapper + _SAME_FILE.format(rename(flip_flops, rtl.top)))
-    return replace(rtl, files=files)
+    return with_resets(replace(rtl, files=files))
 
 
 def macros_in(arrangements: Iterable[Arrangement]) -> list[Macro]:
@@ -111,7 +113,8 @@ def stand_ins(macros: Iterable[Macro]) -> str:
         for pin, role in macro.pins.items():
             found.setdefault(role.lstrip("!"), []).append("!" * role.startswith("!") + pin)
         return {
-            role: " && ".join(each) if role in STROBES else each[0] for role, each in found.items()
+            role: " && ".join(each) if role in (*STROBES, RESET) else each[0]
+            for role, each in found.items()
         }
 
     def ignored(macro: Macro) -> list[str]:
@@ -134,6 +137,7 @@ def _connections(piece: Piece, run: RowRange, has_ports: bool) -> dict[str, str]
     address = "write_address" if has_ports else "address"
     signals = {
         "clock": "clk",
+        RESET: "rst",
         "enable": f"({run.name}_write | {run.name}_read)",
         "write": f"{run.name}_write",
         "read": f"{run.name}_read",

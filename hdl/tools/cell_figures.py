@@ -79,6 +79,21 @@ def timing_and_power(cells: Mapping[str, Cell]) -> tuple[Timing | None, Power | 
     return None, None
 
 
+def gate_load(latch: tuple[Cell, str], *others: tuple[Cell, str]) -> float:
+    """The energy of a clock pulse at all these cells' pins, over that at the latch's alone.
+
+    An integrated clock gate takes about what a latch does.
+    """
+    with suppress(InputError):
+        energies = [
+            (cell.capacitance(pin) + _SHORT_WIRE) * cell.voltage**2 + 2 * cell.toggle_energy(pin, 0)
+            for cell, pin in (latch, *others)
+        ]
+        if energies[0] > 0:
+            return float(sum(energies) / energies[0])
+    return 1
+
+
 def _has_rising_clock(cell: Cell) -> bool:
     return any(
         all(
@@ -92,7 +107,7 @@ def _has_rising_clock(cell: Cell) -> bool:
 def _is_kind(cell: Cell, kind: str) -> bool:
     wanted = GATES[kind].function
     letters = [letter for letter in "ABCD" if letter in wanted]
-    if cell.is_flip_flop or len(cell.inputs) != len(letters) or not cell.function:
+    if not cell.is_logic or len(cell.inputs) != len(letters) or not cell.function:
         return False
     tables = (truth_table(cell.function, pins) for pins in permutations(cell.inputs))
     return truth_table(wanted, letters) in tables

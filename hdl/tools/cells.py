@@ -59,6 +59,11 @@ class Cell:
         return bool(self.group.of_kind("ff"))
 
     @property
+    def is_logic(self) -> bool:
+        """Whether it has no state."""
+        return not self.group.of_kind("ff", "ff_bank", "latch", "latch_bank", "statetable")
+
+    @property
     def voltage(self) -> float:
         return self.library.number("nom_voltage") * self._unit("voltage_unit", "1V")
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from codonmesh.floorplan.cost.technology import DEFAULT_TIME_UNIT, TIME_UNITS, ClockGate
 from codonmesh.hdl.tools.cells import Cell, Group
+from codonmesh.hdl.tools.gate_choice import choose_clock_gate
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.limits import Limit
 
@@ -42,7 +43,7 @@ _NAME = re.compile(r"[A-Za-z_][\w$]*", re.A)
 class Library(NamedTuple):
     """The `text` of the usable `cells`, the `names` of all, and the first file's unit of time.
 
-    `cells` also has the `clock_gate`, if there is one.
+    `cells` also has those of the `clock_gate`, if there is one.
     """
 
     text: bytes
@@ -55,22 +56,18 @@ class Library(NamedTuple):
 def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> Library:
     """One library of the usable cells in these files, which may be gzipped.
 
-    A cell is left out if its file marks it `dont_use`, or if its name matches a pattern. Makers
-    mark clock gates only to keep them from being taken for logic, so that mark does not count.
+    A cell is left out if its file marks it `dont_use`, or if its name matches a pattern.
     """
-    cells: dict[str, Cell] = {}
-    names, time_units, gates = set(), [], []
+    allowed: dict[str, Cell] = {}
+    names, time_units = set(), []
     for path in paths:
         with naming(path):
             for cell in read_cells(path):
                 names.add(cell.name)
                 time_units.append(_time_unit(cell.library))
-                if any(fnmatchcase(cell.name, each) for each in dont_use):
-                    continue
-                if _is_usable(cell):
-                    cells.setdefault(cell.name, cell)
-                elif gate := _as_clock_gate(cell):
-                    gates.append((gate, cell))
+                if _is_allowed(cell) and not any(fnmatchcase(cell.name, each) for each in dont_use):
+                    allowed.setdefault(cell.name, cell)
+    cells = {name: cell for name, cell in allowed.items() if _is_plain(cell)}
     flip_flops = sum(cell.is_flip_flop for cell in cells.values())
     if flip_flops in (0, len(cells)):
         raise InputError(
@@ -78,16 +75,15 @@ def read_liberty(paths: Sequence[Path], dont_use: Sequence[str] = ()) -> Library
             f"{'gate' if flip_flops else 'flip-flop'} that has an area. "
             "If the library comes in several files, give them all"
         )
-    clock_gate = None
-    if gates:
-        clock_gate, cell = min(gates, key=lambda pair: pair[1].area)
-        cells[cell.name] = cell
+    if clock_gate := choose_clock_gate(list(allowed.values())):
+        cells |= {name: allowed[name] for name in clock_gate.library_cells}
     text = library_text(map(_cell_text, cells.values()))
     return Library(text, cells, names, time_units[0], clock_gate)
 
 
-def library_text(cells: Iterable[str]) -> bytes:
-    return "\n".join(["library(cells) {", *cells, "}\n"]).encode()
+def library_text(cells: Iterable[str], library: bytes = b"library(cells) {\n}\n") -> bytes:
+    """A library of these `cells`, after those of an earlier result of this function."""
+    return library.removesuffix(b"}\n") + "\n".join([*cells, "}\n"]).encode()
 
 
 def _text_of(path: Path) -> str:
@@ -143,40 +139,30 @@ def _time_unit(library: Group) -> str:
     return unit
 
 
-def _is_usable(cell: Cell) -> bool:
-    outputs = [cell.pins[name].attributes for name in cell.outputs]
+def _is_allowed(cell: Cell) -> bool:
     return (
         cell.area > 0
-        and _has_plain_names(cell)
+        and all(map(_NAME.fullmatch, [cell.name, *cell.pins]))
         and not any(cell.group.attributes.get(mark, "").lower() == "true" for mark in _MARKS)
-        and not cell.group.of_kind(*_UNUSUAL)
+    )
+
+
+def _is_plain(cell: Cell) -> bool:
+    outputs = [cell.pins[name].attributes for name in cell.outputs]
+    return (
+        not cell.group.of_kind(*_UNUSUAL)
         and (len(outputs) == 1 or (cell.is_flip_flop and bool(outputs)))
         and all("function" in pin and "three_state" not in pin for pin in outputs)
     )
 
 
-def _has_plain_names(cell: Cell) -> bool:
-    return all(map(_NAME.fullmatch, [cell.name, *cell.pins]))
-
-
-def _as_clock_gate(cell: Cell) -> ClockGate | None:
-    """A latch with an AND, for flip-flops on the rising edge."""
-    kind = cell.group.attributes.get("clock_gating_integrated_cell", "")
-    pins = [cell.pins_with(f"clock_gate_{role}_pin") for role in ("clock", "enable", "out")]
-    if not (kind.startswith("latch_posedge") and all(pins) and _has_plain_names(cell)):
-        return None
-    clock, enable, gated = (names[0] for names in pins)
-    test = next(iter(cell.pins_with("clock_gate_test_pin")), "")
-    return ClockGate(cell.name, cell.area, clock, enable, gated, test)
-
-
 def _cell_text(cell: Cell) -> str:
-    """A clock gate keeps only its pins, so that synthesis takes it for a black box."""
+    """A clock gate or its latch keeps only its pins, so that synthesis takes it for a black box."""
     lines = [f"cell({cell.name}) {{", f"  area : {cell.area};"]
     for group in cell.group.groups:
         given = group.attributes
         if group.kind == "ff" or (group.kind == "pin" and given.get("direction") in _DIRECTIONS):
-            keys = _KEPT[group.kind] if _is_usable(cell) else ("direction",)
+            keys = _KEPT[group.kind] if _is_plain(cell) else ("direction",)
             body = " ".join(f'{key} : "{given[key]}";' for key in keys if key in given)
             # One group may describe several pins.
             names = group.names if group.kind == "pin" else [", ".join(group.names)]

@@ -13,6 +13,11 @@ def clock_gate_map(gate: ClockGate) -> str:
     return render(__package__, "clock_gates.v.j2", gate=gate)
 
 
+def built_gate(gate: ClockGate) -> str:
+    """A map that replaces each clock gate by its `cells`, once the design is mapped."""
+    return render(__package__, "built_gate.v.j2", gate=gate)
+
+
 def gating_script(gate: ClockGate, map_file: str) -> list[str]:
     """The commands that gate registers while those are still whole words."""
     shares_an_enable = f"t:{gate.name} %ci1:+[{gate.enable}] %co1:+[EN]"

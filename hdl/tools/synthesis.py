@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from codonmesh.floorplan.cost.technology import GATES, Citation, Technology
+from codonmesh.floorplan.cost.technology import GATES, Citation, ClockGate, Technology
 from codonmesh.hdl.common.names import SEPARATOR
 from codonmesh.hdl.tools.cell_figures import timing_and_power
 from codonmesh.hdl.tools.liberty import library_text, read_liberty
@@ -120,7 +120,7 @@ def synthesize(rtl: Rtl, tech: Technology, macros: str | None = None) -> Synthes
         behind = f"t:{gate.name} %co1:+[{gate.gated}] %co1 t:{gate.name} %d"
         script.append(f"tee -o gated.json stat -json {behind}")
     with progress.task("Synthesising"):
-        libraries = {_LIBRARY: tech.liberty or area_liberty(tech)}
+        libraries = {_LIBRARY: _cells_to_measure(tech)}
         found = _statistics(
             files | {"macros.v": macros or "", _ROWS_MAP: decoded_rows_map(gate)}, libraries, script
         )
@@ -178,22 +178,33 @@ def area_liberty(tech: Technology) -> bytes:
         cell(name, tech.scaled_cells[name], _inputs(gate.function), gate.function)
         for name, gate in GATES.items()
     ]
-    if gate := tech.clock_gate:
-        roles = {"clock": gate.clock, "enable": gate.enable, "test": gate.test, "out": gate.gated}
-        pins = "".join(
-            f" pin({pin}) {{ direction: {'output' if role == 'out' else 'input'};"
-            f" clock_gate_{role}_pin: true; }}"
-            for role, pin in roles.items()
-            if pin
-        )
-        kind = "clock_gating_integrated_cell: latch_posedge;"
-        lines.append(f"cell({gate.name}) {{ area: {gate.area:.6f}; {kind}{pins} }}")
+    lines += [_gate_cell(tech.clock_gate)] if tech.clock_gate else []
     flop = ' ff(IQ, IQN) { clocked_on: "CLK"; next_state: "D"; }'
     lines += [
         cell("buf1", 2 * tech.cells["inv"], ["A"], "A"),
         cell("dff", tech.cells["dff"], ["CLK", "D"], "IQ", flop),
     ]
     return library_text(lines)
+
+
+def _gate_cell(gate: ClockGate) -> str:
+    """The Liberty of a clock gate as one cell, even if it is built from several."""
+    roles = {"clock": gate.clock, "enable": gate.enable, "test": gate.test, "out": gate.gated}
+    pins = "".join(
+        f" pin({pin}) {{ direction: {'output' if role == 'out' else 'input'};"
+        f" clock_gate_{role}_pin: true; }}"
+        for role, pin in roles.items()
+        if pin
+    )
+    kind = "clock_gating_integrated_cell: latch_posedge;"
+    return f"cell({gate.name}) {{ area: {gate.area:.6f}; {kind}{pins} }}"
+
+
+def _cells_to_measure(tech: Technology) -> bytes:
+    if not tech.liberty:
+        return area_liberty(tech)
+    built = [_gate_cell(gate)] if (gate := tech.clock_gate) and gate.cells else []
+    return library_text(built, tech.liberty)
 
 
 def with_liberty(

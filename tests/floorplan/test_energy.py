@@ -17,6 +17,8 @@ STYLES = [ChipOptions("2x2"), DIRECT]
 AREA_ONLY = "[cells]\ndff = 7.2\nnand2 = 1.44\n[metal]\npitches = [0.2, 0.2]\n[ram]\nbit = 0.1\n"
 RAM = "access = 2\nenergy = 0.5\n"
 TIMING = "[timing]\ngate = 0.04\nflip_flop = 0.1\n"
+# The pJ of a whole clock with a read, and with a write, in ngspice.
+SIMULATED = [((128, 16), 16.1, 16.3), ((512, 64), 67.6, 93.7), ((2048, 8), 31.2, 37.3)]
 POWER = "[power]\nvoltage = 1\nclock = 0.01\ngate = 0.003\n"
 
 
@@ -184,3 +186,34 @@ def test_a_limit_on_power_slows_the_clock_until_it_is_kept():
     assert slow.fmax_mhz == fast.fmax_mhz >= 4 * slow.clock_mhz
     assert slow.vectors_per_second == pytest.approx(fast.vectors_per_second / 4, rel=0.05)
     assert replace(fast, max_power=2 * fast.power_mw).clock_mhz == fast.fmax_mhz
+
+
+def test_sky130s_macros_take_what_their_circuits_must():
+    sky130, ihp = load_technology("sky130"), load_technology("sg13g2")
+    by_size = {(macro.rows, macro.bits): macro for macro in sky130.macros}
+    for size, read, write in SIMULATED:
+        macro = by_size[size]
+        assert macro.read + macro.idle == pytest.approx(read, rel=0.05)
+        assert macro.write + macro.idle == pytest.approx(write, rel=0.1)
+    for macro in sky130.macros:
+        # A write takes at least one bit line for each bit from the supply to 0 and back.
+        words_in_a_row = int(macro.name.rpartition("m")[2][0])
+        line_pf = macro.rows / words_in_a_row * 2.45 * sky130.metal.capacitance / 1e3
+        assert macro.write > macro.bits * line_pf * 1.8**2
+    ratios = [
+        by_size[macro.rows, macro.bits].read / macro.read
+        for macro in ihp.macros
+        if macro.ports == 1 and (macro.rows, macro.bits) in by_size
+    ]
+    assert len(ratios) > 8 and min(ratios) > 0.9 and max(ratios) < (1.8 / 1.2) ** 2
+
+
+def test_a_clock_gate_that_the_technology_bans_is_refused(tmp_path):
+    gate = '[clock_gate]\nname = "g"\narea = 1\nclock = "C"\nenable = "E"\ngated = "G"\n'
+    text = AREA_ONLY.replace("[metal]", 'dont_use = ["lat*"]\n[metal]') + gate
+    (path := tmp_path / "own.toml").write_text(text + 'cells.latch = { G = "C" }')
+    with pytest.raises(InputError, match="needs latch"):
+        load_technology(path)
+    path.write_text(text + 'cells.both = { A = "C); evil(" }')
+    with pytest.raises(InputError, match="must be a name"):
+        load_technology(path)

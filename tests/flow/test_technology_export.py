@@ -4,6 +4,7 @@ from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.tools.synthesis import area_liberty
 from codonmesh.model.shape import Shape
+from codonmesh.sim.simulators import SIMULATORS
 
 SHAPE = ("--cns", 32, "--fan-in", 8, "--mesh", "1x1")
 
@@ -53,3 +54,12 @@ def test_run_exports_and_checks_the_macros_that_it_prices(cli, tmp_path):
     assert area["total_mm2"] == found["total_mm2"] and macros
     for file in ("rtl/codonmesh__ram.v", "syn/macros.tcl", "report.html"):
         assert all(name in (tmp_path / file).read_text("utf-8") for name in macros)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_a_macro_that_is_never_reset_fails_with_its_stand_in(cli, tmp_path, simulator):
+    cli("verilog", *SHAPE, "--tech", "sky130", "-o", tmp_path)
+    ram = tmp_path / "rtl/codonmesh__ram.v"
+    ram.write_text(ram.read_text().replace(".rstb(~rst)", ".rstb(1'b1)"))
+    cli("sim", "--rtl", tmp_path, "--vectors", 2, "--simulator", simulator, status=1)

@@ -69,17 +69,18 @@ class Bench:
             np.add.at(loads, nets, self.cells[kind].capacitance(pin) + wire)
         for direction in ("inputs", "outputs"):
             for kind, pin, nets in netlist.pins(self.cells, direction):
-                cell, is_clock = self.cells[kind], np.isin(nets[:, 0], self.clocks).any()
-                if is_clock and kind in self.macros:
+                cell, is_clock = self.cells[kind], np.isin(nets[:, 0], self.clocks)
+                if is_clock.any() and kind in self.macros:
                     continue
                 if direction == "inputs":
                     charge = (cell.capacitance(pin) + wire) * cell.voltage**2 / 2
                     each = charge + cell.toggle_energy(pin, slew)
                 else:
                     each = cell.toggle_energy(pin, slew, loads[nets])
-                sums = np.bincount(netlist.kinds[kind].blocks, (toggles[nets] * each).sum(axis=1))
-                name = "clock" if is_clock else "switching"
-                total.update({(block, name): pj for block, pj in enumerate(sums) if pj})
+                spent = (toggles[nets] * each).sum(axis=1)
+                for name, chosen in (("clock", is_clock), ("switching", ~is_clock)):
+                    sums = np.bincount(netlist.kinds[kind].blocks, spent * chosen)
+                    total.update({(block, name): pj for block, pj in enumerate(sums) if pj})
         clocks = toggles[self.clocks[0]] / 2
         for (macro, block), (writes, reads) in zip(
             self.simulator.macros, self.simulator.accesses, strict=True

@@ -35,6 +35,15 @@ def clock_nets(netlist, gate):
             [*nets, *found.pins[gate.gated][:, 0]],
             [HIGH, *found.pins[gate.enable][:, 0]],
         )
+    elif gate and gate.cells.keys() & netlist.kinds.keys() == gate.cells.keys() != set():
+        # A built gate is an AND that reads a latch.
+        latch, both = (
+            {net: netlist.kinds[name].pins[pin][:, 0] for pin, net in pins.items()}
+            for name, pins in gate.cells.items()
+        )
+        (held,) = gate.inner_nets
+        gated = dict(zip(both[held], both[gate.gated], strict=True))
+        nets, enables = [*nets, *map(gated.get, latch[held])], [HIGH, *latch[gate.enable]]
     return np.array(nets), np.array(enables)
 
 
@@ -48,23 +57,24 @@ class GateSimulator:
         self._netlist, self._nets, self.macros = netlist, netlist.nets, []
         catalogue = {macro.name: macro for macro in tech.macros}
         self._gates, self._macro_rows, self._macro_nets, self._cells = [], [], [], 0
-        flip_flops = []
+        flip_flops, (nets, enables) = [], clock_nets(netlist, tech.clock_gate)
         for kind, found in netlist.kinds.items():
             cell = cells[kind]
             if kind in catalogue:
                 self._add_macros(catalogue[kind], found)
             elif cell.is_flip_flop:
                 flip_flops += _flip_flop_rows(cell, found)
+            elif latch := cell.group.of_kind("latch"):
+                # At each rising edge, the latch of a clock gate shows its input.
+                data = found.pins[latch[0].attributes["data_in"]][:, 0]
+                self._add_gates(found.pins[cell.outputs[0]][:, 0], 0b10, [data])
             elif not (tech.clock_gate and kind == tech.clock_gate.name):
-                inputs = [found.pins[pin][:, 0] for pin in cell.inputs]
-                self._add_gates(
-                    found.pins[cell.outputs[0]][:, 0],
-                    truth_table(cell.function, cell.inputs),
-                    inputs,
-                )
+                outputs = found.pins[cell.outputs[0]][:, 0]
+                is_logic = ~np.isin(outputs, nets)
+                inputs = [found.pins[pin][is_logic, 0] for pin in cell.inputs]
+                self._add_gates(outputs[is_logic], truth_table(cell.function, cell.inputs), inputs)
         flip_flops = np.vstack(flip_flops)
         flip_flops = flip_flops[np.argsort(flip_flops[:, 0])]
-        nets, enables = clock_nets(netlist, tech.clock_gate)
         assert np.isin(flip_flops[:, 0], nets).all(), "a flip-flop has an unknown clock"
         spans = [np.searchsorted(flip_flops[:, 0], nets, side) for side in ("left", "right")]
         gates = _in_order(np.vstack(self._gates), self._nets)

@@ -34,6 +34,8 @@ def longest_paths(bench, libraries):
         "set_input_delay -clock clk 0 [get_ports in*]",
         "set_output_delay -clock clk 0 [all_outputs]",
         *(f"set_load {pins * wire:.4f} [get_nets w{pins}_*]" for pins in fan_outs),
+        # The paths to a built clock gate end at its latch.
+        "set sta_gated_clock_checks_enabled 0",
         'puts "== from a port"',
         f"{report} 1 -from [get_ports in*]",
     ]
@@ -48,12 +50,19 @@ def longest_paths(bench, libraries):
         sta = find_tool("sta", "Timing", "opensta")
         log = run_tool("OpenSTA", [sta, "-no_splash", "-exit", "paths.tcl"], folder)
     assert "Error" not in log, log[-2000:]
-    paths = {}
+    paths, latches = {}, {}
+    for number, (kind, found) in enumerate(netlist.kinds.items()):
+        if (cell := bench.cells[kind]).group.of_kind("latch"):
+            latches |= {f"c{number}_{row}": cell for row in range(len(found.blocks))}
     for section in log.split("== ")[1:]:
         title = section.partition("\n")[0]
         for end, slack in _END.findall(section):
             name = f"to {ends.get(end, 'a port')}" if title == "to" else title
-            needed = (_PERIOD - float(slack)) / (1 - OUTSIDE_SHARE * ("a port" in name))
+            needed = _PERIOD - float(slack)
+            if latch := latches.get(end):
+                # Its slack counts to the falling edge, but it stays open until the rising one.
+                needed += latch.delay(latch.outputs[0], bench.figures.slew, wire) - _PERIOD / 2
+            needed /= 1 - OUTSIDE_SHARE * ("a port" in name)
             paths[name] = max(needed, paths.get(name, 0))
     return paths
 
@@ -85,7 +94,7 @@ def _verilog(netlist, cells, macros):
             [f".{pin}({_joined(names, row)})" for row in nets.tolist()]
             for pin, nets in found.pins.items()
         ]
-        is_logic = cell.function is not None
+        is_logic = cell.is_logic and cell.function is not None
         for row, pins in enumerate(zip(*columns, strict=True)):
             instance, block = f"c{number}_{row}", netlist.block_names[found.blocks[row]]
             lines.append(f"{kind} {instance} ({', '.join(pins)});")

@@ -15,6 +15,7 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.asic.memories import stand_ins
+from codonmesh.hdl.tools.liberty import read_liberty
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
@@ -196,7 +197,7 @@ def test_a_verilog_keyword_is_refused_as_a_name(tmp_path, own_technology, old, w
 @pytest.mark.parametrize(("tech", "period"), [("nangate45", 10), ("asap7", 10_000)])
 def test_the_starting_period_is_in_the_technologys_unit(tmp_path, tech, period):
     export_verilog(Shape(16, 8), tmp_path, ChipOptions(direct=True), tech=tech)
-    assert f"set period {period}\n" in (tmp_path / "syn/constraints.sdc").read_text()
+    assert f"set clk_period {period}\n" in (tmp_path / "syn/constraints.sdc").read_text()
     assert "needs Yosys 0.39" in (tmp_path / "syn/synth.ys").read_text()
 
 
@@ -205,8 +206,52 @@ def test_a_library_sets_the_unit_of_time_and_its_script_runs_in_the_systems_yosy
     (library := tmp_path / "a.lib").write_text(OSU018.read_text().replace('"1ns"', '"100ps"'))
     exported = export_verilog(Shape(8, 4), folder := tmp_path / "chip", liberty=library)
     period = re.search(
-        r"-time 100ps\nset period (.*)", (folder / "syn/constraints.sdc").read_text()
+        r"(?s)units of 100ps.*set clk_period (\S+)", (folder / "syn/constraints.sdc").read_text()
     )
     assert float(period[1]) == pytest.approx(10 * exported.price.period_ns, rel=0.005)
     subprocess.run(["yosys", "-q", "syn/synth.ys"], cwd=folder, check=True)
     assert "DFFPOSX1" in (folder / "syn/netlist.v").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("hardware", "liberty"),
+    [
+        (ChipOptions("1x1"), None),
+        (ChipOptions(direct=True, port="axi-lite"), OSU018),
+        (ChipOptions(direct=True, port="plain"), None),
+    ],
+)
+def test_opensta_takes_the_constraints_and_they_cover_every_port(tmp_path, hardware, liberty):
+    network = Path(__file__).parents[1] / "stored/format-1/network.npz"
+    source = network if hardware.direct else Shape(8, 4, order=2)
+    exported = export_verilog(source, tmp_path, hardware, liberty=liberty)
+    (tmp_path / "cells.lib").write_bytes(read_liberty([OSU018]).text)
+    mapping = ["dfflibmap -liberty cells.lib", "abc -liberty cells.lib -script +strash;amap"]
+    write = [
+        "setundef -zero",
+        "splitnets",
+        "opt_clean -purge",
+        "insbuf -buf BUFX2 A Y",
+        "write_verilog -noattr n.v",
+    ]
+    read = ["read_verilog rtl/*.v", "synth -flatten -noabc -top codonmesh"]
+    run_yosys([*read, *mapping, *write], tmp_path)
+    (tmp_path / "check.tcl").write_text(
+        f"read_liberty {OSU018}; read_verilog n.v; link_design codonmesh; puts {{== SDC}}\n"
+        "read_sdc syn/constraints.sdc\n"
+        "check_setup -no_input_delay -no_output_delay -no_clock\n"
+        "puts [get_property [get_clocks clk] period]\n"
+    )
+    command = ["sta", "-no_splash", "-exit", "check.tcl"]
+    log = subprocess.check_output(command, cwd=tmp_path, text=True, stderr=subprocess.STDOUT)
+    period = exported.price.period_ns if liberty else 10
+    # Any error or warning would stand before the period.
+    assert float(log.partition("== SDC")[2]) == pytest.approx(period, rel=0.005)
+
+    text = (tmp_path / "syn/constraints.sdc").read_text()
+    # OpenROAD-flow-scripts takes the period from the first line of either form.
+    first = re.search(r"^set\s+clk_period\s+(\S+)|-period\s+\S+", text, re.M)
+    assert float(first[1]) == pytest.approx(period, rel=0.005)
+    in_vivado = {"set", "expr", "create_clock", "set_input_delay", "set_output_delay"}
+    assert set(re.findall(r"(?:^|\[)(\w+)", text, re.M)) <= in_vivado | {"get_ports", "all_outputs"}

@@ -77,15 +77,16 @@ def test_a_library_without_sound_tables_still_serves_for_area(tmp_path, old, new
 
 
 def test_the_smallest_clock_gate_is_found_unless_it_is_banned(tmp_path):
-    gate = """cell ({}) {{ area : {}; dont_use : true; clock_gating_integrated_cell : {};
+    gate = """cell ({}) {{ area : {}; dont_use : {}; clock_gating_integrated_cell : {};
       pin (K) {{ direction : input; clock_gate_clock_pin : true; }}
       pin (E) {{ direction : input; clock_gate_enable_pin : true; }}
       pin (T) {{ direction : input; clock_gate_test_pin : true; }}
       pin (G) {{ direction : output; clock_gate_out_pin : true; state_function : "K&S"; }} }}"""
     kinds = [
-        ("big", 9, "latch_posedge"),
-        ("small", 5, "latch_posedge_precontrol"),
-        ("low", 1, "latch_negedge"),
+        ("big", 9, "false", "latch_posedge"),
+        ("marked", 2, "true", "latch_posedge"),
+        ("small", 5, "false", "latch_posedge_precontrol"),
+        ("low", 1, "false", "latch_negedge"),
     ]
     (path := tmp_path / "a.lib").write_text(
         f"library (a) {{ {' '.join(gate.format(*k) for k in kinds)} }}"

@@ -46,6 +46,15 @@ CLOCK_GATE_MODEL = """module GATE(input CLK, E, output GCLK);
   assign GCLK = CLK & open;
 endmodule
 """
+LOW_LATCH = """cell (LOW) { area : 70; latch (IQ, IQN) { enable : "!G"; data_in : D; clear : "R'"; }
+  pin (G) { direction : input; capacitance : 0.02; }
+  pin (D, R) { direction : input; capacitance : 0.009; }
+  pin (Q) { direction : output; function : IQ; } }
+"""
+LOW_LATCH_MODEL = """module LOW(input G, D, R, output reg Q = 0);
+  always @* if (!R) Q <= 0; else if (!G) Q <= D;
+endmodule
+"""
 DESIGNS = {
     "mesh": (Shape(12, 6, order=2, redundancy=1, patterns=3), ChipOptions("1x1", 2)),
     "direct": (Shape(12, 8, patterns=4), ChipOptions(direct=True)),
@@ -55,9 +64,9 @@ DESIGNS = {
 class Built:
     """A design with memories of flip-flops, through its export's own script."""
 
-    def __init__(self, style, folder):
+    def __init__(self, style, folder, gate=CLOCK_GATE):
         shape, hardware = DESIGNS[style]
-        self.text = OSU018.read_text().rstrip().removesuffix("}") + CLOCK_GATE + "}"
+        self.text = OSU018.read_text().rstrip().removesuffix("}") + gate + "}"
         (library := folder / "a.lib").write_text(self.text)
         tech, network = replace(technology(liberty=library), macros=()), shape_network(shape)
         self.inputs = default_vectors(network, shape, 16, 0)
@@ -90,14 +99,30 @@ def test_most_of_a_design_is_gated_and_it_passes_the_exports_testbench(built, st
     one = built[style]
     clocks = one.bench.netlist.kinds["DFFPOSX1"].pins["CLK"]
     assert np.mean(clocks != one.bench.netlist.inputs["clk"]) > 0.85
-    (one.folder / "gate.v").write_text(CLOCK_GATE_MODEL)
+    assert passes_testbench(one, CLOCK_GATE_MODEL)
+
+
+def test_a_gate_that_the_library_bans_is_built_from_a_latch_and_an_and(built, tmp_path):
+    banned = CLOCK_GATE.replace("area : 96;", "area : 96; dont_use : true;")
+    one, integrated = Built("mesh", tmp_path, banned + LOW_LATCH), built["mesh"]
+    assert one.price.tech.clock_gate.area == 70 + one.bench.cells["AND2X1"].area
+    kinds = one.bench.netlist.kinds
+    assert "GATE" not in kinds
+    assert len(kinds["LOW"].blocks) == len(integrated.bench.netlist.kinds["GATE"].blocks)
+    assert one.price.logic_mm2 > integrated.price.logic_mm2
+    assert one.price.energy_nj > integrated.price.energy_nj
+    assert passes_testbench(one, LOW_LATCH_MODEL)
+
+
+def passes_testbench(one, gate_model):
+    (one.folder / "gate.v").write_text(gate_model)
     script = ["read_liberty -ignore_miss_func syn/cells.lib", "setundef -zero -init"]
     run_yosys([*script, "write_verilog -noattr cells.v"], one.folder)
     files = ["cells.v", "gate.v", "syn/netlist.v", "tb/testbench.v"]
     subprocess.run(
         ["iverilog", "-s", "codonmesh__testbench", "-o", "sim", *files], cwd=one.folder, check=True
     )
-    assert subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True).endswith("PASS\n")
+    return subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True).endswith("PASS\n")
 
 
 def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
