@@ -4,7 +4,6 @@ A manifest in the folder records a digest of each file that we wrote. Only those
 are ever replaced or removed.
 """
 
-import hashlib
 import json
 import shutil
 from collections.abc import Collection, Iterable, Mapping
@@ -12,10 +11,19 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from filelock import FileLock
+
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import MANIFEST, PathLike, atomic, check_writable
+from codonmesh.model.files import MANIFEST, PathLike, atomic, check_writable, digest_of, file_digest
 
 EARLIER = "earlier"
+_LOCK = ".codonmesh.lock"
+
+
+def folder_lock(folder: Path) -> FileLock:
+    """Hold this from a look at the folder until the write that follows from it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / _LOCK)
 
 
 def check_folder(folder: PathLike, names: Iterable[str]) -> None:
@@ -37,14 +45,19 @@ def foreign_files(folder: PathLike, names: Iterable[str]) -> list[str]:
     ]
 
 
+def written_files(folder: PathLike) -> list[str]:
+    """The files that we wrote, edited or not."""
+    return list(_read_manifest(Path(folder)))
+
+
 def edited_files(folder: PathLike) -> list[str]:
     """The files that we wrote and that now hold something else."""
-    return foreign_files(folder, _read_manifest(Path(folder)))
+    return foreign_files(folder, written_files(folder))
 
 
 def changed_files(folder: PathLike, files: Mapping[str, bytes]) -> list[str]:
     """Those of `files` that are not in the folder already."""
-    return [name for name in files if _digest_of(Path(folder, name)) != _digest(files[name])]
+    return [name for name in files if file_digest(Path(folder, name)) != digest_of(files[name])]
 
 
 def write_folder(
@@ -56,16 +69,15 @@ def write_folder(
 ) -> Path | None:
     """Write `files`, by relative name. Remove the others of an earlier call, but those to `keep`.
 
-    A file to `save` that would be replaced or removed is first copied to a new subfolder of
-    `earlier/`. Gives that subfolder, if there is one.
+    The files to `save` are first copied to a new subfolder of `earlier/`. Gives that subfolder,
+    if there is one.
     """
     folder = Path(folder)
-    digests = {name: _digest(content) for name, content in files.items()}
+    digests = {name: digest_of(content) for name, content in files.items()}
     changed = changed_files(folder, files)
     check_folder(folder, changed)
     known = _read_manifest(folder)
-    going = (name for name in save if name in changed or name not in files)
-    earlier = _save(folder, [name for name in going if _is_ours(folder, name, known)])
+    earlier = _save(folder, [name for name in save if (folder / name).is_file()])
     # Nothing is replaced until everything is on disk, and old and new files are both on record
     # by then, so neither a full disk nor an interruption leaves a file that looks foreign.
     with ExitStack() as staged:
@@ -97,18 +109,7 @@ def _save(folder: Path, names: list[str]) -> Path | None:
 
 def _is_ours(folder: Path, name: str, known: Mapping[str, list[str]]) -> bool:
     """Whether the file is there, just as we wrote it."""
-    return _digest_of(folder / name) in known.get(name, ())
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _digest_of(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(folder / name) in known.get(name, ())
 
 
 def _read_manifest(folder: Path) -> dict[str, list[str]]:

@@ -13,7 +13,17 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
-from codonmesh.hdl.asic.handoff import CONSTRAINTS, LIBRARY, NETLIST, PLACES, SCRIPT, STAND_INS
+from codonmesh.hdl.asic.handoff import (
+    CONSTRAINTS,
+    LIBRARY,
+    NETLIST,
+    PLACES,
+    SCRIPT,
+    STAND_INS,
+    placed_macros,
+    real_macros,
+)
+from codonmesh.hdl.asic.reset import has_reset, with_resets
 from codonmesh.hdl.common.names import check_top, rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, generate
@@ -23,8 +33,10 @@ from codonmesh.model.folders import (
     changed_files,
     check_folder,
     edited_files,
+    folder_lock,
     foreign_files,
     write_folder,
+    written_files,
 )
 from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network
@@ -50,13 +62,17 @@ from codonmesh.sim.testbench import FILES
 _TRIAL_SECONDS = 10.0
 
 
+def _memory_files(top: str) -> set[str]:
+    return {rename(name, top) for name in MEMORY_FILES}
+
+
 class ExportFolder:
     """A folder for an export whose top module is `top`. What can be refused at once is.
 
     `own_memories` are the memory modules that the user has replaced, which stay as they are.
     They are checked under `simulator`, with any `models` that they need.
     `own_flow_files` are the user's constraints and cell library, which stay too.
-    After `write`, `earlier` is any subfolder that got the network and report from before.
+    After `write`, `earlier` is any subfolder that got what the new export replaced.
     """
 
     def __init__(
@@ -68,11 +84,12 @@ class ExportFolder:
         self.path, self._top, self._new_chip = Path(path), top, False
         self.earlier: Path | None = None
         self.own_memories: list[str] = []
+        self._not_reset: list[str] = []
         self.own_flow_files = foreign_files(path, (CONSTRAINTS, LIBRARY))
-        self._dropped_technology = self._stale_netlist = False
+        self._dropped_technology = self._stale_netlist = self._chip_changed = False
         if (self.path / chipfile.NAME).exists() and (edited := edited_files(path)):
             self._built = chipfile.load_chip_file(path)
-            memories = (f"rtl/{rename(name, self._built.top)}" for name in MEMORY_FILES)
+            memories = (f"rtl/{name}" for name in sorted(_memory_files(self._built.top)))
             self.own_memories = [name for name in memories if name in edited]
         if self.own_memories and top != self._built.top:
             raise self._unsuited(f"`name` is {top!r} where it was {self._built.top!r}")
@@ -115,7 +132,8 @@ class ExportFolder:
         if self._wraps_macros and self._new_chip:
             raise self._unsuited("this export needs another chip, with other macros")
         design = on_same_chip or fit(network, hardware, tech)
-        return design, generate(design, self._top)
+        self._plain = generate(design, self._top)
+        return design, self._plain
 
     def _on_same_chip(self, network: Network, hardware: ChipOptions) -> Design | None:
         built = self._built.options
@@ -137,16 +155,36 @@ class ExportFolder:
         """As `export_files`. A cell library of the user's gets the script for a whole library."""
         if priced and LIBRARY in self.own_flow_files:
             priced = replace(priced, tech=replace(priced.tech, liberty=None))
-        return export_files(design, rtl, inputs, shape, priced)
+        if priced and any(macro.needs_reset for macro in real_macros(priced)):
+            own = self._own_verilog()
+            self._not_reset = [
+                name
+                for name, text in own.items()
+                if has_reset(rtl.files[name], module := name.removesuffix(".v"))
+                and not has_reset(text, module)
+            ]
+        return export_files(design, self._with_own_memories(rtl), inputs, shape, priced)
+
+    def _own_verilog(self) -> dict[str, str]:
+        paths = (self.path / name for name in self.own_memories)
+        return {path.name: path.read_text("latin-1") for path in paths}
+
+    def _with_own_memories(self, rtl: Rtl) -> Rtl:
+        """After `build`. Only those memory modules that take the reset are given it."""
+        if not self.own_memories:
+            return rtl
+        memories = {name: rtl.files[name] for name in _memory_files(rtl.top) & rtl.files.keys()}
+        files = {**self._plain.files, **memories, **self._own_verilog()}
+        return with_resets(replace(rtl, files=files))
 
     def simulate(self, design: Design, rtl: Rtl, inputs: np.ndarray, **settings: Any) -> Simulation:
         """Check the Verilog as the folder will hold it. `settings` are for `simulate_design`."""
         from codonmesh.sim.simulate import simulate_design
 
         if self.own_memories:
-            own = self.own_memories
-            ours = {name: text for name, text in rtl.files.items() if f"rtl/{name}" not in own}
-            rtl = replace(rtl, files=read_verilog(self.path) | ours)
+            rtl = replace(
+                rtl, files={**read_verilog(self.path), **self._with_own_memories(rtl).files}
+            )
         stand_ins = [] if self._models else needed_stand_ins(self.path, rtl)
         settings |= {
             "rtl": rtl,
@@ -173,21 +211,32 @@ class ExportFolder:
     def rescue(self, network: Network) -> Path:
         """Save a network that could not be exported, under a name that is free."""
         paths = (self.path / f"unexported-{number}.npz" for number in count(1))
-        path = next(path for path in paths if not path.exists())
-        save_network(network, path)
+        with folder_lock(self.path):
+            path = next(path for path in paths if not path.exists())
+            save_network(network, path)
         return path
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Write `files`. A report stays for as long as the network and the chip in it do."""
+        with folder_lock(self.path):
+            self._write(files)
+
+    def _write(self, files: Mapping[str, bytes]) -> None:
         keep, save = [*self.own_memories, *self.own_flow_files], []
+        if self._wraps_macros:
+            if placed_macros(files.get(PLACES, b"")) != placed_macros(
+                (self.path / PLACES).read_bytes()
+            ):
+                raise self._unsuited("this `tech` has other macros than those that it wraps")
+            keep.append(STAND_INS)
         ours = {name: content for name, content in files.items() if name not in keep}
         changed = changed_files(self.path, ours)
-        if self._wraps_macros and (STAND_INS not in ours or {STAND_INS, PLACES} & {*changed}):
-            raise self._unsuited("this `tech` has other macros than those that it wraps")
         if any(name != REPORT and not name.startswith("tb/") for name in changed):
-            save = [REPORT] if self._holds_shape() else [REPORT, NETWORK]
-            # The chip that the user's memories were made for can then be had again.
-            save += [chipfile.NAME] * bool(self.own_memories and self._new_chip)
+            new_mesh = chip_file_keys(self.path).get("style") == "mesh" and any(
+                name.startswith("rtl/") for name in changed
+            )
+            save = self._worth_saving(changed, new_mesh)
+            self._chip_changed |= new_mesh
         elif REPORT not in files:
             keep.append(REPORT)
         had_script = (self.path / SCRIPT).exists()
@@ -201,9 +250,11 @@ class ExportFolder:
         return {
             "folder": self.path,
             "own_memories": self.own_memories,
+            "not_reset": self._not_reset,
             "own_flow_files": self.own_flow_files,
             "dropped_technology": self._dropped_technology,
             "stale_netlist": self._stale_netlist,
+            "chip_changed": self._chip_changed,
             "earlier": self.earlier,
         }
 
@@ -214,6 +265,11 @@ class ExportFolder:
             names = " and ".join(self.own_memories)
             where = "after a simulation in the new chip" if self._new_chip else "in the same chip"
             facts["Kept"] = f"your own {names}, {where}"
+        if self._not_reset:
+            facts["Not reset"] = (
+                f"the macros in your {' and '.join(self._not_reset)}; give it an input rst, "
+                "wire that to their reset pins, and export again"
+            )
         if self.own_flow_files:
             facts["Left alone"] = f"your own {' and '.join(self.own_flow_files)}"
         if self._dropped_technology:
@@ -222,10 +278,25 @@ class ExportFolder:
             )
         if self._stale_netlist:
             facts["Out of date"] = f"{NETLIST}, which was made from the earlier export"
-        if self.earlier:
-            names = " and ".join(sorted(path.name for path in self.earlier.iterdir()))
+        if self._chip_changed:
+            facts["Chip changed"] = (
+                f"the Verilog is new, and the earlier mesh is in {self.earlier}; "
+                f"for a load image that runs on that mesh, add --chip {self.earlier}"
+            )
+        elif self.earlier:
+            names = ", ".join(sorted(path.name for path in self.earlier.iterdir()))
             facts["Moved"] = f"the earlier {names} to {self.earlier}"
         return facts
+
+    def _worth_saving(self, changed: list[str], new_mesh: bool) -> list[str]:
+        """What could not be made again. A mesh may have been built, so it is kept whole."""
+        written = written_files(self.path)
+        if new_mesh:
+            return written
+        going = [REPORT]
+        if not self._holds_shape() and {NETWORK, chipfile.NAME} & {*changed}:
+            going += [NETWORK, chipfile.NAME]
+        return [name for name in going if name in written]
 
     def _holds_shape(self) -> bool:
         """Whether the network that is here can be made again from a few numbers."""

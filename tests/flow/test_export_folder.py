@@ -1,16 +1,23 @@
 """Exporting into a folder that already holds a user's work."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from threading import Barrier, BrokenBarrierError
 
 import numpy as np
 import pytest
 
 from codonmesh.floorplan.chipfile import load_chip_file
+from codonmesh.floorplan.cost import technology_file
 from codonmesh.flow.run import run_flow
 from codonmesh.flow.train import train, train_memory
+from codonmesh.flow.verilog import export_verilog
 from codonmesh.model.errors import InputError
 from codonmesh.model.netfile import load_network, save_network
+from codonmesh.sim import export_folder
 
 SHAPE = ("--cns", 4, "--fan-in", 2, "--order", 2, "--redundancy", 1, "--patterns", 1)
 TRAINING = {"codons": 2, "order": 2, "epochs": 5}
@@ -45,7 +52,11 @@ def swapped(folder):
 
 def contents(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in paths
+        if path.suffix != ".lock"
+    }
 
 
 def test_a_run_prints_as_its_command_does(work):
@@ -62,11 +73,9 @@ def test_another_network_moves_the_earlier_one_and_its_report_aside(cli, work, f
     before = contents(folder)
     assert str(folder / "earlier/1") in cli("verilog", work / "retrained.npz", "-o", folder).out
     cli("verilog", work / "larger.npz", "-o", folder)
-    assert contents(folder / "earlier") == {
-        "1/network.npz": before["network.npz"],
-        "1/report.html": before["report.html"],
-        "2/network.npz": (work / "retrained.npz").read_bytes(),
-    }
+    moved = ("network.npz", "chip.json", "report.html")
+    assert contents(folder / "earlier/1") == {name: before[name] for name in moved}
+    assert (folder / "earlier/2/network.npz").read_bytes() == (work / "retrained.npz").read_bytes()
     assert not (folder / "report.html").exists()
 
 
@@ -76,13 +85,47 @@ def test_a_report_stays_until_it_is_out_of_date(cli, folder):
     assert (folder / "report.html").read_bytes() == report
     assert not (folder / "earlier").exists()
     cli("verilog", folder / "network.npz", "--lanes", 2, "-o", folder)
-    assert contents(folder / "earlier") == {"1/report.html": report}
+    assert (folder / "earlier/1/report.html").read_bytes() == report
 
 
-def test_a_shape_can_be_made_again_and_so_is_not_kept(cli, work, tmp_path):
-    cli("verilog", *SHAPE, "-o", tmp_path)
-    assert cli("verilog", work / "larger.npz", "-o", tmp_path, "--json").json["earlier"] is None
-    assert not (tmp_path / "earlier").exists()
+def test_a_shape_can_be_made_again_and_so_only_its_mesh_is_kept(cli, work, tmp_path):
+    for shape in (SHAPE, (*SHAPE, "--seed", 1)):
+        assert cli("verilog", *shape, "--direct", "-o", tmp_path, "--json").json["earlier"] is None
+    assert cli("verilog", *SHAPE, "-o", tmp_path, "--json").json["earlier"] is None
+    assert cli("verilog", work / "larger.npz", "-o", tmp_path, "--json").json["chip_changed"]
+    assert (tmp_path / "earlier/1/rtl/codonmesh.v").exists()
+
+
+def test_a_mesh_of_an_earlier_release_can_be_got_back_and_loaded(cli, work, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/export-0.1.0", tmp_path / "chip")
+    before, earlier = contents(folder), folder / "earlier/1"
+    out = " ".join(cli("verilog", work / "retrained.npz", "-o", folder).out.split())
+    assert "Chip changed" in out and f"--chip {earlier}" in out
+    del before[".codonmesh.json"]
+    assert contents(earlier) == before
+    cli("verilog", earlier / "network.npz", "--chip", earlier, "-o", tmp_path / "again")
+    assert (tmp_path / "again/load.hex").read_bytes().split() == before["load.hex"].split()
+
+
+def test_two_exports_at_once_both_keep_their_networks(work, tmp_path, monkeypatch):
+    """Each waits for the other after its look at the folder, for as long as the lock lets it."""
+    both, write = Barrier(2), export_folder.write_folder
+
+    def write_together(*arguments, **keywords):
+        with suppress(BrokenBarrierError):
+            both.wait(3)
+        return write(*arguments, **keywords)
+
+    networks, folders = [work / "retrained.npz", work / "run/network.npz"], []
+    for network in networks:
+        files = contents(export_verilog(network, tmp_path / network.stem).folder)
+        del files[".codonmesh.json"]
+        folders.append((export_folder.ExportFolder(tmp_path / "chip", "codonmesh"), files))
+    monkeypatch.setattr(export_folder, "write_folder", write_together)
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda pair: pair[0].write(pair[1]), folders))
+    kept = {path.read_bytes() for path in (tmp_path / "chip").rglob("network.npz")}
+    assert kept == {network.read_bytes() for network in networks}
 
 
 def test_a_retrained_network_gets_a_new_image_for_the_users_own_ram(cli, work, swapped):
@@ -191,3 +234,20 @@ def test_an_edited_wrapper_of_macros_keeps_the_files_of_its_technology(cli, tmp_
 def test_a_run_refuses_arguments_of_the_wrong_type(arguments, keywords):
     with pytest.raises(InputError, match=r"`(folder|name|models)` must"):
         run_flow(*arguments, **keywords)
+
+
+@pytest.mark.slow
+def test_a_wrapper_from_before_macros_were_reset_keeps_working_and_is_named(cli, tmp_path):
+    tied = (Path(technology_file.__file__).parent / "technologies/sky130.toml").read_text()
+    (tmp_path / "tied.toml").write_text(tied.replace('"!reset"', '"1"'))
+    folder = tmp_path / "chip"
+    export = ("verilog", "--cns", 32, "--fan-in", 8, "--mesh", "1x1", "-o", folder, "--tech")
+    sim = ("sim", "--rtl", folder, "--vectors", 2, "--simulator", "icarus")
+    cli(*export, tmp_path / "tied.toml")
+    (folder / RAM).write_text(own := (folder / RAM).read_text() + "// Mine, with no rst.\n")
+    assert "Not reset" in cli(*export, "sky130").out
+    cli(*sim)
+    own = own.replace("input wire clk,", "input wire clk, rst,", 1).replace("{1{1'b1}}", "~rst")
+    (folder / RAM).write_text(own)
+    assert "Not reset" not in cli(*export, "sky130").out
+    cli(*sim)

@@ -9,6 +9,7 @@ import pytest
 from codonmesh.flow.predict import predict
 from codonmesh.flow.train import train
 from codonmesh.model.errors import InputError
+from codonmesh.model.files import CSV_DIGESTS
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -173,6 +174,9 @@ EDITS = {
     "a further sum": lambda p: p.assign(sum_all=-9999),
     "a corrected class": lambda p: p.assign(predicted_class="low"),
     "a corrected label": lambda p: p.assign(label=["high", *p.label[1:]]),
+    "the first rows": lambda p: p[:5],
+    "every label": lambda p: p.assign(label=p.label[::-1].tolist()),
+    "a sum": lambda p: p.assign(sum_low=p.sum_low + (p.row == 1)),
     "chosen rows": lambda p: p[p.predicted_class == "high"],
 }
 
@@ -183,6 +187,28 @@ def test_predictions_that_were_edited_are_not_overwritten(network, edit):
         predict(network, "old.csv", "p.csv")
     EDITS[edit](pd.read_csv("p.csv")).to_csv("p.csv", index=False)
     before = Path("p.csv").read_bytes()
-    with pytest.raises(InputError, match=r"p\.csv holds predictions that were edited"):
+    with pytest.raises(InputError, match=r"p\.csv was edited"):
         predict(network, "old.csv", "p.csv")
     assert Path("p.csv").read_bytes() == before
+
+
+def test_labels_that_were_added_to_predictions_are_not_overwritten(network):
+    predict(network, write("new.csv", "x,z", "1,0.1", "39,0.1"), "p.csv")
+    written = pd.read_csv("p.csv")
+    written.insert(2, "label", ["low", "high"])
+    written.to_csv("p.csv", index=False, lineterminator="\r\n")
+    for data in ("new.csv", "old.csv"):
+        with pytest.raises(InputError, match="was edited"):
+            predict(network, data, "p.csv")
+
+
+def test_unedited_predictions_give_way_to_others_and_need_no_record_for_a_rerun(network):
+    predict(network, write("new.csv", "x,z", "1,0.1"), "p.csv")
+    predict(network, "old.csv", "p.csv")
+    assert len(pd.read_csv("p.csv")) > 1
+    Path(CSV_DIGESTS).unlink()
+    with pytest.raises(InputError, match="no record"):
+        predict(network, "new.csv", "p.csv")
+    predict(network, "old.csv", "p.csv")
+    predict(network, "new.csv", "p.csv")
+    assert len(pd.read_csv("p.csv")) == 1
