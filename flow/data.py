@@ -29,7 +29,7 @@ from codonmesh.model.encoder import read_encoder
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
-from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.formats import Features
 from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
@@ -89,7 +89,7 @@ def load_inputs(
     network: Network,
     label: str | None = None,
     *,
-    features: Features | None = None,
+    features: Features | FixedPoint | None = None,
     **options: Any,
 ) -> Inputs:
     """INPUTS, encoded for `network`: data as in training, or an array that is bits already.
