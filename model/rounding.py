@@ -6,7 +6,7 @@ measured, as for an import, is judged on made-up rows, where each changed answer
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -90,6 +90,16 @@ class _Trial:
             answers[changed] = self._answers(bits[changed])
         return answers
 
+    def sweep(self, ever_finer: Iterable[Features]) -> Iterator[tuple[str, Loss]]:
+        """After two in a row that change no answer, the rest are taken to change none."""
+        unchanged = 0
+        for features in ever_finer:
+            if unchanged < 2:
+                answers = self.rounded(fixed_point(self.network, features))
+                unchanged = unchanged + 1 if np.array_equal(answers, self.exact) else 0
+                loss = self.loss(answers)
+            yield json.dumps(features), loss
+
     def loss(self, answers: np.ndarray) -> Loss:
         """Of n rows that are lost, √n are put down to chance."""
         labels = self.exact if self.labels is None else self.labels
@@ -122,8 +132,9 @@ def with_rounding_losses(
     features: Features | None,
     keeps_scales: bool,
 ) -> Network:
-    """The network with a note of what each number of bits, and `features`, costs on these rows.
+    """The network with a note of what rounding costs on these rows.
 
+    That is for each number of bits, each number of bits after the point, and `features`.
     Where scales lose too much, others are tried, unless it `keeps_scales` for `features`.
     """
     encoder = read_encoder(network)
@@ -136,20 +147,17 @@ def with_rounding_losses(
     rows = dataset.take(kept)
     trial = _Trial(network, rows, encoder.encode(rows), labels[kept], 1 / odds[kept])
     kept_bits = feature_bits(features) if features and keeps_scales else []
-    losses, unchanged = {}, 0
+    losses = dict(trial.sweep(map(_widest, range(FEATURE_BITS.most))))
+    losses |= trial.sweep(range(1, FEATURE_BITS.most + 1))
     for bits in range(1, FEATURE_BITS.most + 1):
-        # After two widths in a row that change no answer, wider ones are taken to change none.
-        answers = trial.exact if unchanged == 2 else trial.rounded(fixed_point(network, bits))
-        unchanged = min(2, unchanged + 1) if np.array_equal(answers, trial.exact) else 0
-        loss = trial.loss(answers)
+        loss = losses[json.dumps(bits)]
         if loss.excess and bits not in kept_bits:
             # A rare class may hang on the few far thresholds that a finer scale leaves out.
             reaching = replace(encoder, reaching=np.append(encoder.reaching, np.int8(bits)))
             other = replace(network, extras={**network.extras, **reaching.extras()})
             other_loss = trial.loss(trial.rounded(fixed_point(other, bits)))
             if other_loss.gravity < loss.gravity:
-                network, encoder, loss = other, reaching, other_loss
-        losses[json.dumps(bits)] = loss
+                network, encoder, losses[json.dumps(bits)] = other, reaching, other_loss
     if features is not None:
         losses[json.dumps(features)] = trial.loss(trial.rounded(fixed_point(network, features)))
     return replace(network, extras={**network.extras, _KEY: np.array(json.dumps(losses).encode())})
@@ -163,7 +171,7 @@ def check_rounding(network: Network, features: Features | None) -> None:
     if not (excess := _loss(network, fixed).excess):
         return
     cost = f"costs {excess[0]} on the training rows"
-    if json.dumps(fixed.features) not in _measured(network):
+    if _measured(network, fixed) is None:
         cost = f"may cost {excess[0]}, as far as the network shows without its data"
     enough = (
         _spelt(wider)
@@ -177,16 +185,28 @@ def check_rounding(network: Network, features: Features | None) -> None:
     )
 
 
-def _measured(network: Network) -> dict[str, Loss]:
+def _widest(fraction: int) -> str:
+    return str(Format(True, FEATURE_BITS.most, fraction))
+
+
+def _measured(network: Network, fixed: FixedPoint) -> Loss | None:
+    """A format that reaches every threshold loses what the widest with its step does."""
+    alike, asked = [fixed.features], by_column(fixed.features)
+    bits = np.flatnonzero(fixed.encoder.rule == BitRule.ABOVE)
+    level, width = fixed.level[bits], fixed.widths[fixed.encoder.source[bits]]
+    fractions = {each.fraction if isinstance(each, Format) else None for each in asked.values()}
+    if ((level > 0) & (level < 1 << width)).all() and len(fractions) == 1:
+        alike += [_widest(fraction) for fraction in fractions if fraction is not None]
     try:
         stored = json.loads(np.asarray(network.extras.get(_KEY, "{}")).item())
-        return {key: Loss(*map(float, loss)) for key, loss in stored.items()}
-    except (ValueError, TypeError, AttributeError):
+        keys = (key for key in map(json.dumps, alike) if key in stored)
+        return next((Loss(*map(float, stored[key])) for key in keys), None)
+    except (ValueError, TypeError):
         raise InputError(f"the network's {_KEY} is damaged") from None
 
 
 def _loss(network: Network, fixed: FixedPoint) -> Loss:
-    if measured := _measured(network).get(json.dumps(fixed.features)):
+    if measured := _measured(network, fixed):
         return measured
     rows = _made_up_rows(network, fixed)
     trial = _Trial(network, rows, fixed.encoder.encode(rows))

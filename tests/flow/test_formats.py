@@ -162,6 +162,15 @@ def test_a_refusal_names_features_that_do(alarm, stored, features):
     assert_loses_little(stored(alarm), needed(stored(alarm), features), rare_alarm(20_000, 1))
 
 
+def test_a_format_is_judged_on_the_training_rows_if_it_reaches_every_threshold(alarm):
+    x = np.random.default_rng(0).normal(size=(400, 1)) / 4
+    network = train((x, x[:, 0] > 0.1), codons=8, epochs=5).network
+    with pytest.raises(InputError, match="on the training rows"):
+        check_rounding(network, "s8.1")
+    with pytest.raises(InputError, match="without its data"):
+        check_rounding(alarm, "s8.1")
+
+
 def test_false_alarms_are_refused_though_the_accuracy_stays():
     x = np.random.default_rng(0).uniform(0, 256, (6000, 1))
     x[:40], x[40:60] = 400, 300
@@ -204,6 +213,6 @@ def test_every_command_that_builds_refuses_unless_it_is_allowed(alarm, cli, tmp_
         ("run", tmp_path / "rows.npz", "--codons", 8, "-o", tmp_path / "run"),
     ):
         assert "--allow-accuracy-loss" in cli(*command, *coarse, status=2).err
-    assert not out.exists() and load_network(tmp_path / "run/network.npz").inputs
+    assert not out.exists() and load_network(next(tmp_path.glob("run/**/*.npz"))).inputs
     cli("verilog", net, "-o", out, *coarse, "--allow-accuracy-loss")
     assert fit(alarm, read_export(out).design.options).input_bits == 2
