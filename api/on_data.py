@@ -40,7 +40,7 @@ def simulate(
     source = network if isinstance(network, Design) else network_of(network)
     reader = source.network if isinstance(source, Design) else source
     asked = as_hardware(hardware).features
-    features: Any = source.fixed_point if isinstance(source, Design) else asked
+    features = source.fixed_point if isinstance(source, Design) else asked
     data = load_inputs(inputs, reader, features=features, **reading)
     simulation = simulate_bits(source, data.vectors, hardware, **settings)
     return simulation.of_data(data, settings.get("only"))

@@ -133,6 +133,8 @@ def run_flow(
     inputs = np.concatenate([tests, covering])
     simulation = destination.simulate(design, rtl, inputs)
     scores = None if trained.seen else trained.scores
-    report = render_report(area, simulation=simulation, accuracy=scores, name=NETWORK)
+    report = render_report(
+        area, simulation=simulation, accuracy=scores, notes=trained.accuracy_facts(), name=NETWORK
+    )
     destination.write(files | {REPORT: report.encode()})
     return Run(trained, simulation, area, destination)

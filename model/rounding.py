@@ -101,23 +101,25 @@ class _Trial:
             yield json.dumps(features), loss
 
     def loss(self, answers: np.ndarray) -> Loss:
-        """Of n rows that are lost, √n are put down to chance."""
+        """Where n answers change, the loss of √n rows is put down to chance."""
         labels = self.exact if self.labels is None else self.labels
         weights = np.ones(len(labels)) if self.weights is None else self.weights
 
         def by_class(classes: np.ndarray, counts: np.ndarray | bool = True) -> np.ndarray:
             return np.bincount(classes, weights * counts, len(read_classes(self.network)))
 
-        def worst(lost: np.ndarray, rows: np.ndarray) -> float:
-            lost = lost.clip(min=1)
-            return round(float(np.max((lost - np.sqrt(lost)) / rows.clip(min=1))), 4)
+        def worst(lost: np.ndarray, changed: np.ndarray, rows: np.ndarray) -> float:
+            return round(float(np.max((lost - np.sqrt(changed)) / rows.clip(min=1), initial=0)), 4)
 
         rows, given, given_now = map(by_class, (labels, self.exact, answers))
         right, right_now = (by_class(labels, each == labels) for each in (self.exact, answers))
+        changed, left, came = (
+            by_class(each, answers != self.exact) for each in (labels, self.exact, answers)
+        )
         return Loss(
-            worst(np.sum(right - right_now, keepdims=True), rows.sum(keepdims=True)),
-            worst(right - right_now, rows),
-            worst(right / given.clip(min=1) * given_now - right_now, given_now),
+            worst(*np.sum([right - right_now, changed, rows], axis=1, keepdims=True)),
+            worst(right - right_now, changed, rows),
+            worst(right / given.clip(min=1) * given_now - right_now, left + came, given_now),
         )
 
     def _answers(self, bits: np.ndarray) -> np.ndarray:

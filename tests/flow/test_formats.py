@@ -34,7 +34,7 @@ from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.rounding import check_rounding
 from codonmesh.sim.export import read_export
 
-STORED = Path(__file__).parents[1] / "stored/export-0.2.0"
+STORED = Path(__file__).parents[1] / "stored/direct-0.2.0"
 
 
 def comparators(cuts):
@@ -84,7 +84,17 @@ def test_formats_go_from_the_command_line_to_a_checked_export(cli, tmp_path):
     data, net, out = write_sensors(tmp_path / "s.csv", 300), tmp_path / "n.npz", tmp_path / "out"
     formats = ("--features", "s24.10", "--feature", f"{COLUMNS[0]}=s20.8", "--feature", "4=16")
     cli("train", data, "--luts", 10, "--epochs", 5, "--missing", -999, *formats, "-o", net)
-    cli("verilog", net, "--direct", *formats, "--port", "axi-lite", "-o", out)
+    cli(
+        "verilog",
+        net,
+        "--direct",
+        *formats,
+        "--port",
+        "axi-lite",
+        "--allow-accuracy-loss",
+        "-o",
+        out,
+    )
     codes = [each["code"] for each in json.loads((out / "encoding.json").read_text())["columns"]]
     assert [(each["format"], each["bits"]) for each in codes[:2]] == [("s20.8", 20), ("s24.10", 24)]
     cli("sim", "--rtl", out, "--direct", *formats, "--inputs", data, "--simulator", "icarus")
