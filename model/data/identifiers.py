@@ -80,11 +80,14 @@ def moves_one_way(values: np.ndarray, share: float = _MOST) -> bool:
 
 
 def is_in_stretches(values: np.ndarray, distinct: np.ndarray) -> bool:
-    """Whether most values are met in one stretch of several rows, and never again."""
+    """Whether each value is met in one stretch of several rows, or hardly more."""
     starts = np.flatnonzero(np.diff(values, prepend=np.nan))
     if not 1 < len(starts) <= min(2 * len(distinct), len(values) / 2):
         return False
-    return bool((np.unique(values[starts], return_counts=True)[1] == 1).mean() > 0.5)
+    _, ranks, counts = np.unique(values[starts], return_inverse=True, return_counts=True)
+    # A slow sensor also stays at a value and comes back to it, but moves on to the next one.
+    jumps = len(distinct) >= MANY_VALUES and (np.abs(np.diff(ranks)) > 1).mean() > 0.5
+    return bool(jumps or (counts == 1).mean() > 0.5)
 
 
 def recordings(clock: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from codonmesh.model.words import listed
 _FEWEST_GROUPS, _MOST_ROWS_EACH = 20, 100
 # Tables that are typed by hand are shorter, and often in order.
 _FEWEST_IN_ORDER = 20
-_PAIRS = 1000
+_PAIRS, _COMPARED_COLUMNS, _STANDARD_ERRORS = 500, 24, 4
 _SAMPLED_ROWS = 4000
 # A column gives the label if it makes at most this share of the errors of guessing.
 _FEW_ERRORS = 0.05
@@ -112,7 +112,12 @@ def _find_leaks(dataset: Dataset, kept: Collection[int]) -> dict[int, Leak]:
         found |= dict.fromkeys(stretched, Leak.GROUP)
     if repeating and Leak.GROUP not in found.values():
         others = [at for at in range(dataset.width) if at not in found]
-        ratios = {at: _likeness_of_equals(dataset, at, others, labels) for at in repeating}
+        others = others[:: -(-len(others) // _COMPARED_COLUMNS)]
+        points = standardised(dataset, np.arange(len(dataset)), others).astype(np.float32)
+        ratios = {
+            at: _likeness_of_equals(dataset.values[:, at], points, np.not_equal(others, at), labels)
+            for at in repeating
+        }
         if ratios[best := min(ratios, key=ratios.__getitem__)] < 1:
             found[best] = Leak.GROUP
     return found
@@ -163,31 +168,32 @@ def _leak_of(dataset: Dataset, at: int, labels: np.ndarray) -> str | None:
     return _REPEATS if is_code and enough <= len(distinct) <= len(values) / 1.5 else None
 
 
-def _likeness_of_equals(dataset: Dataset, at: int, others: list[int], labels: np.ndarray) -> float:
+def _likeness_of_equals(
+    column: np.ndarray, points: np.ndarray, compared: np.ndarray, labels: np.ndarray
+) -> float:
     """Below 1 if rows with one value are far more alike than rows with the next value.
 
     That marks a code for a person or a machine: in a measurement the next value is much the same.
+    Rows are alike in their label, or in the `compared` columns of their `points`.
     """
-    column, rng = dataset.values[:, at], np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     shuffled = rng.permutation(np.flatnonzero(np.isfinite(column)))
     order = shuffled[np.argsort(column[shuffled], kind="stable")]
     is_equal = column[order[1:]] == column[order[:-1]]
-    first = np.concatenate(
-        [rng.permutation(np.flatnonzero(m))[:_PAIRS] for m in (is_equal, ~is_equal)]
-    )
-    rows = np.concatenate([order[first], order[first + 1]])
-    one, other = np.split(standardised(dataset, rows, [n for n in others if n != at]), 2)
-    distance = np.square(one - other).sum(axis=1)
-    differ = np.not_equal(*np.split(labels[rows], 2))
+    pairs = [rng.permutation(np.flatnonzero(some))[:_PAIRS] for some in (is_equal, ~is_equal)]
+    first = np.concatenate(pairs)
+    one, other = order[first], order[first + 1]
+    distance = np.square(points[one] - points[other]) @ compared
     # Copies of a row are equal in every column, and say nothing of this one.
     are_two = distance > distance.mean() / 1000
     equal, unequal = are_two & is_equal[first], are_two & ~is_equal[first]
-    if min(equal.sum(), unequal.sum()) < _FEWEST_GROUPS - 1:
-        return np.inf
-    by_values = distance[equal].mean() / distance[unequal].mean() / 0.4
-    is_mixed = differ[unequal].sum() >= _FEWEST_GROUPS / 4 and differ[unequal].mean() > 0.2
-    by_labels = differ[equal].mean() / differ[unequal].mean() / _FEW_ERRORS if is_mixed else np.inf
-    return float(min(by_values, by_labels))
+    fewest, ratios = min(equal.sum(), unequal.sum()), [np.inf]
+    for gaps, allowed in ((distance, 0.4), (labels[one] != labels[other], _FEW_ERRORS)):
+        if fewest > 1 and (usual := gaps[unequal].mean()) > 0:
+            error = gaps[unequal].std() / np.sqrt(fewest)
+            if usual - gaps[equal].mean() > _STANDARD_ERRORS * error:
+                ratios.append(gaps[equal].mean() / usual / allowed)
+    return float(min(ratios))
 
 
 def telling_columns(dataset: Dataset) -> list[str]:
