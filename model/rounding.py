@@ -234,8 +234,8 @@ def _made_up_rows(network: Network, fixed: FixedPoint) -> Dataset:
         marks = np.sort(np.concatenate([marks, seen]))
         drawn = np.interp(values[:, column], np.linspace(0, 1, len(marks)), marks)
         # Thresholds that lie on a format's readings, or half way between, come from such readings.
-        shown = np.append(2 * encoder.threshold[some], [] if quantiles is None else quantiles)
-        if (format := fixed.formats[column]) and are_multiples(shown, format.step).all():
+        shown = np.append(encoder.threshold[some], [] if quantiles is None else quantiles / 2)
+        if (format := fixed.formats[column]) and are_multiples(shown, format.step / 2).all():
             grain = max(format.step, float(grain == 1))
         values[:, column] = np.rint(drawn / grain) * grain if grain else drawn
     return Dataset(values, categories=fixed.words)

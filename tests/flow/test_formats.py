@@ -112,8 +112,9 @@ def test_an_export_of_0_2_0_keeps_its_scales(cli):
         f"{style_of(design).signature:08x}" in (STORED / "rtl/codonmesh__registers.v").read_text()
     )
     assert style_of(design).signature != style_of(replace(design, scales=None)).signature
-    for inputs in (rows, None):
-        assert not check_rtl(rtl=STORED, inputs=inputs, simulator="icarus").summary()["mismatches"]
+    assert not check_rtl(rtl=STORED, simulator="icarus").summary()["mismatches"]
+    checked = check_rtl(rtl=STORED, inputs=rows, simulator="icarus").summary()
+    assert (checked["mismatches"], checked["rtl_accuracy"]) == (0, 1)
     for source in ([STORED], [STORED / "network.npz", "--features", 5]):
         shown = json.loads(cli("eval", *source, rows, "--json").out)
         assert shown["accuracy"] == 1
