@@ -95,7 +95,7 @@ class _Gatherer:
             self._bytes += path.stat().st_size
             INCLUDED_BYTES.check(self._bytes, str(path))
             name = self._names[real] = f"{len(self._names)}_{_plain(path.name)}"
-            text = _without_unread_times(path.read_text(encoding="latin-1"))
+            text = _readable_by_yosys(path.read_text(encoding="latin-1"))
             self.included[name] = self.rewrite(text, path.parent)
             self.finished[real] = name
         return self._names[real]
@@ -129,8 +129,13 @@ class _Gatherer:
         return f'{reads}"{MISSING}{_plain(Path(name).name)}"' if reads else found[0]
 
 
-def _without_unread_times(text: str) -> str:
-    """Drop each `real` that only notes the time and is never read, since Yosys has no `real`."""
+def _readable_by_yosys(text: str) -> str:
+    """A model without two things that makers' files have, and that Yosys refuses.
+
+    It runs each `$stop` as it reads, whatever the condition, so only it is spared those. It has no
+    `real`, so one that only notes the time and is never read is dropped.
+    """
+    text = re.sub(r"\$stop[ \t]*;", "`ifdef YOSYS ; `else $stop; `endif ", text)
     for name in re.findall(r"\breal[ \t]+(\w+)[ \t]*;", text):
         rest = re.sub(rf"\breal[ \t]+{name}[ \t]*;", "", text)
         rest = re.sub(rf"\b{name}[ \t]*=[ \t]*\$realtime[ \t]*;", ";", rest)
