@@ -116,7 +116,7 @@ def test_every_simulator_reads_what_is_meant_for_simulation(folder, simulator):
 MAKERS_MODEL = """module rom(input a, output reg [31:0] q);
 `ifdef FUNCTIONAL
   real asked_at;
-  initial if (a === 1'bz && q == 9) $stop;
+  initial if (q === 9) $stop;
   always @* begin asked_at = $realtime; q = a ? 7 : 5; end
 `else
   always @* q = 0;
