@@ -9,6 +9,7 @@ from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
+from codonmesh.hdl.common.axi_lite import promised_signature
 from codonmesh.model.arguments import check_keywords, checked_arguments
 from codonmesh.model.arrays import npz_mark
 from codonmesh.model.errors import InputError, naming
@@ -18,7 +19,7 @@ from codonmesh.model.netfile import network_bytes
 from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
-from codonmesh.sim.export import needed_stand_ins, read_export
+from codonmesh.sim.export import DATASHEET, needed_stand_ins, read_export
 from codonmesh.sim.includes import Models, model_files
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
 from codonmesh.sim.simulation import Simulation
@@ -75,11 +76,12 @@ def check_rtl(
         else:
             driver, exported = _from_export(Path(rtl), source, hardware or ChipOptions())
             stand_ins = [] if models else needed_stand_ins(Path(rtl), exported["rtl"])
-        network, data = driver.design.network, None
+        network, data, brief = driver.design.network, None, None
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
             bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
+            brief = budget.brief_vectors(bits, seed) if vectors is None and only is None else None
         else:
             data = load_inputs(inputs, network, features=driver.design.options.features, **csv)
             bits, most_cycles = data.vectors, network.cycles
@@ -95,6 +97,7 @@ def check_rtl(
             seed=seed,
             only=only,
             most_cycles=most_cycles,
+            brief_inputs=brief,
             vcd=vcd,
             executor=pool,
             parts=MOST_PARTS if scheduler else jobs or cores(),
@@ -140,8 +143,12 @@ def _from_export(
         network = None
     with naming(folder):
         driver = driver_for(export.design, export.image).for_network(network, hardware)
+    rtl, sheet = export.rtl, folder / DATASHEET
+    # Another release may have worked out another signature for the same design.
+    if sheet.is_file() and (signature := promised_signature(sheet.read_text("latin-1"))):
+        rtl = replace(rtl, ports=replace(rtl.ports, signature=signature))
     return driver, {
-        "rtl": export.rtl,
+        "rtl": rtl,
         "rtl_folder": folder / "rtl",
         "check_reset": export.quiet_in_reset,
     }

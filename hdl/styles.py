@@ -61,4 +61,7 @@ def style_of(design: Design) -> Style:
 
 def ports_of(design: Design) -> Ports:
     """The style's streams, and whether they are behind registers."""
-    return replace(style_of(design).ports, axi_lite=design.options.port == "axi-lite")
+    style = style_of(design)
+    if design.options.port != "axi-lite":
+        return style.ports
+    return replace(style.ports, axi_lite=True, signature=style.signature)

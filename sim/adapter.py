@@ -9,6 +9,7 @@ from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.sim.register_check import register_steps
 
 # Reads of STATUS that may come between two beats.
 _POLLS = 3
@@ -21,7 +22,8 @@ def adapter(rtl: Rtl) -> tuple[str, str] | None:
         return None
     kind = "bus_master" if rtl.ports.axi_lite else "plain_adapter"
     name = module_name(kind, rtl.top)
-    text = render(__package__, f"{kind}.v.j2", **bus_facts(rtl.ports), top=rtl.top, name=name)
+    facts = bus_facts(rtl.ports) | {"steps": register_steps(rtl.ports)}
+    text = render(__package__, f"{kind}.v.j2", **facts, top=rtl.top, name=name)
     return name, finished(text)
 
 

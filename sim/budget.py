@@ -44,6 +44,16 @@ class Budget:
         least = LEAST_VECTORS if network.cycles <= self._cycles_each else 1
         return default_vectors(network, shape, least, seed, cycles=self.cycles, fixed=fixed)
 
+    def brief_vectors(self, after: np.ndarray, seed: int) -> np.ndarray | None:
+        """Vectors whose first cycle reads entries that those `after` leave, if that saves time."""
+        driver = self.driver
+        if not driver.brief_share:
+            return None
+        network, cycles = replace(driver.design.network, cycles=1), self.cycles / driver.brief_share
+        return default_vectors(
+            network, None, 1, seed + 1, cycles=cycles, after=after, fixed=driver.fixed_point
+        )
+
     def most_cycles(self, inputs: np.ndarray) -> int:
         """Where to end each of `inputs`: at the network's own limit, unless some run too long."""
         each, network = self._cycles_each, self.driver.design.network

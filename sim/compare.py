@@ -8,6 +8,7 @@ import numpy as np
 from codonmesh.hdl.common.words import Words
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.mismatch import differing_words
 from codonmesh.sim.simulators.interface import Reply
 
 AWAKE_IN_RESET = "s_axis_tready or m_axis_tvalid is not low in reset, so words can be lost"
@@ -31,10 +32,10 @@ class Comparison:
     clocks: int
     load_clocks: int
 
-    def with_fault(self, symptom: str) -> "Comparison":
-        """With a fault of the run as a whole, which counts against its last vector."""
+    def with_fault(self, symptom: str, vector: int = -1) -> "Comparison":
+        """With a further fault. One of the run as a whole counts against its last vector."""
         wrong = self.wrong.copy()
-        wrong[-1] = True
+        wrong[vector] = True
         return replace(self, wrong=wrong, symptom=symptom)
 
 
@@ -76,7 +77,7 @@ def _judge(driver: Driver, expected: Result, reply: Reply, spent: np.ndarray, st
     answered = min(vectors, max(0, len(reply.words) - start) // each)
     span = slice(start, start + answered * each)
     wrong = np.ones(vectors, bool)
-    differing = _differing(reply.words[span], driver.answers(expected))
+    differing = differing_words(reply.words[span], driver.answers(expected))
     wrong[:answered] = differing.reshape(answered, each).any(axis=1)
     clocks = int(spent[span].reshape(answered, each)[:, driver.timed].sum())
     return _Pass(wrong, answered, span, clocks)
@@ -93,14 +94,9 @@ def traffic_fault(counted: np.ndarray, predicted: np.ndarray) -> str | None:
     )
 
 
-def _differing(got: Words, wanted: Words) -> np.ndarray:
-    wanted = wanted[: len(got)]
-    return (got.data != wanted.data).any(axis=1) | (got.last != wanted.last)
-
-
 def load_fault(driver: Driver, got: Words) -> str | None:
     """What is wrong with the answers that have come to a load image, if anything is."""
-    wrong = np.flatnonzero(_differing(got, driver.load_answers))
+    wrong = np.flatnonzero(differing_words(got, driver.load_answers))
     if not len(wrong):
         return None
     status = driver.describe_status(int(got.data[wrong[0], 0]))

@@ -1,23 +1,29 @@
 """How much of a network some vectors exercise. An entry that is never read is never checked."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model.evaluate import addresses, updates
+from codonmesh.model.evaluate import Update, addresses, updates
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.network import Level, Network
+from codonmesh.model.network import Network
 
 WEAK_BELOW = 0.8
 _BLOCK_LOOKUPS = 1 << 20
+_VECTOR_BITS = 20
+# In a key, this number stands for itself and for every later update.
+_LATE = 4094
+_UNREAD = (1 << 32) - 1
 
 
 @dataclass(frozen=True)
 class Coverage:
     """The table entries that were `read`, of all `entries`, and the CNs that were both 0 and 1.
 
+    A simulation counts an entry as read only if it would have shown a wrong value there.
     A codon that taps one bit twice has entries that no state addresses. Those are not counted,
     and nor are those that a chip's own encoder cannot address.
     """
@@ -29,7 +35,7 @@ class Coverage:
 
     @property
     def share(self) -> float:
-        return self.read / self.entries
+        return self.read / self.entries if self.entries else 1.0
 
     @property
     def is_weak(self) -> bool:
@@ -69,34 +75,90 @@ def addressable(taps: np.ndarray, fixed: FixedPoint | None = None) -> np.ndarray
 def table_coverage(
     network: Network, inputs: ArrayLike, fixed: FixedPoint | None = None
 ) -> Coverage:
-    """Run the model on the bits `inputs`, made by any `fixed` encoder, and note every lookup."""
-    tallies = [_Tally(level, fixed) for level in network.levels]
-    for update in updates(network, inputs):
-        tallies[update.level].note(update.state, update.bits)
-    return Coverage(
-        read=sum(tally.level.sharing * int(tally.seen.sum()) for tally in tallies),
-        entries=sum(tally.level.sharing * int(tally.reach.sum()) for tally in tallies),
-        toggled=sum(int((tally.fired & tally.rested).sum()) for tally in tallies),
-        cns=network.cns,
-    )
+    """The entries that the model reads for the bits `inputs`, made by any `fixed` encoder.
+
+    That is the most that a simulation of those vectors can check.
+    """
+    return FirstReads(network, inputs, fixed).coverage()
 
 
-class _Tally:
-    """What one level has shown so far. CNs that share taps read the same entries."""
+def entries_read(taps: np.ndarray, state: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Some of the codons at a time, and the entry of theirs that each reads, (codons, vectors).
 
-    def __init__(self, level: Level, fixed: FixedPoint | None) -> None:
-        self.level, self.taps = level, level.taps.reshape(-1, level.order)
-        self.reach = addressable(self.taps, fixed)
-        self.seen = np.zeros((len(self.taps), 1 << level.order), bool)
-        self.fired, self.rested = np.zeros((2, level.cns), bool)
-        self._unfinished = np.arange(len(self.taps))
+    `taps` is (codons, order). Those codons' entries are numbered in one run.
+    """
+    step = max(1, _BLOCK_LOOKUPS // state.shape[1])
+    for first in range(0, len(taps), step):
+        some = slice(first, first + step)
+        read = addresses(taps[some], state)
+        yield some, (np.arange(len(read))[:, None] << taps.shape[1]) + read
 
-    def note(self, state: np.ndarray, bits: np.ndarray) -> None:
-        self.fired |= bits.any(axis=1)
-        self.rested |= ~bits.all(axis=1)
-        codons, step = self._unfinished, max(1, _BLOCK_LOOKUPS // state.shape[1])
-        for first in range(0, len(codons), step):
-            some = codons[first : first + step]
-            entries = (some[:, None] << self.level.order) + addresses(self.taps[some], state)
-            self.seen.ravel()[entries] = True
-        self._unfinished = codons[self.seen[codons].sum(axis=1) < self.reach[codons]]
+
+class Toggles:
+    """The values that each CN's bit has had."""
+
+    def __init__(self, network: Network) -> None:
+        self._had = [np.zeros((2, level.cns), bool) for level in network.levels]
+
+    def note(self, update: Update) -> None:
+        self._had[update.level] |= [update.bits.any(axis=1), ~update.bits.all(axis=1)]
+
+    @property
+    def count(self) -> int:
+        """The CNs that were both 0 and 1."""
+        return sum(int(had.all(axis=0).sum()) for had in self._had)
+
+
+class FirstReads:
+    """For each table entry, the update that reads it soonest after the start of its vector.
+
+    An update's key is its number within the vector, from 1, above the vector's own number. Given
+    each vector's `cycles`, its last update has the key 0, since that gives the result.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        inputs: ArrayLike,
+        fixed: FixedPoint | None = None,
+        cycles: np.ndarray | None = None,
+    ) -> None:
+        self._network, self._toggles, levels = network, Toggles(network), network.levels
+        # CNs that share taps read the same entries.
+        taps = [level.taps.reshape(-1, level.order) for level in levels]
+        self._reach = [addressable(each, fixed) for each in taps]
+        self._keys = [np.full((len(each), 1 << each.shape[1]), _UNREAD, np.uint32) for each in taps]
+        unfinished = [np.arange(len(each)) for each in taps]
+        for update in updates(network, inputs):
+            self._toggles.note(update)
+            level, codons = update.level, unfinished[update.level]
+            number = min((update.cycle - 1) * len(levels) + level + 1, _LATE)
+            own = (number << _VECTOR_BITS | update.vectors % (1 << _VECTOR_BITS)).astype(np.uint32)
+            if cycles is not None and level == len(levels) - 1:
+                own[cycles[update.vectors] == update.cycle] = 0
+            keys = self._keys[level][codons]
+            for some, entries in entries_read(taps[level][codons], update.state):
+                np.minimum.at(keys[some].ravel(), entries.ravel(), np.tile(own, len(entries)))
+            self._keys[level][codons] = keys
+            in_first_cycle = (keys >> _VECTOR_BITS <= min(len(levels), _LATE)).sum(axis=1)
+            unfinished[level] = codons[in_first_cycle < self._reach[level][codons]]
+
+    def cheapest(self, most_updates: int) -> tuple[np.ndarray, np.ndarray, Coverage]:
+        """Updates before the last that read further entries, and the coverage with them.
+
+        Gives their numbers and their vectors. Reaching them all takes at most `most_updates`.
+        """
+        keys = np.unique(np.concatenate([each[each > 0] for each in self._keys]))
+        numbers, vectors = np.divmod(keys.astype(np.int64), 1 << _VECTOR_BITS)
+        count = np.count_nonzero((numbers.cumsum() <= most_updates) & (numbers < _LATE))
+        return numbers[:count], vectors[:count], self.coverage(keys[count - 1] if count else 0)
+
+    def coverage(self, last_key: int = _UNREAD - 1) -> Coverage:
+        """What the updates up to this key read."""
+        sharing = [level.sharing for level in self._network.levels]
+        return Coverage(
+            read=int(np.dot(sharing, [np.count_nonzero(keys <= last_key) for keys in self._keys])),
+            entries=int(np.dot(sharing, [reach.sum() for reach in self._reach])),
+            toggled=self._toggles.count,
+            cns=self._network.cns,
+        )

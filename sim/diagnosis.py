@@ -28,7 +28,7 @@ def diagnose(
 
 def first_wrong_update(host: Host, simulator: Simulator, inputs: np.ndarray) -> Mismatch | None:
     """Compare the updates of one vector with the model's. Of two, the first only runs before it."""
-    return host.driver.first_wrong_update(lambda *job: simulator.run(host.job(*job)), inputs)
+    return host.driver.first_wrong_update(host.exchange(simulator), inputs)
 
 
 def _replay_from(host: Host, simulator: Simulator, inputs: np.ndarray, vector: int) -> int:

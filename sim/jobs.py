@@ -14,6 +14,7 @@ from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.sim.adapter import waits_per_beat
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.driver.interface import Exchange
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
 
@@ -52,6 +53,17 @@ class Host:
             stall=0 if ports.is_plain else self.stall,
             seed=self.seed,
         )
+
+    def exchange(self, simulator: Simulator) -> Exchange:
+        """A function that makes a `job` of its arguments, and runs it."""
+
+        def run(requests: Words, answers: int, cycles: int, reset_after: int = 0) -> Reply:
+            # A stall would hide from the host in which clock a word behind registers is taken.
+            host = replace(self, stall=0) if reset_after else self
+            job = host.job(requests, answers, cycles)
+            return simulator.run(replace(job, reset_after=reset_after))
+
+        return run
 
     def vector_job(self, inputs: np.ndarray, cycles: np.ndarray, part: slice = slice(None)) -> Job:
         """Load, and then run a `part` of `inputs`, for which the model takes these `cycles`.

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from codonmesh.hdl.common.words import Words
+from codonmesh.sim.simulators.interface import Reply
+
 
 @dataclass(frozen=True)
 class Mismatch:
@@ -55,3 +58,18 @@ def first_wrong_cn(
     both_sums, both_bits = ((int(pair[0, cn]), int(pair[1, cn])) for pair in (sums, bits))
     pn = pn_of(level, cn)
     return Mismatch(0, cycle=cycle, level=level, cn=cn, pn=pn, sums=both_sums, bits=both_bits)
+
+
+def first_wrong_word(reply: Reply, wanted: Words) -> int | None:
+    """The first word of a reply that is wrong, missing or one too many, if any is."""
+    wrong = np.flatnonzero(differing_words(reply.words[: len(wanted)], wanted))
+    if len(wrong):
+        return int(wrong[0])
+    is_whole = len(reply.words) == len(wanted) and not reply.fault
+    return None if is_whole else min(len(reply.words), len(wanted))
+
+
+def differing_words(got: Words, wanted: Words) -> np.ndarray:
+    """Whether each word that came is not the one that should have."""
+    wanted = wanted[: len(got)]
+    return (got.data != wanted.data).any(axis=1) | (got.last != wanted.last)

@@ -27,6 +27,8 @@ from codonmesh.sim.diagnosis import diagnose
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host, run_spread, split
+from codonmesh.sim.mismatch import Mismatch
+from codonmesh.sim.pin_check import pin_fault
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
 from codonmesh.sim.simulators.messages import naming_files
@@ -73,6 +75,7 @@ def simulate_design(
     seed: int = 0,
     only: range | None = None,
     most_cycles: int = CYCLES.most,
+    brief_inputs: ArrayLike | None = None,
     vcd: PathLike | None = None,
     executor: Executor | None = None,
     parts: int = MOST_PARTS,
@@ -83,9 +86,11 @@ def simulate_design(
     A network is first fitted to the `hardware`. The host idles in the share `idle` of clocks, and
     holds the output back in the share `stall`. `only` picks a run of vectors, which keep their
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is spread over
-    the `executor` in at most so many `parts`, with the same results and clocks.
+    the `executor` in at most so many `parts`, with the same results and clocks. A direct design
+    with feedback also runs `brief_inputs`, each only until its tables have been read once.
 
     The files that `rtl` names are looked for from `rtl_folder`, and `models` are read with it.
+    Since it may have been edited, its pins and registers are checked too.
     Without `check_reset`, streams that are not held in reset get advice and are no mismatch.
     """
     simulator = check_simulator(simulator)
@@ -96,14 +101,17 @@ def simulate_design(
     driver = driver_for(design, image).with_most_cycles(most_cycles)
     bits, first = _pick(_bits(inputs, driver), only)
     check_size(design.network, len(bits), "`inputs`")
+    brief = None if brief_inputs is None else driver.checked(brief_inputs, "brief_inputs")
     host, network = Host(driver, idle, stall, seed), driver.design.network
     expected = driver.expected(bits)
     spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
     jobs = [host.vector_job(bits, expected.cycles, span) for span in spans]
 
     started = time.perf_counter()
+    may_be_edited = rtl is not None
     rtl = with_includes(rtl, Path(rtl_folder), models) if rtl else generate(design)
-    build = partial(build_simulator, rtl, simulator, vcd is not None, tiled=driver.tiled)
+    inspection = driver.inspection(rtl, bits, expected, brief)
+    build = partial(build_simulator, inspection.rtl, simulator, vcd is not None, tiled=driver.tiled)
     built = build()
     ready = time.perf_counter()
     with naming_files(rtl):
@@ -111,18 +119,27 @@ def simulate_design(
             reply = run_spread(build, jobs, len(driver.load_answers), executor)
         else:
             reply = built.run(replace(jobs[0], vcd=None if vcd is None else Path(vcd)))
+        comparison, inside = compare(driver, expected, reply), None
+        if not comparison.symptom:
+            inside = inspection.first_difference(host.exchange(built), reply)
     ended = time.perf_counter()
 
-    comparison, mismatch = compare(driver, expected, reply), None
-    if comparison.symptom and comparison.loaded:
-        found = diagnose(host, built, bits, expected, comparison)
-        start = max(found.replay_from, *(s.start for s in spans if s.start <= found.vector))
-        mismatch = replace(found, vector=first + found.vector, replay_from=first + start)
+    mismatch = inside if isinstance(inside, Mismatch) else None
+    if inside:
+        comparison = comparison.with_fault(str(inside), mismatch.vector if mismatch else -1)
+    elif comparison.symptom and comparison.loaded:
+        mismatch = diagnose(host, built, bits, expected, comparison)
+    if mismatch:
+        start = max(mismatch.replay_from, *(s.start for s in spans if s.start <= mismatch.vector))
+        mismatch = replace(mismatch, vector=first + mismatch.vector, replay_from=first + start)
     if not comparison.symptom and reply.awake_in_reset and check_reset:
         comparison = comparison.with_fault(AWAKE_IN_RESET)
     predicted = driver.predict_traffic(bits)
     if predicted and not comparison.symptom:
         fault = traffic_fault(driver.traffic(reply.activity), predicted.links * len(driver.passes))
+        comparison = comparison.with_fault(fault) if fault else comparison
+    if may_be_edited and not comparison.symptom:
+        fault = pin_fault(host, built, rtl.ports, bits, int(expected.cycles.max()))
         comparison = comparison.with_fault(fault) if fault else comparison
     return Simulation(
         driver=driver,
@@ -131,6 +148,7 @@ def simulate_design(
         expected=expected,
         comparison=comparison,
         mismatch=mismatch,
+        coverage=inspection.coverage,
         activity=reply.activity // len(driver.passes),
         predicted_traffic=predicted,
         advice=_EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None,

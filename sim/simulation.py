@@ -1,7 +1,6 @@
 """What a run of the RTL showed."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
 from codonmesh.model.words import counted
 from codonmesh.sim.compare import Comparison
-from codonmesh.sim.coverage import Coverage, table_coverage
+from codonmesh.sim.coverage import Coverage
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.mismatch import Mismatch
 
@@ -23,6 +22,7 @@ class Simulation:
     """The RTL's answers beside the model's. `activity` is the count of each bit of that port.
 
     `mismatch` locates the first wrong vector. It is None if the chip never got as far as one.
+    `coverage` counts the table entries in which a wrong value would have shown.
     `most_cycles` is set if vectors were ended before the network's own limit on cycles.
     `predicted_traffic` is what the routes and the model say that a mesh's `traffic` should be.
     `advice` tells of a known flaw of an old export, which is not counted as a mismatch.
@@ -36,6 +36,7 @@ class Simulation:
     expected: Result
     comparison: Comparison
     mismatch: Mismatch | None
+    coverage: Coverage
     activity: np.ndarray
     predicted_traffic: Traffic | None
     advice: str | None
@@ -85,11 +86,6 @@ class Simulation:
     def accuracy(self) -> float | None:
         """The share of the labelled rows of `data` to which the RTL gave the right class."""
         return self.data.accuracy(self.result) if self.data and not self.mismatches else None
-
-    @cached_property
-    def coverage(self) -> Coverage:
-        bits = self.driver.network_bits(self.inputs)
-        return table_coverage(self.design.network, bits, self.driver.fixed_point)
 
     @property
     def clocks(self) -> int:
@@ -166,8 +162,8 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     if "rtl_accuracy" in summary:
         facts["Accuracy"] = f"{summary['rtl_accuracy']:.2%} on these rows, in the RTL"
     # Rounded down, so that 100% means every entry.
-    share = summary["entries_read"] * 1000 // summary["entries"] / 1000
-    coverage = f"{share:.1%} of {summary['entries']:,} table entries read"
+    share = summary["entries_read"] * 1000 // summary["entries"] / 1000 if summary["entries"] else 1
+    coverage = f"{share:.1%} of {summary['entries']:,} table entries checked"
     if summary["weak"]:
         coverage += "; a WEAK check, which says nothing of the others"
     clocks = f"{summary['clocks_per_vector']:,.0f} per vector"

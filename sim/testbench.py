@@ -12,6 +12,7 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.sim.adapter import adapter, waits_per_beat, with_streams
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.register_check import register_patience
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
 FILES = {
@@ -44,6 +45,7 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         ]
     )
     pause = _LONGEST_PAUSE * waits_per_beat(rtl.ports)
+    patience = driver.patience(int(expected.cycles.max())) + pause
     bench = render(
         __package__,
         "testbench.v.j2",
@@ -58,7 +60,7 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         load=len(driver.load),
         requests=len(requests),
         answers=len(answers),
-        patience=driver.patience(int(expected.cycles.max())) + pause,
+        patience=register_patience(rtl.ports, patience) if rtl.ports.axi_lite else patience,
         reset_clocks=RESET_CLOCKS,
         linger_clocks=LINGER_CLOCKS,
     )

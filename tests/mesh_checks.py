@@ -7,6 +7,7 @@ built simulator, and gives None or what went wrong.
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.floorplan.traffic import predict_traffic
 from codonmesh.floorplan.workload import Workload
-from codonmesh.hdl.common.words import Words, pack
-from codonmesh.hdl.image import addressed, command
+from codonmesh.hdl.common.words import Words, chunks, pack, unpack
+from codonmesh.hdl.image import addressed, command, load_image
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import (
     ACTIVITY,
@@ -243,6 +244,15 @@ def last_alive(pn, built):
     return on_chip(Network(64, [last]), built, dead=dead)
 
 
+def any_class_wins(built):
+    """The most classes, among which the inputs choose evenly, so that winners use every bit."""
+    rng, classes = np.random.default_rng(0), built.classes
+    signs = 2 * (np.arange(classes)[:, None] >> np.arange(36) % 6 & 1) - 1
+    taps = np.broadcast_to(np.arange(36)[:, None] % 6, (1, 36, 1))
+    last = Level(taps, signs[..., None] * [-1, 1], rng.integers(-2, 3, classes), winners=1)
+    return on_chip(Network(6, [last]), built)
+
+
 def fed_while_sending(built):
     """Each PN has input words of its own, so the next vector's feeds hold up this one's flits."""
     rng, pns, cns = np.random.default_rng(0), built.pns, 30 * built.pns
@@ -427,6 +437,21 @@ def stops(cycles, updates, built):
     return script_check(design, script)
 
 
+def unserved_seats_check(built):
+    """Pairs of CNs share their taps, so a bank's third seat is not served and must add nothing."""
+    design = on_chip(Network(40, [level(np.random.default_rng(0), 72, 40, 4, 2, 36)]), built)
+    image = load_image(design)
+    starts = np.flatnonzero(np.append(True, image.last[:-1]))
+    third = ((1 << built.entry_bits) - 1) << 2 * built.entry_bits
+    stray = sum(third << column * 3 * built.entry_bits for column in range(built.entries_per_row))
+    stray = np.frombuffer(stray.to_bytes(4 * chunks(stray.bit_length()), "little"), "<u4")
+    for start, stop in pairwise(starts[1:]):
+        if unpack(ADDRESSED, "target", image.data[start, 0]) == Target.TABLES:
+            image.data[start + 1 : stop].reshape(-1, len(stray))[:] |= stray
+    image.data[-1] = checksum(image.data[1:-1, 0], image.last[1:-1])
+    return script_check(design, [(image, driver_for(design).load_answers), good_run(design)])
+
+
 def script_check(design, script, idle=0.0, stall=0.0, seed=0):
     words, answers = map(Words.join, zip(*script, strict=True))
     host = Host(driver_for(design), idle, stall, seed)
@@ -488,6 +513,8 @@ def checks(built):
             found[f"drawn {seed}, every update"] = update_check(design)
     if built.buffers > 1:
         found["fed while sending"] = vector_check(fed_while_sending(built), 24, idle=0.2)
+        found["unserved seats"] = unserved_seats_check(built)
+        found["winners that wait"] = vector_check(any_class_wins(built), 48, stall=0.98)
         for pn in range(built.pns):
             found[f"heavy {pn}"] = vector_check(heavy(pn, built), 6)
             found[f"last alive {pn}"] = vector_check(last_alive(pn, built), 4)

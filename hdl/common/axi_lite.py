@@ -105,3 +105,9 @@ def behind_registers(files: Mapping[str, str], ports: Ports, signature: int) -> 
 def register_section(ports: Ports, signature: int) -> str:
     """The data sheet's section on the registers, in Markdown."""
     return render(__package__, "registers.md.j2", **bus_facts(ports), signature=signature)
+
+
+def promised_signature(sheet: str) -> int | None:
+    """The value of SIGNATURE in a data sheet, if it has that section."""
+    found = re.search(r"\| SIGNATURE \| read \| `(0x[0-9a-f]{8})`", sheet)
+    return int(found[1], 16) if found else None

@@ -13,7 +13,8 @@ _PLAIN = ("tdata", "tvalid")
 class Ports:
     """Widths of `s_axis_tdata`, `m_axis_tdata`, and the `activity` monitor (0 if there is none).
 
-    With `axi_lite`, the streams are within the top module, behind its registers.
+    With `axi_lite`, the streams are within the top module, behind registers, of which one
+    holds the `signature`.
     Ports that are plain have neither TREADY nor TLAST.
     """
 
@@ -21,6 +22,7 @@ class Ports:
     out_bits: int
     activity_bits: int = 0
     axi_lite: bool = field(default=False, kw_only=True)
+    signature: int = field(default=0, kw_only=True)
     is_plain: bool = field(default=False, kw_only=True)
 
     def members(self) -> dict[str, wiring.Member]:

@@ -1,17 +1,24 @@
 """The driver of a design that is wired directly."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import EDGE, ChipOptions
 from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver, check_same_edge
+from codonmesh.sim.driver.direct_inspection import DirectInspection
+from codonmesh.sim.driver.direct_probes import clocks_to_read
+from codonmesh.sim.driver.interface import Driver, Inspection, check_same_edge
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS
+
+_PIN_VECTORS = 4
 
 
 class DirectDriver(Driver):
@@ -29,6 +36,8 @@ class DirectDriver(Driver):
         self.load_answers = _beats(np.zeros((0, ports.out_bits), np.uint8))
         self.timed, self.pipelined = np.ones(1, bool), design.streaming
         self.fixed_point = design.fixed_point
+        if not design.streaming:
+            self.brief_share = (clocks_to_read(design) + 1) / design.clocks_per_cycle
 
     def requests(self, inputs: np.ndarray) -> Words:
         return _beats(inputs)
@@ -58,6 +67,22 @@ class DirectDriver(Driver):
             sums=(sums[..., 0] << (32 - width)).view(np.int32) >> (32 - width),
             cycles=pack_bits(fields["cycles"])[:, 0].astype(np.int32),
         )
+
+    def inspection(
+        self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
+    ) -> Inspection:
+        return DirectInspection(self.design, self, rtl, inputs, expected.cycles, brief)
+
+    def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
+        """TLAST varies, the spare bits are set, and there are enough vectors to fill a pipeline."""
+        design, inputs = self.design, inputs[:_PIN_VECTORS]
+        if design.streaming:
+            held = 2 * design.latency() * (design.options.port == "stream")
+            inputs = np.resize(inputs, (held + 2 * _PIN_VECTORS, inputs.shape[1]))
+        spare = direct_ports(design).in_bits - inputs.shape[1]
+        requests = _beats(np.pad(inputs, ((0, 0), (0, spare)), constant_values=1))
+        last = (np.arange(len(inputs)) % 3 == 1) | design.is_plain
+        return replace(requests, last=last), replace(self.answers(self.expected(inputs)), last=last)
 
     def patience(self, cycles: int) -> int:
         # The Verilog may be an earlier release's, with a deeper pipeline.

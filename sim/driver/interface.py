@@ -1,7 +1,7 @@
 """What every host driver does: turn vectors into words, and words into results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,16 +10,23 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.common.words import Words
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result, as_bits, evaluate
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
+from codonmesh.sim.coverage import Coverage
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Reply
 
-# Loads a chip and sends it words, given the length of the answer and the most cycles of a vector.
-Exchange = Callable[[Words, int, int], Reply]
+
+class Exchange(Protocol):
+    def __call__(self, requests: Words, answers: int, cycles: int, reset_after: int = 0) -> Reply:
+        """Load a chip and send it words, in which no vector takes more than so many `cycles`.
+
+        `answers` and `reset_after` are as in `Job`.
+        """
 
 
 def check_same_edge(asked: ChipOptions, built: ChipOptions) -> None:
@@ -27,6 +34,22 @@ def check_same_edge(asked: ChipOptions, built: ChipOptions) -> None:
     for name, value in asked.edge.items():
         if value != getattr(built, name):
             raise InputError(f"it was not exported with `{name}={value}`")
+
+
+class Inspection(Protocol):
+    """A look at what the tables give for some vectors, where the results would not show it.
+
+    `rtl` is the Verilog to run. `coverage` is what the results and this look check together.
+    """
+
+    rtl: Rtl
+    coverage: Coverage
+
+    def first_difference(self, exchange: Exchange, reply: Reply) -> Mismatch | str | None:
+        """Where a table is wrong, given the `reply` to a run of the vectors with right results.
+
+        A fault that belongs to none of those vectors is only described.
+        """
 
 
 class Driver(ABC):
@@ -45,6 +68,8 @@ class Driver(ABC):
     tiled = False
     # Whether a vector goes in before the one ahead of it has come out.
     pipelined = False
+    # If a vector can be dropped as soon as its tables are read: the share of a cycle that it takes.
+    brief_share = 0.0
     # Reading back sums keeps vectors from overlapping. Where they could, a check runs them all a
     # second time through this driver, which reads nothing back, and counts the clocks there.
     back_to_back: "Driver | None" = None
@@ -84,6 +109,19 @@ class Driver(ABC):
 
         A chip that gives only the class leaves the sums and the cycles with no columns.
         """
+
+    @abstractmethod
+    def inspection(
+        self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
+    ) -> Inspection:
+        """How to check the tables of this Verilog on `inputs`, whose result is `expected`.
+
+        A driver with a `brief_share` also runs any `brief` vectors, until their tables are read.
+        """
+
+    @abstractmethod
+    def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
+        """A few words that need no load and that move every pin of the streams, and the answers."""
 
     @abstractmethod
     def patience(self, cycles: int) -> int:

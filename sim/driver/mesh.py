@@ -15,10 +15,12 @@ from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack, unpack_bi
 from codonmesh.hdl.image import addressed, command, empty_sum, load_image, memory_contents
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES, STATUS, Code, Opcode, Target
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver, Exchange, check_same_edge
+from codonmesh.sim.driver.interface import Driver, Exchange, Inspection, check_same_edge
+from codonmesh.sim.driver.mesh_inspection import MeshInspection
 from codonmesh.sim.driver.probe import UpdateProbe, place_of
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
@@ -28,6 +30,7 @@ from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 _CLOCKS_BETWEEN_LOOKUPS = 100
 # A bank of n CNs simulates about n to this power times as fast as they would one by one.
 _BANK_SAVING = 0.5
+_PIN_COMMANDS = 24
 
 
 def _status(opcode: np.ndarray | Opcode, cycles: np.ndarray | int = 0) -> np.ndarray:
@@ -90,6 +93,18 @@ class MeshDriver(Driver):
             sums=sums[:, np.argsort(self._sum_order)[-outputs:]].view(np.int32),
             cycles=unpack(STATUS, "cycles", ends[:, 0]).astype(np.int32),
         )
+
+    def inspection(
+        self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
+    ) -> Inspection:
+        return MeshInspection(self.design, self, rtl, inputs, expected.cycles)
+
+    def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
+        """Commands that a chip with no network refuses, each with a status that names it."""
+        opcodes = [Opcode.WRITE, Opcode.COMMIT] * (_PIN_COMMANDS // 2)
+        statuses = pack(STATUS, {"opcode": opcodes, "code": Code.NOT_LOADING})
+        requests = Words.join([Words.packet(command(opcode), 0) for opcode in opcodes])
+        return requests, Words(statuses, np.ones(len(opcodes), bool))
 
     def patience(self, cycles: int) -> int:
         return (cycles + 1) * longest_cycle(self.design) + LINGER_CLOCKS

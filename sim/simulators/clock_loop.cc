@@ -12,7 +12,7 @@
 #include <cstdlib>
 
 struct Header {
-  uint64_t words, answers, patience, idle, stall, seed, reset_clocks, linger_clocks;
+  uint64_t words, answers, patience, idle, stall, seed, early, reset_after, reset_clocks, linger_clocks;
 };
 
 // Four flags, then for each bit of the port `activity` the clocks in which it was set.
@@ -46,27 +46,30 @@ int main() {
   random_state = job.seed;
   static Device device;
   static Pins pins;
+  uint64_t offered = 0, answered = 0, silent = 0, lingered = 0, until_reset = 0;
+  auto offer = [&] {
+    check(fread(pins.in, sizeof pins.in, 1, words) == 1);
+    pins.in_valid = true;
+    offered++;
+  };
 
+  if (job.early) offer();
   pins.reset = true;
   for (uint64_t clock = 0; clock < job.reset_clocks; clock++) {
     device.clock(pins);
     outcome.awake_in_reset |= pins.in_ready || pins.out_valid;
   }
-  pins.reset = false;
   // The host's chances start afresh, so that every simulator takes the same clocks.
   random_state = job.seed;
-  uint64_t offered = 0, answered = 0, silent = 0, lingered = 0;
   for (uint64_t clock = 1; lingered < job.linger_clocks && silent < job.patience; clock++) {
-    if (!pins.in_valid && offered < job.words && random_word() >= job.idle) {
-      check(fread(pins.in, sizeof pins.in, 1, words) == 1);
-      pins.in_valid = true;
-      offered++;
-    }
+    if (!pins.in_valid && !until_reset && offered < job.words && random_word() >= job.idle) offer();
+    pins.reset = until_reset && --until_reset == 0;
     pins.out_ready = random_word() >= job.stall;
     device.clock(pins);
     if (outcome.oscillated) break;
     silent++;
-    if (pins.in_valid && pins.in_ready) pins.in_valid = false, silent = 0;
+    if (pins.in_valid && pins.in_ready)
+      pins.in_valid = false, silent = 0, until_reset = job.reset_after;
     if (pins.out_valid && pins.out_ready) {
       pins.out[OUT_CHUNKS + 1] = uint32_t(clock);
       pins.out[OUT_CHUNKS + 2] = uint32_t(clock >> 32);
@@ -76,7 +79,8 @@ int main() {
     for (int chunk = 0; chunk < ACTIVITY_CHUNKS; chunk++)
       for (uint32_t bits = pins.activity[chunk]; bits; bits &= bits - 1)
         outcome.activity[32 * chunk + __builtin_ctz(bits)]++;
-    if (answered >= job.answers) lingered++, silent = 0;
+    bool all_taken = offered == job.words && !pins.in_valid && !until_reset;
+    if (job.answers ? answered >= job.answers : all_taken) lingered++, silent = 0;
     if (clock % 4096 == 0) {
       // Show that the clock still runs, and stop if whoever waited for the answers was killed.
       check(fflush(answers) == 0);

@@ -13,7 +13,7 @@ import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import RisingEdge, Timer
 
-from codonmesh.hdl.common.words import Words, chunks
+from codonmesh.hdl.common.words import Words, chunks, unpack_bits
 from codonmesh.sim.simulators.interface import (
     HEARTBEAT,
     LINGER_CLOCKS,
@@ -24,13 +24,13 @@ from codonmesh.sim.simulators.interface import (
 )
 
 
-async def reset(dut: Any) -> bool:
-    """Hold reset for a few clocks of a running clock, with both streams idle.
+async def reset(dut: Any, early: bool = False) -> bool:
+    """Hold reset for a few clocks of a running clock, with both streams idle, unless `early`.
 
     Gives whether the design's TREADY or TVALID was anything but low meanwhile.
     """
     dut.rst.value = 1
-    dut.s_axis_tvalid.value = dut.m_axis_tready.value = 0
+    dut.s_axis_tvalid.value, dut.m_axis_tready.value = early, 0
     awake = False
     for _ in range(RESET_CLOCKS):
         await RisingEdge(dut.clk)
@@ -53,18 +53,22 @@ async def exchange(dut: Any, job: Job) -> Reply:
     answers: list[tuple[int, int, int]] = []
     seen: Counter[int] = Counter()
     offering, offered, clock, silent, lingered, fault = False, 0, 0, 0, 0, None
+    until_reset = 0
     while lingered < LINGER_CLOCKS and not fault:
-        if not offering and offered < len(job.words) and next(chance) >= idle:
+        may_offer = not (offering or until_reset) and offered < len(job.words)
+        if may_offer and ((job.early and not offered) or next(chance) >= idle):
             dut.s_axis_tdata.value = int.from_bytes(job.words.data[offered].tobytes(), "little")
             dut.s_axis_tlast.value = bool(job.words.last[offered])
             offering, offered = True, offered + 1
+        if job.reset_after:
+            dut.rst.value, until_reset = until_reset == 1, max(0, until_reset - 1)
         ready = next(chance) >= stall
         dut.s_axis_tvalid.value, dut.m_axis_tready.value = offering, ready
         await edge
         clock, silent = clock + 1, silent + 1
         try:
             if dut.s_axis_tready.value and offering:
-                offering, silent = False, 0
+                offering, silent, until_reset = False, 0, job.reset_after
             if dut.m_axis_tvalid.value and ready:
                 answers.append((int(dut.m_axis_tdata.value), int(dut.m_axis_tlast.value), clock))
                 silent = 0
@@ -72,7 +76,8 @@ async def exchange(dut: Any, job: Job) -> Reply:
                 seen[int(dut.activity.value)] += 1
         except ValueError:
             fault = f"the RTL drives X or Z at a port in clock {clock:,}"
-        if len(answers) >= job.answers:
+        all_taken = offered == len(job.words) and not (offering or until_reset)
+        if len(answers) >= job.answers if job.answers else all_taken:
             lingered += 1
         elif silent >= job.patience:
             fault = watchdog_fault(job)
@@ -81,12 +86,12 @@ async def exchange(dut: Any, job: Job) -> Reply:
     width = chunks(len(dut.m_axis_tdata))
     octets = b"".join(word.to_bytes(4 * width, "little") for word, _, _ in answers)
     last, clocks = np.array([answer[1:] for answer in answers], np.int64).reshape(-1, 2).T
-    activity = [
-        sum(count for bits, count in seen.items() if bits >> bit & 1)
-        for bit in range(len(dut.activity) if monitored else 0)
-    ]
+    activity = np.zeros(len(dut.activity) if monitored else 0, np.int64)
+    for bits, count in seen.items():
+        packed = np.frombuffer(bits.to_bytes(4 * chunks(len(activity)), "little"), "<u4")
+        activity[unpack_bits(packed)[: len(activity)] != 0] += count
     words = Words(np.frombuffer(octets, "<u4").reshape(-1, width), last != 0)
-    return Reply(words, clocks, np.array(activity, np.int64), fault)
+    return Reply(words, clocks, activity, fault)
 
 
 async def _beat() -> None:
@@ -101,8 +106,9 @@ async def run_job(dut: Any) -> None:
     try:
         Clock(dut.clk, 10, "ns").start(start_high=False)
         cocotb.start_soon(_beat())
-        awake = await reset(dut)
-        reply = await exchange(dut, pickle.loads(Path("job").read_bytes()))
+        job = pickle.loads(Path("job").read_bytes())
+        awake = await reset(dut, job.early)
+        reply = await exchange(dut, job)
         Path("reply").write_bytes(pickle.dumps(replace(reply, awake_in_reset=awake)))
     except Exception:
         # cocotb's log is off, so nothing else would show the cause.

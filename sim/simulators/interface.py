@@ -22,6 +22,8 @@ class Job:
     The watchdog trips after `patience` clocks in which no word moves. The host leaves the share
     `idle` of its chances to send unused, and holds the output back in the share `stall` of clocks.
     `seed` decides which, and the noise at power-up. `vcd` needs a simulator built for waves.
+    An `early` host offers its first word in reset. With `reset_after`, it resets the chip so many
+    clocks after each word is taken. A job that wants no answers runs until all its words are taken.
     """
 
     words: Words
@@ -31,6 +33,8 @@ class Job:
     stall: float = 0.0
     seed: int = 0
     vcd: Path | None = None
+    early: bool = False
+    reset_after: int = 0
 
     @property
     def chances(self) -> tuple[int, int]:

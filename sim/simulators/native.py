@@ -60,7 +60,8 @@ class NativeSimulator:
     data: Mapping[str, str]
 
     def run(self, job: Job) -> Reply:
-        header = (len(job.words), job.answers, job.patience, *job.chances, job.seed % 2**64)
+        header = [len(job.words), job.answers, job.patience, *job.chances, job.seed % 2**64]
+        header += [job.early, job.reset_after]
         record = np.dtype(
             [("data", "u4", (chunks(self.ports.out_bits),)), ("last", "u4"), ("clock", "<i8")]
         )

@@ -1,0 +1,32 @@
+"""Checking what the data sheet says of the ports, where a plain run of vectors leaves them still."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.sim.jobs import Host
+from codonmesh.sim.mismatch import first_wrong_word
+from codonmesh.sim.register_check import register_fault, register_patience
+from codonmesh.sim.simulators.interface import Simulator
+
+# The shares of clocks in which the host idles, and stalls.
+_IDLE, _STALL = 0.25, 0.8
+
+
+def pin_fault(
+    host: Host, simulator: Simulator, ports: Ports, inputs: np.ndarray, cycles: int
+) -> str | None:
+    """What is wrong with the pins or registers, if anything is. No vector takes more `cycles`."""
+    requests, answers = host.driver.pin_check(inputs)
+    job = replace(host, idle=_IDLE, stall=_STALL).job(requests, len(answers), cycles, load=False)
+    if ports.axi_lite:
+        # The bus master's own check holds back the responses.
+        job = replace(job, early=True, stall=0, patience=register_patience(ports, job.patience))
+    reply = simulator.run(job)
+    if (word := first_wrong_word(reply, answers)) is None:
+        return None
+    if ports.axi_lite and (fault := register_fault(ports, reply)):
+        return fault
+    symptom = f"word {word} of the answer is wrong" if word < len(reply.words) else reply.fault
+    return f"the results agree, but not with pauses, other TLASTs and spare bits set: {symptom}"
