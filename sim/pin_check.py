@@ -1,4 +1,4 @@
-"""Checking what the data sheet says of the ports, where a plain run of vectors leaves them still."""
+"""Checking what the data sheet says of the pins that a plain run of vectors leaves still."""
 
 from dataclasses import replace
 

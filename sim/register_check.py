@@ -1,4 +1,4 @@
-"""The accesses by which the bus master checks all that the data sheet says of the AXI4-Lite port."""
+"""The accesses by which the bus master checks what the data sheet says of the AXI4-Lite port."""
 
 from dataclasses import dataclass, replace
 

@@ -128,7 +128,9 @@ class DirectInspection:
         first, stop = 0, len(self._inputs)
         while stop - first > 1:
             middle = (first + stop) // 2
-            first, stop = (first, middle) if self._rerun(exchange, first, middle) else (middle, stop)
+            first, stop = (
+                (first, middle) if self._rerun(exchange, first, middle) else (middle, stop)
+            )
         if alone := self._rerun(exchange, first, stop):
             return replace(alone, vector=first, replay_from=first)
         return replace(in_all, vector=len(self._inputs) - 1)

@@ -40,7 +40,7 @@ def clocks_to_read(design: DirectDesign) -> int:
 
 
 def with_probes(rtl: Rtl, design: DirectDesign, levels: list[int]) -> tuple[Rtl, list[int]]:
-    """The Verilog with a probe on as many of these `levels` as can have one, and which those are."""
+    """The Verilog with a probe on each of these `levels` that can have one, and those levels."""
     probed, bits = [], 0
     for number in levels:
         masks = operand_masks(design.levels[number]).values()

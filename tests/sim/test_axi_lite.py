@@ -1,6 +1,7 @@
 """`port="axi-lite"`: the registers, and every command on the Verilog that has them."""
 
 import re
+import shutil
 import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -56,6 +57,17 @@ def test_sim_checks_the_export_under_pauses(cli, export):
         ("<= wdata[31:0]", "<= ~wdata[31:0]", "in the RTL and"),
         ("read_refused <= !may_read", "read_refused <= 1", "hangs"),
         ("arready = !read_done && !rst", "arready = !read_done", "in reset"),
+        ("irq = interrupt && !rst", "irq = 0", "a clock later irq is 1"),
+        ("irq = interrupt && !rst", "irq = |(status[2:0] & irq_enable) && !rst", "a clock later"),
+        ("status[2:0] & irq_enable", "status[2:0] & irq_enable & 5", "IRQ_ENABLE takes 0x2"),
+        ("ID: rdata <= ", "ID: rdata <= 2 + ", "ID is"),
+        ("SIGNATURE: rdata <= ", "SIGNATURE: rdata <= 0 & ", "SIGNATURE is"),
+        ("&wstrb &&", "&wstrb[2:0] &&", "3 bytes"),
+        ("{awaddr[7:2],", "{1'b0, awaddr[6:2],", "a write at 0x8c"),
+        ("is_send && !in_valid", "is_send", "without CAN_SEND"),
+        ("core_rst = rst || resetting", "core_rst = rst", "RESET takes 0x1"),
+        ("awvalid && wvalid && !writing", "awvalid && !writing", "AXI4-Lite port fails"),
+        ("(read_done && !rready)", "1'b0", "AXI4-Lite port fails"),
     ],
 )
 def test_sim_notices_a_fault_in_the_registers(right, wrong, fault):
@@ -64,6 +76,17 @@ def test_sim_notices_a_fault_in_the_registers(right, wrong, fault):
         rtl, files={**rtl.files, REGISTERS: rtl.files[REGISTERS].replace(right, wrong)}
     )
     assert fault in simulate_design(built, INPUTS, rtl=broken, simulator="icarus").fault
+
+
+def test_both_checks_of_an_export_fail_if_irq_is_tied_low(cli, export, tmp_path):
+    folder = shutil.copytree(export.folder, tmp_path / "copy")
+    text = export.rtl.files[REGISTERS].replace("irq = interrupt && !rst", "irq = 0")
+    (folder / "rtl" / REGISTERS).write_text(text)
+    assert "irq is 1" in cli("sim", "--rtl", folder, "--simulator", "icarus", "--vectors", 1).out
+    command = re.search(r"^    (iverilog .*)", (folder / "DATASHEET.md").read_text(), re.M)[1]
+    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
+    assert done.returncode
+    assert "check of the registers" in done.stdout
 
 
 def test_the_price_counts_the_registers_as_synthesis_does():
