@@ -83,7 +83,7 @@ def check_rtl(
             most_cycles = budget.most_cycles(bits)
             brief = budget.brief_vectors(bits, seed) if vectors is None and only is None else None
         else:
-            data = load_inputs(inputs, network, features=driver.design.options.features, **csv)
+            data = load_inputs(inputs, network, features=driver.fixed_point, **csv)
             bits, most_cycles = data.vectors, network.cycles
         simulation = simulate_design(
             driver.design,

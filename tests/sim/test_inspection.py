@@ -45,7 +45,9 @@ def test_a_mesh_catches_a_flip_in_just_the_entries_that_it_counts(network):
     # The lowest bit of each entry, which changes a sum least.
     places = table_flips.image_bits(design)[:: design.chip.entry_bits].tolist()
     images = (table_flips.flipped_image(image, place) for place in places)
-    caught = sum(bool(simulate_design(design, inputs, image=each).fault) for each in images)
+    rtl = generate(design)
+    found = (simulate_design(design, inputs, rtl=rtl, image=each) for each in images)
+    caught = sum(bool(each.fault) for each in found)
     assert (caught, len(places)) == (coverage.read, coverage.entries)
     assert coverage == table_coverage(network, inputs)
     assert 0.2 < coverage.share < 0.9
