@@ -82,7 +82,8 @@ def test_both_checks_of_an_export_fail_if_irq_is_tied_low(cli, export, tmp_path)
     folder = shutil.copytree(export.folder, tmp_path / "copy")
     text = export.rtl.files[REGISTERS].replace("irq = interrupt && !rst", "irq = 0")
     (folder / "rtl" / REGISTERS).write_text(text)
-    assert "irq is 1" in cli("sim", "--rtl", folder, "--simulator", "icarus", "--vectors", 1).out
+    found = cli("sim", "--rtl", folder, "--simulator", "icarus", "--vectors", 1, status=1)
+    assert "irq is 1" in found.out
     command = re.search(r"^    (iverilog .*)", (folder / "DATASHEET.md").read_text(), re.M)[1]
     done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
     assert done.returncode

@@ -49,7 +49,8 @@ def test_a_mesh_catches_a_flip_in_just_the_entries_that_it_counts(network):
     found = (simulate_design(design, inputs, rtl=rtl, image=each) for each in images)
     caught = sum(bool(each.fault) for each in found)
     assert (caught, len(places)) == (coverage.read, coverage.entries)
-    assert coverage == table_coverage(network, inputs)
+    # With feedback, a late update may take too long to reach.
+    assert 0 <= table_coverage(network, inputs).read - coverage.read <= (network.cycles > 1)
     assert 0.2 < coverage.share < 0.9
 
 
@@ -85,11 +86,11 @@ def with_flip(export, name, bit):
 def test_a_flip_that_changes_no_class_fails_an_export(cli, tmp_path, simulator, options):
     export = export_verilog(classifier(), tmp_path, replace(CLASS, **options))
     with_flip(export, *table_flips.verilog_bits(export.rtl)[0])
-    found = cli("sim", "--rtl", tmp_path, "--simulator", simulator, "--json").json
+    found = cli("sim", "--rtl", tmp_path, "--simulator", simulator, "--json", status=1).json
     assert (found["mismatches"], found["first_mismatch"]["level"]) == (1, 0)
     assert "bit 0 of codon" in found["fault"]
     if simulator == "cxxrtl":
-        assert "bit 0 of codon" in cli(*found["replay"].split()[1:]).out
+        assert "bit 0 of codon" in cli(*found["replay"].split()[1:], status=1).out
 
 
 @pytest.mark.parametrize("port", ["stream", "axi-lite"])
