@@ -109,7 +109,9 @@ def compare(name, pdk, cases):
     with_liberty, rows, errors = technology(name, path), [], []
     for title, network, hardware in cases:
         with TemporaryDirectory() as folder:
-            exported = export_verilog(network, folder, hardware, tech=name)
+            exported = export_verilog(
+                network, folder, hardware, tech=name, allow_accuracy_loss=True
+            )
             cells, in_macros = netlist_mm2(Path(folder), exported.rtl.top, library, macros)
         area, total = exported.price, cells + in_macros
         other = area.in_technology(with_liberty)
