@@ -1,10 +1,10 @@
 from .floorplan.options import ChipOptions as ChipOptions
 from .flow.area import price as price
-from .flow.budget_sweep import explore_budgets as explore_budgets
 from .flow.check import check_rtl as check_rtl
-from .flow.explore import explore as explore
+from .flow.exploring.budget_sweep import explore_budgets as explore_budgets
+from .flow.exploring.explore import explore as explore
+from .flow.exploring.goal import Goal as Goal
 from .flow.fpga import build_for_fpga as build_for_fpga
-from .flow.goal import Goal as Goal
 from .flow.predict import predict as predict
 from .flow.run import run_flow as run_flow
 from .flow.train import train as train

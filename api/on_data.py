@@ -8,7 +8,7 @@ from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, network_of
 from codonmesh.model import evaluate as evaluator
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.support.arguments import checked_arguments
 
 if TYPE_CHECKING:
     from codonmesh.sim.simulation import Simulation

@@ -19,7 +19,7 @@ from sklearn import datasets
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import technology
 from codonmesh.flow.console import print_table
-from codonmesh.flow.results import CachedResult
+from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.flow.train import train
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.asic.handoff import LIBRARY, NETLIST, PLACES, SCRIPT

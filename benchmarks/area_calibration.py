@@ -25,7 +25,7 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import recall_by
 from codonmesh.flow.area import technology, workload_of
 from codonmesh.flow.console import print_table
-from codonmesh.flow.results import CachedResult
+from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.flow.train import train
 from codonmesh.hdl.asic.memories import stand_ins, with_macros
 from codonmesh.hdl.common.axis import Ports

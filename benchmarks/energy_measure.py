@@ -16,11 +16,11 @@ import numpy as np
 from codonmesh.flow.area import price
 from codonmesh.flow.console import print_table
 from codonmesh.flow.data import load_inputs
-from codonmesh.flow.results import CachedResult
+from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.asic.handoff import LIBRARY
 from codonmesh.hdl.tools.liberty import read_cells, read_liberty
-from codonmesh.model.words import figure
+from codonmesh.model.support.words import figure
 from codonmesh.sim.simulators.cache import CacheEntry
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
 
-from codonmesh.flow.executors import executor
+from codonmesh.flow.exploring.executors import executor
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.mesh.protocol import ACTIVITY

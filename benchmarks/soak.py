@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.flow.executors import executor
+from codonmesh.flow.exploring.executors import executor
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from trials import large_trial, small_trial

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from codonmesh.flow.console import print_table
 from codonmesh.flow.data import load_dataset, load_inputs
-from codonmesh.model.encoder import fit_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network

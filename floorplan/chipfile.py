@@ -12,10 +12,10 @@ from codonmesh.floorplan.design import Design, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import EDGE, ChipOptions
 from codonmesh.floorplan.placement import HOST, Placement
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
+from codonmesh.model.support import limits
 
 NAME = "chip.json"
 FORMAT = 2

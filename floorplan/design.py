@@ -21,7 +21,7 @@ from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Level, Network, signed_bits
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

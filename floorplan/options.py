@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
+from codonmesh.model.encoding.formats import Features, as_features
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features, as_features
-from codonmesh.model.limits import Limit, as_list, whole_number
+from codonmesh.model.support.limits import Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
 PORTS = ("stream", "axi-lite", "plain")

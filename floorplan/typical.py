@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from codonmesh.floorplan.cost.logic import calibration
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, signed_bits
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.shape import Shape
+from codonmesh.model.support.limits import Limit
 
 CNS = Limit("the number of CNs", 10**12)
 REDUNDANCY = Limit("the redundancy", 1 << 16)

@@ -12,7 +12,7 @@ from codonmesh.model.evaluate import as_bits, updates
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.shape import BITS, Shape
 from codonmesh.model.sharing import whole_groups
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 PROBES = 256
 # Energy depends on which vector follows which, so a sample is made of runs of this many.

@@ -15,12 +15,12 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.sources import Source, network_of
-from codonmesh.model.arguments import check_keywords
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
+from codonmesh.model.support.arguments import check_keywords
+from codonmesh.model.support.limits import Limit
 
 if TYPE_CHECKING:
     from codonmesh.flow.data import Data

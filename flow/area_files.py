@@ -12,8 +12,8 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 
 if TYPE_CHECKING:
-    from codonmesh.flow.budget_sweep import BudgetSweep
-    from codonmesh.flow.explore import Exploration
+    from codonmesh.flow.exploring.budget_sweep import BudgetSweep
+    from codonmesh.flow.exploring.explore import Exploration
 
 AREA_MARK = b"technology,design,part,mm2,adds_to_die"
 BUDGETS_MARK = b"lut_budget,luts,tables,"
@@ -37,8 +37,8 @@ def save_area(
 ) -> None:
     """Plot the first of `areas`, and tabulate the parts of all."""
     if plot is not None:
-        from codonmesh.flow.area_plots import area_figure
         from codonmesh.flow.figures import save_figure
+        from codonmesh.flow.plots.area import area_figure
 
         save_figure(area_figure(areas[0]), plot)
     if table is not None:
@@ -49,8 +49,8 @@ def save_exploration(
     found: "Exploration", plot: PathLike | None = None, table: PathLike | None = None
 ) -> None:
     if plot is not None:
-        from codonmesh.flow.area_plots import exploration_figure
         from codonmesh.flow.figures import save_figure
+        from codonmesh.flow.plots.area import exploration_figure
 
         save_figure(exploration_figure(found), plot)
     if table is not None:
@@ -61,8 +61,8 @@ def save_budget_sweep(
     found: "BudgetSweep", plot: PathLike | None = None, table: PathLike | None = None
 ) -> None:
     if plot is not None:
-        from codonmesh.flow.budget_plot import budget_figure
         from codonmesh.flow.figures import save_figure
+        from codonmesh.flow.plots.budgets import budget_figure
 
         save_figure(budget_figure(found), plot)
     if table is not None:

@@ -6,17 +6,17 @@ from typing import Any
 
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.data import Data, load_inputs
-from codonmesh.flow.executors import cores, executor
+from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.sources import Source, design_to_build, network_of
 from codonmesh.hdl.common.axi_lite import promised_signature
-from codonmesh.model.arguments import check_keywords, checked_arguments
-from codonmesh.model.arrays import npz_mark
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
 from codonmesh.model.netfile import network_bytes
 from codonmesh.model.shape import Shape
+from codonmesh.model.support.arguments import check_keywords, checked_arguments
+from codonmesh.model.support.arrays import npz_mark
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.export import DATASHEET, needed_stand_ins, read_export

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from codonmesh.model import progress
-from codonmesh.model.words import aligned
+from codonmesh.model.support.words import aligned
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 

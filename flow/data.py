@@ -25,15 +25,15 @@ from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.scale import check_categories, check_scale
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.dataset import Dataset, class_indices, from_arrays
-from codonmesh.model.encoder import read_encoder
+from codonmesh.model.encoding.encoder import read_encoder
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
-from codonmesh.model.formats import Features
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
-from codonmesh.model.words import counted, listed
+from codonmesh.model.support.limits import Limit
+from codonmesh.model.support.words import counted, listed
 
 # A path, `DIGITS`, a `Dataset`, an array or a data frame; or a pair of such rows and their labels.
 Data = PathLike | Dataset | ArrayLike | tuple[Any, ArrayLike]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from codonmesh.floorplan import chipfile
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.formats import Features
 from codonmesh.model.network import Network
 
 

@@ -20,10 +20,10 @@ from codonmesh.hdl.tools.ecp5 import (
 )
 from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_cells, count_luts, luts_in, xilinx_cells
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.errors import InputError
-from codonmesh.model.rounding import check_rounding
-from codonmesh.model.words import Facts, counted
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.words import Facts, counted
 
 FAMILIES = ("ecp5", "xilinx")
 

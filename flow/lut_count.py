@@ -5,10 +5,10 @@ from importlib.metadata import version
 from codonmesh.floorplan.cost.direct_luts import estimate_luts
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.results import CachedResult
+from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_luts
-from codonmesh.model.formats import Features
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.network import Network
 
 

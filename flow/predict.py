@@ -11,19 +11,19 @@ import numpy as np
 
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.predictions_csv import write_predictions
-from codonmesh.model.arguments import checked_arguments
-from codonmesh.model.arrays import npz_mark
 from codonmesh.model.data.inputs import Inputs, digest
 from codonmesh.model.data.scores import Scores, score
-from codonmesh.model.encoder import read_classes
+from codonmesh.model.encoding.encoder import read_classes
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, check_writable
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.formats import Features
 from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
-from codonmesh.model.words import Facts, counted, listed
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.arrays import npz_mark
+from codonmesh.model.support.words import Facts, counted, listed
 
 _LISTED_CLASSES = 10
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")

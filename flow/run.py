@@ -18,12 +18,12 @@ from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.flow.wording import energy_words, speed_facts
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.folders import check_folder
-from codonmesh.model.rounding import check_rounding
-from codonmesh.model.words import Facts, figure
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.folders import check_folder
+from codonmesh.model.support.words import Facts, figure
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.export import NETWORK, REPORT

@@ -18,11 +18,11 @@ from codonmesh.model.data.leaks import telling_columns
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import Scores, score
 from codonmesh.model.dataset import Dataset, label_text
-from codonmesh.model.encoder import read_classes
+from codonmesh.model.encoding.encoder import read_classes
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import fixed_point
-from codonmesh.model.formats import Features
 from codonmesh.model.network import Network
 from codonmesh.model.training.fit import Fit, training_classes
 from codonmesh.model.training.recipe import Recipe

@@ -7,7 +7,7 @@ from typing import Any
 
 from codonmesh.model.data.leaks import Leak
 from codonmesh.model.data.scores import Scores
-from codonmesh.model.words import counted, listed
+from codonmesh.model.support.words import counted, listed
 
 # With fewer groups or stretches than this, their spread says little.
 _FEW_UNITS = 8

@@ -11,25 +11,25 @@ from codonmesh.flow.data import Data
 from codonmesh.flow.readers.options import READ_KEYWORDS
 from codonmesh.flow.split import split_data
 from codonmesh.flow.split_notes import SplitNotes
-from codonmesh.model.arguments import check_keywords, checked_arguments
-from codonmesh.model.arrays import read_npy
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import SCORE_KEYS, Scores
 from codonmesh.model.dataset import as_array
+from codonmesh.model.encoding.formats import Features, features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.formats import Features, features_words
 from codonmesh.model.memory import store
+from codonmesh.model.memory.shared_taps import store_shared_if_as_good
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
-from codonmesh.model.shared_memory import store_shared_if_as_good
+from codonmesh.model.support.arguments import check_keywords, checked_arguments
+from codonmesh.model.support.arrays import read_npy
+from codonmesh.model.support.words import Facts, counted, listed
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
-from codonmesh.model.words import Facts, counted, listed
 
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
 _SPLIT_OPTIONS = ("test", "holdout", "split", "task")

@@ -15,9 +15,9 @@ from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import synthesized, workload_of
-from codonmesh.flow.executors import executor
-from codonmesh.flow.explore import Exploration
-from codonmesh.flow.results import CachedResult
+from codonmesh.flow.exploring.executors import executor
+from codonmesh.flow.exploring.explore import Exploration
+from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.netfile import network_bytes

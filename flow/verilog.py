@@ -16,11 +16,11 @@ from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.files import PathLike
-from codonmesh.model.rounding import check_rounding
 from codonmesh.model.shape import Shape
-from codonmesh.model.words import Facts, counted
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.words import Facts, counted
 from codonmesh.sim.c_driver import header_name
 from codonmesh.sim.export import DATASHEET
 from codonmesh.sim.export_folder import ExportFolder

@@ -5,7 +5,7 @@ import math
 from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
 from codonmesh.floorplan.cost.defects import Yield
 from codonmesh.floorplan.cost.price import Price
-from codonmesh.model.words import counted, figure
+from codonmesh.model.support.words import counted, figure
 
 BY_FORMULA = "RAM by a formula, not from real macros"
 

@@ -9,7 +9,7 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import describe_encoding
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def testbench_commands(top: str, has_macros: bool = False) -> tuple[str, str]:

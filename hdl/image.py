@@ -23,8 +23,8 @@ from codonmesh.hdl.mesh.protocol import (
     signature,
 )
 from codonmesh.model import progress
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level
+from codonmesh.model.support.limits import Limit
 
 IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
 

@@ -6,25 +6,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.faults import CONNECTION_FAULTS, Fault, damage
 from codonmesh.model.fields import deal_taps
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
 from codonmesh.model.memory import PATTERN_BITS, balanced_codes, shape_network, shape_patterns
-from codonmesh.model.network import Network
-from codonmesh.model.noise import check_noise, corrupt
-from codonmesh.model.programming.methods import (
+from codonmesh.model.memory.programming.methods import (
     check_method,
     most_vectors,
     nominal_seconds,
     program_level,
 )
+from codonmesh.model.network import Network
+from codonmesh.model.noise import check_noise, corrupt
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.shape import Shape
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 from codonmesh.model.theory.compression import capacity_bound, graded_capacity
-from codonmesh.model.words import counted
 
 TRIALS = limits.Limit("the number of trials", 100_000, least=2)
 # Def 15 cannot judge a recurrent memory, which would pass it by copying its input.

@@ -11,10 +11,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from codonmesh.model.dataset import Dataset, label_text, text_array
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
-from codonmesh.model.formats import Features
 from codonmesh.model.netfile import save_network
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection

@@ -9,11 +9,11 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.data.pictures import are_pictures, pixel_columns
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 # Pictures are warped in single precision.
 _BRIGHTEST = 1e38

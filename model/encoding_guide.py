@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from codonmesh.model.data.reading import DATE, Reading
-from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.encoding.formats import Format, parse_format
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.formats import Format, parse_format
 from codonmesh.model.network import Network
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def encoding_description(

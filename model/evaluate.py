@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model import progress
-from codonmesh.model.arrays import write_npz
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Level, Network
-from codonmesh.model.words import counted
+from codonmesh.model.support.arrays import write_npz
+from codonmesh.model.support.words import counted
 
 RESULT_KIND = "result"
 _BATCH_VECTORS = 4096

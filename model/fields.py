@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 # Far too small to reorder distances that differ, so it only settles ties, the same way everywhere.
 _TIE_BREAK = np.array([1.0e-6, 0.618e-6])

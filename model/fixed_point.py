@@ -12,12 +12,12 @@ import numpy as np
 
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
+from codonmesh.model.encoding.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
+from codonmesh.model.encoding.formats import OTHERS, Features, Format, as_features, by_column
+from codonmesh.model.encoding.grid import QUANTILES, Grid, choose_grid, code_of, format_grid
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import OTHERS, Features, Format, as_features, by_column
-from codonmesh.model.grid import QUANTILES, Grid, choose_grid, code_of, format_grid
 from codonmesh.model.network import Network
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 _BLOCK_VALUES = 1 << 18
 

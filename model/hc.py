@@ -10,11 +10,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import addresses, as_bits, as_state
 from codonmesh.model.network import Level
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 PROGRAMMED_ENTRIES = limits.Limit("the number of table entries to program", 1 << 28)
 _BATCH_VECTORS = 8192

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
+from codonmesh.model.support import limits
 
 HOPS = limits.Limit("the distance across a placement", 1 << 22, least=0)
 _BLOCK_DISTANCES = 1 << 22

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 from codonmesh.model.theory.ranges import within
 
 PITCH_1988_UM = 2.0

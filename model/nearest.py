@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _BLOCK_PAIRS = 1 << 22
 

@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
-from codonmesh.model import limits
-from codonmesh.model.arguments import checked_arguments
-from codonmesh.model.arrays import npz_bytes, npz_mark, read_npz
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.network import Level, Network
+from codonmesh.model.support import limits
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.arrays import npz_bytes, npz_mark, read_npz
 
 FORMAT = 1
 _KIND = "network"

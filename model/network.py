@@ -12,9 +12,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 
 def signed_bits(low: int, high: int) -> int:

@@ -15,7 +15,7 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import addresses, as_bits, as_state
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _BLOCK_ENTRIES = 1 << 17
 # Trial steps start at the one that would clip nothing, and fall by this ratio so many times.

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.fields import nearest_fields, random_fields, spread_positions
+from codonmesh.model.support import limits
 
 METHODS = ("aoa", "nearest", "random")
 # Lengths are shares of the image's side. These are ℓ = 3 and β = 0.016 on an 8×8 image.

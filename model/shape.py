@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.sharing import check_share, whole_groups
+from codonmesh.model.support import limits
 
 BITS = limits.Limit("the number of bits per entry", 16)
 # The most cycles that a recall may take.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 # The most that share unless the user asks.
 USUAL_SHARE = 16

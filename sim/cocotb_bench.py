@@ -11,7 +11,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.hdl.common.words import Words
 from codonmesh.model.evaluate import Result, as_bits, evaluate
 from codonmesh.model.network import Network
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 from codonmesh.sim.compare import first_difference, load_fault
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host

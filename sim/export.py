@@ -24,9 +24,9 @@ from codonmesh.model.encoding_guide import described_fixed_point, encoding_descr
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.folders import edited_files
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
+from codonmesh.model.support.folders import edited_files
 from codonmesh.sim.c_driver import driver_files
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.fusesoc import core_file

@@ -29,7 +29,10 @@ from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.files import PathLike
-from codonmesh.model.folders import (
+from codonmesh.model.netfile import save_network
+from codonmesh.model.network import Network
+from codonmesh.model.shape import Shape
+from codonmesh.model.support.folders import (
     changed_files,
     check_folder,
     edited_files,
@@ -38,9 +41,6 @@ from codonmesh.model.folders import (
     write_folder,
     written_files,
 )
-from codonmesh.model.netfile import save_network
-from codonmesh.model.network import Network
-from codonmesh.model.shape import Shape
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.export import (

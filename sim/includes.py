@@ -13,7 +13,7 @@ from pathlib import Path
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 from codonmesh.sim.simulators.messages import MISSING
 
 Models = PathLike | Sequence[PathLike]

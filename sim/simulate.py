@@ -15,13 +15,13 @@ from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl, generate
-from codonmesh.model.arguments import checked_arguments
-from codonmesh.model.arrays import read_npy
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.limits import CYCLES
 from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.arrays import read_npy
+from codonmesh.model.support.limits import CYCLES
 from codonmesh.sim.compare import AWAKE_IN_RESET, compare, traffic_fault
 from codonmesh.sim.diagnosis import diagnose
 from codonmesh.sim.driver import Driver, driver_for

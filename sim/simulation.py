@@ -10,7 +10,7 @@ from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.asic.handoff import STAND_INS
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 from codonmesh.sim.compare import Comparison
 from codonmesh.sim.coverage import Coverage
 from codonmesh.sim.driver import Driver

@@ -7,11 +7,11 @@ import numpy as np
 
 from codonmesh.model.evaluate import addresses, updates
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.limits import Limit
 from codonmesh.model.memory import shape_patterns
 from codonmesh.model.network import Network
 from codonmesh.model.noise import corrupt
 from codonmesh.model.shape import Shape
+from codonmesh.model.support.limits import Limit
 
 PROBE_NOISE = 0.1
 VECTORS = Limit("the number of vectors", 1 << 20)

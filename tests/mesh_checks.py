@@ -32,10 +32,10 @@ from codonmesh.hdl.mesh.protocol import (
     Target,
     signature,
 )
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network
+from codonmesh.model.support import limits
 from codonmesh.sim.compare import compare
 from codonmesh.sim.diagnosis import first_wrong_update
 from codonmesh.sim.driver import driver_for

@@ -11,7 +11,7 @@ from numbers import Real
 import numpy as np
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 DEFAULT_DEFECTS = 0.5
 SPARES = Limit("the number of spare PNs", 1 << 16, least=0)

@@ -17,7 +17,7 @@ from codonmesh.floorplan.direct.counters import Counter
 from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.direct.winners import PoolPlan
-from codonmesh.model.encoder import BitRule
+from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.fixed_point import FixedPoint
 
 # Tables are looked at up to this many bits, which then stand for the rest.

@@ -7,7 +7,7 @@ from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.direct.winners import PoolPlan
-from codonmesh.model.encoder import BitRule
+from codonmesh.model.encoding.encoder import BitRule
 
 
 def estimate_luts(design: DirectDesign) -> int:

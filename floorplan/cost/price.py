@@ -26,10 +26,10 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.words import counted, figure
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted, figure
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.crossover import Family

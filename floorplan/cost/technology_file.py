@@ -24,7 +24,7 @@ from codonmesh.floorplan.cost.technology import (
 )
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 FILE_BYTES = Limit("the size in bytes", 1 << 20, least=0)
 MACROS = Limit("the number of macros", 256, least=0)

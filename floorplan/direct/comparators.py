@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codonmesh.floorplan.direct.counters import LUT_INPUTS
-from codonmesh.model.encoder import BitRule
+from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.fixed_point import FixedPoint
 
 

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from codonmesh.model.fields import deal_taps
 from codonmesh.model.memory import shape_patterns
+from codonmesh.model.memory.programming.least_squares import least_squares_level
 from codonmesh.model.network import Level
-from codonmesh.model.programming.least_squares import least_squares_level
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.shape import Shape
 

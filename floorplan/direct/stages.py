@@ -15,13 +15,13 @@ from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.trim import needed_bits, read_taps, trimmed_levels
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.model.encoder import BitRule
+from codonmesh.model.encoding.encoder import BitRule
+from codonmesh.model.encoding.formats import features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
-from codonmesh.model.formats import features_words
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Level, Network, signed_bits
-from codonmesh.model.words import counted
+from codonmesh.model.support.limits import Limit
+from codonmesh.model.support.words import counted
 
 TAPS = Limit("the number of taps", 1 << 19)
 TABLE_BITS = Limit("the number of table bits", 1 << 24)

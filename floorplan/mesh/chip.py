@@ -5,9 +5,9 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any
 
 from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 WORD = 32
 MESH_SIDE = limits.Limit("a side of the mesh", 128)

@@ -12,7 +12,7 @@ from codonmesh.flow.figures import COLOURS, figure
 from codonmesh.model.aoa.adapt import Adapted
 from codonmesh.model.aoa.graph import Graph
 from codonmesh.model.aoa.structure import roles
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _MOST_DRAWN_VERTICES = 40
 _MOST_DRAWN_ARCS = 300

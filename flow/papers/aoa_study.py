@@ -16,11 +16,11 @@ from codonmesh.model.aoa.pruning import from_network, prune, rank_cns
 from codonmesh.model.aoa.rules import Rule
 from codonmesh.model.aoa.structure import inhibitory_graph, roles
 from codonmesh.model.aoa.zones import Zones, like_valued_zones
-from codonmesh.model.arrays import read_npz
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import check_network_path, network_from_arrays, save_network
 from codonmesh.model.network import Network
+from codonmesh.model.support.arrays import read_npz
 
 if TYPE_CHECKING:
     from codonmesh.flow.data import Data

@@ -9,8 +9,8 @@ from codonmesh.flow.papers import hammerstrom_printed as printed
 from codonmesh.model import metal, progress
 from codonmesh.model.capacity import cn_capacity, simulate_cn
 from codonmesh.model.memory import RECALL_CYCLES
+from codonmesh.model.memory.programming.methods import program_level
 from codonmesh.model.network import Network
-from codonmesh.model.programming.methods import program_level
 from codonmesh.model.recall import Recall, measure_recall
 from codonmesh.model.shape import Shape
 from codonmesh.model.theory.compression import capacity_bound

@@ -12,7 +12,7 @@ from codonmesh.model.aoa.graph import Graph, make_graph
 from codonmesh.model.aoa.indices import analyse
 from codonmesh.model.aoa.rules import Rule
 from codonmesh.model.aoa.structure import inhibitory_graph, is_assembly, roles
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 RULES = ("paper", "relative")
 GRAPHS = Limit("the number of graphs", 10_000)

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from codonmesh.flow.readers.opening import damaged, library
-from codonmesh.model import limits
-from codonmesh.model.arrays import read_npy, read_npz
 from codonmesh.model.dataset import Dataset, as_array, from_arrays, label_text
 from codonmesh.model.errors import InputError, naming
-from codonmesh.model.words import listed
+from codonmesh.model.support import limits
+from codonmesh.model.support.arrays import read_npy, read_npz
+from codonmesh.model.support.words import listed
 
 # For each key, a function that reads its array.
 Arrays = Mapping[str, Callable[[], np.ndarray]]

@@ -20,7 +20,7 @@ from codonmesh.flow.readers.typed import frame_columns, is_frame, parquet_column
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError, naming
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 # Hidden files, locks, what Spark and desktops leave, and notes.
 _NOT_DATA = re.compile(

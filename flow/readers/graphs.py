@@ -18,7 +18,7 @@ from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.model.aoa.graph import ARCS, VERTICES, Graph, as_weights, make_graph
 from codonmesh.model.dataset import class_indices, class_names, text_array
 from codonmesh.model.errors import InputError, naming
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _MARKET_MARK = b"%%matrixmarket"
 # Each kind's name, NetworkX's reader, and its keywords.

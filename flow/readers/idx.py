@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from codonmesh.model import limits
 from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.errors import InputError, naming
+from codonmesh.model.support import limits
 
 _TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _GZIP_MARK = b"\x1f\x8b"

@@ -12,9 +12,9 @@ from codonmesh.flow.readers import cells
 from codonmesh.flow.readers.columns import column_kind, fits_kind
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import SAMPLE_ROWS, Chunk, Table
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 # A row's line number in the file, and its cells.
 Record = tuple[int, list[str]]

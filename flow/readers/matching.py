@@ -13,7 +13,7 @@ from codonmesh.model.data.identifiers import is_identifier, is_identifier_name
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted, listed
+from codonmesh.model.support.words import counted, listed
 
 LABEL_NAMES = ("label", "class", "target")
 _NEARLY_ALL = 0.95

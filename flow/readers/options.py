@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from codonmesh.model.arguments import check_keywords
 from codonmesh.model.errors import InputError
+from codonmesh.model.support.arguments import check_keywords
 
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = ("day-first", "month-first", "year-first")

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from codonmesh.flow.readers.opening import damaged
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.errors import InputError, naming
+from codonmesh.model.support import limits
 
 # Pillow reads many more, some of them by running other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from codonmesh.flow.readers import cells
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import listed
 
 CELLS = limits.Limit("the number of cells", 1 << 28, least=0)
 SAMPLE_ROWS = 1000

@@ -17,9 +17,9 @@ from codonmesh.flow.readers.cells import decimal_mark, tidy
 from codonmesh.flow.readers.opening import damaged, library
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import CELLS, SAMPLE_ROWS, Cells, Chunk, Table
-from codonmesh.model import limits
 from codonmesh.model.dataset import label_text
 from codonmesh.model.errors import InputError
+from codonmesh.model.support import limits
 
 _SAMPLE_CELLS = 100_000
 _NEXT_VALUE = re.compile(r"(?:\s|(?:#|//).*)*+(?=.)")

@@ -12,7 +12,7 @@ from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.table import CELLS
 from codonmesh.model.dataset import label_text
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 
 @dataclass(frozen=True)

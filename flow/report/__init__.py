@@ -20,16 +20,17 @@ from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, PAPER_TECHNO
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
-from codonmesh.flow import area_plots, figures, wording
+from codonmesh.flow import figures, wording
 from codonmesh.flow.area import Tech, price
-from codonmesh.flow.explore import Exploration, refined, sweep
-from codonmesh.flow.goal import Goal
+from codonmesh.flow.exploring.explore import Exploration, refined, sweep
+from codonmesh.flow.exploring.goal import Goal
+from codonmesh.flow.exploring.spectrum import spectrum
+from codonmesh.flow.plots import area as area_plots
 from codonmesh.flow.report import drawings
-from codonmesh.flow.spectrum import spectrum
 from codonmesh.model.data.scores import Scores
-from codonmesh.model.encoder import read_classes
+from codonmesh.model.encoding.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
-from codonmesh.model.words import counted, figure
+from codonmesh.model.support.words import counted, figure
 
 if TYPE_CHECKING:
     from codonmesh.sim.simulation import Simulation

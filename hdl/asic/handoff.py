@@ -15,8 +15,8 @@ from codonmesh.hdl.mesh.instances import instance_paths
 from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.limits import Limit
-from codonmesh.model.words import figure
+from codonmesh.model.support.limits import Limit
+from codonmesh.model.support.words import figure
 
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from codonmesh.hdl.common.heading import made_by
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def render(package: str, name: str, /, **values: Any) -> str:

@@ -7,7 +7,7 @@ from codonmesh.floorplan.direct.adders import AdderPlan, Batch
 from codonmesh.floorplan.direct.clocking import Clocking
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Sliceable, cat, split
 from codonmesh.hdl.direct.stages import Part, Stages
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _ZERO = Constant(0, 1)
 

@@ -7,7 +7,7 @@ from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.direct.nets import Bits, Constant
 from codonmesh.hdl.direct.stages import Part, Stages, grouped
-from codonmesh.model.encoder import BitRule
+from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.fixed_point import FixedPoint
 
 ENCODER = module_name("encoder")

@@ -10,7 +10,7 @@ from codonmesh.hdl.direct.adder import adder_module, offset_port
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Sliceable, cat, mux, split
 from codonmesh.hdl.direct.stages import Part, Stages
 from codonmesh.hdl.direct.table import constant_of
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 class Pool:

@@ -8,7 +8,7 @@ from amaranth.hdl import ShapeLike, signed
 from amaranth.lib import data
 
 from codonmesh.floorplan.mesh.chip import SIDES, WORD, Chip, address_bits
-from codonmesh.model import limits
+from codonmesh.model.support import limits
 
 # Amaranth's enums are Python's with a width, but they have no type annotations.
 if TYPE_CHECKING:

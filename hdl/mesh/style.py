@@ -20,7 +20,7 @@ from codonmesh.hdl.image import addressed, command
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 TAPS = Limit("the number of taps on a mesh", 1 << 27)
 # No tile comes near being this small.

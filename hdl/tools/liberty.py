@@ -16,7 +16,7 @@ from codonmesh.floorplan.cost.technology import DEFAULT_TIME_UNIT, TIME_UNITS, C
 from codonmesh.hdl.tools.cells import Cell, Group
 from codonmesh.hdl.tools.gate_choice import choose_clock_gate
 from codonmesh.model.errors import InputError, naming
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 LIBERTY_BYTES = Limit("the unpacked size in bytes", 1 << 29, least=0)
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"[^"]*"', re.S)

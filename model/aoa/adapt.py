@@ -14,7 +14,7 @@ from codonmesh.model.aoa.indices import Indices, analyse, entropy_index
 from codonmesh.model.aoa.rules import Contest, Rule, Stepper
 from codonmesh.model.aoa.zones import FIXED, Zones, zone_numbers
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 DEFAULT_STEPS = 1000
 STEPS = Limit("the number of steps", 1_000_000, least=0)

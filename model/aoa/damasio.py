@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from codonmesh.model.aoa.assembly import assembly_graph
 from codonmesh.model.aoa.graph import Graph, Matrix, as_patterns, as_weights, make_graph
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def damasio_graph(

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 VERTICES = Limit("the number of vertices", 1 << 22)
 ARCS = Limit("the number of arcs", 1 << 25, least=0)

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from codonmesh.model.aoa.graph import VERTICES, Graph, Matrix, make_graph
-from codonmesh.model.arrays import npz_mark, read_npz, write_npz
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike, check_replaceable
+from codonmesh.model.support.arrays import npz_mark, read_npz, write_npz
 
 _KIND = "graph"
 _PARTS = ("shape", "rows", "columns", "weights")

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from codonmesh.model.aoa.entropy import Equivocation, Objectives, equivocation, objectives
 from codonmesh.model.aoa.graph import as_members
 from codonmesh.model.evaluate import as_bits, updates
-from codonmesh.model.limits import Limit
 from codonmesh.model.network import Network
+from codonmesh.model.support.limits import Limit
 
 SAMPLED_BITS = Limit("the number of bits to sample", 1 << 30)
 

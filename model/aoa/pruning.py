@@ -14,7 +14,7 @@ from codonmesh.model.aoa.wiring import NEURONS_KEY
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.network import Level, Network
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def from_network(network: Network, inputs: ArrayLike | None = None) -> Graph:

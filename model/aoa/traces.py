@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model.aoa.entropy import entropy, joint, symbols
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 _REPEATS = 3
 

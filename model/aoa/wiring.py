@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.aoa.damasio import neuron_levels
 from codonmesh.model.aoa.graph import Graph, as_numbering
 from codonmesh.model.errors import InputError
@@ -14,7 +13,8 @@ from codonmesh.model.fields import deal_taps
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 NEURONS_KEY = "aoa_neurons"
 REDUNDANCY = limits.Limit("the redundancy", 1 << 10)

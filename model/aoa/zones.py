@@ -6,7 +6,7 @@ from scipy import sparse
 from codonmesh.model.aoa.graph import Graph, Matrix, as_numbering
 from codonmesh.model.aoa.indices import analyse
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 KINDS = ("row", "bc", "block", "like")
 GROUPS = Limit("the number of groups", 1 << 20)

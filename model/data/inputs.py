@@ -8,10 +8,10 @@ import numpy as np
 
 from codonmesh.model.data.scores import Scores, score
 from codonmesh.model.dataset import Dataset, class_indices, text_array
-from codonmesh.model.encoder import Encoder
+from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.evaluate import Result
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

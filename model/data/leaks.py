@@ -12,7 +12,7 @@ from codonmesh.model.data.likeness import are_neighbours_alike, standardised
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.dataset import Dataset, class_codes
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 _FEWEST_GROUPS, _MOST_ROWS_EACH = 20, 100
 # Tables that are typed by hand are shorter, and often in order.

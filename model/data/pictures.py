@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError
+from codonmesh.model.support import limits
 
 _MOST_CHANNELS = 4
 _SAMPLE_VALUES = 1 << 22

@@ -8,7 +8,7 @@ from codonmesh.model.data.pictures import sample_rows
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 _PLAINLY = 5
 _FARTHEST_DAY = 1e6

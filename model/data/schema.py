@@ -8,7 +8,7 @@ import numpy as np
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import read_classes, read_encoder
+from codonmesh.model.encoding.encoder import read_classes, read_encoder
 from codonmesh.model.network import Network
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.model.dataset import class_indices, class_names, text_array
-from codonmesh.model.words import counted, listed
+from codonmesh.model.support.words import counted, listed
 
 # The one-sided 5% point of a normal distribution.
 _BEYOND_CHANCE = 1.645

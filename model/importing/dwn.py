@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
-from codonmesh.model.arguments import checked_arguments
-from codonmesh.model.encoder import BitRule, Encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.importing.encoding import (
     encoder_of_numbers,
@@ -18,7 +16,9 @@ from codonmesh.model.importing.encoding import (
     value_beyond,
 )
 from codonmesh.model.network import Level, Network
-from codonmesh.model.words import counted, listed
+from codonmesh.model.support import limits
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.words import counted, listed
 
 _TABLES, _FIXED, _LEARNED = "luts", "mapping", "mapping.weights"
 # A layer with learned wiring has this too. It looks like wiring, but only counts upward.

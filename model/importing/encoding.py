@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from codonmesh.model.dataset import label_text
-from codonmesh.model.encoder import Encoder
+from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 
 def single_precision_cuts(thresholds: np.ndarray) -> np.ndarray:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from codonmesh.model import limits
-from codonmesh.model.encoder import BitRule, Encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.importing.encoding import encoder_of_numbers, value_beyond
 from codonmesh.model.importing.estimators import Ensemble
+from codonmesh.model.support import limits
 
 _LEAST_CUT = -1e300
 

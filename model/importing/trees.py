@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.model import limits, progress
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model import progress
 from codonmesh.model.errors import naming
 from codonmesh.model.importing.agreement import check_agreement
 from codonmesh.model.importing.estimators import Ensemble, read_ensemble
@@ -15,6 +14,8 @@ from codonmesh.model.importing.subtrees import Subtrees, cut_tree, subtree_exits
 from codonmesh.model.importing.tree_bits import tree_bits
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS
+from codonmesh.model.support import limits
+from codonmesh.model.support.arguments import checked_arguments
 
 # One test may need three taps: a gate, a threshold and the mark of a gap.
 _ORDER = limits.Limit("the order", limits.ORDER.most, least=3)

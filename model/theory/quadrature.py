@@ -7,6 +7,7 @@ those tables: `compression.cn_error` and `compression.capacity_bound` are the cl
 import numpy as np
 
 from codonmesh.model.errors import InputError
+from codonmesh.model.support.words import counted
 from codonmesh.model.theory.channel import code_utilisation
 from codonmesh.model.theory.compression import (
     compression_error,
@@ -14,7 +15,6 @@ from codonmesh.model.theory.compression import (
     noisy_codon_error,
     normal_compression_error,
 )
-from codonmesh.model.words import counted
 
 _STEP, _END = 0.1, 3.0
 _LARGEST_EXACT = 30

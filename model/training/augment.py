@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from codonmesh.model.data.pictures import pixel_columns
-from codonmesh.model.encoder import Encoder
+from codonmesh.model.encoding.encoder import Encoder
 
 _WARPS = 1024
 _WARP_PIXELS = 1 << 21

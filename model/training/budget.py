@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import Protocol, TypeVar
 
+from codonmesh.model.encoding.formats import Features, feature_bits
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features, feature_bits
 from codonmesh.model.network import Network
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 # Rough costs in LUTs: a table with its part of the counting, and one match between two classes.
 _TABLE, _LEAST_MATCH, _MOST_MATCH = 1.68, 2.5, 7.0

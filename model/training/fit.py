@@ -7,18 +7,19 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.data.pictures import two_tone_threshold
 from codonmesh.model.dataset import Dataset, class_indices, class_names
-from codonmesh.model.encoder import Encoder, fit_encoder
+from codonmesh.model.encoding.encoder import Encoder, fit_encoder
+from codonmesh.model.encoding.rounding import with_rounding_losses
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state, evaluate
 from codonmesh.model.fixed_point import column_keys
 from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
-from codonmesh.model.rounding import with_rounding_losses
 from codonmesh.model.select import wire_length
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import listed
 from codonmesh.model.training.augment import Pictures
 from codonmesh.model.training.budget import LutBudget, LutCounter, Size, installed_counter
 from codonmesh.model.training.decay import ridge_penalty
@@ -31,7 +32,6 @@ from codonmesh.model.training.recipe import Recipe
 from codonmesh.model.training.rewiring import Rewirer
 from codonmesh.model.training.weights import Examples, weigh
 from codonmesh.model.training.wiring import candidate_bits, first_taps
-from codonmesh.model.words import listed
 
 CLASSES = limits.Limit("the number of classes", 4096, least=2)
 # Past this many, each batch's input bits are encoded when it is needed.

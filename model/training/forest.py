@@ -13,7 +13,7 @@ import numpy as np
 
 from codonmesh.model import progress
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import BitRule, Encoder, thresholds_between
+from codonmesh.model.encoding.encoder import BitRule, Encoder, thresholds_between
 from codonmesh.model.training.plan import LARGE_DATA
 from codonmesh.model.training.weights import Examples
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import Encoder
+from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.fields import group_positions
 from codonmesh.model.network import Level, Network
 

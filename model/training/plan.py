@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.sharing import USUAL_SHARE, largest_share
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 from codonmesh.model.training.budget import Size
 from codonmesh.model.training.descent import Schedule
 from codonmesh.model.training.recipe import Recipe
-from codonmesh.model.words import counted
 
 TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pruning,", 1 << 27)
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)

@@ -6,13 +6,13 @@ from numbers import Real
 
 import numpy as np
 
-from codonmesh.model import limits
 from codonmesh.model.data.pictures import pixel_columns
+from codonmesh.model.encoding.formats import Features, as_features
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import Features, as_features
 from codonmesh.model.select import METHODS as SELECTIONS
 from codonmesh.model.shape import BITS
 from codonmesh.model.sharing import check_share
+from codonmesh.model.support import limits
 from codonmesh.model.training.weights import ClassWeight, check_class_weight
 
 METHODS = ("gradient", "hc")

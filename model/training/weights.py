@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from codonmesh.model.data.copies import row_keys
 from codonmesh.model.dataset import Dataset, label_text
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import listed
+from codonmesh.model.support.words import listed
 
 ClassWeight = str | Mapping[Any, float]
 _MOST_COPIES = 100

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import Encoder
+from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.fields import (
     deal_taps,
     group_positions,

@@ -15,7 +15,7 @@ from codonmesh.hdl.image import command
 from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.encoder import read_classes
+from codonmesh.model.encoding.encoder import read_classes
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.c_driver import literals
 from codonmesh.sim.c_driver.encoder import encoder_facts

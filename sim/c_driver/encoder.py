@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.model.data.reading import MISSING, Reading
-from codonmesh.model.encoder import BitRule, Encoder, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder, read_encoder
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
 

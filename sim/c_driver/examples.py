@@ -9,7 +9,7 @@ import numpy as np
 
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder, read_classes, read_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver

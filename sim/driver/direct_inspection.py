@@ -12,7 +12,7 @@ from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.evaluate import updates
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 from codonmesh.sim.coverage import Coverage, Toggles, addressable, entries_read
 from codonmesh.sim.driver.direct_probes import clocks_to_read, operand_masks, with_probes
 from codonmesh.sim.driver.interface import Driver, Exchange

@@ -14,7 +14,7 @@ from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.data import load_inputs
-from codonmesh.flow.explore import Goal, explore
+from codonmesh.flow.exploring.explore import Goal, explore
 from codonmesh.flow.train import train
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape

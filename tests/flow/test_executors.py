@@ -8,8 +8,8 @@ import time
 import pytest
 from distributed import Client
 
-from codonmesh.flow import executors
-from codonmesh.flow.executors import executor
+from codonmesh.flow.exploring import executors
+from codonmesh.flow.exploring.executors import executor
 from codonmesh.model.errors import InputError, ToolError
 
 

@@ -15,7 +15,7 @@ from wirings import random_level, random_network
 
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.flow import verify_front
-from codonmesh.flow.explore import Goal, explore
+from codonmesh.flow.exploring.explore import Goal, explore
 from codonmesh.hdl.tools.synthesis import area_liberty
 from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network

@@ -29,9 +29,9 @@ from codonmesh.floorplan.design import fit
 from codonmesh.flow.fpga import build_for_fpga
 from codonmesh.hdl.styles import style_of
 from codonmesh.model.dataset import from_arrays
-from codonmesh.model.encoder import fit_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
+from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.fixed_point import fixed_point
-from codonmesh.model.rounding import check_rounding
 from codonmesh.sim.export import read_export
 
 STORED = Path(__file__).parents[1] / "stored/direct-0.2.0"

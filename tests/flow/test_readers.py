@@ -14,7 +14,7 @@ from codonmesh.flow.papers.aoa_study import study
 from codonmesh.flow.readers.idx import read_idx
 from codonmesh.flow.train import train
 from codonmesh.model.aoa.graphfile import load_graph
-from codonmesh.model.encoder import fit_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -14,7 +14,7 @@ from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import report
 from codonmesh.flow.area import price
-from codonmesh.flow.explore import explore
+from codonmesh.flow.exploring.explore import explore
 from codonmesh.flow.report import render_report
 from codonmesh.flow.report.drawings import heat_map, tile_boxes
 from codonmesh.model.network import Network

@@ -8,7 +8,7 @@ from naive import naive_run
 
 from codonmesh.flow.data import load_inputs
 from codonmesh.flow.train import train
-from codonmesh.model.encoder import read_encoder
+from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network
 

@@ -7,7 +7,7 @@ import pytest
 from codonmesh.flow.data import load_dataset
 from codonmesh.flow.predict import predict
 from codonmesh.flow.train import train
-from codonmesh.model.encoder import read_encoder
+from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")

@@ -6,7 +6,7 @@ import pytest
 
 from codonmesh.model.data.holdout import hold_out
 from codonmesh.model.dataset import Dataset, class_codes, class_names, from_arrays
-from codonmesh.model.encoder import fit_encoder, read_encoder
+from codonmesh.model.encoding.encoder import fit_encoder, read_encoder
 from codonmesh.model.encoding_guide import describe_encoding, encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Level, Network

@@ -18,7 +18,7 @@ from codonmesh import (
     train,
 )
 from codonmesh.model.dataset import Dataset, from_arrays
-from codonmesh.model.encoder import BitRule, fit_encoder
+from codonmesh.model.encoding.encoder import BitRule, fit_encoder
 from codonmesh.model.fixed_point import fixed_point
 
 NAN, INF = np.nan, np.inf

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from codonmesh.model import folders
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import write_marked
-from codonmesh.model.folders import MANIFEST, write_folder
+from codonmesh.model.support import folders
+from codonmesh.model.support.folders import MANIFEST, write_folder
 
 
 def contents(folder):

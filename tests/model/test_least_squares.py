@@ -7,9 +7,9 @@ from codonmesh.model.capacity import simulate_cn
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fields import deal_taps, random_fields
+from codonmesh.model.memory.programming.least_squares import least_squares_level
+from codonmesh.model.memory.programming.tap_search import search_taps
 from codonmesh.model.network import Network
-from codonmesh.model.programming.least_squares import least_squares_level
-from codonmesh.model.programming.tap_search import search_taps
 
 EVERY = np.arange(256)[:, None] >> np.arange(8) & 1
 

@@ -4,9 +4,9 @@ import pytest
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.memory import shape_network, shape_patterns, store
+from codonmesh.model.memory.programming.methods import METHODS, default_method
 from codonmesh.model.netfile import load_network, save_network
 from codonmesh.model.noise import corrupt, distance, information_gain
-from codonmesh.model.programming.methods import METHODS, default_method
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.shape import Shape
 

@@ -4,7 +4,7 @@ import pytest
 from codonmesh import CodonClassifier, InputError, Shape, train, train_memory
 from codonmesh.floorplan.cost.wires import network_wires, shape_wires
 from codonmesh.model.memory import shape_network, shape_patterns, store
-from codonmesh.model.programming.methods import METHODS
+from codonmesh.model.memory.programming.methods import METHODS
 from codonmesh.model.recall import measure_recall
 
 PATTERNS = np.random.default_rng(0).integers(2, size=(6, 64))

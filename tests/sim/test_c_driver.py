@@ -20,7 +20,7 @@ from codonmesh.flow.predict import predict
 from codonmesh.flow.train import train
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import read_encoder
+from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.sim import c_driver

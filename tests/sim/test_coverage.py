@@ -3,7 +3,7 @@ import pytest
 from samples import random_network
 
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import fit_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.evaluate import updates
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.memory import shape_network, shape_patterns

@@ -12,7 +12,7 @@ from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.direct.layout import direct_words
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import fit_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.network import Level, Network

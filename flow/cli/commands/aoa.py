@@ -7,7 +7,7 @@ import typer
 
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 _MOST_LISTED = 20
 

@@ -18,7 +18,7 @@ from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net, ta
 from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.price import Price
@@ -87,7 +87,7 @@ def _show(areas: list["Price"]) -> None:
         speed_facts,
         yield_words,
     )
-    from codonmesh.model.words import figure
+    from codonmesh.model.support.words import figure
 
     area, workload, plan = areas[0], areas[0].workload, areas[0].floorplan
     how = "" if workload.network else ", in closed form"

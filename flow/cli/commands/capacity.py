@@ -8,7 +8,7 @@ from typer import Option
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 
 def command(

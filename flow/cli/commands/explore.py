@@ -24,11 +24,11 @@ from codonmesh.flow.cli.options.groups import with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted
+from codonmesh.model.support.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.price import Price
-    from codonmesh.flow.explore import Exploration
+    from codonmesh.flow.exploring.explore import Exploration
 
 
 def _list(meaning: str, metavar: str = "N,N") -> Any:
@@ -113,8 +113,8 @@ def command(
     if tech is not None:
         options["tech"] = tech
     from codonmesh.flow.area_files import POINTS_MARK, check_outputs, save_exploration
-    from codonmesh.flow.explore import explore
-    from codonmesh.flow.goal import Goal
+    from codonmesh.flow.exploring.explore import explore
+    from codonmesh.flow.exploring.goal import Goal
 
     check_outputs(plot, csv, POINTS_MARK)
     goal = Goal(max_area, max_clocks, min_capacity, max_power, least_energy)
@@ -222,7 +222,7 @@ def _show(found: "Exploration") -> None:
 
 
 def _checks(found: "Exploration", point: "Price") -> list[str]:
-    from codonmesh.model.words import figure
+    from codonmesh.model.support.words import figure
 
     if not found.checks:
         return []

@@ -8,10 +8,10 @@ from codonmesh.flow.cli.options.groups import numbers, option
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, TRAINING_OPTIONS
 from codonmesh.flow.console import print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
-from codonmesh.model.words import counted, figure
+from codonmesh.model.support.words import counted, figure
 
 if TYPE_CHECKING:
-    from codonmesh.flow.budget_sweep import BudgetSweep
+    from codonmesh.flow.exploring.budget_sweep import BudgetSweep
 
 _OF_TRAINING = ["text", "keep", "class_weight", "test", "holdout", "group", "split", "task"]
 _OF_TRAINING += ["thresholds", "image", "augment", "epochs"]
@@ -49,7 +49,7 @@ def sweep_budgets(
     if net is None:
         raise InputError("--lut-budgets needs labelled data, such as `digits` or a CSV")
     from codonmesh.flow.area_files import BUDGETS_MARK, check_outputs, save_budget_sweep
-    from codonmesh.flow.budget_sweep import explore_budgets
+    from codonmesh.flow.exploring.budget_sweep import explore_budgets
 
     fold_features(given)
     check_outputs(plot, csv, BUDGETS_MARK)
@@ -62,7 +62,7 @@ def sweep_budgets(
 
 
 def _show(found: "BudgetSweep", folder: Path | None) -> None:
-    from codonmesh.flow.budget_sweep import network_path
+    from codonmesh.flow.exploring.budget_sweep import network_path
 
     best = found.best
     facts = {

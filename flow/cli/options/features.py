@@ -3,8 +3,8 @@
 from typing import Any
 
 from codonmesh.flow.cli.options.groups import Option, option
+from codonmesh.model.encoding.formats import OTHERS, as_features
 from codonmesh.model.errors import InputError
-from codonmesh.model.formats import OTHERS, as_features
 
 LOSS_OPTIONS = {
     "allow_accuracy_loss": option(

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from codonmesh.flow.area_plots import log_ticks, set_title
 from codonmesh.flow.figures import COLOURS, figure
+from codonmesh.flow.plots.area import log_ticks, set_title
 
 if TYPE_CHECKING:
-    from codonmesh.flow.budget_sweep import BudgetSweep
+    from codonmesh.flow.exploring.budget_sweep import BudgetSweep
 
 
 def budget_figure(found: "BudgetSweep") -> Figure:

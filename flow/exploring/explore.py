@@ -18,14 +18,15 @@ from codonmesh.floorplan.options import ChipOptions, as_mesh
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
-from codonmesh.flow.goal import Goal
+from codonmesh.flow.exploring.goal import Goal
+from codonmesh.flow.exploring.spectrum import neighbours, spectrum
 from codonmesh.flow.sources import Source
-from codonmesh.flow.spectrum import neighbours, spectrum
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 POINTS = limits.Limit("the number of points", 100_000)
 ORDERS, REDUNDANCIES, FAN_IN_STEPS = (2, 4, 6), (1, 2, 3), (1 / 4, 1 / 2, 1, 2, 4)

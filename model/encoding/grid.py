@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model.formats import Format
+from codonmesh.model.encoding.formats import Format
 
 QUANTILES = 17
 GRAINS = (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)

@@ -8,11 +8,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from codonmesh.model.arguments import checked_arguments
 from codonmesh.model.memory import DEFAULT_FAN_IN, pattern_rows, store
 from codonmesh.model.network import Network
 from codonmesh.model.recall import Recall, measure_recall
 from codonmesh.model.sharing import USUAL_SHARE, largest_share
+from codonmesh.model.support.arguments import checked_arguments
 
 # A field needs room for more than its own group.
 _FIELD_PER_GROUP = 4

@@ -11,11 +11,11 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from codonmesh.floorplan.cost.crossover import RULES, Family
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.flow.figures import COLOURS, figure
-from codonmesh.model import words
-from codonmesh.model.words import counted
+from codonmesh.model.support import words
+from codonmesh.model.support.words import counted
 
 if TYPE_CHECKING:
-    from codonmesh.flow.explore import Exploration
+    from codonmesh.flow.exploring.explore import Exploration
 
 MESH, DIRECT, PAPER = COLOURS[0], COLOURS[1], COLOURS[3]
 PART_COLOURS = {

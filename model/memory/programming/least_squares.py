@@ -17,11 +17,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.hc import check_taps_and_vectors
 from codonmesh.model.network import Level
 from codonmesh.model.noise import check_noise
 from codonmesh.model.sharing import largest_share
+from codonmesh.model.support import limits
 
 TERMS = limits.Limit("one CN's table entries times the number of vectors", 1 << 28)
 _BLOCK_TERMS = 1 << 19

@@ -5,9 +5,9 @@ from threadpoolctl import threadpool_limits
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.hc import hc_level
+from codonmesh.model.memory.programming import logistic, tap_search
+from codonmesh.model.memory.programming.least_squares import TERMS, least_squares_level
 from codonmesh.model.network import Level
-from codonmesh.model.programming import logistic, tap_search
-from codonmesh.model.programming.least_squares import TERMS, least_squares_level
 from codonmesh.model.quantise import quantise_level
 
 # Each does what the one before it does, and more; `hc` stands alone.

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike, write_marked
+from codonmesh.model.support import limits
 
 # What zipfile and numpy raise on damaged bytes. RuntimeError covers encryption and odd codecs.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)

@@ -14,25 +14,26 @@ import numpy as np
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.data import Data
-from codonmesh.flow.executors import cores, executor
+from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.lut_count import budget_design
 from codonmesh.flow.split import Split, split_data, split_rows
 from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.flow.train import take_recipe
-from codonmesh.model import limits, progress
-from codonmesh.model.arguments import checked_arguments
+from codonmesh.model import progress
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.files import PathLike
-from codonmesh.model.formats import Features
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network
+from codonmesh.model.support import limits
+from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.words import counted
 from codonmesh.model.training.budget import BudgetTooSmall
 from codonmesh.model.training.fit import Fit, fit_classifier
 from codonmesh.model.training.recipe import LUT_BUDGET, Recipe
 from codonmesh.model.training.weights import ClassWeight, class_factors, evenness_of
-from codonmesh.model.words import counted
 
 BUDGETS = limits.Limit("the number of budgets", 256)
 VALIDATION = 0.2

@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits
 from codonmesh.model.dataset import picture_rows
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
@@ -21,13 +20,14 @@ from codonmesh.model.fields import (
     spread_positions,
 )
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
+from codonmesh.model.memory.programming.least_squares import TERMS
+from codonmesh.model.memory.programming.methods import check_method, default_method, program_level
 from codonmesh.model.network import Network
 from codonmesh.model.noise import check_noise
-from codonmesh.model.programming.least_squares import TERMS
-from codonmesh.model.programming.methods import check_method, default_method, program_level
 from codonmesh.model.shape import BITS, RECALL_CYCLES, Shape
 from codonmesh.model.sharing import check_share
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
 CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 26)

@@ -9,16 +9,17 @@ Subsets and shapes are those of `least_squares`; the tap on offer is always a co
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import limits, progress
+from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.hc import check_taps_and_vectors
-from codonmesh.model.programming.least_squares import (
+from codonmesh.model.memory.programming.least_squares import (
     NoisyInputs,
     SolvedBlock,
     blocks,
     fit_block,
     over_subsets,
 )
+from codonmesh.model.support import limits
 
 SCORES = limits.Limit("one CN's table entries times its fan-in, for tap search,", 1 << 28)
 ROUNDS = 24

@@ -6,14 +6,14 @@ from enum import IntEnum
 
 import numpy as np
 
-from codonmesh.model import limits
 from codonmesh.model.data.pictures import pixel_columns, sample_rows, two_tone_threshold
 from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
+from codonmesh.model.encoding.grid import GRAINS, QUANTILES, measure_grain, measure_quantiles
 from codonmesh.model.errors import InputError
-from codonmesh.model.grid import GRAINS, QUANTILES, measure_grain, measure_quantiles
 from codonmesh.model.network import Network
-from codonmesh.model.words import counted
+from codonmesh.model.support import limits
+from codonmesh.model.support.words import counted
 
 ENCODED_BITS = limits.Limit("rows × input bits", 1 << 32)
 _QUANTILES = 15

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.limits import FEATURE_BITS
+from codonmesh.model.support.limits import FEATURE_BITS
 
 # A number of bits, a format such as "s16.6", or a mapping from columns to either.
 Features = int | str | Mapping[Any, int | str]

@@ -16,7 +16,17 @@ import numpy as np
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoder import BitRule, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, read_classes, read_encoder
+from codonmesh.model.encoding.formats import (
+    MOST_FRACTION,
+    OTHERS,
+    Features,
+    Format,
+    as_features,
+    by_column,
+    feature_bits,
+)
+from codonmesh.model.encoding.grid import are_multiples, measure_quantiles
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import (
@@ -26,18 +36,8 @@ from codonmesh.model.fixed_point import (
     fixed_point,
     seen_in_training,
 )
-from codonmesh.model.formats import (
-    MOST_FRACTION,
-    OTHERS,
-    Features,
-    Format,
-    as_features,
-    by_column,
-    feature_bits,
-)
-from codonmesh.model.grid import are_multiples, measure_quantiles
-from codonmesh.model.limits import FEATURE_BITS
 from codonmesh.model.network import Network
+from codonmesh.model.support.limits import FEATURE_BITS
 
 _KEY = "rounding_losses"
 _LEAST_ROWS, _MOST_ROWS, _MOST_VALUES = 1000, 8000, 1 << 21

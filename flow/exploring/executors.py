@@ -19,7 +19,7 @@ from threading import Event, Thread
 from typing import Any, TypeVar
 
 from codonmesh.model.errors import InputError, ToolError
-from codonmesh.model.limits import Limit
+from codonmesh.model.support.limits import Limit
 
 JOBS = Limit("the number of jobs", 1024)
 CONNECT_SECONDS = 5
