@@ -81,7 +81,18 @@ class Split:
             holdout.recorded_once if holdout else [],
             self.dataset.leaks,
             telling_columns(self.training),
+            self._shared_groups(),
         )
+
+    def _shared_groups(self) -> dict[str, int]:
+        """For each column of groups, how many scored rows are of a group that was trained on."""
+        ours, theirs, counts = self.training.identifiers, self.test.identifiers, {}
+        for name in ours if self.holdout is None or self.holdout.kind == "random" else ():
+            known = {*ours[name].tolist()} - {""}
+            cells = theirs[name][~self.trained_on].tolist() if name in theirs else []
+            if count := sum(cell in known for cell in cells):
+                counts[name] = count
+        return counts
 
     def score(self, fit: Fit, features: Features | None) -> Scored:
         """With `features`, the scores are those of hardware that takes the columns so."""

@@ -21,7 +21,8 @@ class SplitNotes:
 
     `unused` rows were too near to held ones to be trained on. `recorded_once` are the classes that
     could not be tested on another recording. `leaks` says why columns were left out, and each of
-    the `telling` columns gives the label alone.
+    the `telling` columns gives the label alone. `shared` counts, by the column that names the
+    groups, the scored rows whose group was also trained on.
     """
 
     kind: str
@@ -30,6 +31,7 @@ class SplitNotes:
     recorded_once: Sequence[str]
     leaks: Mapping[str, str]
     telling: Sequence[str]
+    shared: Mapping[str, int]
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -39,6 +41,7 @@ class SplitNotes:
             "recorded_once": list(self.recorded_once),
             "left_out": {title: str(leak) for title, leak in self.leaks.items()},
             "gives_label_alone": list(self.telling),
+            "test_rows_of_trained_groups": dict(self.shared),
         }
 
     def facts(self, scores: Scores | None = None) -> dict[str, str]:
@@ -62,11 +65,18 @@ class SplitNotes:
                 facts["Uncertainty"] = (
                     f"±{100 * scores.margin:.0f} points, from how much the {units} scored differ"
                 )
+        if self.shared:
+            name = max(self.shared, key=self.shared.__getitem__)
+            facts["Same groups"] = (
+                f"training saw the {listed([name])} of {counted(self.shared[name], 'test row')}, "
+                "so a new one may score far lower"
+            )
         if self.telling:
             verb = "each give" if len(self.telling) > 1 else "gives"
             facts["One column"] = (
                 f"{listed(self.telling)} {verb} the label alone; "
-                "--ignore any that new rows will not have"
+                "--ignore any that new rows will not have, or --group by one that names people, "
+                "machines or recordings"
             )
         return facts
 

@@ -27,10 +27,10 @@ class Dataset:
     A text column holds indices into its `categories`. `labels` (rows,) is text, empty where one is
     missing. `columns` is empty if the columns have no names. `image` is the shape of a row that
     is a picture. `label` names the file's column of labels, and `skipped` those left out.
-    `identifiers` has the cells of new data's identifiers, by name. `one_hot` is how many columns
-    the labels had, if each is only the number of one. Rows that are equal in one of the `groups`
-    belong together, as those of one person do. `times` are those of a clock that was left out.
-    `leaks` says, by title, why some of the columns were left out.
+    `identifiers` has the cells of identifiers that were left out, by name. `one_hot` is how many
+    columns the labels had, if each is only the number of one. Rows that are equal in one of the
+    `groups` belong together, as those of one person do. `times` are those of a clock that was left
+    out. `leaks` says, by title, why some of the columns were left out.
     """
 
     values: np.ndarray

@@ -40,7 +40,11 @@ def read_table(table: Table, options: ReadOptions, y: ArrayLike | None = None) -
     grouping = {table.find(name, "group") for name in options.group}
     if not grouping <= {*places}:
         raise InputError("`group` must name a column that is neither the label nor ignored")
-    text = table.text | grouping | {table.find(name, "text") for name in options.text}
+    ignored = {table.find(name, "ignore") for name in options.ignore} - {label}
+    # People stay together even if the column that names them is not to be learned from.
+    ignored = {at for at in ignored if _may_name_groups(table, at, places)}
+    places = sorted({*places, *ignored})
+    text = table.text | grouping | ignored | {table.find(name, "text") for name in options.text}
     columns: list[_Column] = []
     for at in places:
         plain = at not in text and not is_identifier_name(table.name(at))
@@ -75,7 +79,15 @@ def read_table(table: Table, options: ReadOptions, y: ArrayLike | None = None) -
         blank = bare[np.isnan(dataset.values[bare]).all(axis=1)]
         dataset = dataset.take(np.delete(np.arange(len(dataset)), blank)) if len(blank) else dataset
     grouped = {n for n, at in enumerate(places) if at in grouping}
-    return without_leaks(dataset.labelled(y), kept, grouped)
+    unused = {n for n, at in enumerate(places) if at in ignored}
+    return without_leaks(dataset.labelled(y), kept, grouped, unused)
+
+
+def _may_name_groups(table: Table, at: int, others: Sequence[int]) -> bool:
+    """Whether a column has a name of its own, and holds words or is named as an identifier."""
+    name = table.name(at)
+    is_code = is_identifier_name(name) or column_kind(Counter(table.first_cells(at))) is None
+    return is_code and bool(name) and name not in map(table.name, others)
 
 
 def read_table_like(

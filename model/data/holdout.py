@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from codonmesh.model.data import identifiers
-from codonmesh.model.data.likeness import are_neighbours_alike, reach
+from codonmesh.model.data.likeness import are_neighbours_alike, is_likeness_local, reach
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.dataset import Dataset, class_codes, class_names
 from codonmesh.model.errors import InputError
@@ -109,8 +109,9 @@ def hold_out(
 
 def _order_in_time(dataset: Dataset, groups: np.ndarray | None) -> np.ndarray | None:
     """The rows in an order in which neighbours are alike, even across `groups`, if there is one."""
-    if are_neighbours_alike(dataset, _parts(dataset), groups):
-        return None if _is_sorted_by_feature(dataset) else np.arange(len(dataset))
+    if are_neighbours_alike(dataset, parts := _parts(dataset), groups):
+        is_log = not _is_sorted_by_feature(dataset) or is_likeness_local(dataset, parts)
+        return np.arange(len(dataset)) if is_log else None
     if dataset.times is None or identifiers.moves_one_way(dataset.times):
         return None
     order = np.argsort(dataset.times, kind="stable")

@@ -10,7 +10,7 @@ from codonmesh.model.data import identifiers
 from codonmesh.model.data.identifiers import FEWEST_ROWS, MANY_VALUES
 from codonmesh.model.data.likeness import are_neighbours_alike, standardised
 from codonmesh.model.data.reading import DATE
-from codonmesh.model.dataset import Dataset, class_codes
+from codonmesh.model.dataset import Dataset, class_codes, label_text, text_array
 from codonmesh.model.errors import InputError
 from codonmesh.model.support.words import listed
 
@@ -34,25 +34,30 @@ class Leak(StrEnum):
 
 
 def without_leaks(
-    dataset: Dataset, keep: Collection[int] = (), group: Collection[int] = ()
+    dataset: Dataset,
+    keep: Collection[int] = (),
+    group: Collection[int] = (),
+    ignore: Collection[int] = (),
 ) -> Dataset:
     """A table less such columns, other than those to `keep`, with what they show of its rows.
 
-    The columns in `group` become its `groups`, in place of any that would be found.
+    The columns in `group` become its `groups`, in place of any that would be found. Those to
+    `ignore` are left out in any case, but may still show groups.
     """
     titles, found = dataset.titles(), dict.fromkeys(group, Leak.GROUP)
     if dataset.kind == "table":
         found = _find_leaks(dataset, {*keep, *group}) | found
-    if found and all(np.ptp(column) == 0 for column in dataset.without(found).values.T):
+    found = {at: leak for at, leak in found.items() if at not in ignore or leak == Leak.GROUP}
+    if found and all(np.ptp(each) == 0 for each in dataset.without({*found, *ignore}).values.T):
         # With nothing else to learn from, a column is a measurement unless it plainly is none.
         found = {at: leak for at, leak in found.items() if _identifies(dataset, at, leak)}
-    if len(found) == dataset.width:
+    if len({*found, *ignore}) == dataset.width:
         raise InputError(
             f"no column is left beside {listed(titles)}, which only identifies the "
             "rows; name it in `keep` if it is a measurement"
         )
     found = dict(sorted(found.items()))
-    rest, groups, clocks = dataset.without(found), {}, []
+    rest, groups, clocks = dataset.without(sorted({*found, *ignore})), {}, []
     for at in group or found:
         column = dataset.values[:, at].astype(np.float64)
         if found[at] == Leak.GROUP:
@@ -67,10 +72,20 @@ def without_leaks(
     return replace(
         rest,
         groups=dataset.groups or groups,
+        identifiers={titles[at]: _cells(dataset, at) for at in found if found[at] == Leak.GROUP},
         times=max(clocks, key=lambda clock: len(np.unique(clock)), default=dataset.times),
         leaks={**dataset.leaks, **{titles[at]: leak for at, leak in found.items()}},
         reading=replace(rest.reading, identifiers=(*dataset.reading.identifiers, *named)),
     )
+
+
+def _cells(dataset: Dataset, at: int) -> np.ndarray:
+    """A column as text, which is empty where a value is missing."""
+    distinct, inverse = np.unique(dataset.values[:, at], return_inverse=True)
+    cells = [label_text(value) for value in distinct.tolist()]
+    if words := dataset.categories.get(at):
+        cells = [cell and words[int(cell)] for cell in cells]
+    return text_array(cells)[inverse]
 
 
 def _identifies(dataset: Dataset, at: int, leak: Leak) -> bool:
@@ -105,6 +120,15 @@ def _find_leaks(dataset: Dataset, kept: Collection[int]) -> dict[int, Leak]:
             repeating.append(at)
         elif isinstance(leak, Leak) and not (leak == Leak.SORTED and is_by_feature):
             found[at] = leak
+    found |= {at: Leak.LABEL for at in _one_hot_label(dataset, labels) if at not in kept}
+    dates = [at for at, unit in dataset.reading.units.items() if unit == DATE]
+    for at in {*dates} - {*found, *kept} if Leak.CLOCK not in found.values() else ():
+        # A log that was shuffled shows itself when it is put back in the order of its dates.
+        column = dataset.values[:, at]
+        if len(np.unique(column)) > len(column) / _MOST_ROWS_EACH + MANY_VALUES:
+            in_order = dataset.without({*found, *dates}).take(np.argsort(column, kind="stable"))
+            if in_order.width and _is_log(in_order):
+                found[at] = Leak.CLOCK
     if not (stretched or repeating) or len({*found, *stretched}) == dataset.width:
         return found
     # In a log they name its recordings. In other tables they are what it was sorted by.
@@ -123,6 +147,19 @@ def _find_leaks(dataset: Dataset, kept: Collection[int]) -> dict[int, Leak]:
     return found
 
 
+def _one_hot_label(dataset: Dataset, labels: np.ndarray) -> list[int]:
+    """The columns that each mark one class exactly, if all classes have one, or all but one."""
+    rows = np.flatnonzero(labels >= 0)
+    sizes, marked = np.bincount(labels[rows]), {}
+    if len(rows) < max(_FEWEST_IN_ORDER, FEWEST_ROWS * len(sizes)):
+        return []
+    for at in np.flatnonzero(np.isin(dataset.values[rows[:_FEWEST_IN_ORDER]], (0, 1)).all(axis=0)):
+        ones = labels[rows[dataset.values[rows, at] != 0]]
+        if len(ones) and len(ones) == sizes[ones[0]] and (ones == ones[0]).all():
+            marked[int(at)] = ones[0]
+    return list(marked) if len({*marked.values()}) >= len(sizes) - 1 > 1 else []
+
+
 # What one column cannot settle alone: a few values in a stretch each, or many that repeat.
 _STRETCHES, _REPEATS = "stretches", "repeats"
 
@@ -139,8 +176,12 @@ def _leak_of(dataset: Dataset, at: int, labels: np.ndarray) -> str | None:
     if is_varied and identifiers.is_identifier(column, name, is_text):
         is_count = not is_text and identifiers.is_clock(values, distinct)
         return Leak.CLOCK if is_count else Leak.IDENTIFIER
-    if len(distinct) < 2 or len(values) < max(FEWEST_ROWS, len(column) / 2):
+    if len(distinct) < 2 or len(values) < FEWEST_ROWS:
         return None
+    if len(values) < len(column) / 2:
+        # Some loggers stamp only a few of their rows.
+        is_clock = not is_text and len(values) >= _FEWEST_IN_ORDER and identifiers.is_sorted(values)
+        return Leak.SORTED if is_clock and len(distinct) >= MANY_VALUES else None
     classes, pairs = labels.max() + 1, 0
     if len(distinct) <= max(classes, MANY_VALUES):
         codes = np.searchsorted(distinct, values) * classes + labels
@@ -156,7 +197,7 @@ def _leak_of(dataset: Dataset, at: int, labels: np.ndarray) -> str | None:
     is_named = is_code and identifiers.is_identifier_name(name)
     is_stretched = identifiers.is_in_stretches(values, distinct)
     is_clock = not is_text and identifiers.is_clock(values, distinct)
-    if is_named and (is_stretched or (len(distinct) >= _FEWEST_GROUPS and not is_clock)):
+    if is_named and (is_stretched or (is_many and not is_clock)):
         return Leak.GROUP
     if is_clock or (is_date and identifiers.moves_one_way(values)):
         return Leak.CLOCK
@@ -164,7 +205,7 @@ def _leak_of(dataset: Dataset, at: int, labels: np.ndarray) -> str | None:
         return Leak.SORTED
     if is_stretched and (is_code or is_date):
         return Leak.GROUP if is_many or (pairs == len(distinct) and classes > 1) else _STRETCHES
-    enough = max(_FEWEST_GROUPS, len(values) / _MOST_ROWS_EACH)
+    enough = MANY_VALUES if is_text else max(_FEWEST_GROUPS, len(values) / _MOST_ROWS_EACH)
     return _REPEATS if is_code and enough <= len(distinct) <= len(values) / 1.5 else None
 
 

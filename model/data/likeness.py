@@ -16,20 +16,32 @@ _MOST_COLUMNS, _MOST_PAIRS, _TRIAL_ROWS, _FOLDS = 256, 20_000, 2000, 4
 _STRONG, _MODERATE = 0.75, 0.25
 _STANDARD_ERRORS = 4
 _POINTS_GAINED = 0.05
+# Rows are close if at most this share of their class lies between them.
+_CLOSE, _FEWEST_CLOSE, _MOSTLY = 0.05, 100, 0.7
+_FURTHER_ROWS = 8
 
 
 def are_neighbours_alike(
     dataset: Dataset, parts: np.ndarray, groups: np.ndarray | None = None
 ) -> bool:
-    """Whether each row is like the next one with the same number in `parts`, such as its class.
+    """Whether each row is like its neighbours with the same number in `parts`, such as its class.
 
     With `groups`, only neighbours in different groups are compared.
     """
     correlation, is_sure = _correlations(dataset, parts, groups, 1)
-    if (is_sure & (correlation > _STRONG)).any():
+    if (is_sure & (correlation > _STRONG)).any() or _are_nearest_rows_close(dataset, parts, groups):
         return True
     is_moderate = is_sure.any() and np.median(correlation) > _MODERATE
     return bool(is_moderate and groups is None and _gain_from_neighbours(dataset) > _POINTS_GAINED)
+
+
+def is_likeness_local(dataset: Dataset, parts: np.ndarray) -> bool:
+    """Whether most columns differ twice as much a few rows on as in the next row.
+
+    They do in a log. In a table that was sorted by a feature, both rows are about as alike.
+    """
+    near, far = (_correlations(dataset, parts, None, rows)[0] for rows in (1, _FURTHER_ROWS))
+    return bool(len(near) == len(far) > 0 and np.median(1 - far) > 2 * np.median(1 - near))
 
 
 def reach(dataset: Dataset, parts: np.ndarray, most: int) -> int:
@@ -100,6 +112,26 @@ def _correlations(
     correlation = products.mean(axis=0) / (np.square(ranks).mean(axis=0) + 1e-12)
     error = np.sqrt(np.square(products).sum(axis=0))
     return correlation, products.sum(axis=0) > _STANDARD_ERRORS * error + 1e-9
+
+
+def _are_nearest_rows_close(dataset: Dataset, parts: np.ndarray, groups: np.ndarray | None) -> bool:
+    """Whether the row of its part that is most like a row is mostly close to it in the file.
+
+    That also shows a log in which several devices take turns, so that the next row is another's.
+    """
+    rows = np.sort(np.random.default_rng(0).permutation(len(dataset))[:_TRIAL_ROWS])
+    points, close = _measurements(dataset, rows), []
+    for part in np.flatnonzero(np.bincount(parts[rows] + 1) * _CLOSE >= 1) - 1:
+        own = parts[rows] == part
+        squares = np.square(points[own]).sum(axis=1)
+        distances = squares[:, None] + squares - 2 * points[own] @ points[own].T
+        # A row is not compared with itself, its copies or its own group.
+        distances[distances < 1e-9] = np.inf
+        if groups is not None:
+            distances[groups[rows[own], None] == groups[rows[own]]] = np.inf
+        apart = np.abs(distances.argmin(axis=1) - np.arange(len(squares)))
+        close += (apart <= _CLOSE * len(squares))[np.isfinite(distances.min(axis=1))].tolist()
+    return len(close) >= _FEWEST_CLOSE and sum(close) > _MOSTLY * len(close)
 
 
 def _gain_from_neighbours(dataset: Dataset) -> float:
