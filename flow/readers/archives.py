@@ -60,6 +60,8 @@ def matlab_arrays(path: Path) -> Arrays:
     from scipy import io
 
     def read(key: str, shape: tuple[int, ...], kind: str) -> np.ndarray:
+        if kind == "struct":
+            raise InputError(f"{path}: {key} is a struct; save its fields as arrays, with -struct")
         with naming(path), damaged("a MATLAB file"):
             limits.FILE_BYTES.check(math.prod(shape) * (8 if kind == "double" else 1), key)
             return _from_matlab(as_array(io.loadmat(path, variable_names=[key])[key], key))
