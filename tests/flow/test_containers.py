@@ -380,8 +380,6 @@ def test_aoa_takes_inputs_as_eval_does(cli):
 
 
 def test_a_matlab_struct_is_refused_with_how_to_save_it(tmp_path):
-    from scipy.io import savemat
-
-    savemat(tmp_path / "data.mat", {"data": {"x": np.eye(4), "y": [0, 1, 0, 1]}})
+    io.savemat(tmp_path / "data.mat", {"data": {"x": np.eye(4), "y": [0, 1, 0, 1]}})
     with pytest.raises(InputError, match="data is a struct; save its fields"):
         load_dataset(tmp_path / "data.mat")
