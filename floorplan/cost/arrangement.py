@@ -6,8 +6,9 @@ The one answer serves the price, the floorplan and the Verilog that is exported.
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.macros import Macro
@@ -108,6 +109,31 @@ class Arrangement:
         """The die area that it takes, with the room round its macros and between its cells."""
         macros = sum(macro.footprint(self.tech.halo) * n for macro, n in self.macros.items())
         return macros + self.cell_area * self.tech.spread
+
+
+@dataclass(frozen=True)
+class PricedMemory:
+    """`count` equal memories, of one `part` of the die. The areas are those of all of them."""
+
+    name: str
+    part: str
+    arrangement: Arrangement = field(repr=False)
+    count: int
+    macros_mm2: float
+    cells_mm2: float
+
+    @property
+    def mm2(self) -> float:
+        return self.macros_mm2 + self.cells_mm2
+
+    def summary(self) -> dict[str, Any]:
+        return asdict(self.arrangement.memory) | {
+            "name": self.name,
+            "count": self.count,
+            "mm2": self.mm2,
+            "as_flip_flops": not self.arrangement.banks,
+            "macros": self.arrangement.macro_names,
+        }
 
 
 def flip_flop_terms(rows: int, bits: int, ports: int) -> dict[str, int]:

@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from codonmesh.floorplan.cost.direct_logic import Tally
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import cells_of
-
-if TYPE_CHECKING:
-    from codonmesh.floorplan.cost.direct_price import DirectPrice
+from codonmesh.floorplan.workload import Workload
 
 # The terms of the area fall into these groups, by a word of their names.
 _GROUPS = {
@@ -31,10 +28,12 @@ _FLIP_FLOP = 2
 _CODE_CHANGES = 0.5
 
 
-def direct_work(priced: "DirectPrice") -> Iterator[Work]:
-    workload, rates = priced.workload, priced.workload.mean_switching
-    sizes = Tally()
-    for term, count in priced.terms.items():
+def direct_work(
+    terms: Tally, workload: Workload, *, streaming: bool, clocks: float, pitch: float
+) -> Iterator[Work]:
+    """A vector takes `clocks`, and CNs are `pitch` µm apart."""
+    rates, sizes = workload.mean_switching, Tally()
+    for term, count in terms.items():
         group = next((_GROUPS[word] for word in term.split() if word in _GROUPS), "others")
         cells = cells_of("direct", {term: count})
         sizes[group] += cells.gates + _FLIP_FLOP * cells.flip_flops
@@ -53,13 +52,13 @@ def direct_work(priced: "DirectPrice") -> Iterator[Work]:
             "taps": workload.taps * rates.taps,
             "state": sizes["state"] * (rates.taps + rates.bits) / 2,
         },
-        wire=workload.wires.routed * workload.cns * priced.pitch * rates.taps,
+        wire=workload.wires.routed * workload.cns * pitch * rates.taps,
     )
     # A stage loads once in each cycle, and a stream's second cycle is not run.
-    flip_flops = cells_of("direct", priced.terms).flip_flops
-    passes = 1 if priced.design and priced.design.streaming else workload.cycles_per_vector
-    control = priced.terms["control registers"] + priced.terms["stages"]
-    clocked = {"flip-flops": passes * flip_flops, "control": priced.clocks_per_vector * control}
+    flip_flops = cells_of("direct", terms).flip_flops
+    passes = 1 if streaming else workload.cycles_per_vector
+    control = terms["control registers"] + terms["stages"]
+    clocked = {"flip-flops": passes * flip_flops, "control": clocks * control}
     logic = {
         "operands": sizes["operands"] * rates.entries,
         "counters by operands": sizes["counters"] * rates.entries,
@@ -67,4 +66,4 @@ def direct_work(priced: "DirectPrice") -> Iterator[Work]:
         "encoder": sizes["encoder"] * _CODE_CHANGES,
         "others": sizes["others"] * sums,
     }
-    yield Work("logic", "direct", "logic", clocked, logic, priced.clocks_per_vector * flip_flops)
+    yield Work("logic", "direct", "logic", clocked, logic, clocks * flip_flops)

@@ -112,7 +112,10 @@ class DirectPrice(Price):
             yield control_path(held + self.terms.get("queue bits", self.workload.cns))
 
     def work(self) -> Iterable[Work]:
-        return direct_work(self)
+        streaming, clocks = bool(self.design and self.design.streaming), self.clocks_per_vector
+        return direct_work(
+            self.terms, self.workload, streaming=streaming, clocks=clocks, pitch=self.pitch
+        )
 
     def check_buildable(self) -> None:
         if self.design:

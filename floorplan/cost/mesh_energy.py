@@ -1,18 +1,15 @@
 """The work that a mesh's blocks and memories do for one vector."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from codonmesh.floorplan.cost.arrangement import Arrangement
+from codonmesh.floorplan.cost.arrangement import Arrangement, PricedMemory
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks
 from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
-
-if TYPE_CHECKING:
-    from codonmesh.floorplan.cost.mesh_price import MeshPrice
 
 # The share of a link's wires that change when a word crosses it.
 _LINK_CHANGES = 0.4
@@ -29,9 +26,17 @@ class Accesses(NamedTuple):
     offers: float = 0
 
 
-def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
-    chip, events, clocks = priced.chip, priced.events, priced.clocks_per_vector
-    unlike = priced.workload.mean_switching.unlike
+def mesh_work(
+    chip: Chip,
+    memories: Iterable[PricedMemory],
+    events: Events,
+    tech: Technology,
+    *,
+    clocks: float,
+    unlike: float,
+    pitch: float,
+) -> Iterator[Work]:
+    """A vector takes `clocks`, `unlike` is as in `Switching`, and tiles are `pitch` µm apart."""
     in_blocks = _block_events(chip, events, unlike)
     on_tree = _errand_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
@@ -40,7 +45,7 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
         cells, own = cells_of(name, terms), in_blocks[name]
         always = {
             "flip-flops with no gate": count * clocks * max(0, cells.flip_flops - cells.gated),
-            "clock gates": count * clocks * cells.clock_gates * _gate_load(priced.tech),
+            "clock gates": count * clocks * cells.clock_gates * _gate_load(tech),
         }
         yield Work(
             name,
@@ -49,10 +54,10 @@ def mesh_work(priced: "MeshPrice") -> Iterator[Work]:
             clocked=always | own,
             switched=own,
             flip_flop_clocks=count * clocks * cells.flip_flops,
-            wire=wires.get(name, 0) * priced.pitch * _LINK_CHANGES,
+            wire=wires.get(name, 0) * pitch * _LINK_CHANGES,
         )
     accesses = _accesses(chip, events)
-    for item in priced.memories:
+    for item in memories:
         yield _memory_work(
             item.name, item.arrangement, accesses[item.name], item.count * clocks, unlike
         )

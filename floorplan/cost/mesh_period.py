@@ -1,18 +1,14 @@
 """The paths that may be a mesh's longest."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
-from codonmesh.floorplan.cost.arrangement import Arrangement
+from codonmesh.floorplan.cost.arrangement import Arrangement, PricedMemory
 from codonmesh.floorplan.cost.period import LogicPath, levels
 from codonmesh.floorplan.mesh.chip import TREE_FAN, Chip
 
-if TYPE_CHECKING:
-    from codonmesh.floorplan.cost.mesh_price import MeshPrice
 
-
-def mesh_paths(priced: "MeshPrice") -> Iterator[LogicPath]:
-    chip = priced.chip
+def mesh_paths(chip: Chip, memories: Iterable[PricedMemory], pitch: float) -> Iterator[LogicPath]:
+    """Tiles are `pitch` µm apart."""
     addresses = max(memory.address_bits for memory in chip.lane_memories.values())
     yield LogicPath(
         "a PN's logic",
@@ -25,7 +21,7 @@ def mesh_paths(priced: "MeshPrice") -> Iterator[LogicPath]:
             "team levels": levels(min(chip.split, TREE_FAN)),
         },
     )
-    link = priced.pitch * (chip.pns > 1)
+    link = pitch * (chip.pns > 1)
     places = {"fixed": 1, "place levels": levels(chip.x_bits + chip.y_bits)}
     yield LogicPath("a router and its link", "router", places, link)
     # The tree's last stage stands in the middle of a side, and reaches the middle of its quarters.
@@ -37,7 +33,7 @@ def mesh_paths(priced: "MeshPrice") -> Iterator[LogicPath]:
     )
     sums = levels(chip.sum_bits) * (chip.classes > 1)
     yield LogicPath("the host port", "host", {"fixed": 1, "sum levels": sums})
-    for item in priced.memories:
+    for item in memories:
         yield from _memory_paths(item.name, item.arrangement, chip)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.arrangement import PricedMemory, arrange
 from codonmesh.floorplan.cost.bus_port import port_mm2
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
@@ -17,7 +17,7 @@ from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
-from codonmesh.floorplan.cost.price import Price, PricedMemory
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
@@ -177,10 +177,18 @@ class MeshPrice(Price):
         return math.sqrt(self.floorplan.tile_width * self.floorplan.tile_height)
 
     def paths(self) -> Iterable[LogicPath]:
-        return mesh_paths(self)
+        return mesh_paths(self.chip, self.memories, self.pitch)
 
     def work(self) -> Iterable[Work]:
-        return mesh_work(self)
+        return mesh_work(
+            self.chip,
+            self.memories,
+            self.events,
+            self.tech,
+            clocks=self.clocks_per_vector,
+            unlike=self.workload.mean_switching.unlike,
+            pitch=self.pitch,
+        )
 
     def check_buildable(self) -> None:
         super().check_buildable()

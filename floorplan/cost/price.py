@@ -6,14 +6,13 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from codonmesh.floorplan.cost.arrangement import Arrangement
+from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.bus_port import port_clocks
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
 from codonmesh.floorplan.cost.energy import Work, dynamic_energy
@@ -49,31 +48,6 @@ PARTS = {
 }
 # So that rounding never takes the power past its limit.
 _JUST_UNDER = 1 - 1e-9
-
-
-@dataclass(frozen=True)
-class PricedMemory:
-    """`count` equal memories, of one `part` of the die. The areas are those of all of them."""
-
-    name: str
-    part: str
-    arrangement: Arrangement = field(repr=False)
-    count: int
-    macros_mm2: float
-    cells_mm2: float
-
-    @property
-    def mm2(self) -> float:
-        return self.macros_mm2 + self.cells_mm2
-
-    def summary(self) -> dict[str, Any]:
-        return asdict(self.arrangement.memory) | {
-            "name": self.name,
-            "count": self.count,
-            "mm2": self.mm2,
-            "as_flip_flops": not self.arrangement.banks,
-            "macros": self.arrangement.macro_names,
-        }
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -329,11 +303,6 @@ class Price(ABC):
         names = ("fmax_mhz", "vectors_per_second", "energy_nj", "energy_parts_nj", "power_mw")
         longest = self.longest_path and self.longest_path.name
         return {name: getattr(self, name) for name in names} | {"longest_path": longest}
-
-    @property
-    def estimate(self) -> SimpleNamespace:
-        """The same figures, as `estimate.die.parts_mm2`, `.clocks_per_cycle` and `.summary`."""
-        return SimpleNamespace(die=self, clocks_per_cycle=self.clocks, summary=self.description)
 
     @property
     def direct_metal_mm2(self) -> float:

@@ -199,15 +199,6 @@ def test_results_print_in_a_few_lines(hardware):
     assert area.description in repr(area)
 
 
-def test_the_nested_names_of_the_first_release_still_answer():
-    area = price(Shape())
-    assert area.estimate.die.parts_mm2 == area.parts_mm2
-    assert (area.estimate.clocks_per_cycle, area.estimate.summary) == (
-        area.clocks,
-        area.description,
-    )
-
-
 def test_inputs_may_be_bits_rows_or_a_data_frame():
     rows, labels = load_iris(return_X_y=True, as_frame=True)
     network = train((rows, labels), codons=8, epochs=2).network
