@@ -4,26 +4,31 @@ A manifest in the folder records a digest of each file that we wrote. Only those
 are ever replaced or removed.
 """
 
+import fcntl
 import json
+import os
 import shutil
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path, PurePosixPath
-
-from filelock import FileLock
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import MANIFEST, PathLike, atomic, check_writable, digest_of, file_digest
 
 EARLIER = "earlier"
-_LOCK = ".codonmesh.lock"
 
 
-def folder_lock(folder: Path) -> FileLock:
+@contextmanager
+def folder_lock(folder: Path) -> Iterator[None]:
     """Hold this from a look at the folder until the write that follows from it."""
     folder.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / _LOCK)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def check_folder(folder: PathLike, names: Iterable[str]) -> None:

@@ -122,7 +122,7 @@ def test_a_full_disk_is_named_and_the_old_file_stays(tmp_path):
 def test_a_full_disk_during_an_export_leaves_nothing(tmp_path):
     full = (resource.RLIMIT_FSIZE, 4096)
     assert "File too large" in refusal(tmp_path, "verilog", *TINY, "-o", "out", limit=full)
-    assert set(files_in(tmp_path)) <= {".codonmesh.lock"}
+    assert files_in(tmp_path) == []
 
 
 @pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
