@@ -1,7 +1,7 @@
 """What rounding the columns costs in accuracy, and the refusal of hardware that loses too much.
 
 Training measures that on its rows, and the network keeps the figures but no row. What was not
-measured, as for an import, is judged on made-up rows, where each changed answer counts as wrong.
+measured, as for an import, is judged on made-up rows, against the answers before rounding.
 """
 
 import json
@@ -26,9 +26,9 @@ from codonmesh.model.encoding.formats import (
     by_column,
     feature_bits,
 )
-from codonmesh.model.encoding.grid import are_multiples, measure_quantiles
+from codonmesh.model.encoding.grid import are_multiples
 from codonmesh.model.errors import InputError
-from codonmesh.model.evaluate import evaluate
+from codonmesh.model.evaluate import Result, evaluate
 from codonmesh.model.fixed_point import (
     FixedPoint,
     bits_by_column,
@@ -39,6 +39,7 @@ from codonmesh.model.fixed_point import (
 from codonmesh.model.network import Network
 from codonmesh.model.support.limits import FEATURE_BITS
 
+_LARGEST = 1e300
 _KEY = "rounding_losses"
 _LEAST_ROWS, _MOST_ROWS, _MOST_VALUES = 1000, 8000, 1 << 21
 
@@ -80,14 +81,18 @@ class _Trial:
     weights: np.ndarray | None = None
 
     @cached_property
+    def result(self) -> Result:
+        return evaluate(self.network, self.bits)
+
+    @cached_property
     def exact(self) -> np.ndarray:
-        return self._answers(self.bits)
+        return self._answers(self.result)
 
     def rounded(self, fixed: FixedPoint) -> np.ndarray:
         """The answers of hardware with this encoder."""
         bits, answers = fixed.input_bits(fixed.encode(self.rows)), self.exact.copy()
         if (changed := (bits != self.bits).any(axis=1)).any():
-            answers[changed] = self._answers(bits[changed])
+            answers[changed] = self._answers(evaluate(self.network, bits[changed]))
         return answers
 
     def sweep(self, ever_finer: Iterable[Features]) -> Iterator[tuple[str, Loss]]:
@@ -101,7 +106,7 @@ class _Trial:
             yield json.dumps(features), loss
 
     def loss(self, answers: np.ndarray) -> Loss:
-        """Where n answers change, the loss of √n rows is put down to chance."""
+        """Where n answers change, a loss of no more than √n rows is put down to chance."""
         labels = self.exact if self.labels is None else self.labels
         weights = np.ones(len(labels)) if self.weights is None else self.weights
 
@@ -109,7 +114,8 @@ class _Trial:
             return np.bincount(classes, weights * counts, len(read_classes(self.network)))
 
         def worst(lost: np.ndarray, changed: np.ndarray, rows: np.ndarray) -> float:
-            return round(float(np.max((lost - np.sqrt(changed)) / rows.clip(min=1), initial=0)), 4)
+            shares = np.where(lost > np.sqrt(changed), lost / rows.clip(min=1), 0)
+            return round(float(shares.max(initial=0)), 4)
 
         rows, given, given_now = map(by_class, (labels, self.exact, answers))
         right, right_now = (by_class(labels, each == labels) for each in (self.exact, answers))
@@ -122,9 +128,21 @@ class _Trial:
             worst(right / given.clip(min=1) * given_now - right_now, left + came, given_now),
         )
 
-    def _answers(self, bits: np.ndarray) -> np.ndarray:
-        inputs = Inputs(bits, None, read_classes(self.network))
-        return inputs.predicted(evaluate(self.network, bits))
+    def without_close_calls(self, answers: np.ndarray) -> np.ndarray:
+        """The `answers`, with some changes undone: near a tie, either class is as likely right.
+
+        A change counts in proportion to the lead that it overturns, and fully from the median lead.
+        """
+        sums, rows = self.result.sums.astype(np.float64), np.arange(len(answers))
+        if sums.shape[1] == 1:
+            sums = np.hstack([np.full_like(sums, -0.5), sums])
+        usual = np.median(np.diff(np.sort(sums)[:, -2:]))
+        lead = np.abs(sums[rows, self.exact] - sums[rows, answers])
+        counts = lead >= usual * np.random.default_rng(1).random(len(rows))
+        return np.where(counts, answers, self.exact)
+
+    def _answers(self, result: Result) -> np.ndarray:
+        return Inputs(self.bits, None, read_classes(self.network)).predicted(result)
 
 
 def with_rounding_losses(
@@ -173,8 +191,10 @@ def check_rounding(network: Network, features: Features | None) -> None:
     if not (excess := _loss(network, fixed).excess):
         return
     cost = f"costs {excess[0]} on the training rows"
+    advice = ""
     if _measured(network, fixed) is None:
         cost = f"may cost {excess[0]}, as far as the network shows without its data"
+        advice = "Score your own rows with these `features` for the real loss. "
     enough = (
         _spelt(wider)
         for wider in _widenings(network, fixed)
@@ -182,7 +202,7 @@ def check_rounding(network: Network, features: Features | None) -> None:
     )
     needed = next((f"it needs {each}" for each in enough), "no more bits mend that")
     raise InputError(
-        f"rounding to {_spelt(fixed.features)} {cost}; {needed}. "
+        f"rounding to {_spelt(fixed.features)} {cost}; {needed}. {advice}"
         "`allow_accuracy_loss=True` builds it all the same"
     )
 
@@ -212,7 +232,7 @@ def _loss(network: Network, fixed: FixedPoint) -> Loss:
         return measured
     rows = _made_up_rows(network, fixed)
     trial = _Trial(network, rows, fixed.encoder.encode(rows))
-    return trial.loss(trial.rounded(fixed))
+    return trial.loss(trial.without_close_calls(trial.rounded(fixed)))
 
 
 def _rows_for(network: Network, width: int) -> int:
@@ -220,25 +240,45 @@ def _rows_for(network: Network, width: int) -> int:
 
 
 def _made_up_rows(network: Network, fixed: FixedPoint) -> Dataset:
-    """Each column lies as its thresholds do, and as its training rows did if that is known."""
+    """Each column lies near its thresholds, or in half the rows as in training, if known."""
     encoder, rng = fixed.encoder, np.random.default_rng(0)
+    tapped = np.concatenate([level.taps.ravel() for level in network.levels])
+    taps = np.bincount(tapped, minlength=network.inputs)
     values = rng.random((_rows_for(network, encoder.width), encoder.width))
     for column, some in enumerate(bits_by_column(encoder, BitRule.ABOVE)):
         if column in fixed.words:
             values[:, column] = np.floor(values[:, column] * len(fixed.words[column]))
             continue
         grain, quantiles = seen_in_training(encoder, column)
-        marks = np.unique(measure_quantiles(encoder.threshold[some]))
-        margin = np.median(np.diff(marks)) if marks[1:].size else abs(marks[0]) or 1
-        seen = marks[[0, -1]] + [-margin, margin] if quantiles is None else quantiles
-        marks = np.sort(np.concatenate([marks, seen]))
-        drawn = np.interp(values[:, column], np.linspace(0, 1, len(marks)), marks)
+        drawn = _near_thresholds(encoder.threshold[some], taps[some], len(values), rng)
+        if quantiles is not None:
+            trained = np.interp(values[:, column], np.linspace(0, 1, len(quantiles)), quantiles)
+            drawn = np.where(rng.random(len(drawn)) < 0.5, trained, drawn.clip(*quantiles[[0, -1]]))
         # Thresholds that lie on a format's readings, or half way between, come from such readings.
         shown = np.append(encoder.threshold[some], [] if quantiles is None else quantiles / 2)
         if (format := fixed.formats[column]) and are_multiples(shown, format.step / 2).all():
             grain = max(format.step, float(grain == 1))
         values[:, column] = np.rint(drawn / grain) * grain if grain else drawn
     return Dataset(values, categories=fixed.words)
+
+
+def _near_thresholds(
+    cuts: np.ndarray, taps: np.ndarray, rows: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Values scattered about the thresholds, more of them about those with more `taps`.
+
+    The scatter is the usual distance between two thresholds, so a few far ones do not thin it.
+    """
+    is_finite = np.abs(cuts) < _LARGEST
+    cuts, odds = cuts[is_finite], taps[is_finite] + 1.0
+    if not len(cuts):
+        return np.zeros(rows)
+    distances = np.abs(np.subtract(*rng.choice(cuts, (2, rows))))
+    usual = np.median(distances[distances > 0]) if distances.any() else abs(cuts[0]) or 1
+    centres = rng.choice(cuts, rows, p=odds / odds.sum())
+    # A quantity that is never negative may span decades, and then its small values lie close.
+    scatter = np.minimum(usual, centres) if cuts.min() > 0 else usual
+    return centres + rng.normal(size=rows) * scatter * 2.0 ** rng.integers(-2, 2, rows)
 
 
 def _widenings(network: Network, fixed: FixedPoint) -> Iterator[Features]:

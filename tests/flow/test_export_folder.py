@@ -52,11 +52,7 @@ def swapped(folder):
 
 def contents(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in paths
-        if path.suffix != ".lock"
-    }
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def test_a_run_prints_as_its_command_does(work):

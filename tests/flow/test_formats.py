@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sensors import COLUMNS, write_sensors
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.datasets import make_classification
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
 from codonmesh import (
     ChipOptions,
@@ -17,6 +18,7 @@ from codonmesh import (
     Level,
     Network,
     check_rtl,
+    export_verilog,
     from_trees,
     load_network,
     predict,
@@ -30,7 +32,7 @@ from codonmesh.flow.fpga import build_for_fpga
 from codonmesh.hdl.styles import style_of
 from codonmesh.model.dataset import from_arrays
 from codonmesh.model.encoding.encoder import fit_encoder
-from codonmesh.model.encoding.rounding import check_rounding
+from codonmesh.model.encoding.rounding import check_rounding, with_rounding_losses
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.sim.export import read_export
 
@@ -202,6 +204,54 @@ def test_an_import_with_far_readings_is_refused_or_right():
     forest = RandomForestClassifier(8, max_depth=5, random_state=0).fit(x[:2000], y[:2000])
     network = from_trees(forest)
     assert_loses_little(network, needed(network, 4), (x[2000:], y[2000:]))
+
+
+def test_a_loss_just_past_the_limit_is_refused_and_told_in_full():
+    x = np.repeat([0.0, 9.6, 20.0], [494, 12, 494])[:, None]
+    labels, network = (x[:, 0] > 9.55).astype(int), comparators([9.55])
+    network = replace(network, extras={**network.extras, "classes": np.array(["low", "high"])})
+    network = with_rounding_losses(network, from_arrays(x), labels, "u8.1", False)
+    with pytest.raises(InputError, match=r"costs 1\.2 points of accuracy"):
+        check_rounding(network, "u8.1")
+
+
+@pytest.mark.parametrize("spread", [lambda x: x, lambda x: np.exp(3 * x)])
+def test_one_threshold_that_decides_is_not_lost_among_far_ones(spread):
+    rng = np.random.default_rng(1)
+    x = spread(rng.normal(size=(4000, 3)))
+    y = x[:, 0] > np.median(x[:, 0])
+    x[rng.random(x.shape) < 0.02] = 9999
+    trees = GradientBoostingClassifier(n_estimators=10, random_state=0).fit(x[:2000], y[:2000])
+    network = from_trees(trees)
+    assert_loses_little(network, needed(network, 8), (x[2000:], y[2000:]))
+
+
+def test_an_import_that_loses_nothing_is_not_refused():
+    x, y = make_classification(6000, 5, n_informative=4, n_redundant=0, flip_y=0.2, random_state=0)
+    forest = RandomForestClassifier(5, max_depth=5, random_state=0).fit(x[:2000], y[:2000])
+    assert_loses_little(from_trees(forest), 8, (x[2000:], y[2000:]))
+
+
+def test_an_export_names_the_readings_that_its_port_cannot_take_as_they_are(tmp_path):
+    x = np.random.default_rng(0).integers(0, 200, (400, 3)).astype(float)
+    x[0, 0], x[1:9, 2] = -3, 255
+    network = train((x, x[:, 1] > 99), missing=["255"], codons=8, epochs=3).network
+
+    def facts(features):
+        return export_verilog(network, tmp_path, ChipOptions(direct=True, features=features)).facts()
+
+    assert "column '1' went past its format" in facts("u8")["Clamp"]
+    assert facts("u8")["Gaps"].startswith("the port takes 255 for a reading")
+    assert "Clamp" not in facts("s9")
+
+
+def test_new_scales_keep_the_earlier_ones(tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    before = read_export(tmp_path).design
+    done = export_verilog(before.network, tmp_path, before.options, allow_accuracy_loss=True)
+    assert "scales" in done.facts()["Chip changed"]
+    kept = read_export(tmp_path / "earlier/1").design
+    assert kept.fixed_point.offset.tolist() == before.fixed_point.offset.tolist()
 
 
 def test_readings_that_were_in_their_format_are_never_refused():
