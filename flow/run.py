@@ -18,6 +18,7 @@ from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.flow.wording import energy_words, speed_facts
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.model.encoding.port_notes import port_notes
 from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -74,6 +75,7 @@ class Run(Facts):
             **({"  by part": energy_words(self.area)} if self.area.energy_nj else {}),
             "Verilog": str(self.folder / "rtl"),
             "Report": str(summary["report"]),
+            **port_notes(self.trained.network, self.simulation.design.fixed_point),
             **self.destination.facts(),
         }
 

@@ -16,6 +16,7 @@ from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.encoding.port_notes import port_notes
 from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
@@ -66,6 +67,7 @@ class Exported(Facts):
             "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
             **({"Macros": macros} if macros else {}),
             **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
+            **port_notes(network, self.design.fixed_point),
             **self.destination.facts(),
             "C driver": str(self.folder / header_name(top)),
             "Data sheet": str(self.folder / DATASHEET),

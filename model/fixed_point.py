@@ -226,11 +226,16 @@ def seen_in_training(encoder: Encoder, column: int) -> tuple[float | None, np.nd
     )
 
 
+def column_names(encoder: Encoder, reading: Reading) -> list[str]:
+    """Each column's name, or its number in the file if they have none."""
+    return encoder.columns.tolist() or [str(place + 1) for place in reading.places(encoder.width)]
+
+
 def column_keys(features: Features, encoder: Encoder, reading: Reading) -> list[str]:
     """The key of `features` that each column follows. Text needs none."""
     entries, keys = by_column(features), [OTHERS] * encoder.width
     numbers = [str(place + 1) for place in reading.places(encoder.width)]
-    names = encoder.columns.tolist() or numbers
+    names = column_names(encoder, reading)
     places = {name: at for spelt in (numbers, names) for at, name in enumerate(spelt)}
     for key in sorted(entries.keys() - {OTHERS}):
         if encoder.image.size:

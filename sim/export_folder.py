@@ -86,7 +86,8 @@ class ExportFolder:
         self.own_memories: list[str] = []
         self._not_reset: list[str] = []
         self.own_flow_files = foreign_files(path, (CONSTRAINTS, LIBRARY))
-        self._dropped_technology = self._stale_netlist = self._chip_changed = False
+        self._dropped_technology = self._stale_netlist = False
+        self._chip_changed = ""
         if (self.path / chipfile.NAME).exists() and (edited := edited_files(path)):
             self._built = chipfile.load_chip_file(path)
             memories = (f"rtl/{name}" for name in sorted(_memory_files(self._built.top)))
@@ -232,11 +233,9 @@ class ExportFolder:
         ours = {name: content for name, content in files.items() if name not in keep}
         changed = changed_files(self.path, ours)
         if any(name != REPORT and not name.startswith("tb/") for name in changed):
-            new_mesh = chip_file_keys(self.path).get("style") == "mesh" and any(
-                name.startswith("rtl/") for name in changed
-            )
-            save = self._worth_saving(changed, new_mesh)
-            self._chip_changed |= new_mesh
+            if new_chip := any(name.startswith("rtl/") for name in changed) and self._kept_whole():
+                self._chip_changed = new_chip
+            save = self._worth_saving(changed, bool(new_chip))
         elif REPORT not in files:
             keep.append(REPORT)
         had_script = (self.path / SCRIPT).exists()
@@ -254,7 +253,7 @@ class ExportFolder:
             "own_flow_files": self.own_flow_files,
             "dropped_technology": self._dropped_technology,
             "stale_netlist": self._stale_netlist,
-            "chip_changed": self._chip_changed,
+            "chip_changed": bool(self._chip_changed),
             "earlier": self.earlier,
         }
 
@@ -279,19 +278,29 @@ class ExportFolder:
         if self._stale_netlist:
             facts["Out of date"] = f"{NETLIST}, which was made from the earlier export"
         if self._chip_changed:
+            advice = f"; for a load image that runs on that mesh, add --chip {self.earlier}"
             facts["Chip changed"] = (
-                f"the Verilog is new, and the earlier mesh is in {self.earlier}; "
-                f"for a load image that runs on that mesh, add --chip {self.earlier}"
+                f"the Verilog is new, and the earlier {self._chip_changed} is in {self.earlier}"
+                + advice * (self._chip_changed == "mesh")
             )
         elif self.earlier:
             names = ", ".join(sorted(path.name for path in self.earlier.iterdir()))
             facts["Moved"] = f"the earlier {names} to {self.earlier}"
         return facts
 
-    def _worth_saving(self, changed: list[str], new_mesh: bool) -> list[str]:
-        """What could not be made again. A mesh may have been built, so it is kept whole."""
+    def _kept_whole(self) -> str:
+        """In words, any chip here that may have been built and that another release cannot make."""
+        keys = chip_file_keys(self.path)
+        if keys.get("style") == "mesh":
+            return "mesh"
+        options = keys.get("options")
+        has_scales = isinstance(options, dict) and options.get("features")
+        return "design, with its scales," if has_scales else ""
+
+    def _worth_saving(self, changed: list[str], new_chip: bool) -> list[str]:
+        """What could not be made again."""
         written = written_files(self.path)
-        if new_mesh:
+        if new_chip:
             return written
         going = [REPORT]
         if not self._holds_shape() and {NETWORK, chipfile.NAME} & {*changed}:

@@ -8,6 +8,7 @@ import numpy as np
 
 from codonmesh.model.data.reading import MISSING, Reading
 from codonmesh.model.encoding.encoder import BitRule, Encoder, read_encoder
+from codonmesh.model.encoding.port_notes import gap_numbers
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
 
@@ -28,7 +29,7 @@ def encoder_facts(network: Network, fixed: FixedPoint | None) -> dict[str, Any] 
         return None
     columns, reading = _columns(encoder), Reading.from_extras(network.extras)
     gap_words = sorted(MISSING | {word.strip().lower() for word in reading.missing})
-    gap_numbers = [value for value in map(_number, gap_words) if math.isfinite(value)]
+    gaps = gap_numbers(reading)
     formats = fixed.formats if fixed else [None] * encoder.width
     fractions = [each.fraction if each else 0 for each in formats]
     tables = _code_facts(fixed) if fixed else _bit_facts(encoder, columns)
@@ -39,8 +40,8 @@ def encoder_facts(network: Network, fixed: FixedPoint | None) -> dict[str, Any] 
         "places": reading.places(encoder.width),
         "file_width": encoder.width + len({reading.label_at, *reading.skipped_at}),
         "gap_words": gap_words,
-        "gap_numbers": gap_numbers,
-        "gap_readings": _gap_readings(gap_numbers, fractions, tables["reading_bits"]),
+        "gap_numbers": gaps,
+        "gap_readings": _gap_readings(gaps, fractions, tables["reading_bits"]),
         "formats": formats,
         "fractions": fractions,
         "fixed": fixed,
@@ -124,10 +125,3 @@ def _columns(encoder: Encoder) -> list[DriverColumn]:
             zip(names, encoder.text, encoder.fill.tolist(), strict=True)
         )
     ]
-
-
-def _number(word: str) -> float:
-    try:
-        return float(word)
-    except ValueError:
-        return math.nan

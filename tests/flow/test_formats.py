@@ -238,7 +238,8 @@ def test_an_export_names_the_readings_that_its_port_cannot_take_as_they_are(tmp_
     network = train((x, x[:, 1] > 99), missing=["255"], codons=8, epochs=3).network
 
     def facts(features):
-        return export_verilog(network, tmp_path, ChipOptions(direct=True, features=features)).facts()
+        hardware = ChipOptions(direct=True, features=features)
+        return export_verilog(network, tmp_path, hardware).facts()
 
     assert "column '1' went past its format" in facts("u8")["Clamp"]
     assert facts("u8")["Gaps"].startswith("the port takes 255 for a reading")
@@ -246,12 +247,12 @@ def test_an_export_names_the_readings_that_its_port_cannot_take_as_they_are(tmp_
 
 
 def test_new_scales_keep_the_earlier_ones(tmp_path):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    before = read_export(tmp_path).design
-    done = export_verilog(before.network, tmp_path, before.options, allow_accuracy_loss=True)
-    assert "scales" in done.facts()["Chip changed"]
-    kept = read_export(tmp_path / "earlier/1").design
-    assert kept.fixed_point.offset.tolist() == before.fixed_point.offset.tolist()
+    first, second = (
+        export_verilog(STORED / "network.npz", tmp_path, ChipOptions(direct=True, features=bits))
+        for bits in (12, 13)
+    )
+    assert "Chip changed" not in first.facts() and "scales" in second.facts()["Chip changed"]
+    assert read_export(tmp_path / "earlier/1").rtl.files == first.rtl.files
 
 
 def test_readings_that_were_in_their_format_are_never_refused():
