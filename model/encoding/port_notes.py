@@ -13,7 +13,8 @@ def port_notes(network: Network, fixed: FixedPoint | None) -> dict[str, str]:
     if fixed is None:
         return {}
     reading, notes = Reading.from_extras(network.extras), {}
-    names, beyond, gaps = column_names(fixed.encoder, reading), [], {}
+    names, beyond = column_names(fixed.encoder, reading), []
+    gaps: set[float] = set()
     for column, format in enumerate(fixed.formats):
         if format is None:
             continue
@@ -21,15 +22,16 @@ def port_notes(network: Network, fixed: FixedPoint | None) -> dict[str, str]:
         seen = seen_in_training(fixed.encoder, column)[1]
         if seen is not None and (seen[0] < least - format.step or seen[-1] > most + format.step):
             beyond.append(names[column])
-        gaps |= {f"{each:g}": None for each in gap_numbers(reading) if least <= each <= most}
+        gaps |= {each for each in gap_numbers(reading) if least <= each <= most}
     if beyond:
         notes["Clamp"] = (
             f"in training, column {listed(beyond)} went past its format; "
             "hold its readings to that range before the port, as the driver does"
         )
     if gaps:
+        numbers = " and ".join(f"{each:.15g}" for each in sorted(gaps))
         notes["Gaps"] = (
-            f"the port takes {' and '.join(gaps)} for a reading; send the data sheet's code "
+            f"the port takes {numbers} for a reading; send the data sheet's code "
             "and flag for a gap in its place, as the driver does"
         )
     return notes
