@@ -22,5 +22,20 @@ from .model.network import Network as Network
 from .model.shape import Shape as Shape
 from .on_data import evaluate as evaluate
 from .on_data import simulate as simulate
+from .flow.train import Trained as Trained
+from .flow.train import TrainedMemory as TrainedMemory
+from .flow.predict import Prediction as Prediction
+from .flow.run import Run as Run
+from .flow.verilog import Exported as Exported
+from .flow.fpga import FpgaBuild as FpgaBuild
+from .flow.fpga import XilinxCount as XilinxCount
+from .flow.exploring.explore import Exploration as Exploration
+from .flow.exploring.budget_sweep import BudgetSweep as BudgetSweep
+from .flow.exploring.budget_sweep import BudgetPoint as BudgetPoint
+from .floorplan.cost.price import Price as Price
+from .sim.simulation import Simulation as Simulation
+from .model.evaluate import Result as Result
+from .model.data.scores import Scores as Scores
+from .model.data.inputs import Inputs as Inputs
 
 __version__: str

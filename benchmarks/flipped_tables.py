@@ -18,7 +18,7 @@ from unittest.mock import patch
 import numpy as np
 
 from codonmesh import ChipOptions, Shape, check_rtl, train
-from codonmesh.flow.sources import design_to_build
+from codonmesh.flow.building import design_to_build
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import generate
 from codonmesh.sim import simulate

@@ -21,6 +21,7 @@ from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.words import counted
 
 
@@ -79,6 +80,15 @@ class MeshDesign:
 
 
 Design = MeshDesign | DirectDesign
+
+
+def design_of(source: Source | Design, hardware: ChipOptions | None) -> Design:
+    """A design as it is, or else the network fitted to the hardware."""
+    if not isinstance(source, Design):
+        return fit(network_of(source), hardware)
+    if hardware:
+        raise InputError("`hardware` does not apply to a design, which is already fitted")
+    return source
 
 
 def fit(

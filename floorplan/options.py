@@ -1,8 +1,9 @@
 """What a user may say about the hardware, checked for sense before any work is done."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.model.encoding.formats import Features, as_features
@@ -18,17 +19,32 @@ EDGE = ("features", "outputs", "latency", "port")
 
 @dataclass(frozen=True)
 class ChipOptions:
-    """A mesh of (width, height) PNs with `lanes` each, an existing `chip`, or `direct` wiring.
+    """The hardware to build: a mesh of PNs, or direct wiring. What is left out suits the network.
 
-    The mesh may be given as text, such as "4x4".
-    `bank` is the number of CNs that one lookup serves. What is left out is chosen for the network.
-    `dead` lists the (x, y) of PNs that failed in manufacture and whose routers still work.
-
-    `port` is "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
-    Three more apply to `direct`: with `features` it takes the columns and encodes them, with
-    `outputs` "class" it gives only the winner's index, and it answers within `latency` clocks.
-    `features` is a format such as "u8" or "s16.6", a number of bits to scale each column to, or a
-    mapping from columns' names or numbers to either, in which "*" stands for the others.
+    Parameters
+    ----------
+    mesh
+        Columns and rows of PNs, as (4, 4) or "4x4".
+    lanes
+        Table lookups per clock in each PN.
+    direct
+        One hard-wired element per CN, in place of a mesh.
+    dead
+        The (x, y) of PNs that failed in manufacture, and whose routers still work.
+    chip
+        An existing mesh to fit the network to, such as the `design.chip` of an earlier result.
+    features
+        With `direct`: take the columns, and encode them on the chip. It is a format such as "u8" or
+        "s16.6", a number of bits to scale each column to, or a mapping from columns' names or
+        numbers to either, in which "*" stands for the others.
+    outputs
+        With `direct`: "class" gives only the winner's index.
+    latency
+        With `direct`: the most clocks from a vector to its result.
+    port
+        "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
+    bank
+        The CNs that one lookup serves.
     """
 
     mesh: tuple[int, int] | None = None
@@ -41,6 +57,22 @@ class ChipOptions:
     latency: int | None = None
     port: str = PORTS[0]
     bank: int | None = None
+
+    if TYPE_CHECKING:
+        # Arguments may take more forms than the fields, which `__post_init__` makes of them.
+        def __init__(
+            self,
+            mesh: Sequence[int] | str | None = None,
+            lanes: int | None = None,
+            direct: bool = False,
+            dead: Iterable[Sequence[int]] = (),
+            chip: Chip | None = None,
+            features: Features | None = None,
+            outputs: str = "all",
+            latency: int | None = None,
+            port: str = "stream",
+            bank: int | None = None,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         if self.mesh is not None:

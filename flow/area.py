@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, check_defects
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
@@ -14,7 +16,7 @@ from codonmesh.floorplan.cost.technology_file import checked_patterns, load_tech
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
-from codonmesh.flow.sources import Source, network_of
+from codonmesh.model.sources import Source, network_of
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
@@ -32,8 +34,9 @@ SYNTHESIZED_GATES = Limit("the size in NAND2s, with each repeated module once,",
 _SHAPE_PROBES = 64
 
 
+@checked_arguments
 def price(
-    source: Source | Design,
+    network: Source | Design,
     hardware: ChipOptions | None = None,
     *,
     tech: Tech = DEFAULT_TECHNOLOGY,
@@ -44,25 +47,44 @@ def price(
     inputs: "Data | None" = None,
     defects: float = DEFAULT_DEFECTS,
     spares: int | None = None,
-    **csv: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Price:
-    """Price a network file, a network, a shape, or a design that is already fitted.
+    """Estimate the die's area, its clocks, clock rate and energy, and its yield.
 
-    Clocks are predicted for `inputs`: by default random bits, or noisy patterns for a shape.
-    `csv` says how to read them from a CSV. `build` makes and places a shape's network, and `synth`
-    also measures the netlist with Yosys. Yield is at `defects` per cm², with so many `spares` or
-    else with the best number.
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, a `Shape`, or the `design` of an earlier result.
+    hardware
+        The chip. By default, a mesh that suits the network.
+    tech
+        "sky130" (the default), "sg13g2", "nangate45", "asap7", "1988", or a technology's TOML file.
+    liberty
+        One or more Liberty files to take the cells from. RAM and metal follow `tech`.
+    dont_use
+        With `liberty`: patterns for the cells to leave out, such as "SDF*".
+    synth
+        Also measure the netlist with Yosys.
+    build
+        Make and place a shape's network, which is otherwise priced in closed form.
+    inputs
+        The data or bits to predict clocks and energy for. Default: random bits, or noisy patterns
+        for a shape.
+    defects
+        Defects per cm², for the yield.
+    spares
+        Spare PNs. Default: as many as waste the least silicon.
     """
     check_defects(defects, spares)
     process, design = technology(tech, liberty, dont_use), None
-    if isinstance(source, Design):
+    if isinstance(network, Design):
         if hardware:
             raise InputError("a design already has its hardware")
-        design, hardware, source = source, source.options, source.network
+        design, hardware, network = network, network.options, network.network
     hardware = as_hardware(hardware)
     if hardware.direct and spares is not None:
         raise InputError("`spares` does not apply to `direct`, which has no PNs")
-    workload = workload_of(source, inputs, csv, build=build or synth or bool(hardware.chip))
+    workload = workload_of(network, inputs, reading, build=build or synth or bool(hardware.chip))
     found = replace(price_of(workload, hardware, process, design), defects=defects, spares=spares)
     return synthesized(found) if synth else found
 
@@ -70,13 +92,13 @@ def price(
 def workload_of(
     source: Source,
     inputs: "Data | None" = None,
-    csv: dict[str, Any] | None = None,
+    reading: ReadKeywords | None = None,
     *,
     build: bool = False,
 ) -> Workload:
     """A shape stays in closed form, unless it has `inputs` to run or must be built."""
-    if csv:
-        _check_csv_keywords(csv, inputs is not None)
+    if reading and inputs is None:
+        raise InputError(f"`{next(iter(reading))}` applies only to `inputs`")
     shape = source if isinstance(source, Shape) else None
     if shape and inputs is None and not build:
         return Workload(shape)
@@ -85,7 +107,7 @@ def workload_of(
     if inputs is not None:
         from codonmesh.flow.data import load_inputs
 
-        return Workload(shape, network, load_inputs(inputs, network, **csv or {}).bits, True)
+        return Workload(shape, network, load_inputs(inputs, network, **reading or {}).bits, True)
     return usual_workload(shape, network)
 
 
@@ -96,14 +118,6 @@ def usual_workload(shape: Shape | None, network: Network) -> Workload:
     from codonmesh.sim.stimulus import default_vectors
 
     return Workload(shape, network, default_vectors(network, shape, _SHAPE_PROBES, shape.seed))
-
-
-def _check_csv_keywords(csv: dict[str, Any], has_inputs: bool) -> None:
-    from codonmesh.flow.readers.options import READ_KEYWORDS
-
-    check_keywords(csv, READ_KEYWORDS)
-    if csv and not has_inputs:
-        raise InputError(f"`{next(iter(csv))}` applies only to `inputs`")
 
 
 def technology(

@@ -2,20 +2,24 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.flow.check_keywords import CheckKeywords
+from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.readers.options import READ_KEYWORDS
-from codonmesh.flow.sources import Source, design_to_build, network_of
+from codonmesh.model.sources import Source, network_of
+from codonmesh.flow.building import design_to_build
 from codonmesh.hdl.common.axi_lite import promised_signature
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
 from codonmesh.model.netfile import network_bytes
 from codonmesh.model.shape import Shape
-from codonmesh.model.support.arguments import check_keywords, checked_arguments
+from codonmesh.model.support.arguments import checked_arguments, those_of
 from codonmesh.model.support.arrays import npz_mark
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
@@ -33,58 +37,56 @@ STIMULUS_SECONDS = 2.0
 
 @checked_arguments
 def check_rtl(
-    source: Source | None = None,
+    network: Source | Design | None = None,
     hardware: ChipOptions | None = None,
     *,
     inputs: Data | None = None,
     vectors: int | None = None,
-    only: range | None = None,
-    rtl: PathLike | None = None,
-    models: Models = (),
-    output: PathLike | None = None,
-    vcd: PathLike | None = None,
-    simulator: str | None = None,
-    pauses: float = 0.0,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    **csv: Any,
+    **options: Unpack[CheckKeywords],
 ) -> Simulation:
-    """Simulate a network's Verilog, or the export in the folder `rtl` as it is on disk.
+    """Simulate a network's Verilog, and compare every bit, sum and cycle with the model.
 
-    With `rtl`, no `source` means the exported network; another one is loaded into that mesh.
-    `models` are further Verilog files, or folders of them, such as a RAM macro's. Without them,
-    an export for a technology is simulated with its own stand-ins.
-    Without `inputs`, so many `vectors` are chosen, or as many as are worth their time.
-    `output` gets the RTL's bits, sums and cycles. The host idles and stalls in the share `pauses`
-    of clocks. See `simulate_design` for `only` and `vcd`, and `executor` for the rest.
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, a `Shape`, or the `design` of an earlier result. By default
+        the network of the export in `rtl`, or else `Shape()`.
+    hardware
+        The chip. By default, a mesh that suits the network.
+    inputs
+        Data or bits to run. By default, vectors that cover the tables.
+    vectors
+        Without `inputs`: how many to run. Default: about 2 seconds' worth.
     """
-    simulator = check_simulator(simulator)
-    _check_stimulus(inputs, vectors, pauses, csv)
+    simulator, reading = check_simulator(options.get("simulator")), those_of(ReadKeywords, options)
+    rtl, output, vcd = options.get("rtl"), options.get("output"), options.get("vcd")
+    only, pauses, seed = options.get("only"), options.get("pauses", 0.0), options.get("seed", 0)
+    jobs, scheduler = options.get("jobs"), options.get("scheduler")
+    _check_stimulus(inputs, vectors, pauses, reading)
     _check_outputs(output, vcd)
     if (vcd is not None or pauses) and (scheduler or jobs not in (None, 1)):
         raise InputError("`vcd` and `pauses` need one unbroken run, without `jobs` or `scheduler`")
-    models = model_files(models)
+    models = model_files(options.get("models", ()))
     if models and rtl is None:
         raise InputError("`models` applies only to an export, given as `rtl`")
     exported: dict[str, Any] = {}
     stand_ins: list[Path] = []
     with executor(jobs, scheduler, threads=True) as pool:
         if rtl is None:
-            source = source or Shape()
-            driver = driver_for(design_to_build(source, hardware))
+            network = network or Shape()
+            driver = driver_for(design_to_build(network, hardware))
         else:
-            driver, exported = _from_export(Path(rtl), source, hardware or ChipOptions())
+            driver, exported = _from_export(Path(rtl), network, hardware or ChipOptions())
             stand_ins = [] if models else needed_stand_ins(Path(rtl), exported["rtl"])
-        network, data, brief = driver.design.network, None, None
+        built, data, brief = driver.design.network, None, None
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
-            bits = budget.choose(source if isinstance(source, Shape) else None, vectors, seed)
+            bits = budget.choose(network if isinstance(network, Shape) else None, vectors, seed)
             most_cycles = budget.most_cycles(bits)
             brief = budget.brief_vectors(bits, seed) if vectors is None and only is None else None
         else:
-            data = load_inputs(inputs, network, features=driver.fixed_point, **csv)
-            bits, most_cycles = data.vectors, network.cycles
+            data = load_inputs(inputs, built, features=driver.fixed_point, **reading)
+            bits, most_cycles = data.vectors, built.cycles
         simulation = simulate_design(
             driver.design,
             bits,
@@ -108,17 +110,16 @@ def check_rtl(
 
 
 def _check_stimulus(
-    inputs: object, vectors: int | None, pauses: float, csv: dict[str, Any]
+    inputs: object, vectors: int | None, pauses: float, reading: dict[str, Any]
 ) -> None:
-    check_keywords(csv, READ_KEYWORDS)
     if not 0 <= pauses < 1:
         raise InputError(f"`pauses` must be at least 0 and below 1, not {pauses}")
     if vectors is not None:
         VECTORS.check(vectors, "`vectors`")
         if inputs is not None:
             raise InputError("`vectors` does not apply to `inputs`; `only` picks some of those")
-    if csv and inputs is None:
-        raise InputError(f"`{next(iter(csv))}` applies only to a CSV given as `inputs`")
+    if reading and inputs is None:
+        raise InputError(f"`{next(iter(reading))}` applies only to a CSV given as `inputs`")
 
 
 def _check_outputs(output: PathLike | None, vcd: PathLike | None) -> None:
@@ -131,13 +132,14 @@ def _check_outputs(output: PathLike | None, vcd: PathLike | None) -> None:
 
 
 def _from_export(
-    folder: Path, source: Source | None, hardware: ChipOptions
+    folder: Path, source: Source | Design | None, hardware: ChipOptions
 ) -> tuple[Driver, dict[str, Any]]:
     """The driver that runs `source`, or else the export's own network, on the export's Verilog.
 
     With it come the keywords that give that Verilog to `simulate_design`.
     """
     export = read_export(folder)
+    source = source.network if isinstance(source, Design) else source
     network = None if source is None else network_of(source)
     if network and network_bytes(network) == network_bytes(export.design.network):
         network = None

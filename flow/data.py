@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codonmesh.flow.readers.keywords import Column, TableKeywords
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.flow.readers.archives import has_test_keys, read_archive
 from codonmesh.flow.readers.folders import find_part, is_table, open_table, read_folder
 from codonmesh.flow.readers.gaps import dataset_with_gaps
@@ -40,10 +42,16 @@ Data = PathLike | Dataset | ArrayLike | tuple[Any, ArrayLike]
 DIGITS = "digits"
 
 
-def load_dataset(source: Data, label: str | None = None, **options: Any) -> Dataset:
-    """DATA to train on, less any columns that identify its rows. `options` are `ReadOptions`.
+@checked_arguments
+def load_dataset(source: Data, label: Column | None = None, **options: Unpack[TableKeywords]) -> Dataset:
+    """DATA to train on, less any columns that would give the labels away.
 
-    Of a folder or a file of arrays that has test data too, it is the training part.
+    Parameters
+    ----------
+    source
+        DATA in any form. Of one that has test data too, the training part is read.
+    label
+        The column of labels.
     """
     reading = ReadOptions.of({"label": label, **options})
     rows, labels = _split_pair(source, reading, "train")
@@ -84,17 +92,27 @@ def load_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
     return _checked(_read_like(source, schema, options), source, schema, options)
 
 
+@checked_arguments
 def load_inputs(
     source: Data,
     network: Network,
-    label: str | None = None,
+    label: Column | None = None,
     *,
     features: Features | FixedPoint | None = None,
-    **options: Any,
+    **options: Unpack[TableKeywords],
 ) -> Inputs:
-    """INPUTS, encoded for `network`: data as in training, or an array that is bits already.
+    """INPUTS, encoded for a network.
 
-    With `features`, they are data, and each column first becomes the code that hardware takes.
+    Parameters
+    ----------
+    source
+        Data as in training, or an array that is bits already.
+    network
+        The network whose encoder reads it.
+    label
+        The column of labels.
+    features
+        As for `ChipOptions`: each column first becomes the code that such hardware takes.
     """
     fixed = None if features is None else fixed_point(network, features)
     reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)

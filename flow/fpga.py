@@ -6,7 +6,8 @@ from typing import Any
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.sources import Source, check_seed, design_to_build
+from codonmesh.model.sources import Source
+from codonmesh.flow.building import check_seed, design_to_build
 from codonmesh.hdl.direct.encoder import ENCODER
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.tools.ecp5 import (
@@ -98,7 +99,7 @@ def _latency_facts(design: Design) -> dict[str, str]:
 
 @checked_arguments
 def build_for_fpga(
-    source: Source,
+    network: Source,
     hardware: ChipOptions | None = None,
     *,
     family: str = FAMILIES[0],
@@ -107,10 +108,24 @@ def build_for_fpga(
     seed: int = 0,
     allow_accuracy_loss: bool = False,
 ) -> FpgaBuild | XilinxCount:
-    """Place and route on the given ECP5, or on the smallest that holds the design.
+    """Find what a network takes of an FPGA.
 
-    For the `family` "xilinx", only synthesise it, and count its 6-input LUTs.
-    `allow_accuracy_loss` is as for `export_verilog`.
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, or a `Shape`.
+    hardware
+        The chip. By default, a mesh that suits the network.
+    family
+        "ecp5" places and routes. "xilinx" only synthesises, and counts 6-input LUTs.
+    device
+        The ECP5: "12k", "25k", "45k" or "85k". Default: the smallest that holds the design.
+    speed_grade
+        6 (the default, and the slowest), 7 or 8.
+    seed
+        The placer's seed.
+    allow_accuracy_loss
+        Build even if rounding to the hardware's `features` costs accuracy.
     """
     check_seed(seed)
     if family not in FAMILIES:
@@ -120,7 +135,7 @@ def build_for_fpga(
         raise InputError(f'`{name}` does not apply to `family="xilinx"`, which is not routed')
     speed_grade = SPEED_GRADES[0] if speed_grade is None else speed_grade
     devices = candidates(device, speed_grade)
-    design = design_to_build(source, hardware)
+    design = design_to_build(network, hardware)
     if not allow_accuracy_loss:
         check_rounding(design.network, design.options.features)
     if family == "xilinx":

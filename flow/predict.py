@@ -5,10 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.model.sources import Source, network_of
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.predictions_csv import write_predictions
 from codonmesh.model.data.inputs import Inputs, digest
@@ -19,7 +21,6 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, check_writable
 from codonmesh.model.fixed_point import FixedPoint
-from codonmesh.model.netfile import as_network
 from codonmesh.model.network import Network
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.arrays import npz_mark
@@ -129,19 +130,27 @@ class Prediction(Facts):
 
 @checked_arguments
 def predict(
-    network: Network | PathLike,
+    network: Source,
     inputs: Data,
     output: PathLike | None = None,
     *,
     features: Features | FixedPoint | None = None,
-    **options: Any,
+    **options: Unpack[ReadKeywords],
 ) -> Prediction:
-    """Run the model on INPUTS: a file, an array, a data frame, or a pair (x, y) to score.
+    """Give each row's class by the model, and the scores if the rows have labels.
 
-    `output` is a `.csv` of predictions or an `.npz` of the result. `options` are `ReadOptions`.
-    With `features`, as for `ChipOptions`, the answers are those of that hardware.
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, or a `Shape`.
+    inputs
+        A path, an array, a data frame, or a pair (x, y) to score.
+    output
+        A `.csv` for the predictions, or an `.npz` for the bits, sums and cycles.
+    features
+        As for `ChipOptions`: the answers are then those of that hardware.
     """
-    network = as_network(network)
+    network = network_of(network)
     kind = "" if output is None else Path(output).suffix.lower()
     if output is not None and kind == ".csv":
         classes, last = read_classes(network).tolist(), network.levels[-1]

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from codonmesh.flow.train_keywords import TrainKeywords
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.cost.technology_file import load_technology
@@ -91,15 +92,31 @@ def run_flow(
     simulator: str | None = None,
     models: Models = (),
     allow_accuracy_loss: bool = False,
-    **training: Any,
+    **training: Unpack[TrainKeywords],
 ) -> Run:
-    """Train, export to `folder`, check that Verilog against the model, price it, and report.
+    """Train, export, check that Verilog against the model, price it, and write `report.html`.
 
-    The check runs every test vector, then more that cover the tables. `training` is as for `train`.
-    Rows and their labels go in as one pair, `(x, y)`. `models` are for a memory module of your own
-    in `folder`, as for `check_rtl`. A network that cannot be exported is saved there all the same.
-    If a `tech` with real macros is given, they are exported, and checked through their stand-ins.
-    `allow_accuracy_loss` is as for `export_verilog`.
+    The check runs every test vector, then more that cover the tables. A network that cannot be
+    exported is saved in the folder all the same. The built-in digits get 256 hidden CNs by default.
+
+    Parameters
+    ----------
+    data
+        Labelled data, as for `train`. Rows and their labels go in as one pair, (x, y).
+    folder
+        Where to write.
+    hardware
+        The chip. By default, a mesh that suits the network. Training scores with its `features`.
+    name
+        The top module's name.
+    tech
+        As for `price`. If it has real macros, they are exported, and checked through stand-ins.
+    models
+        For a memory module of your own in `folder`: a macro's Verilog models, or folders of them.
+    simulator
+        "cxxrtl" (the default), "verilator" or "icarus", for any check.
+    allow_accuracy_loss
+        Build even if rounding to the hardware's `features` costs accuracy.
     """
     destination = ExportFolder(folder, name, models, simulator)
     check_folder(folder, (NETWORK, REPORT))
@@ -109,8 +126,6 @@ def run_flow(
     is_digits = isinstance(data, str) and data == DIGITS
     if is_digits and not training.keys() & {"hidden", "luts", "lut_budget", "method", "wiring"}:
         training["hidden"] = _DIGITS_HIDDEN
-    if "features" in training:
-        raise InputError("give `features` in `hardware`, as ChipOptions(direct=True, features=8)")
     trained = train(data, features=as_hardware(hardware).features, **training)
     tests = trained.test.vectors
     try:

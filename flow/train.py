@@ -1,15 +1,18 @@
 """Programming a network from a user's data, and scoring it on what it has not seen."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.flow.train_keywords import MemoryKeywords, SplitKeywords, TrainKeywords
 from codonmesh.flow.data import Data
 from codonmesh.flow.readers.options import READ_KEYWORDS
-from codonmesh.flow.split import split_data
+from codonmesh.flow.split import Split, split_data
 from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
@@ -24,7 +27,7 @@ from codonmesh.model.memory.shared_taps import store_shared_if_as_good
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
-from codonmesh.model.support.arguments import check_keywords, checked_arguments
+from codonmesh.model.support.arguments import checked_arguments, those_of
 from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.words import Facts, counted, listed
 from codonmesh.model.training.fit import fit_classifier
@@ -32,8 +35,6 @@ from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
 
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
-_SPLIT_OPTIONS = ("test", "holdout", "split", "task")
-_MEMORY_OPTIONS = (*_SHARED_OPTIONS, "method", "redundancy", "noise", "share")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -217,27 +218,30 @@ def train(
     data: Data,
     y: ArrayLike | None = None,
     *,
-    test: Data | None = None,
-    holdout: float | None = None,
-    split: str | None = None,
-    task: str | None = None,
+    features: Features | None = None,
     output: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[TrainKeywords],
 ) -> Trained:
-    """Train a classifier on DATA, or on rows and their labels `y`. Write it to `output` if given.
+    """Train a classifier, and score its integer tables on rows that it never saw.
 
-    It is scored on `test`, on DATA's own test part, or else on a share `holdout` of the rows.
-    `split` overrides how those are chosen: "random" or "blocks". `task="classes"` takes labels for
-    classes even if they look like a quantity. `options` are the fields of `Recipe` and of
-    `ReadOptions`, whose `group` may also be an array with a value for each row.
+    Parameters
+    ----------
+    data
+        A path, "digits", an array, a data frame, or a pair (x, y).
+    y
+        The labels, if `data` does not hold them.
+    features
+        As for `ChipOptions`: score as hardware that takes the columns so. With `lut_budget`, the
+        encoder's LUTs then count too.
+    output
+        The network file to write.
     """
-    recipe, reading = take_recipe(options)
+    recipe = take_recipe({**options, "features": features})
     if isinstance(y, str):
         raise InputError(f'`y` must hold the labels; name their column with `label="{y[:40]}"`')
     if output is not None:
         check_network_path(output)
-    rows = data if y is None else (data, y)
-    parted = split_data(rows, recipe, reading, test=test, holdout=holdout, split=split, task=task)
+    parted = take_split(data if y is None else (data, y), recipe, options)
     fit = fit_classifier(parted.training, recipe)
     scored = parted.score(fit, recipe.features)
     if output is not None:
@@ -265,12 +269,17 @@ def train(
     )
 
 
-def take_recipe(options: dict[str, Any]) -> tuple[Recipe, dict[str, Any]]:
-    """The keywords of `train`, checked: the recipe, and those that say how to read the data."""
-    check_keywords(options, (*RECIPE_KEYWORDS, *READ_KEYWORDS))
-    recipe = Recipe(**{name: options[name] for name in RECIPE_KEYWORDS if name in options})
+def take_recipe(options: Mapping[str, Any]) -> Recipe:
+    """The recipe among the keywords of `train`, checked."""
+    recipe = Recipe(**those_of(Recipe, options))
     check_size(recipe)
-    return recipe, {name: options[name] for name in READ_KEYWORDS if name in options}
+    return recipe
+
+
+def take_split(data: Data, recipe: Recipe, options: Mapping[str, Any]) -> Split:
+    """The data, read and split as the keywords of `train` say."""
+    reading, splitting = those_of(ReadKeywords, options), those_of(SplitKeywords, options)
+    return split_data(data, recipe, reading, **splitting)
 
 
 @checked_arguments
@@ -279,16 +288,20 @@ def train_memory(
     targets: PathLike | ArrayLike | None = None,
     *,
     output: PathLike | None = None,
-    **options: Any,
+    **given: Unpack[MemoryKeywords],
 ) -> TrainedMemory:
-    """Store `patterns`, an array of bits or a `.npy` file, so that each recalls its target.
+    """Program an associative memory, and measure its recall from noisy probes.
 
-    Without `targets` a pattern recalls itself. `options` are those of `model.memory.store`.
-    Without `share`, CNs share their taps if the memory then recalls as well.
+    Parameters
+    ----------
+    patterns
+        Bits, (patterns, bits) or (patterns, height, width), or a `.npy` of them.
+    targets
+        What each pattern recalls. By default, itself.
+    output
+        The network file to write.
     """
-    check_keywords(options, (*_MEMORY_OPTIONS, *RECIPE_KEYWORDS, *READ_KEYWORDS, *_SPLIT_OPTIONS))
-    if unsuited := sorted(options.keys() - _MEMORY_OPTIONS):
-        raise InputError(f"`{unsuited[0]}` does not apply to a memory")
+    options: dict[str, Any] = dict(given)
     if options.get("codons") and "redundancy" in options:
         raise InputError("`redundancy` does not apply with `codons`; each sets the other")
     if output is not None:

@@ -11,7 +11,8 @@ from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
-from codonmesh.flow.sources import Source, check_seed, network_to_build
+from codonmesh.model.sources import Source
+from codonmesh.flow.building import check_seed, network_to_build
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.datasheet import testbench_commands
@@ -85,7 +86,7 @@ class Exported(Facts):
 
 @checked_arguments
 def export_verilog(
-    source: Source,
+    network: Source,
     folder: PathLike,
     hardware: ChipOptions | None = None,
     *,
@@ -100,24 +101,45 @@ def export_verilog(
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, a C `driver/` and a data sheet.
 
-    With a `tech` or `liberty`, as for `price`, the memories are made of the macros that are priced,
-    and `syn/` has their places, constraints and a script for Yosys.
+    An earlier export in `folder` is replaced, and what could not be made again moves to `earlier/`.
+    Your own files stay, and so does a memory module that you have replaced. A new chip must first
+    pass a simulation with that module.
 
-    `features` whose rounding costs accuracy are refused, unless you `allow_accuracy_loss`.
-
-    An earlier export in `folder` is replaced, and its network and report move to `earlier/`.
-    Your own files stay, and so does a memory module that you have replaced. A new chip must
-    first pass with that module, under `simulator` and with any `models`, as for `check_rtl`.
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, or a `Shape`.
+    folder
+        Where to write.
+    hardware
+        The chip. By default, a mesh that suits the network.
+    name
+        The top module's name.
+    seed
+        Chooses the testbench's vectors.
+    tech
+        As for `price`. The memories are then made of that technology's macros, and `syn/` has their
+        places, constraints and a script for Yosys.
+    liberty
+        As for `price`: Liberty files to take the cells from.
+    dont_use
+        With `liberty`: patterns for the cells to leave out.
+    models
+        For a memory module of your own in `folder`: a macro's Verilog models, or folders of them.
+    simulator
+        "cxxrtl" (the default), "verilator" or "icarus", for any check.
+    allow_accuracy_loss
+        Build even if rounding to the hardware's `features` costs accuracy.
     """
     check_seed(seed)
     destination = ExportFolder(folder, name, models, simulator)
-    shape = source if isinstance(source, Shape) else None
+    shape = network if isinstance(network, Shape) else None
     if shape:
         destination.check_holds_no_trained_network()
     process = technology(DEFAULT_TECHNOLOGY if tech is None else tech, liberty, dont_use)
     for_technology = tech is not None or bool(process.liberty)
     destination.check_own_memories_suit(for_technology)
-    network = network_to_build(source, hardware)
+    network = network_to_build(network, hardware)
     if not allow_accuracy_loss:
         check_rounding(network, as_hardware(hardware).features)
     design, rtl = destination.build(network, hardware, process if for_technology else None)

@@ -24,8 +24,50 @@ from codonmesh.model.training.weights import ClassWeight
 class CodonClassifier(ClassifierMixin, BaseEstimator):
     """A network of lookup-table neurons over thermometer codes of numeric features.
 
-    The parameters are those of `Recipe`, with `random_state` for its seed; None means chosen from
-    the data. NaN is a missing value. With `image`, each row is a flattened picture of that shape.
+    NaN is a missing value. A parameter that is None is chosen from the data.
+
+    Parameters
+    ----------
+    method
+        "gradient", or "hc", the paper's rule of counting.
+    codons
+        Codons per CN; with `hidden`, per hidden CN.
+    order
+        Taps per codon.
+    bits
+        Bits per table entry.
+    hidden
+        The CNs of a hidden level, or of each of several.
+    output_codons
+        With `hidden`: codons per class CN.
+    share
+        Hidden CNs that share taps.
+    fan_in
+        Keep each CN to a receptive field of this many bits.
+    select
+        How fields are chosen: "aoa", "nearest", "random", or a function.
+    luts
+        For FPGAs: this many single LUTs, whose ones each class counts.
+    lut_budget
+        For FPGAs: the most 6-input LUTs for the whole design.
+    features
+        As for `ChipOptions`: answer as hardware that takes the columns so.
+    wiring
+        Whether taps are "learned" or "fixed".
+    thresholds
+        The most input bits for one number.
+    image
+        Read each row as a flattened picture of this shape.
+    augment
+        How strongly pictures are warped, 0 to 4.
+    prune
+        Start with this many times the codons, and keep the best.
+    epochs
+        Passes over the data.
+    class_weight
+        "balanced" makes each class count equally; or a weight for each class.
+    random_state
+        Chooses the taps and the batches.
 
     Attributes
     ----------

@@ -20,20 +20,29 @@ _LEVEL_KEYS = ("taps", "tables", "bias", "winners", "pool", "preload")
 
 @checked_arguments
 def load_network(path: PathLike) -> Network:
-    """Read and check a network file."""
+    """Read and check a network file.
+
+    Parameters
+    ----------
+    path
+        An `.npz`, as `save_network` or `numpy.savez` writes it.
+    """
     arrays = read_npz(path)
     with naming(path):
         return network_from_arrays(arrays)
 
 
-def as_network(source: Network | PathLike) -> Network:
-    """The network itself, or the one in a file."""
-    return source if isinstance(source, Network) else load_network(source)
-
-
 @checked_arguments
 def save_network(network: Network, path: PathLike) -> None:
-    """Write a network file. It replaces only a network file that codonmesh wrote."""
+    """Write a network file.
+
+    Parameters
+    ----------
+    network
+        A network with integer tables.
+    path
+        Where to write. Only a network file that codonmesh wrote is replaced.
+    """
     write_marked(path, network_bytes(network), npz_mark(_KIND))
 
 

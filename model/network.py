@@ -31,9 +31,22 @@ def packed_bits(low: int, high: int) -> int:
 class Level:
     """CNs that update together. A level is checked by the `Network` that it joins.
 
-    CN i uses `taps[i // (N // G)]`, and a codon's first tap is its top address bit. With
-    `winners` 0 a CN fires when its sum is at least 0; with k, the k largest sums in each run of
-    `pool` CNs fire, and ties go to the lower index. A `preload` level starts as the inputs.
+    Parameters
+    ----------
+    taps
+        Indices into the state, (groups, codons, order). Each group serves equally many CNs in a row.
+        A codon's first tap is its top address bit.
+    tables
+        Each codon's entries, (CNs, codons, 2 ** order).
+    bias
+        What each CN's sum starts from, (CNs,). Default: 0.
+    winners
+        With 0, a CN fires when its sum is at least 0. With k, the k largest sums in each pool fire,
+        and ties go to the lower index.
+    pool
+        CNs in a row that compete. Default: all.
+    preload
+        Whether the level starts as the inputs, as a recurrent memory does.
     """
 
     taps: np.ndarray
@@ -115,10 +128,20 @@ class Level:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """Levels over `inputs` bits, run until no bit changes or for at most `cycles`.
+    """Levels of CNs over some input bits. The state is those bits, and then each level's.
 
-    `extras` holds the file's further keys, such as the input encoder and the class names.
-    Tables may be real-valued in Python; files and hardware need `require_integers`.
+    Tables may be real-valued in Python; files and hardware need integers.
+
+    Parameters
+    ----------
+    inputs
+        The number of input bits.
+    levels
+        They update in this order.
+    cycles
+        The most updates of the whole network. It stops sooner when no bit changes.
+    extras
+        The file's further keys, such as the input encoder and the class names.
     """
 
     inputs: int

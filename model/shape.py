@@ -16,12 +16,29 @@ _LEAST_DEFAULT_CNS = 256
 
 @dataclass(frozen=True)
 class Shape:
-    """A recurrent associative memory on a square grid, each CN tapping its nearest CNs.
+    """The paper's network: a recurrent associative memory on a grid, each CN tapping its nearest CNs.
 
-    Half the CNs are winners, and it holds `patterns` random vectors that have that many ones.
-    `fan_in` is f_v, `order` f_c and `redundancy` R_S. With `cns` 0 there are enough CNs that a
-    receptive field covers a quarter of the grid. Each run of `share` CNs is a compact block of
-    the grid, with one field and one set of taps; `cns` must be a multiple of it.
+    Half the CNs are winners, and it holds random patterns that have that many ones.
+
+    Parameters
+    ----------
+    cns
+        CNs. With 0, so many that a receptive field covers a quarter of the grid, and at least 256.
+    fan_in
+        Bits that each CN taps, f_v.
+    order
+        Taps per codon, f_c.
+    redundancy
+        Taps on each of those bits, R_S. A CN has fan-in × redundancy ÷ order codons.
+    bits
+        Bits per table entry.
+    patterns
+        Vectors held.
+    seed
+        Chooses the patterns and the taps.
+    share
+        CNs in a compact block of the grid that have one field and one set of taps. It must divide
+        `cns`.
     """
 
     cns: int = 0

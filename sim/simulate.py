@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.floorplan.design import Design, fit
+from codonmesh.model.sources import Source
+from codonmesh.floorplan.design import Design, design_of
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl, generate
@@ -41,26 +42,7 @@ _EXPORT_AGAIN = f"{AWAKE_IN_RESET}, as in every export of release 0.1.0; export 
 
 @checked_arguments
 def simulate(
-    network: Design | Network | PathLike,
-    inputs: ArrayLike | PathLike,
-    hardware: ChipOptions | None = None,
-    *,
-    options: ChipOptions | None = None,
-    **settings: Any,
-) -> Simulation:
-    """Fit a network to a chip, and run `inputs` (vectors, inputs) through that chip's Verilog.
-
-    For a second network on the same build, give `ChipOptions(chip=first.design.chip)`. `options`
-    is another name for `hardware`, and `settings` are those of `simulate_design`.
-    """
-    if hardware and options:
-        raise InputError("`options` is another name for `hardware`; give only one")
-    return simulate_design(network, inputs, hardware or options, **settings)
-
-
-@checked_arguments
-def simulate_design(
-    design: Design | Network | PathLike,
+    network: Source | Design,
     inputs: ArrayLike | PathLike,
     hardware: ChipOptions | None = None,
     *,
@@ -83,7 +65,8 @@ def simulate_design(
     """Run `inputs` through a design's Verilog, or through the given `rtl` and load `image`.
 
     `inputs` are bits, or for hardware with `features` the words that `FixedPoint.encode` gives.
-    A network is first fitted to the `hardware`. The host idles in the share `idle` of clocks, and
+    A `network` is first fitted to the `hardware`, unless it is a design already.
+    The host idles in the share `idle` of clocks, and
     holds the output back in the share `stall`. `only` picks a run of vectors, which keep their
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is spread over
     the `executor` in at most so many `parts`, with the same results and clocks. A direct design
@@ -97,12 +80,12 @@ def simulate_design(
     CYCLES.check(most_cycles, "`most_cycles`")
     if vcd is not None:
         check_waves_path(vcd)
-    design = _fitted(design, hardware)
+    design = design_of(network, hardware)
     driver = driver_for(design, image).with_most_cycles(most_cycles)
     bits, first = _pick(_bits(inputs, driver), only)
     check_size(design.network, len(bits), "`inputs`")
     brief = None if brief_inputs is None else driver.checked(brief_inputs, "brief_inputs")
-    host, network = Host(driver, idle, stall, seed), driver.design.network
+    host, cycles = Host(driver, idle, stall, seed), driver.design.network.cycles
     expected = driver.expected(bits)
     spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
     jobs = [host.vector_job(bits, expected.cycles, span) for span in spans]
@@ -153,20 +136,14 @@ def simulate_design(
         predicted_traffic=predicted,
         advice=_EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None,
         one_pass=reply.one_pass,
-        most_cycles=network.cycles if network.cycles < design.network.cycles else None,
+        most_cycles=cycles if cycles < design.network.cycles else None,
         build_seconds=ready - started,
         run_seconds=ended - ready,
     )
 
 
-def _fitted(design: Design | Network | PathLike, hardware: ChipOptions | None) -> Design:
-    if isinstance(design, str | os.PathLike):
-        design = load_network(design)
-    if isinstance(design, Network):
-        return fit(design, hardware)
-    if hardware:
-        raise InputError("`hardware` does not apply to a design, which is already fitted")
-    return design
+# The manual gives the function under both names.
+simulate_design = simulate
 
 
 def _bits(inputs: ArrayLike | PathLike, driver: Driver) -> np.ndarray:

@@ -1,9 +1,13 @@
 """`import codonmesh` is all that a user needs."""
 
+import inspect
+import re
 import subprocess
 import sys
+from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,8 @@ import pytest
 
 import codonmesh
 from codonmesh import InputError
+from codonmesh.flow.readers.options import ReadOptions
+from codonmesh.model.training.recipe import Recipe
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(80, 3))
@@ -36,11 +42,71 @@ def test_importing_it_loads_nothing_else():
     assert "codonmesh" in loaded and not {"numpy", "codonmesh.model"} & set(loaded)
 
 
-def test_every_name_loads_and_is_in_the_manual():
-    manual = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+def test_every_name_loads():
     assert codonmesh.__version__ == version("codonmesh") and len(codonmesh.__all__) >= 20
     for name in codonmesh.__all__:
-        assert getattr(codonmesh, name).__name__ == name and name in manual
+        assert getattr(codonmesh, name).__name__ == name
+
+
+TAKE_ARGUMENTS = ["ChipOptions", "CodonClassifier", "Goal", "Level", "Network", "Shape"]
+TAKE_ARGUMENTS += [name for name in codonmesh.__all__ if name.islower()]
+
+
+@pytest.mark.parametrize("name", TAKE_ARGUMENTS)
+def test_every_keyword_is_in_the_signature_and_in_the_docstring(name):
+    parameters = inspect.signature(function := getattr(codonmesh, name)).parameters
+    assert all(each.kind != each.VAR_KEYWORD for each in parameters.values())
+    described = re.findall(r"^(\w+)(?: : .*)?\n    ", inspect.getdoc(function), re.M)
+    assert [each for each in described if not each.endswith("_")] == list(parameters)
+    assert "source" not in parameters
+
+
+def test_the_keywords_of_training_are_the_fields_that_check_them():
+    own = {"data", "y", "output", "test", "holdout", "split", "task"}
+    keywords = inspect.signature(codonmesh.train).parameters.keys() - own
+    assert keywords == {each.name for each in (*fields(Recipe), *fields(ReadOptions))}
+
+
+def test_the_type_of_every_result_is_exported():
+    for name in filter(str.islower, codonmesh.__all__):
+        given = inspect.signature(getattr(codonmesh, name)).return_annotation
+        for kind in filter(None, get_args(given) or [given]):
+            assert getattr(kind, "__name__", kind) in codonmesh.__all__, name
+
+
+TYPED = """
+import codonmesh as c
+trained: c.Trained = c.train("digits", codons=32, epochs=3, ignore=["id"], label=3)
+hardware = c.ChipOptions(mesh="4x4", dead=[(1, 0)])
+priced: c.Price = c.price(network=trained.network, hardware=hardware, decimal="comma")
+checked: c.Simulation = c.check_rtl(network="net.npz", simulator="icarus", vectors=2)
+c.explore(network=c.Shape(cns=64), meshes=["2x2", (1, 1)])
+c.export_verilog(network=trained.network, folder="chip")
+c.build_for_fpga(network=c.Network(1, [c.Level([[[0]]], [[[0, 1]]])]))
+c.train("digits", codon=32)  # wrong
+c.train("digits", epochs="ten")  # wrong
+c.run_flow(hiden=4)  # wrong
+c.train_memory("patterns.npy", epochs=2)  # wrong
+c.simulate("net.npz", "x.csv", pauses="half")  # wrong
+c.predict("net.npz", "x.csv", labels="y")  # wrong
+c.ChipOptions(lanes="4")  # wrong
+"""
+
+
+@pytest.mark.slow
+def test_a_type_checker_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
+    (tmp_path / "calls.py").write_text(TYPED)
+    command = [sys.executable, "-m", "mypy", tmp_path / "calls.py"]
+    said = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    wrong = {at for at, line in enumerate(TYPED.splitlines(), 1) if line.endswith("# wrong")}
+    assert set(map(int, re.findall(r"calls.py:(\d+): error", said.stdout))) == wrong, said.stdout
+
+
+def test_the_command_gives_its_release_and_groups_its_options(cli):
+    assert cli("--version").out == f"codonmesh {codonmesh.__version__}\n"
+    sections = re.split(r"^(\w.*):$", cli("train", "--help").out, flags=re.M)
+    options = dict(zip(sections[1::2], sections[2::2], strict=True))
+    assert "--holdout" in options["The split"] and "--separator" in options["Reading data"]
 
 
 def test_every_form_of_the_data_trains_the_same_tables(trained, tmp_path):
@@ -100,7 +166,7 @@ def test_a_gap_among_labels_is_not_a_class(gap):
         (lambda net: codonmesh.predict(net, FRAME, labels="way"), "did you mean `label`"),
         (lambda net: codonmesh.evaluate(net, X, cycles=2), "'cycles' is not known"),
         (lambda net: codonmesh.simulate(net, X, mesh=(2, 2)), "mesh"),
-        (lambda net: codonmesh.train_memory(np.eye(4), epochs=2), "`epochs` does not apply"),
+        (lambda net: codonmesh.train_memory(np.eye(4), epochs=2), "'epochs' is not known"),
         (lambda net: codonmesh.train(FRAME, codons="many"), "`codons` must be a whole number"),
         (lambda net: codonmesh.train(FRAME, augment="yes"), "`augment` must be 0 to 4"),
         (lambda net: codonmesh.train(FRAME, holdout="1/4"), "`holdout` must be"),

@@ -2,10 +2,13 @@
 
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from codonmesh import __version__
 from codonmesh.flow.cli.flags import with_flags
+from codonmesh.flow.cli.options.groups import GroupedHelp
 from codonmesh.flow.console import progress_bars
 from codonmesh.model.errors import InputError, ToolError
 
@@ -25,12 +28,27 @@ app = typer.Typer(
 )
 reproduce = typer.Typer(no_args_is_help=True, help="Show a paper's results beside ours.")
 for _name in COMMANDS:
-    app.command(_name)(import_module(f"codonmesh.flow.cli.commands.{_name}").command)
+    app.command(_name, cls=GroupedHelp)(import_module(f"codonmesh.flow.cli.commands.{_name}").command)
 for _name in PAPERS:
     reproduce.command(_name)(
         import_module(f"codonmesh.flow.cli.commands.reproduce_{_name}").command
     )
 app.add_typer(reproduce, name="reproduce")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"codonmesh {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def run_command(arguments: list[str] | None) -> None:

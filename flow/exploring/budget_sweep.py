@@ -7,10 +7,11 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from codonmesh.flow.train_keywords import BudgetKeywords
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.data import Data
@@ -18,7 +19,7 @@ from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.lut_count import budget_design
 from codonmesh.flow.split import Split, split_data, split_rows
 from codonmesh.flow.split_notes import SplitNotes
-from codonmesh.flow.train import take_recipe
+from codonmesh.flow.train import take_recipe, take_split
 from codonmesh.model import progress
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text
@@ -159,39 +160,56 @@ def explore_budgets(
     lut_budgets: Sequence[int],
     *,
     min_accuracy: float | None = None,
-    test: Data | None = None,
-    holdout: float | None = None,
-    split: str | None = None,
-    task: str | None = None,
+    features: Features | None = None,
     output: PathLike | None = None,
     tech: Tech = DEFAULT_TECHNOLOGY,
     liberty: Liberty = None,
     dont_use: Sequence[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
-    **options: Any,
+    **options: Unpack[BudgetKeywords],
 ) -> BudgetSweep:
-    """Train to each budget, in `jobs` local processes or on the Dask cluster of `scheduler`.
+    """Train a network to each of several budgets of LUTs, and compare their accuracy and cost.
 
     Test rows are set aside as in `train`, and then a fifth of the others for validation.
-    Each network is written to the folder `output` as soon as it is ready. Energy is estimated
-    in `tech`. `options` are those of `train`.
+
+    Parameters
+    ----------
+    data
+        Labelled data, as for `train`.
+    lut_budgets
+        The most 6-input LUTs for each whole design.
+    min_accuracy
+        Find the fewest LUTs that get this fraction of the validation rows right. By default, the
+        fewest within one standard error of the best.
+    features
+        As for `ChipOptions`. The encoder's LUTs then count too.
+    output
+        A folder that gets each network as soon as it is ready, as `budget-N.npz`.
+    tech
+        "sky130" (the default), "sg13g2", "nangate45", "asap7", "1988", or a technology's TOML file.
+    liberty
+        One or more Liberty files to take the cells from. RAM and metal follow `tech`.
+    dont_use
+        With `liberty`: patterns for the cells to leave out, such as "SDF*".
+    jobs
+        Local processes. Default: one per core.
+    scheduler
+        The address of a Dask cluster to train on.
     """
     given = limits.as_list(lut_budgets, "`lut_budgets`")
     BUDGETS.check(len(given), "`lut_budgets`")
     budgets = sorted({LUT_BUDGET.whole(each, "`lut_budgets`") for each in given})
-    if "lut_budget" in options:
-        raise InputError("`lut_budget` does not apply with `lut_budgets`")
     if min_accuracy is not None and not 0 < min_accuracy <= 1:
         raise InputError(f"`min_accuracy` must be a share between 0 and 1, not {min_accuracy}")
-    recipe, reading = take_recipe(options | {"lut_budget": budgets[-1]})
+    recipe = take_recipe({**options, "features": features, "lut_budget": budgets[-1]})
     process = technology(tech, liberty, dont_use)
     if output is not None:
         for budget in budgets:
             check_network_path(network_path(output, budget))
-    tested = split_data(data, recipe, reading, test=test, holdout=holdout, split=split, task=task)
+    tested = take_split(data, recipe, options)
     with naming("setting rows aside for validation"):
-        validated = split_rows(tested.training, VALIDATION, recipe.seed, split)
+        validated = split_rows(tested.training, VALIDATION, recipe.seed, options.get("split"))
     points, too_small = [], {}
     results = _trained(validated.training, recipe, budgets, jobs, scheduler)
     with closing(results), progress.task("Training to each budget", len(budgets)) as advance:

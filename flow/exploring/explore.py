@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
+from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.price import Price
@@ -20,7 +22,7 @@ from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
 from codonmesh.flow.exploring.goal import Goal
 from codonmesh.flow.exploring.spectrum import neighbours, spectrum
-from codonmesh.flow.sources import Source
+from codonmesh.model.sources import Source
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
@@ -191,8 +193,9 @@ class Exploration:
         }
 
 
+@checked_arguments
 def explore(
-    source: Source,
+    network: Source,
     goal: Goal | None = None,
     *,
     meshes: Sequence[tuple[int, int] | str] = (),
@@ -206,16 +209,42 @@ def explore(
     liberty: Liberty = None,
     dont_use: Sequence[str] = (),
     inputs: Data | None = None,
-    **csv: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Exploration:
-    """Price direct wiring and every mesh with every number of lanes and every bank.
+    """Price direct wiring and many meshes, and find the best of each for a goal.
 
-    A shape is also priced at other fan-ins, orders and redundancies, and with other numbers of
-    CNs sharing taps. What is left empty gets a range that suits the network, which is then
-    searched more finely round the best mesh.
+    A list that is left empty gets a range that suits the network, which is then searched more finely
+    round the best mesh.
+
+    Parameters
+    ----------
+    network
+        A `Network`, the path of its file, or a `Shape`.
+    goal
+        What to look for. Default: the least area × time.
+    meshes
+        Meshes to try, each as (4, 4) or "4x4".
+    lanes
+        Numbers of lanes to try.
+    banks
+        Banks to try.
+    shares
+        For a shape: other numbers of CNs that share taps. Default: 1, 4, 16 and 32.
+    fan_ins
+        For a shape: fan-ins to try. Default: a quarter to four times its own.
+    orders
+        For a shape: orders to try. Default: 2, 4 and 6.
+    redundancies
+        For a shape: redundancies to try. Default: 1, 2 and 3.
+    tech
+        "sky130" (the default), "sg13g2", "nangate45", "asap7", "1988", or a technology's TOML file.
+    liberty
+        One or more Liberty files to take the cells from. RAM and metal follow `tech`.
+    dont_use
+        With `liberty`: patterns for the cells to leave out, such as "SDF*".
+    inputs
+        The data or bits to predict clocks and energy for.
     """
-    if not isinstance(goal, Goal | None):
-        raise InputError(f"`goal` must be a Goal, not a {type(goal).__name__}")
     goal, process = goal or Goal(), technology(tech, liberty, dont_use)
     goal.check_suits(process)
     sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
@@ -225,14 +254,14 @@ def explore(
     for name, values in swept.items():
         place = f"`{name}`"
         swept[name] = [limits.whole_number(each, place) for each in limits.as_list(values, place)]
-    is_shape = isinstance(source, Shape)
+    is_shape = isinstance(network, Shape)
     for name, value in (swept | {"min_capacity": goal.min_capacity}).items():
         if value and (inputs is not None or not is_shape):
             given = "`inputs`" if is_shape else "a given network"
             raise InputError(f"`{name}` varies the network, so it cannot go with {given}")
-    workload = workload_of(source, inputs, csv)
+    workload = workload_of(network, inputs, reading)
     others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
-    name = "NET" if isinstance(source, Network | Shape) else str(source)
+    name = "NET" if isinstance(network, Network | Shape) else str(network)
     rivals = [Workload(shape, is_rough=not goal.min_capacity) for shape in others]
     plans = {workload: spectrum(workload, sizes, lanes, banks)}
     # The other shapes have about as many points, and listing them all would take long.

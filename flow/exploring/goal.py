@@ -19,11 +19,22 @@ _BOUNDS = {
 
 @dataclass(frozen=True)
 class Goal:
-    """The least area × time; or the fastest within `max_area` or `max_power`, which is in mW; or
-    the smallest within `max_clocks`; or the one with the `least_energy` within any of those.
+    """What `explore` looks for. With no bound, it is the least area × time.
 
-    Time is in seconds if the technology gives a clock rate, and otherwise in clocks. A design that
-    would pass `max_power` runs at a slower clock.
+    Time is in seconds if the technology gives a clock rate, and otherwise in clocks.
+
+    Parameters
+    ----------
+    max_area
+        Find the fastest within this many mm².
+    max_clocks
+        Find the smallest within this many clocks for each update of the network.
+    min_capacity
+        Choose among all shapes whose CNs hold this many vectors.
+    max_power
+        Find the fastest within this many mW. A design that would pass it runs at a slower clock.
+    least_energy
+        Find the least energy per vector, within any of those bounds.
     """
 
     max_area: float | None = None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.flow.sources import check_seed
+from codonmesh.flow.building import check_seed
 from codonmesh.model import progress
 from codonmesh.model.aoa.adapt import Adapted, adapt
 from codonmesh.model.aoa.graph import Graph, make_graph

@@ -61,7 +61,6 @@ class ReadOptions:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "ReadOptions":
-        check_keywords(keywords, READ_KEYWORDS)
         return cls(**keywords)
 
     def refuse(self, names: Iterable[str], only_to: str) -> None:

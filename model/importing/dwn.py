@@ -33,14 +33,21 @@ def from_dwn(
     *,
     inputs: int | None = None,
 ) -> Network:
-    """The network that answers exactly as a DWN does, from its `state_dict` of arrays or tensors.
+    """The network that answers exactly as a DWN does. Its input bits are the DWN's, in order.
 
-    That holds only if its last layer gives bits. With `ste=False` that layer gives real values,
+    That holds only if the last layer gives bits. With `ste=False` that layer gives real values,
     which a `state_dict` does not show, and the network then counts only which are above 0.
 
-    `thresholds` are its thermometer's, (features, bits), or None for a model that is given bits.
-    The number of those is `inputs`, which fixed wiring does not show.
-    `classes` is their number, or their names. The network's input bits are the DWN's, in order.
+    Parameters
+    ----------
+    state
+        The model's `state_dict`, of arrays or tensors.
+    thresholds
+        Its thermometer's, (features, bits), or None for a model that is given bits.
+    classes
+        Their number, or their names.
+    inputs
+        Without `thresholds`: the number of input bits, which fixed wiring does not show.
     """
     layers = _layer_names(state)
     if inputs is not None and thresholds is not None:

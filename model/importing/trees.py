@@ -25,11 +25,19 @@ _ORDER = limits.Limit("the order", limits.ORDER.most, least=3)
 def from_trees(
     estimator: Any, *, order: int = 6, bits: int | None = None, gaps: bool = True
 ) -> Network:
-    """The network that classifies as a fitted scikit-learn tree, forest or booster does.
+    """The network that classifies as a tree, a forest or a booster does.
 
-    A codon has at most `order` taps. Leaves are rounded finely enough to change hardly any answer,
-    or else to at most `bits` bits. Without `gaps` the network is smaller, but a row with a missing
-    value may get another class than scikit-learn gives it.
+    Parameters
+    ----------
+    estimator
+        A fitted scikit-learn classifier.
+    order
+        The most taps of a codon.
+    bits
+        The most bits of a leaf. By default, enough to change hardly any answer.
+    gaps
+        Without it the network is smaller, but a row with a missing value may get another class
+        than scikit-learn gives it.
     """
     _ORDER.check(order, "`order`")
     if bits is not None:

@@ -2,11 +2,12 @@
 
 import difflib
 import inspect
-from collections.abc import Callable, Collection, Iterable
+import textwrap
+from collections.abc import Callable, Mapping
 from functools import wraps
 from numbers import Integral, Real
 from types import UnionType
-from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Any, ParamSpec, TypeVar, Union, Unpack, get_args, get_origin
 
 from codonmesh.model.errors import InputError
 
@@ -20,29 +21,52 @@ def checked_arguments(function: Callable[P, T]) -> Callable[P, T]:
     """Make a call that does not fit the function's signature raise an `InputError`.
 
     Annotations that are plain classes, or unions of them, are checked. Others are left alone.
+
+    Keywords that several functions share are declared once, as `**options: Unpack[Keywords]`.
+    Each field of that `TypedDict` is `Annotated` with its meaning. They are added to the signature
+    and to the docstring's last section, `Parameters`, so that `help` and notebooks show them too.
     """
-    signature = inspect.signature(function)
+    declared = inspect.signature(function)
+    own = {n: p for n, p in declared.parameters.items() if p.kind != p.VAR_KEYWORD}
+    shared = _shared_keywords(declared)
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=..., annotation=kind)
+        for name, (kind, _) in shared.items()
+    ]
+    signature = declared.replace(parameters=[*own.values(), *added])
 
     @wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> T:
+        for name in keywords.keys() - signature.parameters.keys():
+            close = difflib.get_close_matches(name, signature.parameters, 1)
+            advice = f"; did you mean `{close[0]}`?" if close else ""
+            raise InputError(f"the keyword {name!r} is not known{advice}")
         try:
             given = signature.bind(*arguments, **keywords).arguments
         except TypeError as error:
             raise InputError(f"{function.__name__}: {error}") from None
-        for name, value in given.items():
-            _check_type(name, value, signature.parameters[name].annotation)
+        for name in own.keys() & given.keys():
+            _check_type(name, given[name], own[name].annotation)
         return function(*arguments, **keywords)
 
+    entries = (f"\n{name}\n{textwrap.indent(text, '    ')}" for name, (_, text) in shared.items())
+    checked.__doc__ = inspect.cleandoc(function.__doc__ or "") + "".join(entries)
+    checked.__signature__ = signature  # type: ignore[attr-defined]
     return checked
 
 
-def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse a keyword that a function's `**options` would otherwise swallow."""
-    for name in given:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, 1)
-            advice = f"; did you mean `{close[0]}`?" if close else ""
-            raise InputError(f"the keyword {name!r} is not known{advice}")
+def those_of(keywords: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The `given` keywords that are fields of this `TypedDict` or dataclass."""
+    return {name: value for name, value in given.items() if name in keywords.__annotations__}
+
+
+def _shared_keywords(signature: inspect.Signature) -> dict[str, tuple[Any, ...]]:
+    """The type and the meaning of each keyword that `**options` stands for."""
+    for parameter in signature.parameters.values():
+        if get_origin(parameter.annotation) is Unpack:
+            fields = get_args(parameter.annotation)[0].__annotations__
+            return {name: get_args(field) for name, field in fields.items()}
+    return {}
 
 
 def _check_type(name: str, value: object, annotation: Any) -> None:

@@ -135,6 +135,3 @@ class Recipe:
         for name in names:
             if self.hidden_levels if name == "hidden" else getattr(self, name):
                 raise InputError(f"`{name}` does not apply {when}")
-
-
-RECIPE_KEYWORDS = tuple(field.name for field in fields(Recipe))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from codonmesh.flow.cli.options.features import feature_options, fold_features
-from codonmesh.flow.cli.options.groups import numbers, option
+from codonmesh.flow.cli.options.groups import headed, numbers, option
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, TRAINING_OPTIONS
 from codonmesh.flow.console import print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _OF_TRAINING = ["text", "keep", "class_weight", "test", "holdout", "group", "split", "task"]
 _OF_TRAINING += ["thresholds", "image", "augment", "epochs"]
-BUDGET_OPTIONS = {
+BUDGET_OPTIONS = headed("Accuracy against LUTs", {
     "lut_budgets": numbers(
         "Take NET for labelled data, and train a network to each of these budgets. "
         "The options after this one apply only with it.",
@@ -29,7 +29,7 @@ BUDGET_OPTIONS = {
     **feature_options("Count the encoder too."),
     "output": option(Path, "Keep each network here, as budget-N.npz.", "DIR", "--output", "-o"),
     **{name: TRAINING_OPTIONS[name] for name in _OF_TRAINING},
-}
+})
 _SHARED = (*CSV_OPTIONS, "order", "seed", "tech", "liberty", "dont_use", "jobs", "scheduler")
 
 

@@ -12,12 +12,19 @@ from codonmesh.flow.cli.options.chip import (
     take_hardware,
     take_source,
 )
-from codonmesh.flow.cli.options.groups import option, with_options
+from codonmesh.flow.cli.options.groups import headed, option, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 
 SIM_OPTIONS = {
+    "rtl": option(Path, "Check an earlier export as it is on disk.", "DIR"),
+    "models": option(
+        list[Path], "With --rtl: a macro's Verilog model, or a folder of them. Repeatable.", "FILE"
+    ),
+    "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
+    "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
+**headed("Vectors", {
     "inputs": option(
         str,
         "A .npy of bits, or data as for `eval`. Default: vectors that cover the tables.",
@@ -27,16 +34,13 @@ SIM_OPTIONS = {
         int, "Without --inputs: how many. Default: about 2 seconds' worth, at least 4.", "N"
     ),
     "only": option(str, "Run only this vector, or this run of them, counted from 0.", "N|N-M"),
+}),
+**headed("The simulator", {
     "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
-    "rtl": option(Path, "Check an earlier export as it is on disk.", "DIR"),
-    "models": option(
-        list[Path], "With --rtl: a macro's Verilog model, or a folder of them. Repeatable.", "FILE"
-    ),
-    "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
-    "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
     "pauses": option(float, "The share of clocks in which the host idles or stalls.", "SHARE"),
     "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
     "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
+}),
 }
 _NOT_REPLAYED = ("output", "vcd", "jobs", "scheduler")
 

@@ -44,6 +44,7 @@ def command(
     The accuracy is that of the integer tables which a chip runs, on data not trained on.
     """
     from codonmesh.flow.train import train, train_memory
+    from codonmesh.flow.train_keywords import MemoryKeywords
 
     own: dict[str, Any] = {"targets": targets, "noise": noise, "redundancy": redundancy}
     own = {name: value for name, value in own.items() if value is not None}
@@ -52,6 +53,8 @@ def command(
     if own and memory is None:
         raise InputError(f"--{next(iter(own))} applies only with --memory")
     fold_features(options)
+    if memory and (unsuited := sorted(options.keys() - MemoryKeywords.__annotations__.keys())):
+        raise InputError(f"`{unsuited[0]}` does not apply to a memory")
     trained = (
         train(data or "", output=output, **options)
         if memory is None

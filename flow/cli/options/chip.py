@@ -12,7 +12,7 @@ import typer
 
 from codonmesh.floorplan.options import OUTPUTS, PORTS, ChipOptions
 from codonmesh.flow.cli.options.features import feature_options, fold_features
-from codonmesh.flow.cli.options.groups import numbers, option
+from codonmesh.flow.cli.options.groups import headed, numbers, option
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 
@@ -25,18 +25,17 @@ Net = Annotated[
     ),
 ]
 
-SHAPE_OPTIONS = {
-    "cns": option(int, "Without NET: CNs. Default: 4 times the fan-in, and at least 256.", "N"),
-    "fan_in": option(int, f"Without NET: bits that each CN taps. Default: {Shape.fan_in}.", "N"),
-    "order": option(int, f"Without NET: taps per codon. Default: {Shape.order}.", "N"),
-    "redundancy": option(int, f"Without NET: taps on each bit. Default: {Shape.redundancy}.", "N"),
-    "bits": option(int, f"Without NET: bits per table entry. Default: {Shape.bits}.", "N"),
-    "share": option(int, "Without NET: neighbouring CNs that share their taps. Default: 1.", "N"),
-    "patterns": option(int, f"Without NET: vectors held. Default: {Shape.patterns}.", "N"),
-    "seed": option(int, "The same seed gives the same bytes. Default: 0.", "N"),
-}
+SHAPE_OPTIONS = headed("The paper's network, in place of NET", {
+    "cns": option(int, "CNs. Default: 4 times the fan-in, and at least 256.", "N"),
+    "fan_in": option(int, f"Bits that each CN taps. Default: {Shape.fan_in}.", "N"),
+    "order": option(int, f"Taps per codon. Default: {Shape.order}.", "N"),
+    "redundancy": option(int, f"Taps on each bit. Default: {Shape.redundancy}.", "N"),
+    "bits": option(int, f"Bits per table entry. Default: {Shape.bits}.", "N"),
+    "share": option(int, "Neighbouring CNs that share their taps. Default: 1.", "N"),
+    "patterns": option(int, f"Vectors held. Default: {Shape.patterns}.", "N"),
+}) | {"seed": option(int, "The same seed gives the same bytes. Default: 0.", "N")}
 
-CHIP_OPTIONS = {
+CHIP_OPTIONS = headed("Hardware", {
     "mesh": numbers(
         "Columns and rows of PNs. Default: to suit the network.", "WxH", "[x×]", "4x4", count=2
     ),
@@ -65,7 +64,7 @@ CHIP_OPTIONS = {
         str, "With --direct: class gives only the winner's index. Default: all.", "|".join(OUTPUTS)
     ),
     "latency": option(int, "With --direct: the most clocks from a vector to its result.", "N"),
-}
+})
 
 
 def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:

@@ -9,10 +9,11 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from codonmesh.model.errors import InputError
 
@@ -23,12 +24,42 @@ Command = Callable[..., None]
 class Option:
     """What typer needs to know of an option, and how `parse(name, value)` makes its argument."""
 
-    annotation: Any
+    kind: Any
+    text: str
+    metavar: str | None = None
+    names: tuple[str, ...] = ()
+    heading: str | None = None
     parse: Callable[[str, Any], Any] = lambda name, value: value
+
+    @property
+    def annotation(self) -> Any:
+        details: dict[str, Any] = {"help": self.text, "metavar": self.metavar, "rich_help_panel": self.heading}
+        return Annotated[self.kind | None, typer.Option(*self.names, **details)]
 
 
 def option(kind: Any, text: str, metavar: str | None = None, *names: str) -> Option:
-    return Option(Annotated[kind | None, typer.Option(*names, help=text, metavar=metavar)])
+    return Option(kind, text, metavar, names)
+
+
+def headed(heading: str, options: Mapping[str, Option]) -> dict[str, Option]:
+    """The options, to be listed under this heading in a command's help."""
+    return {name: replace(each, heading=heading) for name, each in options.items()}
+
+
+class GroupedHelp(TyperCommand):
+    """A command whose help has a section for each heading, without typer's slow boxes."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in self.get_params(ctx):
+            usual = "Arguments" if each.param_type_name == "argument" else "Options"
+            if record := each.get_help_record(ctx):
+                heading = getattr(each, "rich_help_panel", None) or usual
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def numbers(
@@ -45,7 +76,7 @@ def numbers(
             raise InputError(f"`{name}` must be like {example}, not {value!r}")
         return tuple(map(int, parts))
 
-    return Option(option(list[str] if repeated else str, text, metavar).annotation, parse)
+    return Option(list[str] if repeated else str, text, metavar, parse=parse)
 
 
 def with_options(*groups: Mapping[str, Option]) -> Callable[[Command], Command]:

@@ -1,6 +1,6 @@
 """The options that say how to read a CSV and how to train."""
 
-from codonmesh.flow.cli.options.groups import numbers, option
+from codonmesh.flow.cli.options.groups import headed, numbers, option
 
 DATA_HELP = (
     "`digits`; a table (CSV, Excel, Parquet, ARFF, JSON records or libsvm); arrays x and y (.npz, "
@@ -8,7 +8,7 @@ DATA_HELP = (
     "or IDX files."
 )
 
-CSV_OPTIONS = {
+CSV_OPTIONS = headed("Reading data", {
     "label": option(
         str,
         "The label column, by name or number. Default: label, class or target; else the last.",
@@ -31,14 +31,22 @@ CSV_OPTIONS = {
     "any_scale": option(
         bool, "Take new data even if its values are far from training's.", None, "--any-scale"
     ),
-}
+})
 
 TRAINING_OPTIONS = {
+**headed("Reading data", {
     "text": option(list[str], "Read a column as categories. May be repeated.", "COLUMN"),
     "keep": option(
         list[str], "Learn from a column that would be left out. May be repeated.", "COLUMN"
     ),
-    "class_weight": option(str, "Make each class count equally, however rare.", "balanced"),
+    "image": numbers(
+        "Read each row as a picture of this shape, such as 28x28.",
+        "HxW[xC]",
+        "[x×]",
+        "28x28 or 32x32x3",
+    ),
+}),
+**headed("The split", {
     "test": option(str, "Labelled data to score on, in place of held-out rows.", "DATA"),
     "holdout": option(float, "The share of rows held out for scoring. Default: 0.25.", "SHARE"),
     "group": option(
@@ -50,9 +58,8 @@ TRAINING_OPTIONS = {
     "task": option(
         str, "Take the labels for classes, even if they look like a quantity.", "classes"
     ),
-    "method": option(
-        str, "gradient (default) or hc; for a memory: hc, least-squares, logistic, search.", "NAME"
-    ),
+}),
+**headed("The network", {
     "codons": option(
         int, "Codons per CN; with --hidden, per hidden CN. Default: 256, or to suit a field.", "N"
     ),
@@ -71,24 +78,25 @@ TRAINING_OPTIONS = {
         "How fields are chosen. Default: nearest for pictures, else from the labels.",
         "aoa|nearest|random",
     ),
+    "thresholds": option(int, "Most bits per number. Default: 31 or 63; 1 to 7 for pixels.", "N"),
     "luts": option(int, "For FPGAs: this many single LUTs, whose ones each class counts.", "N"),
     "lut_budget": option(
         int, "For FPGAs: the most 6-input LUTs for the whole direct design, counting included.", "N"
     ),
+}),
+**headed("Learning", {
+    "method": option(
+        str, "gradient (default) or hc; for a memory: hc, least-squares, logistic, search.", "NAME"
+    ),
+    "class_weight": option(str, "Make each class count equally, however rare.", "balanced"),
     "wiring": option(
         str,
         "Whether taps move. Default: learned for LUTs or few codons.",
         "learned|fixed",
     ),
-    "thresholds": option(int, "Most bits per number. Default: 31 or 63; 1 to 7 for pixels.", "N"),
-    "image": numbers(
-        "Read each row as a picture of this shape, such as 28x28.",
-        "HxW[xC]",
-        "[x×]",
-        "28x28 or 32x32x3",
-    ),
     "augment": option(float, "How strongly pictures are warped: 0 is not, 1 suits MNIST.", "X"),
     "prune": option(float, "Start with this many times the codons, and keep the best.", "X"),
     "epochs": option(int, "Passes over the data. Default: to suit its size.", "N"),
     "seed": option(int, "The same seed gives the same network. Default: 0.", "N"),
+}),
 }

@@ -1,28 +1,13 @@
-"""Where a network comes from: a file, the paper's shape, or Python."""
+"""From what the user names to a design, refusing early what is too large to build."""
 
-import os
-
-from codonmesh.floorplan.design import Design, fit
+from codonmesh.model.sources import Source, network_of
+from codonmesh.floorplan.design import Design, design_of
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
-
-Source = Network | Shape | PathLike
-
-
-def network_of(source: Source) -> Network:
-    if isinstance(source, Network):
-        return source
-    if isinstance(source, Shape):
-        from codonmesh.model.memory import shape_network
-
-        return shape_network(source)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"give a Network, a Shape or a path, not {type(source).__name__}")
-    return load_network(source)
 
 
 def network_to_build(source: Source, hardware: ChipOptions | None) -> Network:
@@ -36,8 +21,9 @@ def network_to_build(source: Source, hardware: ChipOptions | None) -> Network:
     return network_of(described)
 
 
-def design_to_build(source: Source, hardware: ChipOptions | None) -> Design:
-    return fit(network_to_build(source, hardware), hardware)
+def design_to_build(source: Source | Design, hardware: ChipOptions | None) -> Design:
+    described = source if isinstance(source, Design) else network_to_build(source, hardware)
+    return design_of(described, hardware)
 
 
 def check_seed(seed: int) -> None:
