@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, check_defects
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
@@ -16,12 +14,13 @@ from codonmesh.floorplan.cost.technology_file import checked_patterns, load_tech
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
-from codonmesh.model.sources import Source, network_of
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
-from codonmesh.model.support.arguments import check_keywords
+from codonmesh.model.sources import Source, network_of
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.limits import Limit
 
 if TYPE_CHECKING:

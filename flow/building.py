@@ -1,13 +1,11 @@
 """From what the user names to a design, refusing early what is too large to build."""
 
-from codonmesh.model.sources import Source, network_of
 from codonmesh.floorplan.design import Design, design_of
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import PathLike
-from codonmesh.model.netfile import load_network
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
+from codonmesh.model.sources import Source, network_of
 
 
 def network_to_build(source: Source, hardware: ChipOptions | None) -> Network:

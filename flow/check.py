@@ -4,27 +4,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.flow.check_keywords import CheckKeywords
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.flow.building import design_to_build
+from codonmesh.flow.check_keywords import CheckKeywords
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.exploring.executors import cores, executor
-from codonmesh.flow.readers.options import READ_KEYWORDS
-from codonmesh.model.sources import Source, network_of
-from codonmesh.flow.building import design_to_build
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.hdl.common.axi_lite import promised_signature
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
 from codonmesh.model.netfile import network_bytes
 from codonmesh.model.shape import Shape
+from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.arguments import checked_arguments, those_of
 from codonmesh.model.support.arrays import npz_mark
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.export import DATASHEET, needed_stand_ins, read_export
-from codonmesh.sim.includes import Models, model_files
+from codonmesh.sim.includes import model_files
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import check_simulator
@@ -49,8 +48,8 @@ def check_rtl(
     Parameters
     ----------
     network
-        A `Network`, the path of its file, a `Shape`, or the `design` of an earlier result. By default
-        the network of the export in `rtl`, or else `Shape()`.
+        A `Network`, the path of its file, a `Shape`, or the `design` of an earlier result.
+        By default the network of the export in `rtl`, or else `Shape()`.
     hardware
         The chip. By default, a mesh that suits the network.
     inputs

@@ -24,7 +24,9 @@ class CheckKeywords(ReadKeywords, total=False):
     output: Annotated[PathLike | None, "An `.npz` for the RTL's bits, sums and cycles."]
     vcd: Annotated[PathLike | None, "A file for waveforms."]
     simulator: Annotated[str | None, '"cxxrtl" (the default), "verilator" or "icarus".']
-    pauses: Annotated[float, "The fraction of clocks in which the host idles or stalls. Default: 0."]
+    pauses: Annotated[
+        float, "The fraction of clocks in which the host idles or stalls. Default: 0."
+    ]
     seed: Annotated[int, "Chooses the pauses, and any vectors that are made up. Default: 0."]
     jobs: Annotated[int | None, "Simulators to run at once. Default: one per core."]
     scheduler: Annotated[str | None, "The address of a Dask cluster that runs parts of a long run."]

@@ -11,12 +11,11 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.flow.readers.keywords import Column, TableKeywords
-from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.flow.readers.archives import has_test_keys, read_archive
 from codonmesh.flow.readers.folders import find_part, is_table, open_table, read_folder
 from codonmesh.flow.readers.gaps import dataset_with_gaps
 from codonmesh.flow.readers.idx import idx_parts
+from codonmesh.flow.readers.keywords import Column, TableKeywords
 from codonmesh.flow.readers.kinds import NPY, kind_of
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.readers.pictures import read_pictures
@@ -34,6 +33,7 @@ from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.network import Network
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.words import counted, listed
 
@@ -43,7 +43,9 @@ DIGITS = "digits"
 
 
 @checked_arguments
-def load_dataset(source: Data, label: Column | None = None, **options: Unpack[TableKeywords]) -> Dataset:
+def load_dataset(
+    source: Data, label: Column | None = None, **options: Unpack[TableKeywords]
+) -> Dataset:
     """DATA to train on, less any columns that would give the labels away.
 
     Parameters

@@ -6,7 +6,6 @@ from typing import Any
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.model.sources import Source
 from codonmesh.flow.building import check_seed, design_to_build
 from codonmesh.hdl.direct.encoder import ENCODER
 from codonmesh.hdl.styles import style_of
@@ -23,6 +22,7 @@ from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_cells, count_luts, luts_in, xilinx_cells
 from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.errors import InputError
+from codonmesh.model.sources import Source
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.words import Facts, counted
 

@@ -9,10 +9,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.model.sources import Source, network_of
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.predictions_csv import write_predictions
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.data.inputs import Inputs, digest
 from codonmesh.model.data.scores import Scores, score
 from codonmesh.model.encoding.encoder import read_classes
@@ -22,6 +21,7 @@ from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, check_writable
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
+from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.arrays import npz_mark
 from codonmesh.model.support.words import Facts, counted, listed

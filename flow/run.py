@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from codonmesh.flow.train_keywords import TrainKeywords
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.cost.technology_file import load_technology
@@ -15,6 +14,7 @@ from codonmesh.flow.area import Tech, price
 from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
+from codonmesh.flow.train_keywords import TrainKeywords
 from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.flow.wording import energy_words, speed_facts
 from codonmesh.hdl.asic.handoff import as_priced
@@ -89,8 +89,8 @@ def run_flow(
     *,
     name: str = DEFAULT_TOP,
     tech: Tech | None = None,
-    simulator: str | None = None,
     models: Models = (),
+    simulator: str | None = None,
     allow_accuracy_loss: bool = False,
     **training: Unpack[TrainKeywords],
 ) -> Run:

@@ -8,12 +8,11 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.flow.train_keywords import MemoryKeywords, SplitKeywords, TrainKeywords
 from codonmesh.flow.data import Data
-from codonmesh.flow.readers.options import READ_KEYWORDS
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.flow.split import Split, split_data
 from codonmesh.flow.split_notes import SplitNotes
+from codonmesh.flow.train_keywords import MemoryKeywords, SplitKeywords, TrainKeywords
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
@@ -32,7 +31,7 @@ from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.words import Facts, counted, listed
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.plan import check_size
-from codonmesh.model.training.recipe import RECIPE_KEYWORDS, Recipe
+from codonmesh.model.training.recipe import Recipe
 
 _SHARED_OPTIONS = ("fan_in", "codons", "order", "bits", "seed", "hidden")
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from numpy.typing import ArrayLike
-
 from codonmesh.flow.data import Data
-from codonmesh.flow.readers.keywords import Columns, ReadKeywords
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.training.recipe import Selection
 from codonmesh.model.training.weights import ClassWeight
 
@@ -16,8 +14,12 @@ class SplitKeywords(TypedDict, total=False):
 
     test: Annotated[Data | None, "Labelled data to score on, in place of held-out rows."]
     holdout: Annotated[float | None, "The fraction of the rows to hold out. Default: 0.25."]
-    split: Annotated[str | None, '"random" or "blocks". By default, the one that the data calls for.']
-    task: Annotated[str | None, '"classes" takes labels for classes, even if they look like amounts.']
+    split: Annotated[
+        str | None, '"random" or "blocks". By default, the one that the data calls for.'
+    ]
+    task: Annotated[
+        str | None, '"classes" takes labels for classes, even if they look like amounts.'
+    ]
 
 
 class LearningKeywords(TypedDict, total=False):
@@ -44,7 +46,7 @@ class SizeKeywords(TypedDict, total=False):
     method: Annotated[str, '"gradient" (the default), or "hc", the paper\'s rule of counting.']
     codons: Annotated[int | None, "Codons per CN; with `hidden`, per hidden CN. Default: 256."]
     bits: Annotated[int | None, "Bits per table entry. Default: 4."]
-    hidden: Annotated[int | Sequence[int], "The CNs of a hidden level, or of each of several."]
+    hidden: Annotated[int | Sequence[int] | None, "The CNs of a hidden level, or of each of several."]
     output_codons: Annotated[int | None, "Codons per class CN. Default: one per hidden CN."]
     share: Annotated[int | None, "Hidden CNs that share taps. Default: up to 16, if that is free."]
     fan_in: Annotated[int | None, "Keep each CN to a receptive field of this many bits."]
@@ -68,13 +70,15 @@ class TrainKeywords(BudgetKeywords, SizeKeywords, total=False):
 class MemoryKeywords(TypedDict, total=False):
     """The size of an associative memory, and how it is programmed."""
 
-    method: Annotated[str | None, '"hc" (the paper\'s rule), "least-squares", "logistic" or "search".']
+    method: Annotated[
+        str | None, '"hc" (the paper\'s rule), "least-squares", "logistic" or "search".'
+    ]
     fan_in: Annotated[int | None, "Bits that each CN taps. Default: up to 256."]
     order: Annotated[int, "Taps per codon. Default: 4."]
     redundancy: Annotated[int, "Taps on each of a CN's bits. Default: 3."]
     codons: Annotated[int | None, "Codons per CN, in place of `redundancy`."]
     bits: Annotated[int, "Bits per table entry. Default: 4."]
-    hidden: Annotated[int | Sequence[int], "The CNs of a hidden level, or of each of several."]
+    hidden: Annotated[int | Sequence[int] | None, "The CNs of a hidden level, or of each of several."]
     share: Annotated[int | None, "CNs that share taps. Default: up to 16, if recall is as good."]
     noise: Annotated[float, "The fraction of a probe's bits that will be wrong. Default: 0.1."]
     seed: Annotated[int, "Chooses the taps and the probes. Default: 0."]

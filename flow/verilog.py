@@ -11,7 +11,6 @@ from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
-from codonmesh.model.sources import Source
 from codonmesh.flow.building import check_seed, network_to_build
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
@@ -21,6 +20,7 @@ from codonmesh.model.encoding.port_notes import port_notes
 from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.files import PathLike
 from codonmesh.model.shape import Shape
+from codonmesh.model.sources import Source
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.words import Facts, counted
 from codonmesh.sim.c_driver import header_name

@@ -34,7 +34,7 @@ class Level:
     Parameters
     ----------
     taps
-        Indices into the state, (groups, codons, order). Each group serves equally many CNs in a row.
+        Indices into the state, (groups, codons, order). A group serves equally many CNs in a row.
         A codon's first tap is its top address bit.
     tables
         Each codon's entries, (CNs, codons, 2 ** order).

@@ -16,7 +16,7 @@ _LEAST_DEFAULT_CNS = 256
 
 @dataclass(frozen=True)
 class Shape:
-    """The paper's network: a recurrent associative memory on a grid, each CN tapping its nearest CNs.
+    """The paper's network: a recurrent memory on a grid, each CN tapping its nearest CNs.
 
     Half the CNs are winners, and it holds random patterns that have that many ones.
 

@@ -6,20 +6,17 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model.sources import Source
 from codonmesh.floorplan.design import Design, design_of
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.netfile import load_network
-from codonmesh.model.network import Network
+from codonmesh.model.sources import Source
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.limits import CYCLES

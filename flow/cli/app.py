@@ -28,7 +28,9 @@ app = typer.Typer(
 )
 reproduce = typer.Typer(no_args_is_help=True, help="Show a paper's results beside ours.")
 for _name in COMMANDS:
-    app.command(_name, cls=GroupedHelp)(import_module(f"codonmesh.flow.cli.commands.{_name}").command)
+    app.command(_name, cls=GroupedHelp)(
+        import_module(f"codonmesh.flow.cli.commands.{_name}").command
+    )
 for _name in PAPERS:
     reproduce.command(_name)(
         import_module(f"codonmesh.flow.cli.commands.reproduce_{_name}").command

@@ -11,15 +11,15 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from codonmesh.flow.train_keywords import BudgetKeywords
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.data import Data
 from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.lut_count import budget_design
-from codonmesh.flow.split import Split, split_data, split_rows
+from codonmesh.flow.split import Split, split_rows
 from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.flow.train import take_recipe, take_split
+from codonmesh.flow.train_keywords import BudgetKeywords
 from codonmesh.model import progress
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text

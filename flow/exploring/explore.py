@@ -8,8 +8,6 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Unpack
 
-from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.price import Price
@@ -22,12 +20,14 @@ from codonmesh.flow.area import Liberty, Tech, technology, workload_of
 from codonmesh.flow.data import Data
 from codonmesh.flow.exploring.goal import Goal
 from codonmesh.flow.exploring.spectrum import neighbours, spectrum
-from codonmesh.model.sources import Source
+from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
+from codonmesh.model.sources import Source
 from codonmesh.model.support import limits
+from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.words import counted
 
 POINTS = limits.Limit("the number of points", 100_000)
@@ -213,8 +213,8 @@ def explore(
 ) -> Exploration:
     """Price direct wiring and many meshes, and find the best of each for a goal.
 
-    A list that is left empty gets a range that suits the network, which is then searched more finely
-    round the best mesh.
+    A list that is left empty gets a range that suits the network, which is then searched more
+    finely round the best mesh.
 
     Parameters
     ----------

@@ -7,14 +7,16 @@ from numpy.typing import ArrayLike
 
 # A column's name, or its number from 1.
 Column = str | int
-Columns = Column | Sequence[Column]
+Columns = Column | Sequence[Column] | None
 
 
 class TableKeywords(TypedDict, total=False):
     """What a file cannot always say for itself."""
 
     ignore: Annotated[Columns, "Columns to leave out."]
-    text: Annotated[Columns, "In training: columns to read as categories, though they hold numbers."]
+    text: Annotated[
+        Columns, "In training: columns to read as categories, though they hold numbers."
+    ]
     keep: Annotated[Columns, "In training: columns to learn from that would be left out."]
     group: Annotated[
         Columns | ArrayLike,
@@ -22,7 +24,7 @@ class TableKeywords(TypedDict, total=False):
         "one side of the split.",
     ]
     missing: Annotated[
-        str | float | Sequence[str | float], "Further words or numbers for a gap, such as -999."
+        str | float | Sequence[str | float] | None, "Further words or numbers for a gap, such as -999."
     ]
     header: Annotated[bool | None, "Whether a table has a header, if that is in doubt."]
     separator: Annotated[str | None, 'The character between cells, or "tab", if that is in doubt.']
@@ -30,7 +32,9 @@ class TableKeywords(TypedDict, total=False):
     dates: Annotated[
         str | None, 'How to read 01/02/24, if in doubt: "day-first", "month-first" or "year-first".'
     ]
-    encoding: Annotated[str | None, 'A text file\'s character set, such as "cp1252". Default: UTF-8.']
+    encoding: Annotated[
+        str | None, 'A text file\'s character set, such as "cp1252". Default: UTF-8.'
+    ]
     sheet: Annotated[str | None, "The sheet of a workbook, if several hold tables."]
     any_scale: Annotated[bool, "Take new data even if its values are far from those of training."]
 

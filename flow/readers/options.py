@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.support.arguments import check_keywords
 
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = ("day-first", "month-first", "year-first")

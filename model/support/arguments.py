@@ -3,7 +3,7 @@
 import difflib
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from numbers import Integral, Real
 from types import UnionType
@@ -13,8 +13,15 @@ from codonmesh.model.errors import InputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_NUMBERS = {int: Integral, float: Real}
-_IN_WORDS = {"NoneType": "None", "PathLike": "a path", "int": "a whole number", "float": "a number"}
+# What stands in for a declared type: numpy's numbers and arrays serve as well as Python's.
+_WIDER: dict[type, type] = {int: Integral, float: Real, Sequence: Iterable}
+_IN_WORDS = {
+    "NoneType": "None",
+    "PathLike": "a path",
+    "int": "a whole number",
+    "float": "a number",
+    "Sequence": "a list",
+}
 
 
 def checked_arguments(function: Callable[P, T]) -> Callable[P, T]:
@@ -45,8 +52,8 @@ def checked_arguments(function: Callable[P, T]) -> Callable[P, T]:
             given = signature.bind(*arguments, **keywords).arguments
         except TypeError as error:
             raise InputError(f"{function.__name__}: {error}") from None
-        for name in own.keys() & given.keys():
-            _check_type(name, given[name], own[name].annotation)
+        for name, value in given.items():
+            _check_type(name, value, signature.parameters[name].annotation)
         return function(*arguments, **keywords)
 
     entries = (f"\n{name}\n{textwrap.indent(text, '    ')}" for name, (_, text) in shared.items())
@@ -77,6 +84,6 @@ def _check_type(name: str, value: object, annotation: Any) -> None:
         for kind in kinds
     ):
         return
-    if not isinstance(value, tuple(_NUMBERS.get(kind, kind) for kind in kinds)):
+    if not isinstance(value, tuple(_WIDER.get(kind, kind) for kind in kinds)):
         wanted = " or ".join(_IN_WORDS.get(kind.__name__, kind.__name__) for kind in kinds)
         raise InputError(f"`{name}` must be {wanted}, not {type(value).__name__}")

@@ -1,7 +1,7 @@
 """What the user asks of a classifier. Whatever is left as None is chosen from the data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np

@@ -35,10 +35,6 @@ def test_a_network_and_inputs_may_be_paths_or_objects(function, tmp_path):
         assert repr(run).endswith("under icarus: 3 vectors, 0 mismatches>")
 
 
-def test_options_is_another_name_for_hardware():
-    assert "direct" in simulate(XOR, INPUTS, options=DIRECT, simulator="icarus").design.summary
-
-
 @pytest.mark.parametrize("function", [simulate, simulate_design, check_rtl])
 @pytest.mark.parametrize(
     ("keywords", "message"),

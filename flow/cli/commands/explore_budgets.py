@@ -15,21 +15,24 @@ if TYPE_CHECKING:
 
 _OF_TRAINING = ["text", "keep", "class_weight", "test", "holdout", "group", "split", "task"]
 _OF_TRAINING += ["thresholds", "image", "augment", "epochs"]
-BUDGET_OPTIONS = headed("Accuracy against LUTs", {
-    "lut_budgets": numbers(
-        "Take NET for labelled data, and train a network to each of these budgets. "
-        "The options after this one apply only with it.",
-        "N,N",
-        ",",
-        "100,200,500",
-    ),
-    "min_accuracy": option(
-        float, "Find the fewest LUTs that get this share of the validation rows right.", "SHARE"
-    ),
-    **feature_options("Count the encoder too."),
-    "output": option(Path, "Keep each network here, as budget-N.npz.", "DIR", "--output", "-o"),
-    **{name: TRAINING_OPTIONS[name] for name in _OF_TRAINING},
-})
+BUDGET_OPTIONS = headed(
+    "Accuracy against LUTs",
+    {
+        "lut_budgets": numbers(
+            "Take NET for labelled data, and train a network to each of these budgets. "
+            "The options after this one apply only with it.",
+            "N,N",
+            ",",
+            "100,200,500",
+        ),
+        "min_accuracy": option(
+            float, "Find the fewest LUTs that get this share of the validation rows right.", "SHARE"
+        ),
+        **feature_options("Count the encoder too."),
+        "output": option(Path, "Keep each network here, as budget-N.npz.", "DIR", "--output", "-o"),
+        **{name: TRAINING_OPTIONS[name] for name in _OF_TRAINING},
+    },
+)
 _SHARED = (*CSV_OPTIONS, "order", "seed", "tech", "liberty", "dont_use", "jobs", "scheduler")
 
 

@@ -24,23 +24,33 @@ SIM_OPTIONS = {
     ),
     "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
     "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
-**headed("Vectors", {
-    "inputs": option(
-        str,
-        "A .npy of bits, or data as for `eval`. Default: vectors that cover the tables.",
-        "INPUTS",
+    **headed(
+        "Vectors",
+        {
+            "inputs": option(
+                str,
+                "A .npy of bits, or data as for `eval`. Default: vectors that cover the tables.",
+                "INPUTS",
+            ),
+            "vectors": option(
+                int, "Without --inputs: how many. Default: about 2 seconds' worth, at least 4.", "N"
+            ),
+            "only": option(
+                str, "Run only this vector, or this run of them, counted from 0.", "N|N-M"
+            ),
+        },
     ),
-    "vectors": option(
-        int, "Without --inputs: how many. Default: about 2 seconds' worth, at least 4.", "N"
+    **headed(
+        "The simulator",
+        {
+            "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
+            "pauses": option(
+                float, "The share of clocks in which the host idles or stalls.", "SHARE"
+            ),
+            "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
+            "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
+        },
     ),
-    "only": option(str, "Run only this vector, or this run of them, counted from 0.", "N|N-M"),
-}),
-**headed("The simulator", {
-    "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
-    "pauses": option(float, "The share of clocks in which the host idles or stalls.", "SHARE"),
-    "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
-    "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
-}),
 }
 _NOT_REPLAYED = ("output", "vcd", "jobs", "scheduler")
 

@@ -25,46 +25,58 @@ Net = Annotated[
     ),
 ]
 
-SHAPE_OPTIONS = headed("The paper's network, in place of NET", {
-    "cns": option(int, "CNs. Default: 4 times the fan-in, and at least 256.", "N"),
-    "fan_in": option(int, f"Bits that each CN taps. Default: {Shape.fan_in}.", "N"),
-    "order": option(int, f"Taps per codon. Default: {Shape.order}.", "N"),
-    "redundancy": option(int, f"Taps on each bit. Default: {Shape.redundancy}.", "N"),
-    "bits": option(int, f"Bits per table entry. Default: {Shape.bits}.", "N"),
-    "share": option(int, "Neighbouring CNs that share their taps. Default: 1.", "N"),
-    "patterns": option(int, f"Vectors held. Default: {Shape.patterns}.", "N"),
-}) | {"seed": option(int, "The same seed gives the same bytes. Default: 0.", "N")}
+SHAPE_OPTIONS = headed(
+    "The paper's network, in place of NET",
+    {
+        "cns": option(int, "CNs. Default: 4 times the fan-in, and at least 256.", "N"),
+        "fan_in": option(int, f"Bits that each CN taps. Default: {Shape.fan_in}.", "N"),
+        "order": option(int, f"Taps per codon. Default: {Shape.order}.", "N"),
+        "redundancy": option(int, f"Taps on each bit. Default: {Shape.redundancy}.", "N"),
+        "bits": option(int, f"Bits per table entry. Default: {Shape.bits}.", "N"),
+        "share": option(int, "Neighbouring CNs that share their taps. Default: 1.", "N"),
+        "patterns": option(int, f"Vectors held. Default: {Shape.patterns}.", "N"),
+    },
+) | {"seed": option(int, "The same seed gives the same bytes. Default: 0.", "N")}
 
-CHIP_OPTIONS = headed("Hardware", {
-    "mesh": numbers(
-        "Columns and rows of PNs. Default: to suit the network.", "WxH", "[x×]", "4x4", count=2
-    ),
-    "lanes": option(
-        int, "Lookups per clock in each PN. Default: 1, or with banks to suit the network.", "N"
-    ),
-    "bank": option(int, "CNs that one lookup serves. Default: to suit the shared taps.", "N"),
-    "direct": option(bool, "One hard-wired element per CN, in place of a mesh.", None, "--direct"),
-    "dead": numbers(
-        "Leave out a PN that failed, counted from 0. May be repeated.",
-        "X,Y",
-        ",",
-        "2,0",
-        count=2,
-        repeated=True,
-    ),
-    "chip": option(Path, "Fit the network to the mesh in an earlier export's chip.json.", "FILE"),
-    "port": option(
-        str,
-        "Two AXI4-Streams (the default), AXI4-Lite registers, or with --direct a valid bit each "
-        "way and no back-pressure.",
-        "|".join(PORTS),
-    ),
-    **feature_options("With --direct: take the columns, and encode them."),
-    "outputs": option(
-        str, "With --direct: class gives only the winner's index. Default: all.", "|".join(OUTPUTS)
-    ),
-    "latency": option(int, "With --direct: the most clocks from a vector to its result.", "N"),
-})
+CHIP_OPTIONS = headed(
+    "Hardware",
+    {
+        "mesh": numbers(
+            "Columns and rows of PNs. Default: to suit the network.", "WxH", "[x×]", "4x4", count=2
+        ),
+        "lanes": option(
+            int, "Lookups per clock in each PN. Default: 1, or with banks to suit the network.", "N"
+        ),
+        "bank": option(int, "CNs that one lookup serves. Default: to suit the shared taps.", "N"),
+        "direct": option(
+            bool, "One hard-wired element per CN, in place of a mesh.", None, "--direct"
+        ),
+        "dead": numbers(
+            "Leave out a PN that failed, counted from 0. May be repeated.",
+            "X,Y",
+            ",",
+            "2,0",
+            count=2,
+            repeated=True,
+        ),
+        "chip": option(
+            Path, "Fit the network to the mesh in an earlier export's chip.json.", "FILE"
+        ),
+        "port": option(
+            str,
+            "Two AXI4-Streams (the default), AXI4-Lite registers, or with --direct a valid bit "
+            "each way and no back-pressure.",
+            "|".join(PORTS),
+        ),
+        **feature_options("With --direct: take the columns, and encode them."),
+        "outputs": option(
+            str,
+            "With --direct: class gives only the winner's index. Default: all.",
+            "|".join(OUTPUTS),
+        ),
+        "latency": option(int, "With --direct: the most clocks from a vector to its result.", "N"),
+    },
+)
 
 
 def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:

@@ -2,15 +2,21 @@
 
 from typing import Any
 
-from codonmesh.flow.cli.options.groups import headed, Option, option
+from codonmesh.flow.cli.options.groups import Option, headed, option
 from codonmesh.model.encoding.formats import OTHERS, as_features
 from codonmesh.model.errors import InputError
 
-LOSS_OPTIONS = headed("Hardware", {
-    "allow_accuracy_loss": option(
-        bool, "Build even if rounding to --features costs accuracy.", None, "--allow-accuracy-loss"
-    )
-})
+LOSS_OPTIONS = headed(
+    "Hardware",
+    {
+        "allow_accuracy_loss": option(
+            bool,
+            "Build even if rounding to --features costs accuracy.",
+            None,
+            "--allow-accuracy-loss",
+        )
+    },
+)
 
 
 def feature_options(purpose: str) -> dict[str, Option]:

@@ -33,7 +33,11 @@ class Option:
 
     @property
     def annotation(self) -> Any:
-        details: dict[str, Any] = {"help": self.text, "metavar": self.metavar, "rich_help_panel": self.heading}
+        details: dict[str, Any] = {
+            "help": self.text,
+            "metavar": self.metavar,
+            "rich_help_panel": self.heading,
+        }
         return Annotated[self.kind | None, typer.Option(*self.names, **details)]
 
 
