@@ -24,7 +24,7 @@ class TableKeywords(TypedDict, total=False):
         "one side of the split.",
     ]
     missing: Annotated[
-        str | float | Sequence[str | float] | None, "Further words or numbers for a gap, such as -999."
+        str | float | Sequence[str | float] | None, "Further words for a gap, such as -999."
     ]
     header: Annotated[bool | None, "Whether a table has a header, if that is in doubt."]
     separator: Annotated[str | None, 'The character between cells, or "tab", if that is in doubt.']
