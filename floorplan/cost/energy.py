@@ -2,7 +2,7 @@
 
 Macros and wires are priced from the technology alone. For standard cells, weights that were fitted
 to gate-level runs say how many flip-flops each event clocks, and how many gates it switches.
-`benchmarks/energy_calibration.py` writes the weights.
+`python -m calibration energy` writes the weights.
 """
 
 from collections.abc import Iterable

@@ -1,7 +1,7 @@
 """Logic area: counts that follow the RTL's structure, times weights that were fitted to Yosys.
 
 A *block* is a part that is synthesised as a whole. Its *terms* count the things in it, and the
-calibration says how many flip-flops and gates each thing becomes. `benchmarks/area_calibration.py`
+calibration says how many flip-flops and gates each thing becomes. `python -m calibration area`
 writes the calibration.
 """
 

@@ -1,7 +1,7 @@
 """The clock period: the longest of some paths that follow the RTL's structure.
 
 A path's *terms* count the levels of logic in it, and weights that were fitted to OpenSTA say how
-many typical gates each level takes. `benchmarks/energy_calibration.py` writes the weights.
+many typical gates each level takes. `python -m calibration energy` writes the weights.
 """
 
 import json

@@ -5,12 +5,12 @@ import os
 import random
 
 import cocotb
-import mesh_checks
 import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge, with_timeout
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp
 
+from checks import mesh_checks
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.evaluate import evaluate

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import cocotb
-import mesh_checks
 import pytest
 from cocotb.clock import Clock
 
 from benches.host_port import design
+from checks import mesh_checks
 from codonmesh.sim.cocotb_bench import ChipDriver, Scoreboard
 
 

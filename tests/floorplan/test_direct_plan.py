@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from samples import random_classifier, random_network
 
+from checks.samples import random_classifier, random_network
 from codonmesh import ChipOptions, InputError, Level, Network, Shape, price
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.direct.adders import AdderPlan

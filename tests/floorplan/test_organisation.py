@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from samples import random_classifier
 from wirings import random_level
 
+from checks.samples import random_classifier
 from codonmesh import ChipOptions, InputError, Network, Shape, price
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.mesh.organisation import Organisation

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import mesh_checks
 import numpy as np
 import pytest
 from benches.host_port import design
@@ -16,6 +15,7 @@ from distributed import LocalCluster
 from naive import naive_run
 from wirings import random_level
 
+from checks import mesh_checks
 from codonmesh import Network, price
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.check import check_rtl

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from memory_bench import memory_faults
 
+from checks.memory_bench import memory_faults
 from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.mesh.chip import Memory

@@ -10,8 +10,8 @@ from amaranth.back import rtlil
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.hdl.common.convert import convert

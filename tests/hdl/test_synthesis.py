@@ -23,7 +23,7 @@ from codonmesh.model.shape import Shape
 TECH = replace(load_technology(), gate_scale=1)
 # Debian's qflow-tech-osu018.
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
-DRIFTED = "the RTL has drifted from the calibration: run benchmarks/area_calibration.py"
+DRIFTED = "the RTL has drifted from the calibration: run python -m calibration area"
 
 
 def alone(verilog):

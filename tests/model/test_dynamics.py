@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.dynamics import global_threshold, settle, settle_randomly, sigmoid_values
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.memory import shape_network, shape_patterns

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from naive import naive_run
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model import evaluate as evaluator
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_state, evaluate

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.errors import InputError
 from codonmesh.model.locality import graph_distances, locality, reachability
 from codonmesh.model.network import Level, Network

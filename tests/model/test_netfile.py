@@ -4,8 +4,8 @@ import zipfile
 
 import numpy as np
 import pytest
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.netfile import load_network, save_network

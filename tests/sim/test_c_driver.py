@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import random_network
 from sensors import CLASSES, COLUMNS, MODES, write_sensors
 
+from checks.samples import random_network
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.data import load_inputs
 from codonmesh.flow.predict import predict

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.evaluate import updates

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
-import mesh_checks
 import numpy as np
 import pytest
-from mesh_checks import on_chip, vectors
 
+from checks import mesh_checks
+from checks.mesh_checks import on_chip, vectors
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from samples import random_classifier, random_network
 
+from checks.samples import random_classifier, random_network
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import Words

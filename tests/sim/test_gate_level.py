@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gate_level.measure import Bench, driver_without_sums
-from gate_level.netlist import synthesized_netlist
-from gate_level.simulation import GateSimulator
-from gate_level.timing import longest_paths
 
+from calibration.gate_level.measure import Bench, driver_without_sums
+from calibration.gate_level.netlist import synthesized_netlist
+from calibration.gate_level.simulation import GateSimulator
+from calibration.gate_level.timing import longest_paths
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price, technology
 from codonmesh.flow.verilog import export_verilog
@@ -24,7 +24,7 @@ from codonmesh.sim.stimulus import default_vectors
 
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 RECORDED = Path(__file__).with_name("gate_level.json")
-DRIFTED = f"the RTL has drifted: run benchmarks/energy_calibration.py, and update {RECORDED.name}"
+DRIFTED = f"the RTL has drifted: run python -m calibration energy, and update {RECORDED.name}"
 # The library has no clock gate, so it is given one, with about the figures of its latch.
 CLOCK_GATE = """lu_table_template (level) { variable_1 : related_pin_transition;
   index_1 ("0, 1"); }

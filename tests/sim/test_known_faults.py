@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-import mesh_checks
 import numpy as np
 import pytest
-from mesh_checks import on_chip, vectors
-from trials import large_trial, small_trial
 
+from checks import mesh_checks
+from checks.mesh_checks import on_chip, vectors
+from checks.trials import large_trial, small_trial
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.words import unpack

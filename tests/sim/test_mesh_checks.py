@@ -1,8 +1,8 @@
 """The directed checks, on the chips that they were made for."""
 
-import mesh_checks
 import pytest
 
+from checks import mesh_checks
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.sim.simulators import build_simulator
 

@@ -1,10 +1,10 @@
 from functools import partial
 
-import mesh_checks
 import numpy as np
 import pytest
 from wirings import chip_for_all, random_network
 
+from checks import mesh_checks
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price, workload_of
 from codonmesh.model.memory import shape_network

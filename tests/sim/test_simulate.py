@@ -4,9 +4,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from mesh_checks import blinker
 from naive import naive_run
 
+from checks.mesh_checks import blinker
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.check import check_rtl

@@ -7,11 +7,11 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-import mesh_checks
 import numpy as np
 import pytest
 from benches.host_port import design
 
+from checks import mesh_checks
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.verilog import Rtl

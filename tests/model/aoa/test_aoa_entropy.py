@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.aoa.entropy import entropy, equivocation, objectives
 from codonmesh.model.aoa.probe import final_bits, measure_assembly, measure_objectives, trace
 from codonmesh.model.aoa.traces import (

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from aoa_graphs import some_graph, weights
-from samples import random_network
 
+from checks.samples import random_network
 from codonmesh.model.aoa.adapt import adapt
 from codonmesh.model.aoa.damasio import damasio_graph
 from codonmesh.model.aoa.graph import make_graph

@@ -1,4 +1,4 @@
-"""Single flips of table bits, for the tests and for `benchmarks/flipped_tables.py`.
+"""Single flips of table bits, for the tests and for `benchmarks/table_coverage.py`.
 
 Only bits that hold an entry are drawn: no padding, and no entry that asks one bit to be both 0 and
 1. That is read from the taps and the Verilog here, and owes nothing to the product's coverage.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
-from samples import random_classifier, random_network
 
+from checks.samples import random_classifier, random_network
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.organisation import Organisation
