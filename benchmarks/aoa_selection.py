@@ -1,10 +1,17 @@
-"""Compares ways of choosing receptive fields through `train`, and of choosing CNs to prune."""
+"""AOA selection
+
+The first table has the held-out errors of `train digits --fan-in 12` by how its fields are chosen,
+as the mean and standard deviation of seeds 0 to 4. Wire length is the mean distance from a CN to a
+bit of its field, in pixels, with no hidden level. The second removes 40 of 64 hidden CNs, with no
+retraining: half the held-out vectors give the entropies, without their labels, and the other half
+the accuracy.
+"""
 
 from functools import partial
 
 import numpy as np
-from measure import measure
 
+from benchmarks.page import table
 from codonmesh.flow.train import train
 from codonmesh.model.aoa.indices import analyse
 from codonmesh.model.aoa.pruning import from_network, prune, without_cns
@@ -13,36 +20,27 @@ from codonmesh.model.select import select_fields
 
 SEEDS = range(5)
 METHODS = {
-    "aoa": "aoa",
-    "aoa, not adapted": partial(select_fields, "aoa", adaptation=False),
-    "nearest": "nearest",
-    "random": "random",
+    "`aoa`": "aoa",
+    "`aoa`, with a sort for the adaptation": partial(select_fields, "aoa", adaptation=False),
+    "`nearest`": "nearest",
+    "`random`": "random",
 }
 
 
-def selection(hidden):
-    print(f"\ntrain digits --hidden {hidden} --fan-in 12, mean of {len(SEEDS)} seeds")
-    errors, wires = {}, {}
-    for name, method in METHODS.items():
-        options = {"select": method, "hidden": hidden, "fan_in": 12}
-        runs, costs = zip(
-            *(measure(train, "digits", seed=s, **options) for s in SEEDS), strict=True
-        )
-        wrong = 100 * (1 - np.array([run.accuracy for run in runs]))
-        errors[name], wires[name] = wrong.mean(), np.mean([run.wire_length for run in runs])
-        print(
-            f"{name:>17}: {errors[name]:4.1f}% errors (sd {wrong.std(ddof=1):.1f}), wires "
-            f"{wires[name]:.2f} pixels, {np.mean([cost.cpu for cost in costs]):.1f} CPU s",
-            flush=True,
-        )
-    if not hidden:
-        print(f"errors of aoa ÷ random:  {errors['aoa'] / errors['random']:.2f} (target ≤ 0.5)")
-        print(f"wires of aoa ÷ random:   {wires['aoa'] / wires['random']:.2f} (target ≤ 0.5)")
-        print(f"errors of aoa ÷ nearest: {errors['aoa'] / errors['nearest']:.2f} (target ≤ 1)")
+def percent(fractions):
+    return f"{100 * np.mean(fractions):.1f} ± {np.std(fractions, ddof=1):.1%}"
+
+
+def selection(method):
+    runs = [
+        [train("digits", select=method, hidden=hidden, fan_in=12, seed=seed) for seed in SEEDS]
+        for hidden in (0, 20, 256)
+    ]
+    errors = (percent([1 - run.accuracy for run in each]) for each in runs)
+    return [*errors, f"{np.mean([run.wire_length for run in runs[0]]):.2f}"]
 
 
 def pruning(hidden=64, count=40):
-    print(f"\nAccuracy without {count} of {hidden} hidden CNs, not retrained")
     scores = {}
     for seed in SEEDS:
         trained = train("digits", hidden=hidden, share=1, seed=seed)
@@ -52,19 +50,22 @@ def pruning(hidden=64, count=40):
         graph = from_network(network, sample)
         rankings = {
             "r alone": analyse(graph).of_neurons[:hidden],
-            "weight of outgoing arcs": graph.C.sum(axis=0)[:hidden],
-            "random": np.random.default_rng(seed).random(hidden),
+            "Weight of outgoing arcs": graph.C.sum(axis=0)[:hidden],
+            "Chance": np.random.default_rng(seed).random(hidden),
         }
-        networks = {"unpruned": network, "δ given (prune)": prune(network, count, sample)}
+        networks = {
+            "(none removed)": network,
+            "δ given, as by `--prune`": prune(network, count, sample),
+        }
         for name, ranking in rankings.items():
             networks[name] = without_cns(network, ranking.argsort()[:count], sample)
         for name, each in networks.items():
             scores.setdefault(name, []).append(scored.accuracy(evaluate(each, scored.bits)))
-    for name, values in scores.items():
-        print(f"{name:>23}: {np.mean(values):.1%} (sd {100 * np.std(values, ddof=1):.1f})")
+
+    return [[name, percent(values)] for name, values in scores.items()]
 
 
-if __name__ == "__main__":
-    for hidden in (0, 20, 256):
-        selection(hidden)
-    pruning()
+def figures():
+    header = "`--select` | `--hidden 0` | `--hidden 20` | `--hidden 256` | Wire length"
+    yield table(header, [[name, *selection(method)] for name, method in METHODS.items()])
+    yield table("CNs ranked by | Accuracy", pruning())

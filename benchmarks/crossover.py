@@ -1,16 +1,19 @@
-"""The paper's question: past which fan-in does a reloadable mesh beat direct wiring?
+"""Crossover
 
-Usage: python benchmarks/crossover.py
-Each row takes the mesh that `explore` names for a memory of 1,024 CNs and fan-in 64, and keeps its
-CNs, lanes and banks to a PN while the fan-in grows.
+The fan-in past which a reloadable mesh stays ahead of direct wiring, estimated for the paper's
+memory. Each row keeps the CNs, lanes and banks to a PN that suit 1,024 CNs of fan-in 64. *Wires* is
+the paper's rule of a wire per connection, and *trees* a router's tree per source. Time is in ns, or
+in clocks for 1988, and direct wiring has a register after each step, though fewer can halve its
+area.
 """
 
 from itertools import product
 
+from benchmarks.page import table
 from codonmesh import Shape, explore
-from codonmesh.flow.console import print_table
 
-if __name__ == "__main__":
+
+def figures():
     rows = []
     for tech, share in product(("sky130", "sg13g2", "1988"), (1, 32)):
         shape = Shape(1024, 64, share=share)
@@ -21,6 +24,5 @@ if __name__ == "__main__":
             for with_time in (False, True)
             for fan_in in found.family.crossovers(with_time=with_time).values()
         ]
-        rows.append([tech, str(share), found.best["reloadable"].description, *fan_ins])
-    rules = ["Area: wires", "Area: trees", "Area × time: wires", "Area × time: trees"]
-    print_table(["Process", "Share", "Mesh", *rules], rows)
+        rows.append([tech, share, *fan_ins])
+    yield table("Process | `--share` | Area: wires | Trees | Area × time: wires | Trees", rows)

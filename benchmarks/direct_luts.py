@@ -1,19 +1,17 @@
-"""The 6-input LUTs of small direct cores by Yosys, beside the estimate that needs no synthesis.
+"""Direct LUTs
 
-Usage: python benchmarks/direct_luts.py [counting] [encoder]
-
-`counting` has random tables of order 6, dealt evenly to the classes. `encoder` has networks that
-are trained on scikit-learn's tables. All are `--outputs class --port plain`.
+Yosys's count of 6-input LUTs for direct designs with `--outputs class --port plain`, beside
+`estimate_luts`, which needs no synthesis. The first table has random one-bit tables of order 6 and
+no encoder. The second has networks of 60 and 50 tables, trained on scikit-learn's data, with the
+encoder.
 """
-
-import sys
 
 import numpy as np
 from sklearn import datasets
 
+from benchmarks.page import table
 from codonmesh import ChipOptions, Level, Network, build_for_fpga, train
 from codonmesh.floorplan.cost.direct_luts import estimate_luts
-from codonmesh.flow.console import print_table
 
 INPUTS = 400
 
@@ -21,8 +19,8 @@ INPUTS = 400
 def counted(network, **options):
     hardware = ChipOptions(direct=True, outputs="class", port="plain", **options)
     found = build_for_fpga(network, hardware, family="xilinx", allow_accuracy_loss=True)
-    figures = (found.luts, estimate_luts(found.design), found.flip_flops, found.design.latency())
-    return found, [f"{figure:,}" for figure in figures]
+    design = found.design
+    return found, (found.luts, estimate_luts(design), found.flip_flops, design.latency())
 
 
 def random_tables(tables, classes):
@@ -42,28 +40,24 @@ def counting():
         (500, 10, None),
         (900, 10, None),
     ]
-    rows = [
-        [str(tables), str(classes), *counted(random_tables(tables, classes), latency=latency)[1]]
+    return [
+        [tables, classes, *counted(random_tables(tables, classes), latency=latency)[1]]
         for tables, classes, latency in cases
     ]
-    print_table(["tables", "classes", "LUTs", "estimate", "flip-flops", "latency"], rows)
 
 
 def encoder():
-    rows = []
     for name, tables, bits in (
         ("wine", 60, 8),
         ("breast_cancer", 50, 8),
         ("breast_cancer", 50, 16),
     ):
         network = train(getattr(datasets, f"load_{name}")(return_X_y=True), luts=tables).network
-        found, figures = counted(network, features=bits)
-        share = (found.comparators, found.encoder_luts)
-        rows.append([name, str(bits), *figures, *map(str, share), f"{share[1] / share[0]:.2f}"])
-    header = ["data", "bits", "LUTs", "estimate", "flip-flops", "latency"]
-    print_table([*header, "comparators", "their LUTs", "each"], rows)
+        found, sizes = counted(network, features=bits)
+        yield [f"`{name}`", bits, *sizes, found.comparators, found.encoder_luts]
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ("counting", "encoder"):
-        {"counting": counting, "encoder": encoder}[part]()
+def figures():
+    sizes = "LUTs | Estimate | Flip-flops | Latency"
+    yield table(f"Tables | Classes | {sizes}", counting())
+    yield table(f"Data | `--features` | {sizes} | Comparators | Their LUTs", encoder())

@@ -1,4 +1,4 @@
-"""The part of dwn_import.py that needs PyTorch and dwn2rtl, and so runs in their environment.
+"""The part of imported_dwn.py that needs PyTorch and dwn2rtl, and so runs in their environment.
 
 Usage: PYTHON benchmarks/dwn_peer.py CHECKPOINT FOLDER
 """

@@ -1,18 +1,21 @@
-"""What a newcomer waits for: the default run cold and warm, quick answers, and refusals.
+"""First run
 
-python benchmarks/first_run.py
+What a newcomer waits for, in wall time for the whole command, so it needs an idle machine. Quick
+commands have the median of five runs. The refusals are of jobs past a limit of size, in a process
+that may map only 1 GiB.
 """
 
 import io
-import json
-import os
 import resource
 import zipfile
-from tempfile import TemporaryDirectory
+from operator import attrgetter
 
 import numpy as np
-from measure import codonmesh
 
+from benchmarks.measure import codonmesh, empty_the_cache
+from benchmarks.page import table
+
+WALL = attrgetter("wall")
 OVERSIZE = (
     *(f"{name} huge.npz" for name in ("run", "sim", "area", "fpga", "explore", "aoa")),
     "train huge.npz -o net.npz",
@@ -27,24 +30,6 @@ OVERSIZE = (
 )
 
 
-def default_run():
-    for state, target in (("cold", 60), ("warm", 20)):
-        output, cost = codonmesh("run", "--json")
-        print(f"run, {state}: {cost} (targets {target} s, 1,024 MiB)")
-    print(
-        "  {accuracy:.2%} (target 97%), {mismatches} mismatches in {vectors} vectors, "
-        "{clocks_per_vector:.0f} clocks each, {total_mm2:.2f} mm²".format(**json.loads(output))
-    )
-
-
-def quick_answers():
-    for command in ("--help", "area --fan-in 256", "area --cns 1000000 --fan-in 1024"):
-        costs = sorted((codonmesh(*command.split())[1] for _ in range(5)), key=lambda c: c.wall)
-        print(
-            f"{command}: {costs[2].wall:.2f} s, {costs[2].mib:.0f} MiB, median of 5 (target 0.5 s)"
-        )
-
-
 def refusals():
     header = io.BytesIO()
     layout = {"descr": "<i8", "fortran_order": False, "shape": (1 << 17, 1 << 17)}
@@ -55,19 +40,19 @@ def refusals():
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    seconds = {}
     for command in OVERSIZE:
         message, cost = codonmesh(*command.split(), status=2, preexec_fn=cap)
         assert "past the limit" in message, message
-        seconds[command] = cost.wall
-    slowest = max(seconds, key=seconds.get)
-    print(f"slowest of {len(seconds)} refusals: {slowest}, {seconds[slowest]:.2f} s (target 2 s)")
+        yield cost
 
 
-if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ["CODONMESH_CACHE"] = "cache"
-        default_run()
-        quick_answers()
-        refusals()
+def figures():
+    empty_the_cache()
+    costs = {name: codonmesh("run")[1] for name in ("`run`, with an empty cache", "`run` again")}
+    for command in ("--help", "area --fan-in 256"):
+        costs[f"`{command}`"] = sorted(
+            (codonmesh(*command.split())[1] for _ in range(5)), key=WALL
+        )[2]
+    costs[f"The slowest of {len(OVERSIZE)} refusals"] = max(refusals(), key=WALL)
+    rows = [[name, f"{cost.wall:.2f}", round(cost.mib)] for name, cost in costs.items()]
+    yield table("Command | Wall s | MiB", rows)

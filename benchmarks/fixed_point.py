@@ -1,47 +1,37 @@
-"""What `--features` costs in accuracy: default networks, on rows that they were not trained on.
+"""Fixed point
 
-Usage: python benchmarks/fixed_point.py CSV ...
-
-A quarter of each table is held out, three times, or once if it has over 2,000 rows.
+What `--features BITS` costs in accuracy, for default networks on [the 24 balanced
+tables](#tables-of-numbers). A quarter of the rows is held out three times, or once past 2,000 rows.
+Changes are in points, against floating point.
 """
-
-import sys
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.keel import repeats, tables
+from benchmarks.page import table
 from codonmesh import predict, train
-from codonmesh.flow.console import print_table
-from codonmesh.flow.data import load_dataset
 
 BITS = (4, 6, 8, 12)
 
 
-def splits(path):
-    """Trained networks, each with its test rows."""
-    data = load_dataset(path)
-    for seed in range(3 if len(data) <= 2000 else 1):
-        test, rest = np.split(np.random.default_rng(seed).permutation(len(data)), [len(data) // 4])
-        yield train(data.take(rest), test=data.take(test), seed=seed).network, data.take(test)
-
-
-def accuracies(network, test):
+def accuracies(data, seed):
     """In percent: in floating point, and then at each of `BITS`."""
+    parts = np.split(np.random.default_rng(seed).permutation(len(data)), [len(data) // 4])
+    test, rest = map(data.take, parts)
+    network = train(rest, test=test, seed=seed).network
     found = (predict(network, test, features=bits, any_scale=True) for bits in (None, *BITS))
     return [100 * each.accuracy for each in found]
 
 
-def show(tables):
-    rows = {name: np.mean([accuracies(*each) for each in pairs], axis=0) for name, pairs in tables}
-    rows["mean"] = np.mean(list(rows.values()), axis=0)
-    print_table(
-        ["data", "floating point %", *(f"{bits} bits" for bits in BITS)],
+def figures(keel):
+    scores = np.array(
         [
-            [name, f"{exact:.2f}", *(f"{each - exact:+.2f}" for each in rounded)]
-            for name, (exact, *rounded) in rows.items()
-        ],
+            np.mean([accuracies(data, seed) for seed in range(repeats(data, 3))], axis=0)
+            for data in tables(keel).values()
+        ]
     )
-
-
-if __name__ == "__main__":
-    show((Path(path).stem, splits(path)) for path in sys.argv[1:])
+    changes = scores[:, 1:] - scores[:, :1]
+    ends = {"Mean change": changes.mean(axis=0), "Worst table": changes.min(axis=0)}
+    rows = [[name, *(f"{change:+.2f}" for change in each)] for name, each in ends.items()]
+    yield table(" | ".join(["`--features`", *map(str, BITS)]), rows)
+    yield f"In floating point the mean accuracy is {scores[:, 0].mean():.2f}%."

@@ -1,40 +1,35 @@
-"""A 2×2 mesh's clock rate on an ECP5, and the images that a classifier's mesh takes in a second.
+"""FPGA clock
 
-Usage: python benchmarks/fpga_clock.py [--seed N] [--speed-grade N] [NETWORK MNIST_FOLDER]
+`fpga` places and routes a mesh on an ECP5 25k of the slowest speed grade. Clock rates are nextpnr's
+timing analysis, and nothing has run on a board. The rate of images follows from the clocks counted
+in the RTL, for a host that supplies them as bits.
 """
 
-import argparse
-import json
+from benchmarks.measure import report
+from benchmarks.mnist_in_memory import SMALL
+from benchmarks.page import table
 
-from measure import codonmesh
-
-LANES = 5
-
-
-def build(given, *design):
-    words = ["fpga", *design, "--speed-grade", given.speed_grade, "--seed", given.seed]
-    output, cost = codonmesh(*words, "--json")
-    built = json.loads(output)
-    print(f"codonmesh {' '.join(words)}: {cost}")
-    print("  {device}: {luts:,} LUTs, {block_rams} block RAMs".format(**built), end=" ")
-    print("({table_block_rams} for tables)".format(**built))
-    print("  {fmax_mhz:.1f} MHz, set by {critical_path}".format(**built), flush=True)
-    return built["fmax_mhz"]
+MEMORY = "--cns 256 --fan-in 32 --mesh 2x2"
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("classifier", nargs="*", metavar="NETWORK MNIST_FOLDER")
-    parser.add_argument("--seed", default="0")
-    parser.add_argument("--speed-grade", default="6")
-    given = parser.parse_args()
-    if given.classifier:
-        network, images = given.classifier
-        design = [network, "--lanes", str(LANES)]
-        mhz = build(given, *design)
-        run = json.loads(codonmesh("sim", *design, "--inputs", images, "--json")[0])
-        clocks = run["clocks_per_vector"]
-        print(f"  {clocks:.2f} clocks for each of {run['vectors']:,} images", end=", ")
-        print(f"{run['mismatches']} mismatches: {mhz / clocks:.2f} million a second")
-    else:
-        build(given, "--cns", "256", "--fan-in", "32", "--mesh", "2x2")
+def cells(design, seeds):
+    builds = [report("fpga", *design.split(), "--seed", seed)[0] for seed in range(seeds)]
+    rates = [build["fmax_mhz"] for build in builds]
+    return rates[0], [
+        builds[0]["luts"],
+        builds[0]["block_rams"],
+        ", ".join(f"{x:.1f}" for x in rates),
+    ]
+
+
+def figures(mnist):
+    report("train", mnist, *SMALL.split(), "-o", "net.npz")
+    mhz, classifier = cells("net.npz --lanes 5", seeds=1)
+    clocks = report("sim", "net.npz", "--lanes", 5, "--inputs", mnist)[0]["clocks_per_vector"]
+    yield table(
+        "Design | LUTs | Block RAMs | MHz, by seed | Clocks for an image | Million images a second",
+        [
+            [f"`{MEMORY}`", *cells(MEMORY, seeds=3)[1], "", ""],
+            ["MNIST, 204 codons, `--lanes 5`", *classifier, f"{clocks:.1f}", f"{mhz / clocks:.1f}"],
+        ],
+    )

@@ -1,15 +1,16 @@
-"""Predicted against counted traffic, and what sending only changes saves.
+"""Link traffic
 
-Usage: python benchmarks/link_traffic.py
+The words that cross links while the paper's memory recalls noisy probes, by `predict_traffic`. The
+first row also runs in the RTL, where every link's count must agree.
 """
 
 import numpy as np
-from measure import measure
 
+from benchmarks.measure import measure
+from benchmarks.page import table
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import predict_traffic
-from codonmesh.flow.console import print_table
 from codonmesh.model.memory import shape_network, shape_patterns
 from codonmesh.model.noise import corrupt
 from codonmesh.model.shape import Shape
@@ -25,21 +26,21 @@ JOBS = [
 ]
 
 
-def run(cns, fan_in, side, noise, vectors, simulated):
+def row(cns, fan_in, side, noise, vectors, simulated):
     shape, rng = Shape(cns=cns, fan_in=fan_in), np.random.default_rng(0)
     design = fit(shape_network(shape), ChipOptions((side, side)))
     probes = corrupt(rng.choice(shape_patterns(shape), vectors), noise, rng)
     traffic, cost = measure(predict_traffic, design, probes)
-    checked = ["", "", ""]
+
     if simulated:
-        rtl = simulate_design(design, probes)
-        wrong = np.count_nonzero(rtl.traffic != traffic.links)
-        checked = [f"{rtl.run_seconds:.1f}", str(wrong), "0"]
-    names = [str(cns), str(fan_in), f"{side}x{side}", str(noise), f"{vectors:,}"]
-    hops = f"{traffic.links.sum() / vectors:,.0f}"
-    return [*names, hops, f"{traffic.saving:.0%}", f"{cost.cpu:.3f}", *checked]
+        assert (simulate_design(design, probes).traffic == traffic.links).all()
+    found = round(traffic.links.sum() / vectors), f"{traffic.saving:.0%}", f"{cost.cpu:.2f}"
+    return [cns, fan_in, f"{side}×{side}", noise, vectors, *found]
 
 
-if __name__ == "__main__":
-    header = ["CNs", "fan-in", "mesh", "noise", "vectors", "word hops each", "saved", "CPU s"]
-    print_table([*header, "RTL s", "links wrong", "target"], [run(*job) for job in JOBS])
+def figures():
+    yield table(
+        "CNs | Fan-in | Mesh | Noise | Vectors | Word hops per vector | "
+        "Saved by sending only changes | CPU s to predict",
+        [row(*job) for job in JOBS],
+    )

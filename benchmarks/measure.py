@@ -6,8 +6,11 @@ import resource
 import subprocess
 import sys
 import time
-from dataclasses import asdict, dataclass
-from tempfile import TemporaryFile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryFile, mkdtemp
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,10 @@ class Cost:
     cpu: float
     mib: float
 
-    def __str__(self):
-        return f"{self.wall:.1f} s ({self.cpu:.1f} CPU s), {self.mib:,.0f} MiB"
+    @property
+    def cells(self):
+        """The CPU seconds and the MiB, for a table."""
+        return f"{self.cpu:.1f}", f"{self.mib:,.0f}"
 
 
 def measure(work, *arguments, **keywords):
@@ -55,13 +60,21 @@ def codonmesh(*arguments, **settings):
     return python("-m", "codonmesh.flow", *arguments, **settings)
 
 
-def trained_once(network, *arguments):
-    """The report of `codonmesh train` with its `cost`, kept beside `network` for the next run."""
-    kept = network.with_suffix(".json")
-    if not (kept.exists() and network.exists()):
-        out, cost = codonmesh("train", *arguments, "--json", "-o", network)
-        kept.write_text(json.dumps(json.loads(out) | {"cost": asdict(cost)}))
-    return json.loads(kept.read_text())
+def report(*arguments, **settings):
+    """What a command gives with `--json`, and its cost."""
+    output, cost = codonmesh(*arguments, "--json", **settings)
+    return json.loads(output), cost
+
+
+def in_new_process(work, *arguments):
+    """Call `work` in a process of its own, so that its peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def empty_the_cache():
+    """From now on, use a new cache in the working folder, so that builds are timed too."""
+    os.environ["CODONMESH_CACHE"] = mkdtemp(dir=Path.cwd())
 
 
 def _cpu_seconds():

@@ -1,8 +1,10 @@
-"""Plants single faults in an exported 3x3 mesh, and counts those that the directed checks catch.
+"""Mutation
 
-Yosys chooses the faults: one bit of one port of one cell is inverted, stuck, or XORed with its
-neighbour. A fault in the tile is in all nine. One build serves all mutants, since the first word
-of a job selects one. A mutant is left out of the count only if ABC proves it equivalent.
+Yosys plants single faults in an exported 3×3 mesh with banks and two buffers, from a fresh seed:
+one bit of one cell is inverted, stuck, or XORed with its neighbour. The directed checks of
+`checks/mesh_checks.py` then run on each. A fault is left out of the count only if ABC proves that
+it changes no output, for any inputs and RAM contents, from tiles that have been reset and a host
+port at zero. `python -m benchmarks.mutation --help` shows how to look into a survivor.
 """
 
 import argparse
@@ -13,10 +15,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
-from equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
-
+from benchmarks.equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
+from benchmarks.page import table
+from checks import mesh_checks
 from codonmesh.flow.exploring.executors import executor
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.words import Words
@@ -26,9 +28,6 @@ from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.sim.simulators import build_simulator
 from codonmesh.sim.simulators.interface import Job, Simulator
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import mesh_checks
 
 SELECT_BITS = 12
 EQUIVALENT, SURVIVED = "equivalent", "survived"
@@ -112,7 +111,7 @@ def selectable(mutations):
 
 
 def all_mutants(rtl, netlist, mutations):
-    """One design that holds every mutant. Number 0 is the original."""
+    """One design that holds every mutant, chosen by a job's first word. 0 is the original."""
     script = ["read_rtlil design.il", *selectable(mutations), "opt_clean"]
     script.append("write_verilog -noattr mutants.v")
     with workspace({"design.il": netlist}) as folder:
@@ -187,14 +186,14 @@ def verdict(built, simulator, tile, chip, number, mutation):
     )
 
 
-def main():
+def judge_mutants(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=300)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="default: fresh")
     parser.add_argument("--only", type=int, nargs="+", help="judge only the mutants so numbered")
     parser.add_argument("--plain", action="store_true", help="a chip with no banks or overlap")
     parser.add_argument("--jobs", type=int, help="default: one per core")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     print(f"Seed {options.seed}", flush=True)
     built = mesh_checks.chip() if options.plain else mesh_checks.wide_chip()
     rtl = mesh_rtl(built)
@@ -220,12 +219,20 @@ def main():
                 print(
                     f"{number} {found}: {mutations[number - 1].partition(' -src')[0]}", flush=True
                 )
+
     equivalent, survived = counts.pop(EQUIVALENT, 0), counts.pop(SURVIVED, 0)
     print("First caught by:", ", ".join(f"{name} {n}" for name, n in counts.most_common()))
     caught = counts.total()
-    print(f"{len(numbers)} mutants: {caught} caught, {equivalent} equivalent, {survived} survived")
-    print(f"Caught, of all that may differ: {caught / max(1, caught + survived):.1%}")
+    rate = f"{caught / max(1, caught + survived):.1%}"
+    return table(
+        "Seed | Faults | Caught | Proved harmless | Neither | Caught, of those that may matter",
+        [[str(options.seed), len(numbers), caught, equivalent, survived, rate]],
+    )
+
+
+def figures():
+    yield judge_mutants([])
 
 
 if __name__ == "__main__":
-    main()
+    print(judge_mutants(sys.argv[1:]))

@@ -1,7 +1,9 @@
-"""Random networks on random chips, RTL against model. A failure prints how to replay it.
+"""Soak
 
-Most trials are one small design under Icarus, which needs no compiling and shows X. Every tenth is
-a larger mesh that runs 16 networks under CXXRTL, or under Verilator for every hundredth.
+Random networks on random chips, RTL against model, from a fresh seed; `make soak` runs the same
+without writing this page. Most trials are one small design under Icarus, which shows X. Every tenth
+is a larger mesh that runs 16 networks under CXXRTL, or under Verilator for every hundredth. A
+failure prints how to replay it.
 """
 
 import argparse
@@ -9,13 +11,11 @@ import secrets
 import sys
 import traceback
 from collections import Counter
-from pathlib import Path
 
+from benchmarks.page import table
+from checks.trials import large_trial, small_trial
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.flow.exploring.executors import executor
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from trials import large_trial, small_trial
 
 
 def plan(seed):
@@ -35,12 +35,12 @@ def attempt(seed):
         return "crashed", "no result", traceback.format_exc()
 
 
-def main():
+def soak(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--designs", type=int, default=500, help="run at least so many")
     parser.add_argument("--seed", type=int, help="the first trial's seed (default: a fresh one)")
     parser.add_argument("--jobs", type=int, help="default: one per core")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     first = stop = secrets.randbelow(10**9) if options.seed is None else options.seed
     planned = 0
     while planned < options.designs:
@@ -53,13 +53,23 @@ def main():
             if fault:
                 failures += 1
                 print(f"FAILED: {design}, {kind}: {fault}")
-                print(f"  replay: python benchmarks/soak.py --seed {seed} --designs 1", flush=True)
+                print(f"  replay: python -m benchmarks.soak --seed {seed} --designs 1", flush=True)
             if seed % 10 == 0:
                 print(f"{kinds.total()} designs, {failures} trials failed", flush=True)
-    print(", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())))
-    print(f"{planned} designs on {len(seeds)} chips: {failures} failed")
-    sys.exit(failures > 0)
+
+    designs = ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items()))
+    row = [str(first), f"{planned}: {designs}", len(seeds), failures]
+    return table("First seed | Designs | Chips | Failures", [row]), failures
+
+
+def figures():
+    result, failures = soak([])
+    if failures:
+        sys.exit(result)
+    yield result
 
 
 if __name__ == "__main__":
-    main()
+    result, failures = soak(sys.argv[1:])
+    print(result)
+    sys.exit(failures > 0)

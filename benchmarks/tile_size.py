@@ -1,19 +1,21 @@
-"""One tile, from 1,024 to 65,536 CNs at 64 CNs to a PN. Usage: python benchmarks/tile_size.py"""
+"""Tile size
 
-from concurrent.futures import ProcessPoolExecutor
+The bits of all memories in one tile, for the paper's wiring with 4-bit tables and 64 CNs on each
+PN. The time is that of `fit` for the 65,536 CNs, and the peak memory includes making the taps. Much
+larger networks are placed less well, since the placer then samples as few as 4 taps of a CN.
+"""
 
 import numpy as np
-from measure import measure
 
+from benchmarks.measure import in_new_process, measure
+from benchmarks.page import table
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.console import print_table
 from codonmesh.model.fields import deal_taps, grid_positions, nearest_fields
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
 FAN_INS = (16, 64, 256)
-SIDES = (4, 16, 32)
 
 
 def unprogrammed(shape):
@@ -26,25 +28,19 @@ def unprogrammed(shape):
     return Network(shape.cns, [level], shape.cycles)
 
 
-def run(fan_in, side):
+def tile_bits(fan_in, side):
     network = unprogrammed(Shape(cns=64 * side * side, fan_in=fan_in))
     # With a formula for its RAM, a technology adds no spare rows.
     design, cost = measure(fit, network, ChipOptions((side, side)), "1988")
     chip = design.chip
     bits = sum(memory.bits for memory in (chip.lane_memories | chip.pn_memories).values())
-    counts = [f"{n:,}" for n in (fan_in, network.cns, chip.state_words, chip.sends, bits)]
-    return bits, [*counts, f"{cost.wall:.1f}", f"{cost.cpu:.1f}", f"{cost.mib:.0f}"]
+
+    return bits, cost
 
 
-def rows(pool):
+def figures():
+    rows = []
     for fan_in in FAN_INS:
-        runs = [pool.submit(run, fan_in, side).result() for side in SIDES]
-        for side, (bits, row) in zip(SIDES, runs, strict=True):
-            yield [*row, f"{bits / runs[0][0] - 1:+.1%}", "<= 10%" if side == SIDES[-1] else ""]
-
-
-if __name__ == "__main__":
-    header = ["fan-in", "CNs", "copies", "sends", "tile bits", "fit s", "CPU s", "peak MiB"]
-    # A fresh process for each job, so that the peak memory is its own.
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        print_table([*header, "growth", "target"], list(rows(pool)))
+        (small, _), (large, cost) = (in_new_process(tile_bits, fan_in, side) for side in (4, 32))
+        rows.append([fan_in, small, large, f"{large / small - 1:.1%}", *cost.cells])
+    yield table("Fan-in | 1,024 CNs on 4×4 | 65,536 CNs on 32×32 | Growth | CPU s | MiB", rows)

@@ -1,16 +1,16 @@
-"""Export speed and size: a 16×16 mesh against Amaranth's flat export, and a 32×32 end to end.
+"""Verilog export
 
-python benchmarks/verilog_export.py [--side 16]
+An export writes a mesh's tile once. The flat export is Amaranth's own, of the same mesh with every
+tile elaborated in place. The whole command includes programming and placement.
 """
 
-import argparse
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from amaranth.back import verilog
-from measure import codonmesh, measure
 
+from benchmarks.measure import codonmesh, measure
+from benchmarks.page import table
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.mesh import Mesh
@@ -25,30 +25,16 @@ def flat_export(chip):
     return verilog.convert(Mesh(chip), emit_src=False)
 
 
-def side_by_side(side):
-    network = shape_network(Shape(cns=16 * side * side, fan_in=64))
-    design = fit(network, ChipOptions(mesh=(side, side)))
+def figures():
+    command = "verilog --cns 16384 --fan-in 64 --mesh 32x32"
+    _, whole = codonmesh(*command.split(), "-o", "chip")
+    design = fit(shape_network(Shape(cns=4096, fan_in=64)), ChipOptions(mesh=(16, 16)))
     rtl, ours = measure(generate, design)
-    size = sum(map(len, rtl.files.values()))
-    print(f"{side}x{side}, codonmesh: {ours}, {size / 1e6:.2f} MB", flush=True)
     text, flat = measure(flat_export, design.chip)
-    print(f"{side}x{side}, flat: {flat}, {len(text) / 1e6:.1f} MB")
-    print(f"  {flat.cpu / ours.cpu:.0f} times less CPU time (target at 16x16: 20)")
-
-
-def end_to_end():
-    arguments = "verilog --cns 16384 --fan-in 64 --mesh 32x32"
-    with TemporaryDirectory() as folder:
-        _, cost = codonmesh(*arguments.split(), "-o", folder)
-        size = sum(path.stat().st_size for path in Path(folder, "rtl").iterdir())
-    print(f"{arguments}: {cost} (target 60 s)")
-    print(f"  {size / 1e6:.2f} MB of RTL (target 1 MB)", flush=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--side", type=int, default=16, help="0 leaves the comparison out")
-    side = parser.parse_args().side
-    end_to_end()
-    if side:
-        side_by_side(side)
+    jobs = [
+        ("A 16×16 mesh", ours, sum(map(len, rtl.files.values()))),
+        ("The same, flat", flat, len(text)),
+        (f"`{command}`", whole, sum(path.stat().st_size for path in Path("chip/rtl").iterdir())),
+    ]
+    rows = [[name, f"{cost.cpu:.1f}", f"{size / 1e6:.2f}"] for name, cost, size in jobs]
+    yield table("Job | CPU s | MB of Verilog", rows)

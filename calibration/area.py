@@ -1,0 +1,352 @@
+"""Fits logic area to Yosys, and a shape's recall to the model, and rewrites calibration.json.
+
+Synthesis results are cached by the Verilog's content. The benchmark `area_error` judges the fit.
+"""
+
+import json
+from dataclasses import asdict, astuple, replace
+
+import numpy as np
+from scipy.optimize import least_squares, nnls
+from sklearn import datasets
+
+from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.direct_logic import direct_terms
+from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
+from codonmesh.floorplan.cost.technology import GATES
+from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.floorplan.direct.stages import DirectDesign
+from codonmesh.floorplan.mesh.chip import Chip, Memory
+from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.typical import recall_by
+from codonmesh.flow.area import technology, workload_of
+from codonmesh.flow.console import print_table
+from codonmesh.flow.exploring.results import CachedResult
+from codonmesh.flow.train import train
+from codonmesh.hdl.asic.memories import stand_ins, with_macros
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
+from codonmesh.hdl.common.ram import MEMORY_FILES
+from codonmesh.hdl.tools import synthesis
+from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
+from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
+from codonmesh.model.memory import shape_network
+from codonmesh.model.network import Level, Network
+from codonmesh.model.shape import Shape
+
+TECH = replace(load_technology("sky130"), gate_scale=1)
+CHIPS, MEMORIES, RECALLS = 44, 24, 80
+# How many to draw from each seed.
+RANDOM_NETWORKS = {0: 26, 102: 8}
+SHAPES = [
+    Shape(16, 8),
+    Shape(16, 16, order=2, redundancy=2, bits=3),
+    Shape(25, 9, order=3, bits=2),
+    Shape(9, 9, order=6, redundancy=4),
+    Shape(36, 12, order=1, redundancy=1, bits=5),
+    Shape(12, 12, order=5, redundancy=6, bits=6),
+    Shape(64, 8, redundancy=2),
+    Shape(20, 20, order=4, redundancy=4),
+    Shape(14, 12, order=6, redundancy=2, bits=3, seed=1),
+    Shape(20, 12, patterns=2),
+    Shape(20, 12, patterns=3),
+    Shape(20, 12, patterns=300),
+]
+CLASSIFIERS = [
+    {"codons": 16, "order": 4, "method": "hc"},
+    {"codons": 6, "order": 6, "epochs": 3},
+    {"codons": 32, "order": 2, "bits": 3, "epochs": 3},
+    {"hidden": 24, "codons": 4, "output_codons": 6, "epochs": 3},
+    {"luts": 120, "epochs": 3},
+]
+# Small tables of measurements, whose trained tables are sparser than those of the digits.
+TABLE_CLASSIFIERS = [
+    ("iris", {}),
+    ("iris", {"codons": 48, "order": 5}),
+    ("iris", {"codons": 64, "method": "hc"}),
+    ("iris", {"hidden": 12}),
+    ("iris", {"luts": 30}),
+    ("wine", {"codons": 96}),
+    ("wine", {"codons": 10, "bits": 3}),
+    ("wine", {"codons": 64, "order": 4, "bits": 2}),
+]
+
+# Classifiers with the options of the edge. Some are mostly their encoder.
+_LEAN = {"outputs": "class", "port": "plain"}
+EDGES = [
+    ("digits", {"luts": 100, "epochs": 3}, _LEAN),
+    ("digits", {"luts": 60, "epochs": 3}, _LEAN | {"features": 5, "latency": 2}),
+    ("digits", {"codons": 4, "order": 3, "epochs": 3}, {"outputs": "class", "latency": 4}),
+    ("wine", {"luts": 30}, _LEAN | {"features": 16, "latency": 1}),
+    ("wine", {"luts": 60}, _LEAN | {"features": 8, "latency": 3}),
+    ("wine", {"codons": 12, "order": 4}, {"features": 12}),
+    ("iris", {"codons": 8, "order": 3}, {"features": 8, "port": "plain"}),
+    ("iris", {"luts": 24}, {"features": 4, "outputs": "class"}),
+]
+
+
+def measure(rtl, tech=TECH, macros=None):
+    script = synthesis.synthesis_script(
+        rtl.top, "", rows_map=None if macros is None else decoded_rows_map(tech.clock_gate)
+    )
+    if gate := tech.clock_gate:
+        script += [*gating_script(gate, ""), clock_gate_map(gate)]
+    library = tech.liberty or synthesis.area_liberty(tech)
+    cached = CachedResult(json.dumps([dict(rtl.files), script, macros]), library)
+    if (result := cached.load()) is None:
+        cached.save(result := asdict(synthesis.synthesize(rtl, tech, macros)))
+    return result
+
+
+def trained_on(x, y, **recipe):
+    return train((x, y), **recipe).network
+
+
+def random_chip(rng):
+    """Capacities that vary apart from each other, so that each term's weight shows."""
+
+    def between(least, most):
+        return int(np.exp(rng.uniform(np.log(least), np.log(most + 1))))
+
+    level_rows, codons, entry_bits = between(1, 4096), between(1, 2048), between(1, 16)
+    order, rows = int(rng.integers(1, 9)), level_rows * between(1, 3)
+    bank, split = (between(1, most) if rng.random() < 0.7 else 1 for most in (16, 12))
+    teams = between(1, min(8 // split + 1, 32 // bank))
+    # Wide banks of wide entries would only make synthesis slow.
+    entry_bits = min(entry_bits, max(1, 64 // bank))
+    return Chip(
+        width=between(1, 20),
+        height=between(1, 20),
+        lanes=teams * split,
+        order=order,
+        codons=codons,
+        entry_bits=entry_bits,
+        sum_bits=min(32, entry_bits + codons.bit_length() + between(1, 6)),
+        pool=between(1, 1 << 18),
+        level_rows=level_rows,
+        rows=rows,
+        tap_rows=rows * codons,
+        table_entries=min(1 << 30, rows * codons << order),
+        state_words=between(2, 512),
+        own_words=1 + rows // 16,
+        sends=between(2, 2048),
+        steps=between(16, 64),
+        feeds=between(2, 1 << 14),
+        output_words=between(2, 4096),
+        bank=bank,
+        split=split,
+        buffers=int(rng.choice([1, 2, 2])),
+        classes=between(2, 200) if rng.random() < 0.5 else 1,
+    )
+
+
+def random_network(rng, table_bits=16_000):
+    """One to three levels of about this many table bits in all, with or without feedback."""
+    depth, inputs = int(rng.integers(1, 4)), int(rng.integers(8, 100))
+    cycles, bits = int(rng.choice([1, 1, 1, 6])), int(rng.integers(1, 9))
+    sizes = [int(rng.choice([4, 6, 10, 12, 16, 24, 32])) for _ in range(depth)]
+    levels = []
+    for number, cns in enumerate(sizes):
+        order = int(rng.choice([1, 2, 3, 4, 4, 5, 6, 6, 7]))
+        most = table_bits // (depth * cns * bits * max(16, 1 << order))
+        codons = int(np.clip(most * rng.uniform(0.3, 1.2), 1, 64))
+        reach = inputs + sum(sizes if cycles > 1 else sizes[:number])
+        first = reach - sizes[number - 1] if number and cycles == 1 and rng.random() < 0.7 else 0
+        taps = rng.integers(first, reach, (rng.choice([cns, cns, cns // 2, 1]), codons, order))
+        half, size = 1 << bits - 1, (cns, codons, 1 << order)
+        values = rng.uniform(-1, 1, size) if rng.random() < 0.5 else rng.normal(0, 0.35, size)
+        tables = np.clip(np.floor(values * half), -half, half - 1).astype(int)
+        pool = int(rng.choice([cns, cns // 2]))
+        winners = int(rng.choice([0, 0, 1, pool // 2]))
+        levels.append(Level(taps, tables, rng.integers(-half, half + 1, cns), winners, pool))
+    return Network(inputs, levels, cycles)
+
+
+def random_networks(seed, count):
+    rng = np.random.default_rng(seed)
+    return [random_network(rng) for _ in range(count)]
+
+
+def mesh_samples():
+    rng, samples = np.random.default_rng(0), {}
+    chips = [random_chip(rng) for _ in range(CHIPS)]
+    for chip in chips:
+        blocks = measure(mesh_rtl(chip))["blocks"]
+        for block, (_, terms) in mesh_blocks(chip).items():
+            samples.setdefault(block, []).append((terms, blocks[block]))
+    reference = replace(
+        chips[0], width=2, height=3, lanes=4, order=3, bank=3, split=2, buffers=2, classes=6
+    )
+    return samples, {
+        "chip": asdict(reference),
+        "logic_mm2": measure(mesh_rtl(reference))["logic_mm2"],
+    }
+
+
+def memory_samples():
+    """Memories on their own: small ones of flip-flops, and deep ones in several banks of macros."""
+    rng, pairs = np.random.default_rng(0), []
+    for number in range(MEMORIES):
+        is_deep = number % 4 == 3
+        depth = rng.integers(2100, 12_000) if is_deep else 2 ** rng.uniform(1, 6)
+        ports = 0 if is_deep else rng.choice([0, 0, 1, 1, 2, 4, 6, 12])
+        built = arrange(Memory(int(rng.integers(1, 41)), int(depth), int(ports)), TECH)
+        rtl = with_macros(memory_alone(built.memory), [built])
+        cells = measure(rtl, macros=stand_ins(built.macros))["blocks"]["memory"]
+        pairs.append((built.terms, cells))
+    return {"memory": pairs}, None
+
+
+def memory_alone(memory):
+    """A top module that has only this memory, which synthesis keeps although it is unconnected."""
+    sizes = [memory.width, max(2, memory.depth), memory.address_bits]
+    kind, sizes = (
+        ("register_file", [*sizes, memory.read_ports]) if memory.read_ports else ("ram", sizes)
+    )
+    instance = f"(* keep *) {module_name(kind)} #({', '.join(map(str, sizes))}) memory ();"
+    top = {"top.v": f"module {DEFAULT_TOP}; {instance} endmodule"}
+    return Rtl(DEFAULT_TOP, Ports(1, 1), top | MEMORY_FILES)
+
+
+def direct_designs():
+    networks = [
+        one for seed, count in RANDOM_NETWORKS.items() for one in random_networks(seed, count)
+    ]
+    networks += [shape_network(shape) for shape in SHAPES]
+    networks += [train("digits", **recipe).network for recipe in CLASSIFIERS]
+    networks += [
+        trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
+        for name, recipe in TABLE_CLASSIFIERS
+    ]
+    networks += [trained_on(*datasets.make_moons(200, noise=0.2, random_state=0))]
+    designs = [*map(DirectDesign, networks)]
+    for name, recipe, options in EDGES:
+        network = trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
+        designs.append(DirectDesign(network, ChipOptions(direct=True, **options)))
+    # Not the first: in one clock its three levels collapse, as no term foresees, and skew the rest.
+    for number, network in enumerate(networks[1:6], start=1):
+        latency = 1 + number % 3 + 2 * network.cycles * (network.cycles > 1)
+        designs.append(DirectDesign(network, ChipOptions(direct=True, latency=latency)))
+    return designs
+
+
+def direct_samples():
+    designs = direct_designs()
+    pairs = [(direct_terms(one), measure(generate(one))["blocks"]["direct"]) for one in designs]
+    rtl = generate(DirectDesign(shape_network(SHAPES[0], "hc")))
+    return {"direct": pairs}, {"shape": asdict(SHAPES[0]), "logic_mm2": measure(rtl)["logic_mm2"]}
+
+
+def weights_near(guess, terms, wanted, pull):
+    leash = pull * np.eye(len(guess))
+    return nnls(np.vstack([terms, leash]), np.concatenate([wanted, leash @ guess]))[0]
+
+
+def fit(block, samples):
+    """Weights of at least 0 that make the squared relative errors least, and those errors."""
+    samples = [(terms, cells) for terms, cells in samples if cells]
+    names = list({name: None for terms, _ in samples for name in terms})
+    counts = np.array([[terms.get(name, 0) for name in names] for terms, _ in samples], float)
+    nand, dff = TECH.cells["nand2"], TECH.cells["dff"]
+    gate_cells = [{kind: cells.get(kind, 0) for kind in GATES} for _, cells in samples]
+    gates = np.array([[*cells.values()] for cells in gate_cells]) @ [
+        TECH.cells[k] / nand for k in GATES
+    ]
+    flops, gated, clock_gates = (
+        np.array([cells.get(kind, 0) for _, cells in samples])
+        for kind in ("dff", synthesis.GATED, TECH.clock_gate.name)
+    )
+    area = gates * nand + flops * dff + clock_gates * TECH.clock_gate.area
+    shares = counts / area[:, None]
+    if block == "direct":
+        # Its terms say which are flip-flops. Rare ones lean to a guess: one of those, or two gates.
+        stores = np.array([name.endswith("registers") for name in names])
+        flop_weights = weights_near(stores, shares * stores, flops / area, pull=0.005)
+        gate_weights = weights_near(2 * ~stores, shares * ~stores, gates / area, pull=0.002)
+    else:
+        flop_weights, gate_weights = (nnls(shares, each / area)[0] for each in (flops, gates))
+    holding = [nnls(shares, each / area)[0] for each in (gated, clock_gates)]
+    weights = np.column_stack([flop_weights, gate_weights, *holding]).round(4)
+    errors = counts @ weights @ [dff, nand, 0, TECH.clock_gate.area] / area - 1
+    # One gate of the weights is this mix of cells, which here takes the area of a NAND2.
+    mix = {kind: np.mean([cells[kind] for cells in gate_cells] / gates) for kind in GATES}
+    mix = {kind: round(mix[kind] * nand / mix_area(mix, TECH.cells), 5) for kind in mix}
+    return {"mix": mix, "weights": dict(zip(names, weights.tolist(), strict=True))}, abs(errors)
+
+
+def gate_scale(name, paths):
+    """The factor on a technology's gates by which some fitted designs match its whole library.
+
+    Memories are left out: their few kinds of gate map far better than logic does.
+    """
+    real, rng = technology(name, paths), np.random.default_rng(0)
+    bare, flops = (replace(load_technology(name), gate_scale=scale) for scale in (1, 0))
+    flops = replace(flops, cells={**flops.cells, "dff": real.cells["dff"]})
+    samples = [(mesh_rtl(chip), mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]]
+    for network in [*random_networks(0, 4), shape_network(SHAPES[0]), shape_network(SHAPES[2])]:
+        design = DirectDesign(network)
+        samples.append((generate(design), {"direct": (1, direct_terms(design))}))
+    scales = {}
+    for rtl, blocks in samples:
+        whole, stored, base = (
+            sum(n * Prices(tech).area(block, terms) for block, (n, terms) in blocks.items())
+            for tech in (bare, flops, replace(bare, gate_scale=0))
+        )
+        gates = measure(rtl, real)["cells_mm2"] * 1e6 - stored
+        scales.setdefault(next(iter(blocks)), []).append(gates / (whole - base))
+    for block, each in scales.items():
+        print(block, *(f"{scale:.3f}" for scale in each))
+    print(f"gate_scale = {np.mean([np.mean(each) for each in scales.values()]):.2f}")
+
+
+def random_shape(rng):
+    fan_in = int(rng.choice([8, 12, 16, 24, 32, 48, 64, 128]))
+    return Shape(
+        cns=max(fan_in, int(rng.choice([32, 64, 128, 256, 512, 1024]))),
+        fan_in=fan_in,
+        order=int(rng.choice([1, 2, 3, 4, 4, 4, 5, 6])),
+        redundancy=int(rng.choice([1, 2, 3, 3, 4])),
+        bits=int(rng.choice([2, 3, 4, 4, 4, 6])),
+        patterns=int(rng.choice([4, 8, 8, 8, 16, 32])),
+    )
+
+
+def fit_recall():
+    """The weights of `recall_by`, and its errors in the tries of a cycle."""
+    rng = np.random.default_rng(0)
+    shapes = [random_shape(rng) for _ in range(RECALLS)]
+    works = [workload_of(shape, build=True).activity for shape in shapes]
+    seen = np.array([(work.cycles_per_vector, work.tries[0].mean()) for work in works])
+
+    def errors(weights):
+        return np.array([astuple(recall_by(weights, shape)) for shape in shapes]) / seen - 1
+
+    start = [0, 0.6, -0.4, 0.2, 0.1, 0.1, 1.5, 0.5, 0.6, 0.5]
+    found = least_squares(
+        lambda weights: errors(weights).ravel(), start, loss="soft_l1", f_scale=0.2
+    )
+    return found.x.round(4).tolist(), abs(errors(found.x)[:, 1])
+
+
+def calibrate(parts):
+    calibration = {"blocks": {}, "references": {}}
+    if CALIBRATION_FILE.exists():
+        calibration = json.loads(CALIBRATION_FILE.read_text())
+    errors = {}
+    for part in parts:
+        if part == "recall":
+            calibration["recall"], errors["recall"] = fit_recall()
+            continue
+        samples, reference = SAMPLERS[part]()
+        calibration["references"] |= {part: reference} if reference else {}
+        for block, pairs in samples.items():
+            calibration["blocks"][block], errors[block] = fit(block, pairs)
+    CALIBRATION_FILE.write_text(json.dumps(calibration, indent=1) + "\n")
+    print_table(
+        ["Fitted", "Designs", "Mean error", "Worst"],
+        [[name, f"{len(e)}", f"{e.mean():.1%}", f"{e.max():.1%}"] for name, e in errors.items()],
+    )
+
+
+SAMPLERS = {"mesh": mesh_samples, "memory": memory_samples, "direct": direct_samples}
+PARTS = (*SAMPLERS, "recall")
