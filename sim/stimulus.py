@@ -25,6 +25,7 @@ _JUDGED_CYCLES = 32
 _FRUITLESS_ROUNDS = 32
 _LARGEST_BATCH = 64
 _BITS_DRAWN_AT_ONCE = 1 << 24
+_COMPARATOR_REPEATS = 8
 _NEAR_SHARE, _GAP_SHARE = 0.6, 0.2
 
 
@@ -50,7 +51,7 @@ def default_vectors(
     Each is the one of a few candidates that reads most new entries for its cycles. After `count`,
     more follow as long as they read new entries and all together run no more than `cycles`.
     Entries that the vectors `after` read are not new. For hardware with a `fixed` encoder, all are
-    that encoder's words.
+    that encoder's words, and what is left of `cycles` goes to words that try its comparators.
     """
     check_size(network, count, "`vectors`")
     width = fixed.word_bits if fixed else network.inputs
@@ -71,6 +72,8 @@ def default_vectors(
         fruitless = 0 if gain else fruitless + 1
         if len(chosen) >= _MOST_CHOSEN or (len(chosen) >= count and fruitless >= _FRUITLESS_ROUNDS):
             break
+    if fixed and (room := int(min(cycles / cost, _MOST_CHOSEN - len(chosen)))) > 0:
+        chosen += list(_comparator_words(fixed, room, rng))
     vectors = np.empty((max(count, len(chosen)), width), np.uint8)
     vectors[: len(chosen)] = np.reshape(chosen, (-1, width))
     step = max(1, _BITS_DRAWN_AT_ONCE // width)
@@ -102,6 +105,22 @@ def _random_words(fixed: FixedPoint, count: int, rng: np.random.Generator) -> np
     is_near = (tests > 0) & (rng.random(shape) < _NEAR_SHARE)
     codes = np.where(is_near, near.clip(min=0), rng.integers(1 << fixed.widths, size=shape))
     return fixed.pack(codes, rng.random(shape) < _GAP_SHARE)
+
+
+def _comparator_words(fixed: FixedPoint, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Words with each level, the code below, and the level with each one bit inverted.
+
+    Those show any one wrong gate in a comparator. A wrong input bit need not change what a table
+    gives, so each code comes several times, beside other codes of the other columns.
+    """
+    tried = []
+    for column, width in enumerate(fixed.widths.tolist()):
+        levels = np.unique(fixed.level[fixed.encoder.source == column])[:, None]
+        codes = np.hstack([levels, levels - 1, levels ^ 1 << np.arange(width)])
+        tried.append(np.union1d(codes.clip(0, (1 << width) - 1), 0))
+    count = min(most, _COMPARATOR_REPEATS * max(map(len, tried)))
+    codes = np.column_stack([rng.permutation(np.resize(rng.permutation(c), count)) for c in tried])
+    return fixed.pack(codes, np.zeros(codes.shape, bool))
 
 
 class _SampledCodons:

@@ -35,6 +35,7 @@ from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.encoding.rounding import check_rounding, with_rounding_losses
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.sim.export import read_export
+from codonmesh.sim.stimulus import default_vectors
 
 STORED = Path(__file__).parents[1] / "stored/direct-0.2.0"
 
@@ -278,3 +279,21 @@ def test_every_command_that_builds_refuses_unless_it_is_allowed(alarm, cli, tmp_
     assert not out.exists() and load_network(next(tmp_path.glob("run/**/*.npz"))).inputs
     cli("verilog", net, "-o", out, *coarse, "--allow-accuracy-loss")
     assert fit(alarm, read_export(out).design.options).input_bits == 2
+
+
+def test_the_default_vectors_tell_each_comparator_from_one_with_a_wrong_gate():
+    network = comparators([-1585.5, -498.5, 252.5, 2050.5, 2963.5])
+    fixed = fixed_point(network, "s16")
+    words = default_vectors(network, None, 4, 0, cycles=10_000, fixed=fixed)
+    code = words.astype(bool) ^ (np.arange(16) == 15)
+
+    def at_least(level, wrong=None):
+        test = np.ones(len(code), bool)
+        for place in range(16):
+            is_and = (level >> place & 1) ^ (place == wrong)
+            test = code[:, place] & test if is_and else code[:, place] | test
+        return test
+
+    for bit, level in enumerate(fixed.level.tolist()):
+        assert (at_least(level) == fixed.input_bits(words)[:, bit]).all()
+        assert all((at_least(level, wrong) != at_least(level)).any() for wrong in range(16))
