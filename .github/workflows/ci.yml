@@ -15,4 +15,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
-      - run: .ci/check-install
+      - run: .ci/check-install python
