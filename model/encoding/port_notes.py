@@ -20,12 +20,13 @@ def port_notes(network: Network, fixed: FixedPoint | None) -> dict[str, str]:
             continue
         least, most = format.least * format.step, fixed.most[column] * format.step
         seen = seen_in_training(fixed.encoder, column)[1]
-        if seen is not None and (seen[0] < least - format.step or seen[-1] > most + format.step):
+        if seen is not None and max(least - seen[0], seen[-1] - most) > format.step / 2:
             beyond.append(names[column])
         gaps |= {each for each in gap_numbers(reading) if least <= each <= most}
     if beyond:
+        what = "a pixel" if fixed.encoder.image.size else f"column {listed(beyond)}"
         notes["Clamp"] = (
-            f"in training, column {listed(beyond)} went past its format; "
+            f"in training, {what} went past its format; "
             "hold its readings to that range before the port, as the driver does"
         )
     if gaps:

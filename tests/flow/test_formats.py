@@ -235,7 +235,7 @@ def test_an_import_that_loses_nothing_is_not_refused():
 
 def test_an_export_names_the_readings_that_its_port_cannot_take_as_they_are(tmp_path):
     x = np.random.default_rng(0).integers(0, 200, (400, 3)).astype(float)
-    x[0, 0], x[1:9, 2] = -3, 255
+    x[0, 0], x[1:9, 2] = 256, 255
     network = train((x, x[:, 1] > 99), missing=["255"], codons=8, epochs=3).network
 
     def facts(features):
@@ -244,7 +244,7 @@ def test_an_export_names_the_readings_that_its_port_cannot_take_as_they_are(tmp_
 
     assert "column '1' went past its format" in facts("u8")["Clamp"]
     assert facts("u8")["Gaps"].startswith("the port takes 255 for a reading")
-    assert "Clamp" not in facts("s9")
+    assert "Clamp" not in facts("u9")
 
 
 def test_new_scales_keep_the_earlier_ones(tmp_path):
