@@ -4,7 +4,7 @@ PY := $(VENV)/bin/python
 # The install is a tree of links to the source, so it is renewed when a file comes or goes.
 SOURCE_FOLDERS := $(shell find api model floorplan hdl sim flow -type d ! -name __pycache__)
 
-.PHONY: run test quick lint format soak tools
+.PHONY: run test quick docs lint format soak bench tools
 
 run: $(VENV)/installed
 	$(PY) -m codonmesh.flow run
@@ -14,6 +14,10 @@ test: $(VENV)/installed-dev tools lint
 
 quick: $(VENV)/installed-dev
 	$(PY) -m pytest -q -n auto -m "not slow"
+
+docs: $(VENV)/installed-dev
+	$(PY) -m mkdocs build
+	@echo "The manual is in out/docs/index.html"
 
 lint: $(VENV)/installed-dev
 	$(PY) -m ruff check .
@@ -26,7 +30,10 @@ format: $(VENV)/installed-dev
 	$(PY) -m ruff format .
 
 soak: $(VENV)/installed-dev tools
-	$(PY) benchmarks/soak.py
+	$(PY) -m benchmarks.soak
+
+bench: $(VENV)/installed-dev tools
+	$(PY) -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
 
 tools:
 	@bash .ci/install-tools
