@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.page import mean_and_worst, table
-from codonmesh.floorplan.direct.sketch import is_own_sample
+from codonmesh.floorplan.direct.closed_form import is_own_sample
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.model.memory import shape_network

@@ -111,13 +111,13 @@ def random_chip(rng):
     level_rows, codons, entry_bits = between(1, 4096), between(1, 2048), between(1, 16)
     order, rows = int(rng.integers(1, 9)), level_rows * between(1, 3)
     bank, split = (between(1, most) if rng.random() < 0.7 else 1 for most in (16, 12))
-    teams = between(1, min(8 // split + 1, 32 // bank))
+    elements = between(1, min(8 // split + 1, 32 // bank))
     # Wide banks of wide entries would only make synthesis slow.
     entry_bits = min(entry_bits, max(1, 64 // bank))
     return Chip(
         width=between(1, 20),
         height=between(1, 20),
-        lanes=teams * split,
+        lanes=elements * split,
         order=order,
         codons=codons,
         entry_bits=entry_bits,
@@ -312,11 +312,11 @@ def random_shape(rng):
 
 
 def fit_recall():
-    """The weights of `recall_by`, and its errors in the tries of a cycle."""
+    """The weights of `recall_by`, and its errors in the search steps of a cycle."""
     rng = np.random.default_rng(0)
     shapes = [random_shape(rng) for _ in range(RECALLS)]
     works = [workload_of(shape, build=True).activity for shape in shapes]
-    seen = np.array([(work.cycles_per_vector, work.tries[0].mean()) for work in works])
+    seen = np.array([(work.cycles_per_vector, work.search_steps[0].mean()) for work in works])
 
     def errors(weights):
         return np.array([astuple(recall_by(weights, shape)) for shape in shapes]) / seen - 1

@@ -45,10 +45,10 @@ MESH, LANES = (3, 3), 2
 LEAST, MOST = -8, 7
 
 
-def level(rng, cns, reach, codons, order, groups=None, spread=8, **rest):
+def level(rng, cns, reach, codons, order, groups=None, magnitude=8, **rest):
     taps = rng.integers(reach, size=(groups or cns, codons, order))
-    tables = rng.integers(-spread, spread, (cns, codons, 1 << order))
-    return Level(taps, tables, rng.integers(-spread, spread + 1, cns) + codons // 2, **rest)
+    tables = rng.integers(-magnitude, magnitude, (cns, codons, 1 << order))
+    return Level(taps, tables, rng.integers(-magnitude, magnitude + 1, cns) + codons // 2, **rest)
 
 
 def vectors(network, count, seed=0):
@@ -62,7 +62,7 @@ def networks(seed):
     deep = [
         make(70, 250, 2, 3, winners=3, pool=7, preload=True),
         make(20, 140, 3, 2, groups=4),
-        make(36, 250, 1, 4, winners=1, pool=2, spread=1),
+        make(36, 250, 1, 4, winners=1, pool=2, magnitude=1),
         make(54, 250, 3, 1, winners=20, pool=27),
     ]
     signs = np.where(np.arange(18) % 2, LEAST, MOST)[:, None, None]
@@ -71,7 +71,7 @@ def networks(seed):
         "small": Network(40, [make(12, 52, 2, 2), make(18, 70, 2, 2, winners=5)], cycles=2),
         "deep": Network(70, deep, cycles=4),
         "classifier": Network(300, [make(90, 300, 12, 4, groups=9, winners=1, pool=90)]),
-        "ties": Network(500, [make(500, 1000, 1, 2, spread=1, winners=290, preload=True)], 3),
+        "ties": Network(500, [make(500, 1000, 1, 2, magnitude=1, winners=290, preload=True)], 3),
         "wide": Network(33, [make(300, 333, 1, 1), make(900, 1233, 1, 2)], cycles=2),
         "extreme": Network(9, [Level(rng.integers(9, size=(18, 15, 2)), extreme, winners=9)]),
         "layers": Network(8, [make(9, 8 + 9 * n, 2, 2, winners=n % 3) for n in range(7)], 5),
@@ -109,7 +109,7 @@ def chip():
 
 
 def wide_chip():
-    """The same with two teams of two lanes, banks of three, two buffers and sums on the tree."""
+    """The same with two elements of two lanes, banks of three, two buffers and sums on the tree."""
     rows = {"level_rows": 127, "rows": 128, "table_entries": 1024, "own_words": 31, "sends": 255}
     return replace(chip(), lanes=4, split=2, bank=3, buffers=2, classes=63, codons=15, **rows)
 
@@ -185,7 +185,7 @@ def lopsided(pn, built):
 
 def alone(pn, built):
     """Many small pools on one PN, with all the others off, so that only it speaks on the tree."""
-    rng, pool = np.random.default_rng(pn), 9 * built.seats
+    rng, pool = np.random.default_rng(pn), 9 * built.accumulators
     cns = 13 * pool
     first = level(
         rng, cns, 64 + cns * (pn % 2), 1, 2, cns // built.bank, winners=1 + pn % 2, pool=pool
@@ -202,7 +202,7 @@ def tied(seed, built):
     rng, cns, pns = np.random.default_rng(seed), 478, np.prod(MESH)
     winners = 40 + 47 * (seed // 2 % pns) + seed // 18
     winners = 511 - winners if seed % 2 else winners
-    made = level(rng, cns, 32, 1, 2, spread=1)
+    made = level(rng, cns, 32, 1, 2, magnitude=1)
     bias = np.full(cns, rng.integers(-250, 250))
     network = Network(32, [Level(made.taps, made.tables, bias, winners=winners)])
     crowded = rng.random(cns) < (0.995 if seed < 2 * pns else 0)
@@ -212,13 +212,13 @@ def tied(seed, built):
 
 
 def drawn_classifier(rng, built):
-    """A last level that is spread, with sums that tie or reach far, after a hidden one or none."""
+    """A distributed last level, with sums that tie or reach far, after a hidden one or none."""
     inputs, hidden = int(rng.choice([9, 100, 500, 1000])), int(rng.choice([0, 0, 20, 200]))
     levels = [level(rng, hidden, inputs, 3, 3, groups=hidden // 2)] if hidden else []
     classes, codons = int(rng.integers(2, 64)), int(rng.choice([5, 36, 36, 70, 200, 500]))
     groups = int(rng.choice([1, 1, classes, 1 + (classes % 2 == 0)]))
-    spread = min(8, int(rng.choice([1, max(1, 200 // codons)])))
-    last = level(rng, classes, inputs + hidden, codons, int(rng.integers(1, 5)), groups, spread)
+    magnitude = min(8, int(rng.choice([1, max(1, 200 // codons)])))
+    last = level(rng, classes, inputs + hidden, codons, int(rng.integers(1, 5)), groups, magnitude)
     # Most tables are flat, so that the sums of many codons stay within the chip's.
     tables = last.tables * (rng.random((classes, codons, 1)) < 20 / codons)
     bias = rng.integers(-120, 120, classes) * rng.integers(2) + rng.integers(-100, 100)
@@ -228,7 +228,7 @@ def drawn_classifier(rng, built):
 
 
 def heavy(pn, built):
-    """A spread level whose sums nearly all come from one PN, and there reach the top bit."""
+    """A distributed level whose sums nearly all come from one PN, and there reach the top bit."""
     rng, each = np.random.default_rng(pn), 5 * built.lanes
     last = level(rng, 6, 64, each * built.pns, 2, groups=2)
     own = np.arange(last.codons) // each == pn
@@ -238,7 +238,7 @@ def heavy(pn, built):
 
 
 def last_alive(pn, built):
-    """A spread level on the one PN that is not dead."""
+    """A distributed level on the one PN that is not dead."""
     last = level(np.random.default_rng(pn), 7, 64, 8, 2, groups=1, winners=1)
     dead = [divmod(other, MESH[0])[::-1] for other in range(built.pns) if other != pn]
     return on_chip(Network(64, [last]), built, dead=dead)
@@ -286,8 +286,8 @@ def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
     kinds = {type(step) for steps in design.programs.values() for step in steps}
     has_phase = [kind in kinds for kind in (Compute, Select, Send)]
     for number in range(len(design.network.levels)):
-        for pn, share in design.layout.shares(number).items():
-            computing[pn] += share.lookups * expected.cycles.sum() * passes
+        for pn, partition in design.layout.partitions(number).items():
+            computing[pn] += partition.lookups * expected.cycles.sum() * passes
 
     def check(simulator):
         reply = simulator.run(job)
@@ -437,8 +437,8 @@ def stops(cycles, updates, built):
     return script_check(design, script)
 
 
-def unserved_seats_check(built):
-    """Pairs of CNs share their taps, so a bank's third seat is not served and must add nothing."""
+def unserved_accumulators_check(built):
+    """Pairs of CNs share their taps, so a bank's third accumulator must add nothing."""
     design = on_chip(Network(40, [level(np.random.default_rng(0), 72, 40, 4, 2, 36)]), built)
     image = load_image(design)
     starts = np.flatnonzero(np.append(True, image.last[:-1]))
@@ -481,7 +481,7 @@ def checks(built):
     small, deep = fitted["small, strewn"], fitted["deep, strewn"]
     found = {"first light": vector_check(small, 2)}
     drawn = drawn_designs(40 * (built.classes > 1), partial(drawn_classifier, built=built))
-    classifiers = [design for design in drawn if design.layout.is_spread(-1)]
+    classifiers = [design for design in drawn if design.layout.is_distributed(-1)]
     found |= {f"first classes {n}": vector_check(one, 6) for n, one in enumerate(classifiers[:2])}
     for seed, (name, design) in enumerate(fitted.items()):
         found[name] = vector_check(design, 6, 0.3 * (seed % 2), 0.6 * (seed % 3 == 0), seed)
@@ -513,7 +513,7 @@ def checks(built):
             found[f"drawn {seed}, every update"] = update_check(design)
     if built.buffers > 1:
         found["fed while sending"] = vector_check(fed_while_sending(built), 24, idle=0.2)
-        found["unserved seats"] = unserved_seats_check(built)
+        found["unserved accumulators"] = unserved_accumulators_check(built)
         found["winners that wait"] = vector_check(any_class_wins(built), 48, stall=0.98)
         for pn in range(built.pns):
             found[f"heavy {pn}"] = vector_check(heavy(pn, built), 6)

@@ -1,1 +1,1 @@
-"""Chip capacities, placement, routes, clocks and die area, all as plain numbers."""
+"""Chip sizes, placement, routes, clocks and die area, all as plain numbers."""

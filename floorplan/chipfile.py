@@ -88,8 +88,8 @@ def _parse(content: dict[str, Any]) -> ChipFile:
     pns, turns = (
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )
-    is_spread = chip.classes > 1 and bool(pns) and (pns[-1] == HOST).all()
-    for level in pns[: len(pns) - is_spread]:
+    is_distributed = chip.classes > 1 and bool(pns) and (pns[-1] == HOST).all()
+    for level in pns[: len(pns) - is_distributed]:
         if (outside := level[(level < 0) | (level >= chip.pns)]).size:
             raise InputError(f"placement names PN {outside[0]}, but the chip has {chip.pns}")
     return ChipFile(top, options, Placement(chip.width, chip.height, pns, turns))

@@ -14,13 +14,12 @@ from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
 from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
 from codonmesh.floorplan.mesh.program import Step, programs
-from codonmesh.floorplan.mesh.seating import Share
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose, filled
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.network import Network, signed_bits
 from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.words import counted
 
@@ -49,9 +48,9 @@ class MeshDesign:
     @property
     def mean_hops(self) -> float:
         layout, last = self.layout, len(self.network.levels) - 1
-        shares = layout.shares(last).items() if layout.is_spread(last) else ()
-        spread = {pn: share.codons[share.codons >= 0] for pn, share in shares}
-        return layout.placement.mean_hops(self.network, spread)
+        partitions = layout.partitions(last).items() if layout.is_distributed(last) else ()
+        distributed = {pn: part.codons[part.codons >= 0] for pn, part in partitions}
+        return layout.placement.mean_hops(self.network, distributed)
 
     @property
     def lookups_per_clock(self) -> int:
@@ -116,10 +115,9 @@ def fit(
         ):
             raise
         # The chip may have been sized for the other way of placing a classifier's last level.
+        distributed = not placement.is_distributed(-1)
         with suppress(InputError):
-            other = place(
-                network, mesh, organisation, options.dead, spread=not placement.is_spread(-1)
-            )
+            other = place(network, mesh, organisation, options.dead, distributed=distributed)
             return fit_placed(network, other, options, tech, organisation)
         raise refusal from None
 
@@ -132,8 +130,8 @@ def fit_placed(
     organisation: Organisation | None = None,
 ) -> MeshDesign:
     """As `fit`, with a placement of your own, and perhaps an organisation of the lanes."""
-    if placement.is_spread(-1) and not level_sizes(network)[-1].names_a_class:
-        raise InputError("only the last level of a classifier can be spread over the PNs")
+    if placement.is_distributed(-1) and not level_sizes(network)[-1].names_a_class:
+        raise InputError("only the last level of a classifier can be distributed over the PNs")
     if not organisation:
         placed = replace(options, mesh=(placement.width, placement.height))
         process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
@@ -152,7 +150,7 @@ def sized_chip(
 ) -> Chip:
     """The chip for a layout, with headroom, and with all the room of its macros in `tech`."""
     levels, needs = enumerate(layout.network.levels), _needs(layout, steps)
-    searched = [lv.cns for number, lv in levels if lv.winners and not layout.is_spread(number)]
+    searched = [lv.cns for number, lv in levels if lv.winners and not layout.is_distributed(number)]
     codons = max(level.codons for level in layout.network.levels)
     chip = needs.with_headroom(codons, max(searched, default=1))
     return chip if tech is None else filled(chip, load_technology(tech))
@@ -161,26 +159,23 @@ def sized_chip(
 def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
     """The smallest chip that holds this layout."""
     levels, nodes = layout.network.levels, layout.nodes.values()
-    held = [[(levels[number], share) for number, share in node.shares.items()] for node in nodes]
-    tap_rows = (sum(_tap_rows(level, share) for level, share in shares) for shares in held)
-    organisation, seated = layout.organisation, levels[: len(levels) - layout.is_spread(-1)]
+    held = [node.partitions.values() for node in nodes]
+    parts = [part for each in held for part in each]
+    organisation, assigned = layout.organisation, levels[: len(levels) - layout.is_distributed(-1)]
     ranges = (level.sum_range for level in levels)
     return Chip(
         width=layout.placement.width,
         height=layout.placement.height,
         lanes=organisation.lanes,
         order=max(level.order for level in levels),
-        codons=max(share.steps for shares in held for _, share in shares),
+        codons=max(part.steps for part in parts),
         entry_bits=max(level.entry_bits for level in levels),
         sum_bits=max(signed_bits(low.min(), high.max()) for low, high in ranges),
-        pool=max((level.pool for level in seated if level.winners), default=1),
-        level_rows=max(len(share.cns) for shares in held for _, share in shares),
-        rows=max(sum(len(share.cns) for _, share in shares) for shares in held),
-        tap_rows=max(int(np.max(rows)) for rows in tap_rows),
-        table_entries=max(
-            sum(len(share.cns) * share.steps << level.order for level, share in shares)
-            for shares in held
-        ),
+        pool=max((level.pool for level in assigned if level.winners), default=1),
+        level_rows=max(len(part.cns) for part in parts),
+        rows=max(sum(len(part.cns) for part in each) for each in held),
+        tap_rows=max(int(np.max(sum(part.tap_rows for part in each))) for each in held),
+        table_entries=max(sum(part.table_entries for part in each) for each in held),
         state_words=max(int(node.slots.max()) + 1 for node in nodes),
         own_words=max(1, *(len(node.words) for node in nodes)),
         sends=max(1, *(len(node.sends) for node in nodes)),
@@ -190,10 +185,5 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
         bank=organisation.bank,
         split=organisation.split,
         buffers=organisation.buffers,
-        classes=max(1, layout.spread_seats.size),
+        classes=max(1, layout.distributed_cns.size),
     )
-
-
-def _tap_rows(level: Level, share: Share) -> np.ndarray:
-    """The rows of taps that a share stores on each team's lanes."""
-    return share.passes * share.steps * (~share.tap_groups(level)[1]).sum(axis=0)

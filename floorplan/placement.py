@@ -8,7 +8,7 @@ import numpy as np
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
-from codonmesh.floorplan.mesh.placing.seats import Seats, plan_seats
+from codonmesh.floorplan.mesh.placing.allocation import Allocation, allocate
 from codonmesh.floorplan.mesh.placing.sites import Sites
 from codonmesh.floorplan.mesh.placing.tour import Tour, tour_of
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
@@ -26,7 +26,7 @@ class Placement:
     """For each level, the PN of each CN and its `turn` among that PN's CNs, (N,) each.
 
     PN number p sits at (p % width, p // width). CNs with neighbouring turns share a state word.
-    A classifier's last level may have `HOST` for all its CNs. It is then spread over every PN.
+    A classifier's last level may have `HOST` for all its CNs. It is then distributed over every PN.
     """
 
     width: int
@@ -34,22 +34,24 @@ class Placement:
     pns: tuple[np.ndarray, ...] = field(repr=False)
     turns: tuple[np.ndarray, ...] = field(repr=False)
 
-    def is_spread(self, level: int) -> bool:
+    def is_distributed(self, level: int) -> bool:
         return bool(self.pns[level][0] == HOST)
 
     def live(self, dead: Collection[tuple[int, int]]) -> list[int]:
         """The numbers of the PNs that are not at these (x, y)."""
         return sorted(set(range(self.width * self.height)) - {y * self.width + x for x, y in dead})
 
-    def mean_hops(self, network: Network, spread: Mapping[int, np.ndarray] | None = None) -> float:
+    def mean_hops(
+        self, network: Network, distributed: Mapping[int, np.ndarray] | None = None
+    ) -> float:
         """The mean mesh distance over all taps of a CN's bit, counting 0 within a PN.
 
-        A spread level counts if `spread` has the codons that each PN looks up.
+        A distributed level counts if `distributed` has the codons that each PN looks up.
         """
         y, x = np.divmod(np.concatenate(self.pns).astype(np.int16), self.width)
         hops = taps = 0
-        seated = network.levels[: len(self.pns) - self.is_spread(-1)]
-        for level, start in zip(seated, network.starts, strict=False):
+        placed = network.levels[: len(self.pns) - self.is_distributed(-1)]
+        for level, start in zip(placed, network.starts, strict=False):
             step = max(1, _BLOCK_TAPS // level.taps[0].size)
             for cn in range(0, level.cns, step):
                 cns = np.arange(cn, min(cn + step, level.cns))
@@ -60,7 +62,7 @@ class Placement:
                 hops += int((abs(x.take(sources) - x[own]) + abs(y.take(sources) - y[own])).sum())
                 taps += int(np.count_nonzero(counted))
         last = network.levels[-1]
-        for pn, codons in (spread or {}).items():
+        for pn, codons in (distributed or {}).items():
             sources = last.taps[:, codons].astype(np.int32) - network.inputs
             sources, (row, column) = sources[sources >= 0], divmod(pn, self.width)
             hops += int((abs(x[sources] - column) + abs(y[sources] - row)).sum()) * last.sharing
@@ -74,14 +76,14 @@ def place(
     lanes: int | Organisation = 1,
     dead: Collection[tuple[int, int]] = (),
     *,
-    spread: bool | None = None,
+    distributed: bool | None = None,
 ) -> Placement:
     """Place the CNs on the PNs that are not `dead`, by their taps alone, for few hops.
 
     A number of `lanes` is organised as `fit` would. No PN gets more than ceil(N / live PNs) CNs of
     a level, or with banks as many bundles of them. Where whole pools of winners are faster than
-    shared ones, it gets at most ceil(pools / live PNs) pools instead. `spread` says whether a
-    classifier's last level is spread; by default it is if the organisation gains by that.
+    spanning ones, it gets at most ceil(pools / live PNs) pools instead. `distributed` says whether
+    a classifier's last level is distributed; by default it is if the organisation gains by that.
     """
     if isinstance(lanes, Organisation):
         organisation = lanes
@@ -90,21 +92,21 @@ def place(
         size = NetworkSize.of_network(network)
         _, organisation = choose(size, options, load_technology(DEFAULT_TECHNOLOGY))
     tour, (*earlier, last) = tour_of(mesh, dead), network.levels
-    if spread is None:
-        spread = organisation.spreads(level_sizes(network)[-1], len(tour.pns))
-    if not spread:
-        return Placement(*mesh, *_seat_all(network, tour, organisation))
-    seated = _seat_all(Network(network.inputs, earlier), tour, organisation) if earlier else None
-    pns, turns = seated or ((), ())
+    if distributed is None:
+        distributed = organisation.distributes(level_sizes(network)[-1], len(tour.pns))
+    if not distributed:
+        return Placement(*mesh, *_place_all(network, tour, organisation))
+    placed = _place_all(Network(network.inputs, earlier), tour, organisation) if earlier else None
+    pns, turns = placed or ((), ())
     return Placement(*mesh, (*pns, np.full(last.cns, HOST)), (*turns, np.arange(last.cns)))
 
 
-def _seat_all(
+def _place_all(
     network: Network, tour: Tour, organisation: Organisation
 ) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
     """The `pns` and the `turns` of every level."""
-    seats = plan_seats(network, tour, organisation)
-    sites = Sites(seats, tour)
+    allocations = allocate(network, tour, organisation)
+    sites = Sites(allocations, tour)
     filling = np.arange(len(sites))
     if len(tour.pns) > 1:
         # These load scipy and METIS, which a chip that is only priced never needs.
@@ -112,18 +114,18 @@ def _seat_all(
         from codonmesh.floorplan.mesh.placing.search import Search
 
         with progress.task("Placing the CNs"):
-            graph = tap_graph(network, [plan.unit for plan in seats])
+            graph = tap_graph(network, [plan.unit for plan in allocations])
             filling = Search(graph, sites).run()
     by_level = np.split(filling, np.cumsum(np.bincount(sites.level))[:-1])
-    turns = tuple(map(_turns, seats, by_level))
-    pns = tuple(tour.pns[plan.stops[turn]] for plan, turn in zip(seats, turns, strict=True))
+    turns = tuple(map(_turns, allocations, by_level))
+    pns = tuple(tour.pns[plan.stops[turn]] for plan, turn in zip(allocations, turns, strict=True))
     return pns, turns
 
 
-def _turns(seats: Seats, filling: np.ndarray) -> np.ndarray:
-    """Each CN's seat, once every block has been gathered where most of it was."""
-    turns = (np.argsort(filling)[:, None] * seats.unit + np.arange(seats.unit)).ravel()
-    for size in seats.blocks:
+def _turns(plan: Allocation, filling: np.ndarray) -> np.ndarray:
+    """Each CN's position on the tour, once every block has been gathered where most of it was."""
+    turns = (np.argsort(filling)[:, None] * plan.unit + np.arange(plan.unit)).ravel()
+    for size in plan.blocks:
         blocks = turns.reshape(-1, size)
         ranks = np.argsort(np.argsort(np.median(blocks, axis=1), kind="stable"))
         turns = (ranks[:, None] * size + blocks.argsort(axis=1).argsort(axis=1)).ravel()

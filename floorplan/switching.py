@@ -9,7 +9,7 @@ from codonmesh.model.network import Level
 from codonmesh.model.shape import Shape
 
 _SAMPLED_CODONS = 512
-# A probe has this share of its bits flipped, and the first cycle flips them back.
+# A probe has this fraction of its bits flipped, and the first cycle flips them back.
 _NOISE = 0.1
 # A bit of a table's entry changes this often when the address does, in memories of 8 patterns.
 _ENTRY_CHANGES = 0.4

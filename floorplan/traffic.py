@@ -29,7 +29,7 @@ class Traffic:
 
     @property
     def saving(self) -> float:
-        """The share of all link crossings that sending only changes saves."""
+        """The fraction of all link crossings that sending only changes saves."""
         most = int(self.links_if_all_sent.sum())
         return 1 - int(self.links.sum()) / most if most else 0.0
 
@@ -119,7 +119,7 @@ def traffic_of(design: MeshDesign, changes: Changes) -> Traffic:
 def link_loads(
     layout: Layout, sources: np.ndarray, targets: np.ndarray, words: np.ndarray | int
 ) -> np.ndarray:
-    """The load (PNs, sides) of XY routes that each carry so many `words` from a PN to a target.
+    """The load (PNs, sides) of XY routes that each carry this many `words` from a PN to a target.
 
     The host port's words enter at PN 0, and words for `HOST` leave that tile to the north.
     """

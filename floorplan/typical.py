@@ -24,10 +24,10 @@ _FALL_OFF = 0.1 / 0.9
 
 @dataclass(frozen=True)
 class TypicalRecall:
-    """What recalling a noisy pattern takes: `cycles`, and `tries` of the search in each."""
+    """What recalling a noisy pattern takes: `cycles`, and `search_steps` in each."""
 
     cycles: float
-    tries: float
+    search_steps: float
 
 
 def check_shape(shape: Shape) -> None:
@@ -43,11 +43,11 @@ def typical_recall(shape: Shape) -> TypicalRecall:
 
 
 def recall_by(weights: Sequence[float], shape: Shape) -> TypicalRecall:
-    """A recall that gets every CN right at once takes one try, and a second cycle to confirm it.
+    """A recall that is right at once takes one search step, and a second cycle to confirm it.
 
     It takes more as the number of CNs that are wrong at first grows.
     """
-    *slopes, more_cycles, cycles_onset, per_bit, tries_onset = weights
+    *slopes, more_cycles, cycles_onset, per_bit, steps_onset = weights
     sizes = (
         math.e,
         shape.fan_in,
@@ -58,10 +58,9 @@ def recall_by(weights: Sequence[float], shape: Shape) -> TypicalRecall:
     )
     surprise = math.prod(size**slope for size, slope in zip(sizes, slopes, strict=True))
     trouble = math.log1p(shape.cns * math.exp(-surprise))
-    return TypicalRecall(
-        cycles=2 - more_cycles * math.expm1(-cycles_onset * trouble),
-        tries=1 - per_bit * (typical_sum_bits(shape) + 2) * math.expm1(-tries_onset * trouble),
-    )
+    cycles = 2 - more_cycles * math.expm1(-cycles_onset * trouble)
+    steps = 1 - per_bit * (typical_sum_bits(shape) + 2) * math.expm1(-steps_onset * trouble)
+    return TypicalRecall(cycles, steps)
 
 
 @lru_cache(256)

@@ -27,12 +27,12 @@ _PROBED_BITS = 1 << 24
 class Activity:
     """What some vectors make a network do, on any hardware. A column is one cycle of one vector.
 
-    For each level, `tries` (pools, columns) counts the tries that find each pool's winners, and
+    For each level, `search_steps` (pools, columns) counts those that find each pool's winners, and
     `flips` (N, columns) marks the bits that change. `first` marks each vector's first cycle.
     `switching` is each level's too.
     """
 
-    tries: tuple[np.ndarray, ...]
+    search_steps: tuple[np.ndarray, ...]
     flips: tuple[np.ndarray, ...]
     first: np.ndarray
     switching: tuple[Switching, ...]
@@ -143,16 +143,16 @@ def _run(network: Network, inputs: np.ndarray | None) -> Activity:
     bits, follows = as_bits(inputs, network.inputs)[chosen], chosen == np.roll(chosen, 1) + 1
     # Inputs that are all run are taken to repeat.
     follows[0] = len(chosen) in (1, len(inputs))
-    tries, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
+    steps, flips = ([[] for _ in network.levels] for _ in range(2))  # type: ignore[var-annotated]
     first, probes = [], list(map(SwitchingProbe, network.levels))
     for update in updates(network, bits):
         old = update.state[slice(*network.starts[update.level : update.level + 2])]
-        tries[update.level].append(_tries(network.levels[update.level], update.sums))
+        steps[update.level].append(_search_steps(network.levels[update.level], update.sums))
         flips[update.level].append(update.bits != old)
         probes[update.level].watch(update)
         first += [update.cycle == 1] * len(update.vectors) * (update.level == 0)
     return Activity(
-        tuple(map(np.hstack, tries)),
+        tuple(map(np.hstack, steps)),
         tuple(map(np.hstack, flips)),
         np.array(first),
         tuple(probe.switching(follows) for probe in probes),
@@ -164,13 +164,13 @@ def _sample(vectors: int, count: int) -> np.ndarray:
     if vectors <= count:
         return np.arange(vectors)
     run = min(_RUN, count)
-    edges = np.linspace(0, vectors, count // run + 1).astype(int)
-    firsts = np.random.default_rng(0).integers(edges[:-1], edges[1:] - run + 1)
+    bounds = np.linspace(0, vectors, count // run + 1).astype(int)
+    firsts = np.random.default_rng(0).integers(bounds[:-1], bounds[1:] - run + 1)
     return (firsts[:, None] + np.arange(run)).ravel()
 
 
-def _tries(level: Level, sums: np.ndarray) -> np.ndarray:
-    """The search halves its range until the bar parts the worst winner from the best loser."""
+def _search_steps(level: Level, sums: np.ndarray) -> np.ndarray:
+    """The search halves its range until the cutoff parts the worst winner from the best loser."""
     if not level.winners:
         return np.zeros((1, sums.shape[1]), np.int8)
     low, high = level.sum_range

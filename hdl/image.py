@@ -8,8 +8,8 @@ from amaranth.lib import data
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.layout import EVERY_PN, Node
+from codonmesh.floorplan.mesh.partition import Partition
 from codonmesh.floorplan.mesh.program import Step
-from codonmesh.floorplan.mesh.seating import Share
 from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, chunks, pack
 from codonmesh.hdl.mesh.checksum import checksum
@@ -23,7 +23,6 @@ from codonmesh.hdl.mesh.protocol import (
     signature,
 )
 from codonmesh.model import progress
-from codonmesh.model.network import Level
 from codonmesh.model.support.limits import Limit
 
 IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
@@ -67,20 +66,18 @@ def _lane_words(design: MeshDesign) -> int:
     chip, words = design.chip, 0
     table_words, tap_words = (chunks(chip.lane_memories[name].width) for name in ("tables", "taps"))
     for node in design.layout.nodes.values():
-        for number, share in node.shares.items():
-            level = design.network.levels[number]
-            entries = chip.lanes * len(share.cns) * share.steps << level.order
-            words += entries * table_words // chip.entries_per_row
-            words += chip.lanes * share.lookups * tap_words * share.span // level.sharing
+        for part in node.partitions.values():
+            words += chip.lanes * part.table_entries * table_words // chip.entries_per_row
+            words += chip.lanes * part.lookups * tap_words * part.span // part.level.sharing
     return words
 
 
 def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, np.ndarray]]:
-    """(target, lane or team or seat, rows) for each memory of a PN, or of the host port."""
+    """(target, which copy of it, rows) for each memory of a PN, or of the host port."""
     chip, layout, layouts = design.chip, design.layout, Layouts(design.chip)
     if pn == HOST:
         settings = {"cycles": design.network.cycles, "outputs": len(layout.output_words)}
-        settings |= {"spread": 1} if layout.is_spread(-1) else {}
+        settings |= {"distributed": 1} if layout.is_distributed(-1) else {}
         yield Target.SETTINGS, 0, pack(layouts.settings, settings)
         yield Target.FEEDS, 0, _feeds(design, layouts)
         fetches = {"word": layout.fetches["slot"], **coordinates(chip, layout.fetches["pn"])}
@@ -90,26 +87,26 @@ def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, 
     yield Target.PROGRAM, 0, np.array([_step(step, layouts) for step in design.programs[pn]])
     sends = {"word": np.searchsorted(node.words, node.sends["word"]), "slot": node.sends["slot"]}
     yield Target.SENDS, 0, pack(layouts.send, sends | coordinates(chip, node.sends["pn"]))
-    held = [(design.network.levels[number], share) for number, share in node.shares.items()]
+    held = node.partitions.values()
     entries = data.ArrayLayout(chip.entry_bits, chip.entries_per_row * chip.bank)
-    for team in range(chip.teams):
+    for element in range(chip.elements):
         for lane in range(chip.split):
-            place, number = (team, lane), team * chip.split + lane
-            tables = np.concatenate([_entries(level, share, place) for level, share in held])
+            place, number = (element, lane), element * chip.split + lane
+            tables = np.concatenate([_entries(part, place) for part in held])
             tables = np.pad(tables, (0, -len(tables) % entries.length))
             columns = tables.reshape(-1, entries.length).T
             yield Target.TABLES, number, pack(entries, dict(enumerate(columns)))
-            taps = [_taps(design, node, level, share, place, layouts) for level, share in held]
+            taps = [_taps(design, node, part, place, layouts) for part in held]
             yield Target.TAPS, number, np.concatenate(taps)
-        for seat in range(team * chip.bank, (team + 1) * chip.bank):
-            keys = [_start_keys(chip, level, share, seat, layouts) for level, share in held]
-            yield Target.BIASES, seat, np.concatenate(keys)
-        shares = [share.tap_groups(level)[1][:, team] for level, share in held]
-        yield Target.SHARES, team, np.concatenate(shares)
+        for accumulator in range(element * chip.bank, (element + 1) * chip.bank):
+            keys = [_start_keys(chip, part, accumulator, layouts) for part in held]
+            yield Target.BIASES, accumulator, np.concatenate(keys)
+        repeats = [part.tap_groups()[1][:, element] for part in held]
+        yield Target.SHARES, element, np.concatenate(repeats)
 
 
 def empty_sum(chip: Chip) -> int:
-    """The sum of a seat that holds no CN: the least there is, so that it never fires."""
+    """The sum of an accumulator that holds no CN: the least there is, so that it never fires."""
     return -(1 << chip.sum_bits - 1)
 
 
@@ -132,41 +129,36 @@ def _step(step: Step, layouts: Layouts) -> np.ndarray:
     return np.frombuffer(value.to_bytes(4 * chunks(layouts.step.size), "little"), "<u4")
 
 
-def _entries(level: Level, share: Share, lane: tuple[int, int]) -> np.ndarray:
-    """The tables of a team's lane, as offsets from each table's least entry, a bank at a time."""
-    cns, codons = share.banks[:, lane[0], None], share.codons[lane][:, None]
-    least = level.entry_range[0][cns, codons, None]
-    offsets = level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
+def _entries(part: Partition, lane: tuple[int, int]) -> np.ndarray:
+    """The tables of an (element, lane), as offsets from their least entries, a bank at a time."""
+    cns, codons = part.banks[:, lane[0], None], part.codons[lane][:, None]
+    least = part.level.entry_range[0][cns, codons, None]
+    offsets = part.level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
     offsets[(cns < 0) | (codons < 0)] = 0
     return offsets.swapaxes(2, 3).ravel()
 
 
 def _taps(
-    design: MeshDesign,
-    node: Node,
-    level: Level,
-    share: Share,
-    lane: tuple[int, int],
-    layouts: Layouts,
+    design: MeshDesign, node: Node, part: Partition, lane: tuple[int, int], layouts: Layouts
 ) -> np.ndarray:
-    groups, shared = (array[:, lane[0]] for array in share.tap_groups(level))
-    tapped = level.taps[groups[~shared][..., None], share.tapped_codons[lane]]
+    groups, shared = (array[:, lane[0]] for array in part.tap_groups())
+    tapped = part.level.taps[groups[~shared][..., None], part.tapped_codons[lane]]
     word, bit = np.divmod(design.layout.places[tapped], WORD)
     taps = pack(layouts.tap, {"slot": node.slots[np.searchsorted(node.copies, word)], "bit": bit})
     # The first tap is the top address bit, and the RTL counts them from the bottom.
-    return pack(layouts.taps, dict(enumerate(taps.reshape(-1, level.order).T[::-1])))
+    return pack(layouts.taps, dict(enumerate(taps.reshape(-1, part.level.order).T[::-1])))
 
 
-def start_sums(chip: Chip, level: Level, share: Share) -> np.ndarray:
-    """What each seat holds before its first lookup, (rows, seats): the least sum of its CN."""
-    least = np.where(share.cns < 0, empty_sum(chip), level.sum_range[0][share.cns])
-    return least * share.biased.repeat(chip.bank)
+def start_sums(chip: Chip, part: Partition) -> np.ndarray:
+    """What the accumulators of each row start from: the least sum of their CN."""
+    least = np.where(part.cns < 0, empty_sum(chip), part.level.sum_range[0][part.cns])
+    return least * part.biased.repeat(chip.bank)
 
 
-def _start_keys(chip: Chip, level: Level, share: Share, seat: int, layouts: Layouts) -> np.ndarray:
-    """A seat's first sums, and its ranks. Ranks fill their top bits, so searches end early."""
-    cns, rank = share.cns[:, seat], 0
-    if level.winners and share.pools:
+def _start_keys(chip: Chip, part: Partition, accumulator: int, layouts: Layouts) -> np.ndarray:
+    """An accumulator's first sums and ranks. Ranks fill their top bits, so searches end early."""
+    level, cns, rank = part.level, part.cns[:, accumulator], 0
+    if level.winners and part.pools:
         rank = (level.pool - cns % level.pool) << chip.rank_bits - level.pool.bit_length()
-    sums = start_sums(chip, level, share)[:, seat]
+    sums = start_sums(chip, part)[:, accumulator]
     return pack(layouts.key, {"sum": sums, "rank": np.where(cns < 0, 0, rank)})

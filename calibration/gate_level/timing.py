@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from codonmesh.floorplan.cost.period import OUTSIDE_SHARE
+from codonmesh.floorplan.cost.period import OUTSIDE_FRACTION
 from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 
 from .netlist import HIGH, LOW
@@ -62,7 +62,7 @@ def longest_paths(bench, libraries):
             if latch := latches.get(end):
                 # Its slack counts to the falling edge, but it stays open until the rising one.
                 needed += latch.delay(latch.outputs[0], bench.figures.slew, wire) - _PERIOD / 2
-            needed /= 1 - OUTSIDE_SHARE * ("a port" in name)
+            needed /= 1 - OUTSIDE_FRACTION * ("a port" in name)
             paths[name] = max(needed, paths.get(name, 0))
     return paths
 

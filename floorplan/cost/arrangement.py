@@ -106,9 +106,9 @@ class Arrangement:
 
     @property
     def footprint(self) -> float:
-        """The die area that it takes, with the room round its macros and between its cells."""
+        """The die area that it takes, with the room around its macros and between its cells."""
         macros = sum(macro.footprint(self.tech.halo) * n for macro, n in self.macros.items())
-        return macros + self.cell_area * self.tech.spread
+        return macros + self.cell_area * self.tech.placement_overhead
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class _Catalogue:
         self._bank = lru_cache(1 << 14)(self._best_bank)
 
     def _cells(self, terms: Terms) -> float:
-        return self._prices.area("memory", terms) * self._tech.spread
+        return self._prices.area("memory", terms) * self._tech.placement_overhead
 
     def _arrange(self, memory: Memory) -> Arrangement:
         best, tech = Arrangement(memory, self._tech), self._tech
@@ -226,7 +226,7 @@ class _Catalogue:
         return best
 
     def _cover(self, rows: int, units: int) -> tuple[float, tuple[Macro, ...]]:
-        """The cheapest macros of at least so many rows that are at least so many units wide."""
+        """The cheapest macros of at least this many rows that are at least this many units wide."""
         covers = self._covers.setdefault(rows, [(0, ())])
         if len(covers) <= units:
             held = self._cells({"held bits": 1})

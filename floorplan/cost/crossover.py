@@ -7,10 +7,11 @@ from functools import cache, partial
 
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.mesh_price import MeshPrice
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.mesh.chip import Chip, default_mesh
+from codonmesh.floorplan.mesh.chip import default_mesh
+from codonmesh.floorplan.mesh.closed_form import ClosedFormMesh
 from codonmesh.floorplan.mesh.organisation import Organisation
-from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.shape import Shape
@@ -37,7 +38,7 @@ class AtFanIn:
 
 @dataclass(frozen=True)
 class Family:
-    """Networks like `shape` at every fan-in, on meshes with so many CNs and lanes to a PN."""
+    """Networks like `shape` at every fan-in, on meshes whose PNs are all alike."""
 
     shape: Shape
     cns_per_pn: float
@@ -45,12 +46,12 @@ class Family:
     tech: Technology
 
     @classmethod
-    def on(cls, shape: Shape, chip: Chip | None, tech: Technology) -> "Family":
-        """With as many CNs and lanes to a PN as on `chip`, or else on the default mesh."""
+    def of(cls, price: Price) -> "Family":
+        """With as many CNs and lanes to a PN as on the priced mesh, or else on the default one."""
+        shape, chip = price.workload.nearest_shape, price.chip
         pns = chip.pns if chip else math.prod(default_mesh(shape.cns))
-        return cls(
-            shape, max(1, shape.cns / pns), chip.organisation if chip else Organisation(), tech
-        )
+        organisation = chip.organisation if chip else Organisation()
+        return cls(shape, max(1, shape.cns / pns), organisation, price.tech)
 
     @property
     def least_fan_in(self) -> int:
@@ -63,8 +64,8 @@ class Family:
         workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns), is_rough=True)
         pns = max(1, round(cns / self.cns_per_pn))
         width = math.isqrt(pns)
-        mesh = MeshPrice.of_sketch(
-            MeshSketch(shape, width, -(-pns // width), self.organisation, pns),
+        mesh = MeshPrice.of_closed_form(
+            ClosedFormMesh(shape, width, -(-pns // width), self.organisation, pns),
             workload=workload,
             hardware=ChipOptions(lanes=self.organisation.lanes, bank=self.organisation.bank),
             tech=self.tech,
@@ -92,6 +93,10 @@ class Family:
             return point.mesh * times[0], point.direct[rule] * times[1]
 
         return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}
+
+
+def crossovers_of(price: Price) -> dict[str, int | None]:
+    return Family.of(price).crossovers()
 
 
 def _last_crossing(costs: Callable[[int], tuple[float, float]], least: int) -> int | None:

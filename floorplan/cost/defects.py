@@ -1,4 +1,4 @@
-"""Yield: the share of dice that work, if defects fall at random and each kills what it hits.
+"""Yield: the fraction of dice that work, if defects fall at random and each kills what it hits.
 
 A mesh routes through a dead PN, whose CNs move to a spare. It cannot do without a router, a link
 or the host port, and a direct design cannot do without anything.

@@ -167,8 +167,8 @@ class TableLogic:
             return {**self.gates, "operand registers": self.distinct * bool(adder and is_held)}
         if not (adder and adder.layers and is_held):
             return {}
-        share = sum(adder.waiting[0]) / sum(adder.heights[0])
-        return {"merged registers": (self.distinct - int(self.bits.sum())) * share}
+        fraction = sum(adder.waiting[0]) / sum(adder.heights[0])
+        return {"merged registers": (self.distinct - int(self.bits.sum())) * fraction}
 
 
 def table_logic(entries: np.ndarray, taps: np.ndarray) -> TableLogic:

@@ -85,7 +85,7 @@ def with_taps(steps: list[LogicStep]) -> list[LogicStep]:
 
 
 def table_step(level: Level, entry_bits: int, readers: int) -> LogicStep:
-    """A tap has so many `readers`. Only those that often change an entry add to a table's depth."""
+    """A tap has `readers`. Only those that often change an entry add to a table's depth."""
     tables = level.tables.reshape(-1, level.tables.shape[2])
     tables = tables[:: -(-tables.size // _SAMPLED_ENTRIES) if len(tables) > 1 else 1]
     addresses = np.arange(tables.shape[1])
@@ -138,12 +138,12 @@ def pool_steps(pool: PoolPlan) -> list[LogicStep]:
 
 
 def control_path(held_bits: float) -> LogicPath:
-    """The handshake, which reaches the multiplexers of so many bits."""
+    """The handshake, which reaches the multiplexers of this many bits."""
     return LogicPath("the control", "direct control", {"fixed": 1, "buffers": _buffers(held_bits)})
 
 
 def _buffers(pins: float) -> float:
-    """The buffers on the way to each of so many pins."""
+    """The buffers on the way to each of this many pins."""
     return levels(pins) / levels(_BUFFER_FAN_OUT)
 
 

@@ -18,7 +18,7 @@ from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct import stages
-from codonmesh.floorplan.direct.sketch import direct_sketch
+from codonmesh.floorplan.direct.closed_form import in_closed_form
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import LATENCY, ChipOptions
 from codonmesh.floorplan.workload import Workload
@@ -49,14 +49,14 @@ class DirectPrice(Price):
 
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
-        sketch = direct_sketch(workload.nearest_shape, hardware, workload.is_rough)
+        closed_form = in_closed_form(workload.nearest_shape, hardware, workload.is_rough)
         return cls(
             workload=workload,
             hardware=hardware,
             tech=tech,
-            terms=sketch.terms,
-            pipeline=sketch.pipeline,
-            clocks_per_cycle=sketch.clocks_per_cycle,
+            terms=closed_form.terms,
+            pipeline=closed_form.pipeline,
+            clocks_per_cycle=closed_form.clocks_per_cycle,
         )
 
     @property

@@ -121,47 +121,47 @@ def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
 
 
 def _pn_terms(chip: Chip) -> Terms:
-    lanes, teams, seats = chip.lanes, chip.teams, chip.seats
+    lanes, elements, accumulators = chip.lanes, chip.elements, chip.accumulators
     lane, once = chip.lane_memories, chip.pn_memories
     loaded = [*lane.values(), once["sends"], once["program"]]
     position = address_bits(chip.table_entries)
     walked = sum(lane[name].address_bits for name in ("taps", "biases"))
     counted = (chip.codons, chip.sends, chip.steps, chip.own_words)
     entry_registers, entry_adders = _adder_tree(chip.split, chip.entry_bits)
-    spreads = chip.classes > 1
-    team_registers, team_adders = _adder_tree(teams, chip.sum_bits) if teams > 1 else (0, 0)
+    distributes = chip.classes > 1
+    sum_registers, sum_adders = _adder_tree(elements, chip.sum_bits) if elements > 1 else (0, 0)
     return {
         "fixed": 1,
         "lanes": lanes,
-        "teams": teams,
-        "seats": seats,
+        "elements": elements,
+        "accumulators": accumulators,
         "taps": lanes * chip.order,
         "tap bits": lanes * lane["taps"].width,
         "table row bits": lanes * lane["tables"].width,
         "column bits": lanes * (lane["tables"].width - chip.bank * chip.entry_bits),
-        "entry bits": seats * entry_registers,
-        "entry adder bits": seats * entry_adders,
-        "sum bits": seats * chip.sum_bits,
-        "rank bits": seats * chip.rank_bits,
+        "entry bits": accumulators * entry_registers,
+        "entry adder bits": accumulators * entry_adders,
+        "sum bits": accumulators * chip.sum_bits,
+        "rank bits": accumulators * chip.rank_bits,
         "position bits": lanes * position,
-        "team counter bits": teams * (walked + position * (1 + (chip.bank > 1))),
+        "element counter bits": elements * (walked + position * (1 + (chip.bank > 1))),
         "pass bits": chip.pass_bits,
-        "bar bits": chip.key_bits,
+        "cutoff bits": chip.key_bits,
         "count bits": chip.rank_bits,
         "row counter bits": chip.level_rows.bit_length(),
         "other counter bits": sum(depth.bit_length() for depth in counted),
         "loader bits": max(memory.width for memory in loaded),
         "flit bits": chip.flit_bits,
-        "packer places": WORD // seats,
+        "packer places": WORD // accumulators,
         "second buffer": chip.buffers - 1,
-        "spreading": spreads,
-        "team sum bits": spreads * chip.bank * team_registers,
-        "team adder bits": spreads * chip.bank * team_adders,
+        "distributed level": distributes,
+        "element sum bits": distributes * chip.bank * sum_registers,
+        "element adder bits": distributes * chip.bank * sum_adders,
     }
 
 
 def _adder_tree(values: int, bits: int) -> tuple[int, int]:
-    """The bits of the registers and of the adders that sum so many values in stages."""
+    """The bits of the registers and of the adders that sum this many values in stages."""
     registers = adders = 0
     for _ in range(max(1, tree_stages(values))):
         sums, growth = -(-values // TREE_FAN), (min(values, TREE_FAN) - 1).bit_length()

@@ -24,7 +24,7 @@ class Macro:
     `mask` is the width of its write mask. If it `holds`, its read data stays until the next read.
 
     `access` is the ns from the clock to the data. Each clock takes `idle` pJ, and a `read` or
-    `write` so many more. `leakage` is in nW. An `access` or a `read` of 0 is not known.
+    `write` this many more. `leakage` is in nW. An `access` or a `read` of 0 is not known.
     """
 
     name: str

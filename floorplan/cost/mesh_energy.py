@@ -11,7 +11,7 @@ from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
 
-# The share of a link's wires that change when a word crosses it.
+# The fraction of a link's wires that change when a word crosses it.
 _LINK_CHANGES = 0.4
 # What a bit of data takes at a pin that it may not pass, in changes of a gate's output.
 _PIN = 0.15
@@ -38,7 +38,7 @@ def mesh_work(
 ) -> Iterator[Work]:
     """A vector takes `clocks`, `unlike` is as in `Switching`, and tiles are `pitch` µm apart."""
     in_blocks = _block_events(chip, events, unlike)
-    on_tree = _errand_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
+    on_tree = _transfer_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
     wires = {"router": events.hops * chip.flit_bits, "row": on_tree}
     for name, (count, terms) in mesh_blocks(chip).items():
@@ -73,13 +73,13 @@ def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[s
     arrivals = events.copied_words + events.preloads
     pn = {
         "steps": events.steps,
-        "team lookups": lookups * chip.teams,
+        "element lookups": lookups * chip.elements,
         "tap bits": taps * chip.tap_bits,
         "gathered bits": taps * WORD * unlike,
         "table row bits": lookups * chip.lanes * (tables.width + tables.address_bits),
         "entry bits": lookups * chip.lanes * chip.bank * chip.entry_bits,
-        "sum bits": lookups * chip.seats * chip.sum_bits,
-        "key bits": (events.rows + events.key_rows) * chip.seats * chip.key_bits,
+        "sum bits": lookups * chip.accumulators * chip.sum_bits,
+        "key bits": (events.rows + events.key_rows) * chip.accumulators * chip.key_bits,
         "key rows": events.key_rows,
         "word bits": (arrivals + events.words + events.sends + events.fetched) * WORD,
     }
@@ -88,7 +88,7 @@ def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[s
 
     def tree(leaves: int) -> dict[str, float]:
         nodes = -(-(leaves - 1) // (TREE_FAN - 1))
-        return {"tree bits": nodes * (_errand_bits(chip, events) + sums)}
+        return {"tree bits": nodes * (_transfer_bits(chip, events) + sums)}
 
     return {
         "pn": pn,
@@ -104,7 +104,7 @@ def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[s
     }
 
 
-def _errand_bits(chip: Chip, events: Events) -> float:
+def _transfer_bits(chip: Chip, events: Events) -> float:
     """The bits that go down the tree to every tile."""
     return (events.feeds + events.fetched) * chip.flit_bits * (chip.buffers > 1)
 
@@ -115,8 +115,8 @@ def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
     return {
         "tables": Accesses(events.lookups * chip.lanes),
         "taps": Accesses(events.lookups * chip.lanes),
-        "biases": Accesses(events.rows * chip.seats),
-        "shares": Accesses(events.rows * chip.teams),
+        "biases": Accesses(events.rows * chip.accumulators),
+        "shares": Accesses(events.rows * chip.elements),
         "state": Accesses(events.lookups, events.copied_words, arrivals),
         # The sums are offered as they grow, and only their low bits change.
         "keys": Accesses(events.key_rows, events.rows, events.rows + events.lookups / 3),

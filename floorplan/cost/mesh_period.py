@@ -16,9 +16,9 @@ def mesh_paths(chip: Chip, memories: Iterable[PricedMemory], pitch: float) -> It
         {
             "fixed": 1,
             "key levels": levels(chip.key_bits),
-            "seat levels": levels(chip.seats),
+            "accumulator levels": levels(chip.accumulators),
             "address levels": levels(addresses),
-            "team levels": levels(min(chip.split, TREE_FAN)),
+            "element levels": levels(min(chip.split, TREE_FAN)),
         },
     )
     link = pitch * (chip.pns > 1)

@@ -23,9 +23,9 @@ from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
 from codonmesh.floorplan.mesh.clocks import predicted_clocks
+from codonmesh.floorplan.mesh.closed_form import ClosedFormMesh
 from codonmesh.floorplan.mesh.events import Events, events_of
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
-from codonmesh.floorplan.mesh.sketch import MeshSketch
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import cycle_traffic
 from codonmesh.floorplan.workload import Workload
@@ -59,14 +59,14 @@ class MeshPrice(Price):
         shape = workload.nearest_shape
         (width, height), organisation = choose(NetworkSize.of_shape(shape), hardware, tech)
         live = width * height - len(hardware.dead)
-        sketch = MeshSketch(shape, width, height, organisation, live)
-        return cls.of_sketch(sketch, workload=workload, hardware=hardware, tech=tech)
+        closed_form = ClosedFormMesh(shape, width, height, organisation, live)
+        return cls.of_closed_form(closed_form, workload=workload, hardware=hardware, tech=tech)
 
     @classmethod
-    def of_sketch(cls, sketch: MeshSketch, **fields: Any) -> Self:
-        chip = sketch.chip(fields["tech"])
-        clocks = sketch.clocks_per_cycle(chip)
-        return cls(chip=chip, events=sketch.events(), clocks_per_cycle=clocks, **fields)
+    def of_closed_form(cls, closed_form: ClosedFormMesh, **fields: Any) -> Self:
+        chip = closed_form.chip(fields["tech"])
+        clocks = closed_form.clocks_per_cycle(chip)
+        return cls(chip=chip, events=closed_form.events(), clocks_per_cycle=clocks, **fields)
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
         moved, design, hardware = super().in_technology(tech), self.design, self.hardware
@@ -82,7 +82,8 @@ class MeshPrice(Price):
             sized = self.of_design(design, workload=self.workload, hardware=hardware, tech=tech)
         else:
             sized = self.of_shape(self.workload, hardware, tech)
-        return replace(sized, defects=self.defects, spares=self.spares)
+        kept = ("defects", "spares", "find_crossovers")
+        return replace(sized, **{name: getattr(self, name) for name in kept})
 
     @property
     def description(self) -> str:
@@ -148,14 +149,14 @@ class MeshPrice(Price):
 
     @property
     def pn_mm2(self) -> float:
-        """The share of a tile in which a defect kills the PN and spares its router."""
-        routers = self.logic_parts_mm2["routers"] * self.tech.spread / self.chip.pns
+        """The part of a tile in which a defect kills the PN and spares its router."""
+        routers = self.logic_parts_mm2["routers"] * self.tech.placement_overhead / self.chip.pns
         return self.floorplan.tile.area / 1e6 - routers
 
     @property
     def empty_mm2(self) -> float:
         """What the host port leaves of its strip, which is as high as its macros."""
-        cells = self._blocks_mm2["host"] * self.tech.spread
+        cells = self._blocks_mm2["host"] * self.tech.placement_overhead
         memories = sum(item.arrangement.footprint for item in self._host_memories)
         return max(0, (self.floorplan.host.area - memories) / 1e6 - cells)
 
@@ -199,7 +200,7 @@ class MeshPrice(Price):
 
 
 def _macro_groups(memories: Sequence[PricedMemory], tiles: int) -> list[MacroGroup]:
-    """The macros in one of the `tiles` over which these memories are spread."""
+    """The macros in one of the `tiles` among which these memories are divided."""
     return [
         MacroGroup(item.name, macro, count * item.count // tiles)
         for item in memories

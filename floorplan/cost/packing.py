@@ -118,9 +118,11 @@ def plan_die(
 ) -> Floorplan:
     """The die for tiles that each have `macros`, and this area of `cells` and of `wires`."""
     least = max((group.macro.width + 2 * tech.halo for group in host_macros), default=0) / mesh[0]
-    tile = _smallest(macros, cells * tech.spread, least, tech)
+    tile = _smallest(macros, cells * tech.placement_overhead, least, tech)
     stretch = max(1, math.sqrt(wires / tile.area))
-    host = _pack(host_macros, host_cells * tech.spread, mesh[0] * tile.width * stretch, tech)
+    host = _pack(
+        host_macros, host_cells * tech.placement_overhead, mesh[0] * tile.width * stretch, tech
+    )
     return Floorplan(*mesh, tile, stretch, host)
 
 

@@ -17,8 +17,8 @@ from codonmesh.floorplan.cost.technology import Technology
 WEIGHTS_FILE = Path(__file__).with_name("time_and_energy.json")
 # With the best repeaters, a wire takes this times √(resistance × capacitance × a gate's delay).
 _REPEATED = 1.2
-# The share of the period that an export's constraints leave to the logic outside each port.
-OUTSIDE_SHARE = 0.2
+# The fraction of the period that an export's constraints leave to the logic outside each port.
+OUTSIDE_FRACTION = 0.2
 
 
 @cache
@@ -28,10 +28,10 @@ def weights() -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class LogicPath:
-    """Logic between two registers, with a long `wire` of so many µm. Its `kind` has its weights.
+    """Logic between two registers, with a long `wire` of this many µm. Its `kind` has its weights.
 
     A path from a macro begins with that one's time of `access`. One `from_a_port` has only a
-    share of the period.
+    fraction of the period.
     """
 
     name: str
@@ -44,7 +44,7 @@ class LogicPath:
     @property
     def stretch(self) -> float:
         """The period that the path needs, over its delay."""
-        return 1 / (1 - OUTSIDE_SHARE * self.from_a_port)
+        return 1 / (1 - OUTSIDE_FRACTION * self.from_a_port)
 
     def fixed_delay(self, tech: Technology) -> float:
         """The ns that it takes beside its logic."""
@@ -64,5 +64,5 @@ class LogicPath:
 
 
 def levels(count: float) -> float:
-    """The depth of a tree that joins so many signals, or that brings one to so many."""
+    """The depth of a tree that joins this many signals, or that brings one to so many."""
     return math.log2(max(1, count))

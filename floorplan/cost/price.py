@@ -5,10 +5,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,9 +30,6 @@ from codonmesh.model.files import PathLike
 from codonmesh.model.support import limits
 from codonmesh.model.support.words import counted, figure
 
-if TYPE_CHECKING:
-    from codonmesh.floorplan.cost.crossover import Family
-
 PARTS = {
     "tables": "Tables",
     "taps": "Taps",
@@ -42,7 +39,7 @@ PARTS = {
     "routers": "Routers and tree",
     "buffers": "Clock tree and timing buffers",
     "spacing": "Room between cells",
-    "halos": "Halos round macros",
+    "halos": "Halos around macros",
     "gaps": "Gaps left by packing",
     "metal": "Metal beyond the cells",
 }
@@ -55,8 +52,9 @@ class Price(ABC):
     """What it takes to run a `workload` on some `hardware`, made in `tech`.
 
     `design` is the fitted network, or None for a shape in closed form. `chip` has a mesh's
-    capacities. The `synthesized_` areas are what Yosys measured, if it was asked to.
+    sizes. The `synthesized_` areas are what Yosys measured, if it was asked to.
     The clock runs at `fmax_mhz`, or slower if that keeps the power within `max_power`, in mW.
+    `find_crossovers` compares the styles, so `price_of`, which knows them all, supplies it.
     """
 
     workload: Workload
@@ -70,6 +68,7 @@ class Price(ABC):
     max_power: float | None = None
     synthesized_logic_mm2: float | None = None
     synthesized_netlist_mm2: float | None = None
+    find_crossovers: Callable[["Price"], dict[str, int | None]] | None = None
 
     def __post_init__(self) -> None:
         if self.hardware.port == "axi-lite":
@@ -146,7 +145,7 @@ class Price(ABC):
         return (
             f"<Price of {counted(self.workload.cns, 'CN')}, {self.description}: "
             f"{figure(self.total_mm2)} mm² in {self.tech.name}, "
-            f"{figure(self.clocks)} clocks per cycle"
+            f"{figure(self.clocks)} clocks per network update"
             + (f", {figure(self.fmax_mhz)} MHz" if self.fmax_mhz else "")
             + (f", {figure(self.energy_nj)} nJ per vector>" if self.energy_nj else ">")
         )
@@ -198,7 +197,7 @@ class Price(ABC):
         """These add up to the die. Wires run above the cells, so metal is only what sticks out."""
         tech, plan, parts = self.tech, self.floorplan, dict(self.logic_parts_mm2)
         parts["buffers"] = self.cells_mm2 * tech.buffers
-        parts["spacing"] = self.cells_mm2 * (tech.spread - 1 - tech.buffers)
+        parts["spacing"] = self.cells_mm2 * (tech.placement_overhead - 1 - tech.buffers)
         parts["metal"] = plan.columns * plan.rows * plan.tile.area * (plan.stretch**2 - 1) / 1e6
         for item in self.memories:
             parts[item.part] = parts.get(item.part, 0) + item.mm2
@@ -322,17 +321,10 @@ class Price(ABC):
             return str(error)
         return None
 
-    @cached_property
-    def family(self) -> "Family":
-        """Networks like this one at other fan-ins, on this mesh or else on the default one."""
-        from codonmesh.floorplan.cost.crossover import Family
-
-        return Family.on(self.workload.nearest_shape, self.chip, self.tech)
-
     def in_technology(self, tech: PathLike | Technology) -> Self:
         """What the same options give in another technology, with the same defects and spares.
 
-        What they leave open, such as the mesh and the capacities, is chosen for that one's RAM.
+        What they leave open, such as the mesh and its sizes, is chosen for that one's RAM.
         """
         unmeasured: dict[str, Any] = {
             "synthesized_logic_mm2": None,
@@ -368,7 +360,7 @@ class Price(ABC):
             "spares": found.spares,
             "yield_with_spares": found.with_spares,
             "total_with_spares_mm2": found.spared_mm2,
-            "crossover": self.family.crossovers(),
+            "crossover": self.find_crossovers(self) if self.find_crossovers else None,
             "memories": [item.summary() for item in self.memories],
             "sources": {name: asdict(source) for name, source in self.tech.sources.items()},
         }

@@ -1,5 +1,8 @@
 """The one way to a price, and the one place where its style is chosen."""
 
+from dataclasses import replace
+
+from codonmesh.floorplan.cost.crossover import crossovers_of
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.mesh_price import MeshPrice
 from codonmesh.floorplan.cost.price import Price
@@ -19,6 +22,8 @@ def price_of(
     style = _STYLES[hardware.style]
     if not workload.network:
         check_shape(workload.nearest_shape)
-        return style.of_shape(workload, hardware, tech)
-    design = design or fit(workload.network, hardware, tech)
-    return style.of_design(design, workload=workload, hardware=hardware, tech=tech)
+        price = style.of_shape(workload, hardware, tech)
+    else:
+        design = design or fit(workload.network, hardware, tech)
+        price = style.of_design(design, workload=workload, hardware=hardware, tech=tech)
+    return replace(price, find_crossovers=crossovers_of)

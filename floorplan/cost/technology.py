@@ -121,7 +121,7 @@ class RamFormula:
 
 @dataclass(frozen=True)
 class Metal:
-    """The layers' `pitches`, and the share of their tracks that is `usable` between CNs or tiles.
+    """The layers' `pitches`, and the `usable` fraction of their tracks between CNs or tiles.
 
     Real layers each run one way. The paper's are `two_way`. A signal's wire has this
     `capacitance` and `resistance` per µm.
@@ -142,8 +142,8 @@ class Metal:
 @dataclass(frozen=True, eq=False)
 class Technology:
     """`cells` are areas by kind. The whole library builds the same logic in `gate_scale` times the
-    area of those gates. Layout adds the share `buffers` to the cells, which then fill the share
-    `density` of their region.
+    area of those gates. Layout adds the fraction `buffers` to the cells, which then fill the
+    fraction `density` of their region.
 
     RAM is either a list of `macros` or the formula `ram`, and each macro keeps a `halo` free.
     Synthesis uses `liberty`'s text, if any. It leaves out cells whose names match `dont_use`.
@@ -200,7 +200,7 @@ class Technology:
         return "clocks" if "clock rate" in self.lacks() else "ns"
 
     @cached_property
-    def spread(self) -> float:
+    def placement_overhead(self) -> float:
         """The die area that a unit of synthesised cells takes."""
         return (1 + self.buffers) / self.density
 

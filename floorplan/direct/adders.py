@@ -18,7 +18,7 @@ _LAST_RESORT = ((6, 2), (5, 3), (3, 2, 2), (6,), (3, 2), (5,), (3,))
 # What a flip-flop, and a further layer, are taken to cost in LUTs.
 _REGISTER_COST, _LAYER_COST = 0.06, 0.2
 _PLANS_KEPT = 8
-# A carry chain takes as long as this share of a LUT, and a little more for each bit.
+# A carry chain takes as long as this fraction of a LUT, and a little more for each bit.
 _CHAIN_DEPTH, _DEPTH_PER_BIT = 0.25, 0.0625
 
 
@@ -39,7 +39,7 @@ class AdderPlan:
 
     Operand j can set only the bits of `masks[j]`, and the constant those of `offset_mask`. Bits of
     equal weight form a column. Layers of counters lower the columns until none has two bits, and
-    so many layers make one step of the pipeline. For up to `most_searched` bits, a search finds
+    this many layers make one step of the pipeline. For up to `most_searched` bits, a search finds
     the layers. More are each filled as far as they go, for more LUTs and fewer flip-flops.
     """
 
@@ -181,7 +181,9 @@ def _choices(heights: Heights) -> Iterator[Layer]:
         more = _fill(heights, start, [_NEXT_BEST])
         layers = [start, more]
         for base in dict.fromkeys(layers):
-            layers += [_fill(heights, base, [_ONE_COLUMN], share) for share in (1 / 3, 1 / 2, 1)]
+            layers += [
+                _fill(heights, base, [_ONE_COLUMN], fraction) for fraction in (1 / 3, 1 / 2, 1)
+            ]
         layers.append(_fill(heights, layers[-1], _LAST_RESORT))
         yield from filter(None, dict.fromkeys(layers))
 
@@ -194,14 +196,14 @@ def _last_layer(heights: Heights) -> Layer:
     return (Batch(low, counter, 1),) if counter else ()
 
 
-def _fill(heights: Heights, layer: Layer, shapes: Sequence[Heights], share: float = 1) -> Layer:
-    """The layer with a `share` of the counters of these `shapes` that its spare bits allow."""
+def _fill(heights: Heights, layer: Layer, shapes: Sequence[Heights], fraction: float = 1) -> Layer:
+    """The layer with a `fraction` of the counters of these `shapes` that its spare bits allow."""
     left, added = list(_left_over(heights, layer)), []
     for weight in range(len(left)):
         for shape in shapes:
             if left[weight] < shape[0]:
                 continue
-            number = math.ceil(share * min(map(int.__floordiv__, left[weight:], shape)))
+            number = math.ceil(fraction * min(map(int.__floordiv__, left[weight:], shape)))
             if number and (counter := counter_for(shape, len(left) - weight)):
                 added.append(Batch(weight, counter, number))
                 for place, bits in enumerate(counter.inputs, weight):

@@ -24,7 +24,7 @@ class Clocking:
     streaming: bool = False
 
     def part(self, start: int, steps: int) -> "Clocking":
-        """The clocking of so many `steps` from time `start`, which becomes their time 0."""
+        """The clocking of this many `steps` from time `start`, which becomes their time 0."""
         return replace(self, registered=(False, *self.registered[start + 1 : start + steps + 1]))
 
     @cached_property
@@ -44,11 +44,11 @@ class Clocking:
         return self.stages_until(len(self.registered) - 1) if self.registered else 0
 
     def register_bits(self, held: Sequence[int]) -> int:
-        """The flip-flops of steps from time 0 that hand on so many bits each."""
+        """The flip-flops of steps from time 0 that hand on this many bits each."""
         return sum(bits for bits, kept in zip(held, self.registered[1:], strict=False) if kept)
 
 
-def spread_registers(depths: Sequence[float], count: int) -> tuple[bool, ...]:
+def balanced_registers(depths: Sequence[float], count: int) -> tuple[bool, ...]:
     """Which steps end in one of `count` registers, if the deepest stage is to be shallow.
 
     The last step always does. Where there is a choice, registers come late, as logic narrows.

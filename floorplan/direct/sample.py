@@ -38,8 +38,8 @@ ROUGH = SampleSize(entries=1 << 13, fan_in=32, patterns=128, work=1 << 20)
 
 
 @lru_cache(256)
-def varying_share(cns: int, patterns: int, seed: int) -> float:
-    """The share of a shape's CNs whose bit is not the same in all patterns."""
+def varying_fraction(cns: int, patterns: int, seed: int) -> float:
+    """The fraction of a shape's CNs whose bit is not the same in all patterns."""
     if cns * patterns > _COUNTED_BITS:
         return 1 - 0.5 ** min(patterns - 1, 64)
     held = shape_patterns(Shape(cns, 1, 1, patterns=patterns, seed=seed))
@@ -48,20 +48,20 @@ def varying_share(cns: int, patterns: int, seed: int) -> float:
 
 def sample_level(shape: Shape, size: SampleSize) -> Level:
     """CNs with the shape's kind of codon, but perhaps fewer of them. The last two are fixed."""
-    order, share = shape.order, varying_share(shape.cns, shape.patterns, shape.seed)
+    order, fraction = shape.order, varying_fraction(shape.cns, shape.patterns, shape.seed)
     most_codons = -(-size.fan_in * shape.redundancy // order), max(2, size.entries >> order + 3)
     codons = min(shape.codons, *most_codons)
     fan_in = max(order, min(shape.fan_in, -(-codons * order // shape.redundancy)))
     # Gates are shared among CNs whose fields overlap: more of them where a field covers the grid.
     overlap = 0.7 if 8 * shape.fan_in > shape.cns else 0.5
     overlap = 1 if 2 * shape.fan_in > shape.cns else overlap
-    sharing = max(1, round(shape.share * share))
+    sharing = max(1, round(shape.share * fraction))
     return _programmed(
         Shape(max(2, fan_in), fan_in, order, bits=shape.bits, patterns=shape.patterns),
         size,
         codons=codons,
-        varying=max(1, round(fan_in * share)),
-        neighbours=max(sharing, round(overlap * fan_in * share)),
+        varying=max(1, round(fan_in * fraction)),
+        neighbours=max(sharing, round(overlap * fan_in * fraction)),
         sharing=sharing,
         rarity=1 << 2 * round(math.log(min(shape.codons / codons, 64), 4)),
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
+from codonmesh.floorplan.direct.clocking import Clocking, balanced_registers
 from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
@@ -105,7 +105,7 @@ class DirectDesign:
 
     @cached_property
     def streaming(self) -> bool:
-        """Whether a vector enters every clock. Otherwise one at a time goes round the cycles.
+        """Whether a vector enters every clock. Otherwise one at a time goes around the cycles.
 
         In a single cycle, feedback reads only the initial state, so that streams too.
         """
@@ -195,10 +195,10 @@ class DirectDesign:
         """Every time is registered, unless `latency` allows fewer clocks."""
         if not self.streaming:
             stages = feedback_stages(self.options, self.network.cycles, self.steps)
-            return Clocking((True, *spread_registers(self.depths[1:], stages)))
+            return Clocking((True, *balanced_registers(self.depths[1:], stages)))
         # A stream ends in its queue, which is one more step and register.
         depths = self.depths + [1] * (not self.is_plain)
-        registered = spread_registers(depths, self.options.latency or len(depths))
+        registered = balanced_registers(depths, self.options.latency or len(depths))
         return Clocking(registered[: len(self.depths)], streaming=True)
 
     @property

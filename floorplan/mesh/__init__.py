@@ -1,1 +1,1 @@
-"""The mesh in plain numbers: capacities, placement's steps, layout, programs and clocks."""
+"""The mesh in plain numbers: sizes, placement's steps, layout, programs and clocks."""

@@ -1,4 +1,4 @@
-"""A mesh chip is capacities only. Every width and depth of its RTL is derived here, once."""
+"""The sizes that a mesh's Verilog fixes. Every width and depth in it is derived here, once."""
 
 import math
 from dataclasses import MISSING, dataclass, field, fields, replace
@@ -31,7 +31,7 @@ def address_bits(depth: int) -> int:
 
 
 def entries_per_row(bits: int) -> int:
-    """How many lookups' worth of so many `bits` a RAM row has: a power of two that fits a word."""
+    """How many lookups' worth, of `bits` each, a RAM row has: a power of two that fits a word."""
     return 1 << max(1, WORD // bits).bit_length() - 1
 
 
@@ -41,12 +41,12 @@ def tree_stages(leaves: int) -> int:
 
 
 def lane_latency(split: int) -> int:
-    """Clocks from a row's last lookup to its sums, on a team of so many lanes."""
+    """Clocks from a row's last lookup to its sums, on an element of this many lanes."""
     return 10 + max(1, tree_stages(split))
 
 
 def round_trip(width: int, height: int) -> int:
-    """Clocks from an order at the root of the tree until the root sees what it did to the PNs."""
+    """Clocks from a broadcast until the root of the tree sees what it did to the PNs."""
     return 2 * (tree_stages(width) + tree_stages(height)) + 3
 
 
@@ -74,40 +74,40 @@ class Memory:
         return address_bits(self.depth)
 
 
-def _capacity(meaning: str, limit: limits.Limit = _DEPTH, default: Any = MISSING) -> Any:
+def _size(meaning: str, limit: limits.Limit = _DEPTH, default: Any = MISSING) -> Any:
     return field(default=default, metadata={"meaning": meaning, "limit": limit})
 
 
 @dataclass(frozen=True)
 class Chip:
-    """What a mesh can hold. Any network within these capacities is loaded at run time.
+    """What a mesh can hold. Any network within these sizes is loaded at run time.
 
-    PN number p sits at (p % width, p // width). `organisation` says what rows and seats are.
+    PN number p sits at (p % width, p // width). `organisation` says what rows and accumulators are.
     A chip whose `classes` is 1 adds no sums on its tree.
     """
 
-    width: int = _capacity("columns of PNs", MESH_SIDE)
-    height: int = _capacity("rows of PNs", MESH_SIDE)
-    lanes: int = _capacity("lanes in a PN", LANES)
-    order: int = _capacity("taps in a codon", limits.ORDER)
-    codons: int = _capacity("codons of a CN on a lane")
-    entry_bits: int = _capacity("bits in a table entry", _WIDTH)
-    sum_bits: int = _capacity("bits in a sum", _WIDTH)
-    pool: int = _capacity("CNs in a pool of winners")
-    level_rows: int = _capacity("CNs of one level on a seat")
-    rows: int = _capacity("CNs on a seat")
-    tap_rows: int = _capacity("codons' taps on a lane")
-    table_entries: int = _capacity("table entries on a lane, for each CN of its bank")
-    state_words: int = _capacity("state words that a PN taps")
-    own_words: int = _capacity("state words that a PN computes")
-    sends: int = _capacity("entries in a PN's send list")
-    steps: int = _capacity("steps in a PN's program")
-    feeds: int = _capacity("entries in the host port's feed list")
-    output_words: int = _capacity("output words")
-    bank: int = _capacity("CNs that one lookup serves", BANK, 1)
-    split: int = _capacity("lanes in a team", LANES, 1)
-    buffers: int = _capacity("buffers for inputs and for answers", _BUFFERS, 1)
-    classes: int = _capacity("seats for sums that the tree adds", default=1)
+    width: int = _size("columns of PNs", MESH_SIDE)
+    height: int = _size("rows of PNs", MESH_SIDE)
+    lanes: int = _size("lanes in a PN", LANES)
+    order: int = _size("taps in a codon", limits.ORDER)
+    codons: int = _size("codons of a CN on a lane")
+    entry_bits: int = _size("bits in a table entry", _WIDTH)
+    sum_bits: int = _size("bits in a sum", _WIDTH)
+    pool: int = _size("CNs in a pool of winners")
+    level_rows: int = _size("CNs of one level on an accumulator")
+    rows: int = _size("CNs on an accumulator")
+    tap_rows: int = _size("codons' taps on a lane")
+    table_entries: int = _size("table entries on a lane, for each CN of its bank")
+    state_words: int = _size("state words that a PN taps")
+    own_words: int = _size("state words that a PN computes")
+    sends: int = _size("entries in a PN's send list")
+    steps: int = _size("steps in a PN's program")
+    feeds: int = _size("entries in the host port's feed list")
+    output_words: int = _size("output words")
+    bank: int = _size("CNs that one lookup serves", BANK, 1)
+    split: int = _size("lanes in an element", LANES, 1)
+    buffers: int = _size("buffers for inputs and for answers", _BUFFERS, 1)
+    classes: int = _size("accumulators for sums that the tree adds", default=1)
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -115,14 +115,14 @@ class Chip:
             if type(value) is not int:
                 raise InputError(f"{item.name} must be a whole number, not {value!r}")
             item.metadata["limit"].check(value, item.name)
-        if self.lanes % self.split or self.seats > WORD:
+        if self.lanes % self.split or self.accumulators > WORD:
             raise InputError(
                 f"split must divide lanes, and lanes / split × bank be at most {WORD}; "
                 f"they are {self.split}, {self.lanes} and {self.bank}"
             )
 
     def check_holds(self, needs: "Chip", sharing: int = WORD) -> None:
-        """Refuse `needs` that pass this chip's capacities, naming each.
+        """Refuse `needs` that pass this chip's sizes, naming each.
 
         `sharing` is the network's smallest group of CNs that share taps.
         """
@@ -170,12 +170,12 @@ class Chip:
         return Organisation(self.lanes, self.bank, self.split, self.buffers, self.classes > 1)
 
     @property
-    def teams(self) -> int:
-        return self.organisation.teams
+    def elements(self) -> int:
+        return self.organisation.elements
 
     @property
-    def seats(self) -> int:
-        return self.organisation.seats
+    def accumulators(self) -> int:
+        return self.organisation.accumulators
 
     @property
     def lane_latency(self) -> int:
@@ -188,8 +188,8 @@ class Chip:
 
     @property
     def owner_bits(self) -> int:
-        """The width of the number of a lane, a team or a seat."""
-        return address_bits(max(self.lanes, self.seats))
+        """The width of the number of a lane, an element or an accumulator."""
+        return address_bits(max(self.lanes, self.accumulators))
 
     @property
     def pass_bits(self) -> int:
@@ -263,7 +263,7 @@ class Chip:
 
     @property
     def lane_memories(self) -> dict[str, Memory]:
-        """The memories of a PN's lanes, teams and seats. `copies` says how many it has of each."""
+        """The memories of which each lane, element or accumulator has one: see `copies`."""
         table_rows = ceiling(self.table_entries, self.entries_per_row)
         return {
             "tables": Memory(self.entries_per_row * self.bank * self.entry_bits, table_rows),
@@ -280,7 +280,7 @@ class Chip:
         target = self.x_bits + self.y_bits + self.slot_bits
         return {
             "state": Memory(WORD, slots, read_ports=self.lanes * self.order),
-            "keys": Memory(self.seats * self.key_bits, self.level_rows, read_ports=1),
+            "keys": Memory(self.accumulators * self.key_bits, self.level_rows, read_ports=1),
             "words": Memory(WORD + 1, self.own_words, read_ports=1),
             "sends": Memory(address_bits(self.own_words) + target, self.sends),
             "program": Memory(self.step_bits, self.steps),
@@ -304,8 +304,8 @@ class Chip:
         return {
             "tables": self.lanes,
             "taps": self.lanes,
-            "shares": self.teams,
-            "biases": self.seats,
+            "shares": self.elements,
+            "biases": self.accumulators,
             "words": self.buffers,
             "outputs": self.buffers,
         }.get(memory, 1)

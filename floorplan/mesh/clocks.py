@@ -30,40 +30,42 @@ def predicted_clocks(design: MeshDesign, activity: Activity) -> float:
     for number, traits in enumerate(level_traits(design.network)):
         own = changed[slice(*layout.word_starts[number : number + 2])]
         own |= activity.first & (not traits.fed_back)
-    return _clocks(design, activity.tries, activity.cycles_per_vector, _Flits(layout), changed)
+    return _clocks(
+        design, activity.search_steps, activity.cycles_per_vector, _Flits(layout), changed
+    )
 
 
 def longest_cycle(design: MeshDesign) -> int:
     """A bound on the clocks of one cycle with its feed, however the searches and the traffic go."""
-    tries = [
+    search_steps = [
         np.full((level.cns // level.pool, 1), design.chip.key_bits * bool(level.winners))
         for level in design.network.levels
     ]
-    clocks = _clocks(design, tries, 1, _JammedFlits(design.layout))
+    clocks = _clocks(design, search_steps, 1, _JammedFlits(design.layout))
     # Vectors that overlap follow each other sooner than each is answered.
     return _MARGIN * design.chip.in_flight * math.ceil(clocks)
 
 
 def _clocks(
     design: MeshDesign,
-    tries: Sequence[np.ndarray],
+    search_steps: Sequence[np.ndarray],
     cycles: float,
     flits: "_Flits",
     changed: np.ndarray | None = None,
 ) -> float:
-    """Clocks per cycle. `tries` is as in `Activity`, and `changed` as in `_Flits.time`."""
+    """Clocks per cycle. `search_steps` is as in `Activity`, and `changed` as in `_Flits.time`."""
     chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
     traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
     after_barrier = None
     for number, level in enumerate(traits):
-        if layout.is_spread(number):
-            share = next(iter(layout.shares(number).values()))
-            update = timing.spread_update(chip, share.lookups, share.steps)
+        if layout.is_distributed(number):
+            part = next(iter(layout.partitions(number).values()))
+            update = timing.distributed_update(chip, part.lookups, part.steps)
             updates.append(float(update))
-            after_barrier = share.lookups - update
+            after_barrier = part.lookups - update
             continue
-        ends = _selected(design, number, tries[number])
-        if level.taps_itself and not len(layout.shared_pools[number]):
+        ends = _selected(design, number, search_steps[number])
+        if level.taps_itself and not len(layout.spanning_pools[number]):
             ends = np.broadcast_to(ends.max(axis=0) + timing.barrier(chip), ends.shape)
         chosen = flits.level == number
         if not repeats and number == len(traits) - 1:
@@ -91,34 +93,34 @@ def _held_up_by_feeds(layout: Layout, begin: float, end: float) -> float:
     """
     targets = layout.feeds["pn"]
     most = np.bincount(targets[targets >= 0], minlength=1).max() + (targets == EVERY_PN).sum()
-    share = float(most / len(targets))
+    fraction = float(most / len(targets))
     left = max(0, timing.INPUTS_FREE + len(targets) - begin - timing.flight(1, 0))
     landing = max(0, end - begin - timing.flight(0, 0))
-    return share * min(left, landing / (1 - share) if share < 1 else left)
+    return fraction * min(left, landing / (1 - fraction) if fraction < 1 else left)
 
 
-def _selected(design: MeshDesign, number: int, tries: np.ndarray) -> np.ndarray:
+def _selected(design: MeshDesign, number: int, search_steps: np.ndarray) -> np.ndarray:
     """When each PN has the new bits of a level, (PNs, columns), from the level's start."""
-    chip, layout, shares = design.chip, design.layout, design.layout.shares(number)
-    each_row = next(share.passes * share.steps for share in shares.values())
-    shared = {pool: turn for turn, pool in enumerate(layout.shared_pools[number].tolist())}
-    ends, done = np.zeros((chip.pns, tries.shape[1])), np.zeros((chip.pns, 1))
-    shared_rows = np.zeros((len(shared), chip.pns, 1), np.int32)
-    for pn, share in shares.items():
-        pools = share.pools
-        for pool in pools.keys() & shared.keys():
-            shared_rows[shared[pool], pn] = pools[pool]
-        if own := [pool for pool in pools if pool not in shared]:
+    chip, layout, partitions = design.chip, design.layout, design.layout.partitions(number)
+    each_row = next(part.passes * part.steps for part in partitions.values())
+    spanning = {pool: turn for turn, pool in enumerate(layout.spanning_pools[number].tolist())}
+    ends, done = np.zeros((chip.pns, search_steps.shape[1])), np.zeros((chip.pns, 1))
+    spanning_rows = np.zeros((len(spanning), chip.pns, 1), np.int32)
+    for pn, part in partitions.items():
+        pools = part.pools
+        for pool in pools.keys() & spanning.keys():
+            spanning_rows[spanning[pool], pn] = pools[pool]
+        if own := [pool for pool in pools if pool not in spanning]:
             rows = np.array([pools[pool] for pool in own])[:, None]
             # The lanes run on meanwhile, so the last pool that waits for them decides.
-            left = (timing.search(chip, tries[own].astype(int), rows, False) + rows)[::-1]
+            left = (timing.search(chip, search_steps[own].astype(int), rows, False) + rows)[::-1]
             ready = timing.sums_ready(chip, rows.cumsum(axis=0) * each_row)
             ends[pn], done[pn] = (ready + left.cumsum(axis=0)[::-1] - rows).max(axis=0), rows.sum()
-    for pool, rows in zip(shared, shared_rows, strict=True):
+    for pool, rows in zip(spanning, spanning_rows, strict=True):
         done += rows
         ready = timing.sums_ready(chip, done * each_row)
         scanned = np.maximum(ends + rows, ready * (rows > 0)).max(axis=0)
-        searched = timing.search(chip, tries[pool].astype(int), rows.max(), True)
+        searched = timing.search(chip, search_steps[pool].astype(int), rows.max(), True)
         ends = scanned + searched - (rows.max() - rows)
     return ends
 

@@ -13,7 +13,7 @@ from codonmesh.floorplan.workload import Activity
 
 @dataclass(frozen=True)
 class Events:
-    """`lookups` are clocks in which a PN's lanes are busy, and they end so many `rows` of sums.
+    """`lookups` are clocks in which a PN's lanes are busy, and they end this many `rows` of sums.
 
     `class_rows` of those go up the tree. Selectors read `key_rows`, and PNs store `words` of bits.
     They walk `sends` entries of their lists, which give `flits` that make `hops`. The host port
@@ -44,8 +44,8 @@ class Events:
 
 def events_of(design: MeshDesign, activity: Activity) -> Events:
     layout, cycles = design.layout, activity.cycles_per_vector
-    tries = [each.mean(axis=1).tolist() for each in activity.tries]
-    shares = [pair for node in layout.nodes.values() for pair in node.shares.items()]
+    search_steps = [each.mean(axis=1).tolist() for each in activity.search_steps]
+    partitions = [pair for node in layout.nodes.values() for pair in node.partitions.items()]
     changed, first = changed_words(layout, activity), activity.first
     counts = changed[:, first].sum(axis=1), changed[:, ~first].sum(axis=1)
     changes = Changes(*counts, int(first.sum()), len(first))
@@ -53,23 +53,23 @@ def events_of(design: MeshDesign, activity: Activity) -> Events:
     preloads = int(np.count_nonzero(layout.feeds["word"] >= layout.word_starts[0]))
     for_all = int(np.count_nonzero(layout.feeds["pn"] == EVERY_PN))
     return Events(
-        lookups=cycles * sum(share.lookups for _, share in shares),
-        rows=cycles * sum(len(share.cns) for _, share in shares),
-        class_rows=sum(len(share.cns) for level, share in shares if layout.is_spread(level)),
+        lookups=cycles * sum(part.lookups for _, part in partitions),
+        rows=cycles * sum(len(part.cns) for _, part in partitions),
+        class_rows=sum(len(part.cns) for level, part in partitions if layout.is_distributed(level)),
         key_rows=cycles
         * sum(
-            rows * (1 + tries[level][pool % len(tries[level])])
-            for level, share in shares
-            for pool, rows in share.pools.items()
+            rows * (1 + search_steps[level][pool % len(search_steps[level])])
+            for level, part in partitions
+            for pool, rows in part.pools.items()
         ),
-        words=cycles * sum(len(share.words) for _, share in shares),
+        words=cycles * sum(len(part.words) for _, part in partitions),
         sends=int(walked.sum()) / changes.vectors,
         flits=int(sent.sum()) / changes.vectors,
         hops=int(traffic_of(design, changes).links.sum()) / changes.vectors,
         feeds=len(layout.feeds),
         fed_words=len(layout.feeds) - preloads + for_all * (len(layout.nodes) - 1),
         preloads=preloads,
-        output_words=len(layout.output_words) * (not len(layout.spread_seats)),
+        output_words=len(layout.output_words) * (not len(layout.distributed_cns)),
         fetched=len(layout.fetches),
         steps=sum(_steps_taken(steps, cycles) for steps in design.programs.values()),
     )

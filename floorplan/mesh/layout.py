@@ -12,7 +12,7 @@ import numpy as np
 
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
-from codonmesh.floorplan.mesh.seating import Share, seat, spread
+from codonmesh.floorplan.mesh.partition import Partition, assign, distribute
 from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.model.network import Network
 
@@ -23,9 +23,9 @@ ROUTE = np.dtype([("word", np.int32), ("pn", np.int32), ("slot", np.int32)])
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """What one PN holds: its `shares` by level, and `copies` of words, which are in `slots`."""
+    """What one PN holds: its `partitions` by level, and `copies` of words, which are in `slots`."""
 
-    shares: dict[int, Share]
+    partitions: dict[int, Partition]
     copies: np.ndarray
     slots: np.ndarray
     sends: np.ndarray
@@ -33,7 +33,12 @@ class Node:
     @property
     def words(self) -> np.ndarray:
         """The state words that this PN computes, in the order that it stores them."""
-        return _own_words(self.shares)
+        return _own_words(self.partitions)
+
+    @property
+    def lookups(self) -> int:
+        """The clocks for which the lanes are busy in a cycle."""
+        return sum(part.lookups for part in self.partitions.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +46,8 @@ class Layout:
     """The PNs that hold CNs, by number, and what passes between them and the host port.
 
     `places` gives each state bit's word × 32 + bit, and `word_starts` each level's first word.
-    `shared_pools` lists, by level, the pools that span PNs. `feeds` routes the words that the host
-    gives for each vector: the inputs that are tapped, then the start of each preloaded level.
+    `spanning_pools` lists, by level, the pools that span PNs. `feeds` routes the words that the
+    host gives for each vector: the inputs that are tapped, then the start of each preloaded level.
     `fetches` says where the host port fetches each output word from, unless the PNs send them.
     """
 
@@ -52,34 +57,38 @@ class Layout:
     nodes: dict[int, Node]
     places: np.ndarray
     word_starts: tuple[int, ...]
-    shared_pools: tuple[np.ndarray, ...]
+    spanning_pools: tuple[np.ndarray, ...]
     feeds: np.ndarray
     fetches: np.ndarray
 
-    def is_spread(self, level: int) -> bool:
-        return self.placement.is_spread(level)
+    def is_distributed(self, level: int) -> bool:
+        return self.placement.is_distributed(level)
 
-    def shares(self, level: int) -> dict[int, Share]:
-        """A level's share on each PN that has one."""
-        return {pn: node.shares[level] for pn, node in self.nodes.items() if level in node.shares}
+    def partitions(self, level: int) -> dict[int, Partition]:
+        """A level's partition on each PN that has one."""
+        return {
+            pn: node.partitions[level]
+            for pn, node in self.nodes.items()
+            if level in node.partitions
+        }
 
     @property
-    def spread_seats(self) -> np.ndarray:
+    def distributed_cns(self) -> np.ndarray:
         """The CN of each sum that the tree adds, (rows, bank), or -1. It may be empty."""
         last = len(self.network.levels) - 1
-        if not self.is_spread(last):
+        if not self.is_distributed(last):
             return np.zeros((0, self.organisation.bank), int)
-        return next(iter(self.shares(last).values())).banks[:, 0]
+        return next(iter(self.partitions(last).values())).banks[:, 0]
 
     @property
-    def output_seats(self) -> dict[int, np.ndarray]:
+    def output_cns(self) -> dict[int, np.ndarray]:
         """The last level's CNs on each PN that has their sums, or else in the host port."""
         last = len(self.network.levels) - 1
-        return {HOST: self.spread_seats} if self.is_spread(last) else self.seats(last)
+        return {HOST: self.distributed_cns} if self.is_distributed(last) else self.cns_by_pn(last)
 
-    def seats(self, level: int) -> dict[int, np.ndarray]:
-        """The CNs of a level on each PN that holds any, (rows, seats), as in `Share.cns`."""
-        return {pn: share.cns for pn, share in self.shares(level).items()}
+    def cns_by_pn(self, level: int) -> dict[int, np.ndarray]:
+        """A level's `Partition.cns` on each PN that holds any of them."""
+        return {pn: part.cns for pn, part in self.partitions(level).items()}
 
     def cns_by_word(self, level: int) -> tuple[np.ndarray, np.ndarray]:
         """A level's CNs in the order of their state words, and where each word's CNs begin."""
@@ -125,32 +134,31 @@ def lay_out(
     dead: Collection[tuple[int, int]] = (),
     most_feeds: float = math.inf,
 ) -> Layout:
-    """Seat the CNs, and route each state word to the PNs that tap it.
+    """Assign the CNs to accumulators, and route each state word to the PNs that tap it.
 
     More of the host's words go to every PN at once if that keeps within `most_feeds`.
     """
     places = np.arange(network.state_bits)
-    word_starts, shared_pools = [ceiling(network.inputs, WORD)], []
-    shares: dict[int, dict[int, Share]] = {}
+    word_starts, spanning_pools = [ceiling(network.inputs, WORD)], []
+    partitions: dict[int, dict[int, Partition]] = {}
     for number, level in enumerate(network.levels):
         own, first = places[network.starts[number] :], word_starts[-1]
-        if placement.is_spread(number):
-            shared, held = np.zeros(0, int), spread(level, placement.live(dead), organisation)
+        if placement.is_distributed(number):
+            spanning, held = np.zeros(0, int), distribute(level, placement.live(dead), organisation)
             stop = _number_classes(next(iter(held.values())), first, own)
         else:
             pns, turns = placement.pns[number], placement.turns[number]
-            shared, held = seat(level, pns, turns, organisation)
+            spanning, held = assign(level, pns, turns, organisation)
             stop = _number_words(held, first, own)
-        for pn, share in held.items():
-            shares.setdefault(pn, {})[number] = share
+        for pn, part in held.items():
+            partitions.setdefault(pn, {})[number] = part
         word_starts.append(stop)
-        shared_pools.append(shared)
-    shares = dict(sorted(shares.items()))
+        spanning_pools.append(spanning)
+    partitions = dict(sorted(partitions.items()))
     words_of = (places // WORD).astype(np.int32)
-    copies = {
-        pn: _tapped_words(network, held, words_of, word_starts[-1]) for pn, held in shares.items()
-    }
-    preloads = _own_routes(shares, [n for n, level in enumerate(network.levels) if level.preload])
+    copies = {pn: _tapped_words(held, words_of, word_starts[-1]) for pn, held in partitions.items()}
+    preloaded = [n for n, level in enumerate(network.levels) if level.preload]
+    preloads = _own_routes(partitions, preloaded)
     if not len(preloads) and all(words[0] >= word_starts[0] for words in copies.values()):
         # A vector is at least one word long, even for a network that ignores its inputs.
         first = next(iter(copies))
@@ -163,10 +171,10 @@ def lay_out(
     routes = _by_word([_routes(copies[pn], pn, slots[pn]) for pn in copies])
     outputs = np.arange(*word_starts[-2:])
     answers = _routes(outputs, HOST, outputs - outputs[0])[: 0 if doubled else None]
-    fetches = _own_routes(shares, [len(network.levels) - 1] if doubled else [])
+    fetches = _own_routes(partitions, [len(network.levels) - 1] if doubled else [])
     nodes = {
         pn: Node(held, copies[pn], slots[pn], _sends(held, routes, answers))
-        for pn, held in shares.items()
+        for pn, held in partitions.items()
     }
     feeds = _input_feeds(_between(routes, range(word_starts[0])), common, organisation.buffers)
     return Layout(
@@ -176,44 +184,43 @@ def lay_out(
         nodes,
         places,
         tuple(word_starts),
-        tuple(shared_pools),
+        tuple(spanning_pools),
         np.concatenate([feeds, preloads]),
         fetches,
     )
 
 
-def _number_words(shares: dict[int, Share], word: int, places: np.ndarray) -> int:
-    """Give the shares their words from `word` on, and their CNs `places`. Gives the next word."""
-    for pn, share in shares.items():
-        rows, seats = share.cns.shape
-        row, place = np.nonzero(share.cns >= 0)
-        each = WORD // seats
-        places[share.cns[row, place]] = (word + row // each) * WORD + row % each * seats + place
-        shares[pn] = replace(share, words=range(word, word + ceiling(rows, each)))
-        word = shares[pn].words.stop
+def _number_words(partitions: dict[int, Partition], word: int, places: np.ndarray) -> int:
+    """Number the partitions' words from `word`, and set their CNs' `places`. Gives the next."""
+    for pn, part in partitions.items():
+        rows, accumulators = part.cns.shape
+        row, place = np.nonzero(part.cns >= 0)
+        each = WORD // accumulators
+        places[part.cns[row, place]] = (
+            (word + row // each) * WORD + row % each * accumulators + place
+        )
+        partitions[pn] = replace(part, words=range(word, word + ceiling(rows, each)))
+        word = partitions[pn].words.stop
     return word
 
 
-def _number_classes(share: Share, word: int, places: np.ndarray) -> int:
-    """As `_number_words`, for a spread level, whose words the host port makes."""
-    seats = share.banks[:, 0].ravel()
-    places[seats[seats >= 0]] = word * WORD + np.flatnonzero(seats >= 0)
-    return int(places[seats.max()]) // WORD + 1
+def _number_classes(part: Partition, word: int, places: np.ndarray) -> int:
+    """As `_number_words`, for a distributed level, whose words the host port makes."""
+    cns = part.banks[:, 0].ravel()
+    places[cns[cns >= 0]] = word * WORD + np.flatnonzero(cns >= 0)
+    return int(places[cns.max()]) // WORD + 1
 
 
-def _tapped_words(
-    network: Network, shares: dict[int, Share], words_of: np.ndarray, words: int
-) -> np.ndarray:
+def _tapped_words(partitions: dict[int, Partition], words_of: np.ndarray, words: int) -> np.ndarray:
     tapped = np.zeros(words, bool)
-    for number, share in shares.items():
-        level = network.levels[number]
-        groups = np.unique(share.cns[share.cns >= 0] // level.sharing)
-        tapped[words_of[level.taps[np.ix_(groups, np.unique(share.tapped_codons))]]] = True
+    for part in partitions.values():
+        groups = np.unique(part.cns[part.cns >= 0] // part.level.sharing)
+        tapped[words_of[part.level.taps[np.ix_(groups, np.unique(part.tapped_codons))]]] = True
     return np.flatnonzero(tapped)
 
 
 def _for_every_pn(copies: Collection[np.ndarray], words: int, most_feeds: float) -> np.ndarray:
-    """Of the first so many `words`, those that over half of the PNs tap, and the next commonest
+    """Of the words below `words`, those that over half of the PNs tap, and the next commonest
     until the feeds are few enough."""
     readers = np.bincount(np.concatenate([held[held < words] for held in copies]))
     order = np.argsort(-readers, kind="stable")
@@ -241,8 +248,8 @@ def _input_feeds(routes: np.ndarray, common: np.ndarray, buffers: int) -> np.nda
     return feeds
 
 
-def _own_words(shares: dict[int, Share]) -> np.ndarray:
-    return np.concatenate([np.array(share.words, int) for share in shares.values()])
+def _own_words(partitions: dict[int, Partition]) -> np.ndarray:
+    return np.concatenate([np.array(part.words, int) for part in partitions.values()])
 
 
 def _routes(words: np.ndarray, pn: int, slots: np.ndarray) -> np.ndarray:
@@ -261,17 +268,17 @@ def _between(routes: np.ndarray, words: range) -> np.ndarray:
     return routes[first:stop]
 
 
-def _sends(shares: dict[int, Share], *lists: np.ndarray) -> np.ndarray:
+def _sends(partitions: dict[int, Partition], *lists: np.ndarray) -> np.ndarray:
     return np.concatenate(
-        [_between(routes, share.words) for routes in lists for share in shares.values()]
+        [_between(routes, part.words) for routes in lists for part in partitions.values()]
     )
 
 
-def _own_routes(shares: dict[int, dict[int, Share]], levels: list[int]) -> np.ndarray:
+def _own_routes(partitions: dict[int, dict[int, Partition]], levels: list[int]) -> np.ndarray:
     """For each word of these levels, the PN that computes it and its number among that PN's."""
     parts = []
-    for pn, held in shares.items():
-        words, sizes = _own_words(held), [len(share.words) for share in held.values()]
+    for pn, held in partitions.items():
+        words, sizes = _own_words(held), [len(part.words) for part in held.values()]
         chosen = np.repeat([number in levels for number in held], sizes)
         parts.append(_routes(words, pn, np.arange(len(words)))[chosen])
     return _by_word(parts)

@@ -1,19 +1,20 @@
 """How a PN's lanes work together, and so how many rows and clocks a level takes on them.
 
-A *lane* makes one lookup in a clock, which gives an entry for each of a `bank` of CNs. A *team* of
-`split` lanes deals a CN's codons among its lanes, and has `bank` accumulators, its *seats*. A *row*
-is one CN in each seat of a PN. The CNs that one lookup serves are a *bundle*: they share taps.
-Where several bundles fit a bank, a team makes one *pass* over the row's tables for each.
+A *lane* makes one lookup in a clock, which gives an entry for each of a `bank` of CNs. An *element*
+is `split` lanes that divide a CN's codons among them, with `bank` accumulators. A *row* is one CN
+in each accumulator of a PN. The CNs that one lookup serves are a *bundle*: they share taps. Where
+several bundles fit a bank, an element makes one *pass* over the row's tables for each.
 """
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from codonmesh.model.network import Network
 
-# A level is spread over the mesh if that takes at most this many times the lookups.
-_WORTH_SPREADING = 1.25
+# A level is distributed over the mesh if that takes at most this many times the lookups.
+_WORTH_DISTRIBUTING = 1.25
 
 
 class LevelSize(NamedTuple):
@@ -43,7 +44,7 @@ def level_sizes(network: "Network") -> list[LevelSize]:
 
 
 def ceiling(count: Any, each: Any) -> Any:
-    """How many lots of `each` hold `count`. Either may be an array."""
+    """`count` / `each`, rounded up. Either may be an array."""
     return -(-count // each)
 
 
@@ -51,8 +52,8 @@ def ceiling(count: Any, each: Any) -> Any:
 class Organisation:
     """With 2 `buffers`, one vector is fed and another answered while a third computes.
 
-    With `adds_on_tree`, a classifier's last level may be *spread*: its codons are dealt over all
-    lanes of all PNs, the tree adds their sums, and the host port picks the winner.
+    With `adds_on_tree`, a classifier's last level may be *distributed*: its codons are divided
+    among all lanes of all PNs, the tree adds their sums, and the host port picks the winner.
     """
 
     lanes: int = 1
@@ -62,12 +63,12 @@ class Organisation:
     adds_on_tree: bool = False
 
     @property
-    def teams(self) -> int:
+    def elements(self) -> int:
         return self.lanes // self.split
 
     @property
-    def seats(self) -> int:
-        return self.teams * self.bank
+    def accumulators(self) -> int:
+        return self.elements * self.bank
 
     def span(self, sharing: int) -> int:
         """The CNs in a bundle. A group that is wider than the bank is cut into equal bundles."""
@@ -76,28 +77,28 @@ class Organisation:
     def bundles(self, level: LevelSize) -> int:
         return level.cns // level.sharing * ceiling(level.sharing, self.span(level.sharing))
 
-    def rows(self, bundles: Any, sharing: int, teams: int) -> tuple[Any, Any]:
-        """The rows that hold these bundles on so many teams, and the passes over each."""
-        rows = ceiling(bundles, teams * (self.bank // self.span(sharing)))
-        return rows, ceiling(bundles, teams * (rows + (rows == 0)))
+    def rows(self, bundles: Any, sharing: int, elements: int) -> tuple[Any, Any]:
+        """The rows that hold these bundles on this many elements, and the passes over each."""
+        rows = ceiling(bundles, elements * (self.bank // self.span(sharing)))
+        return rows, ceiling(bundles, elements * (rows + (rows == 0)))
 
-    def seated(self, level: LevelSize, pns: int) -> tuple[int, int, int]:
-        """(rows, passes, lookups in a pass) on the fullest PN, if each CN is on one team."""
-        rows, passes = self.rows(ceiling(self.bundles(level), pns), level.sharing, self.teams)
+    def assigned(self, level: LevelSize, pns: int) -> tuple[int, int, int]:
+        """(rows, passes, lookups in a pass) on the fullest PN, if each CN is on one element."""
+        rows, passes = self.rows(ceiling(self.bundles(level), pns), level.sharing, self.elements)
         return rows, passes, ceiling(level.codons, self.split)
 
-    def spread(self, level: LevelSize, pns: int) -> tuple[int, int, int]:
-        """As `seated`, if the level is spread."""
+    def distributed(self, level: LevelSize, pns: int) -> tuple[int, int, int]:
+        """As `assigned`, if the level is distributed."""
         rows, passes = self.rows(self.bundles(level), level.sharing, 1)
         return rows, passes, ceiling(level.codons, pns * self.lanes)
 
-    def spreads(self, level: LevelSize, pns: int) -> bool:
-        """Whether the level is spread over so many PNs. Its search and its barrier then go."""
+    def distributes(self, level: LevelSize, pns: int) -> bool:
+        """Whether to distribute the level, which then needs no search for winners or barrier."""
         if not (self.adds_on_tree and level.names_a_class):
             return False
-        (rows, passes, steps), seated = self.spread(level, pns), self.seated(level, pns)
-        return rows * passes * steps <= _WORTH_SPREADING * seated[0] * seated[1] * seated[2]
+        lookups = math.prod(self.distributed(level, pns))
+        return lookups <= _WORTH_DISTRIBUTING * math.prod(self.assigned(level, pns))
 
     def extent(self, level: LevelSize, pns: int) -> tuple[int, int, int]:
-        """`spread` or `seated`, whichever the level is."""
-        return (self.spread if self.spreads(level, pns) else self.seated)(level, pns)
+        """`distributed` or `assigned`, whichever the level is."""
+        return (self.distributed if self.distributes(level, pns) else self.assigned)(level, pns)

@@ -14,8 +14,8 @@ from codonmesh.model.network import Network, signed_bits
 class Compute:
     """Start the lanes on the next `rows` rows, or on the first with `rewind`, and go on at once.
 
-    A row takes `passes` of `codons` lookups, and each pass serves the next `span` seats of a bank.
-    The sums of a `spread` level go up the tree.
+    A row takes `passes` of `codons` lookups, and each pass serves the next `span` accumulators of a
+    bank. The sums of a `distributed` level go up the tree.
     """
 
     rows: int
@@ -24,22 +24,22 @@ class Compute:
     rewind: bool
     passes: int = 1
     span: int = 1
-    spread: bool = False
+    distributed: bool = False
 
 
 @dataclass(frozen=True)
 class Select:
     """Turn the sums of the next `rows` rows into bits, as the lanes finish them.
 
-    With `winners`, search for the key that so many CNs reach, among sums whose sign is bit `top`;
-    a `shared` pool adds up its counts over the tree. `flush` ends the PN's part of the level.
+    With `winners`, search for the key that this many CNs reach, among sums whose sign is bit `top`;
+    a `spanning` pool adds up its counts over the tree. `flush` ends the PN's part of the level.
     `from_zero` says that the level starts each vector at 0, not preloaded.
     """
 
     rows: int
     winners: int
     top: int
-    shared: bool
+    spanning: bool
     flush: bool
     from_zero: bool
 
@@ -133,23 +133,24 @@ def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step
 
 def _update(layout: Layout, node: Node, number: int, trait: LevelTraits) -> list[Step]:
     """The steps that make a level's new bits, up to the moment when they may be sent."""
-    level, share = layout.network.levels[number], node.shares.get(number)
-    shared = layout.shared_pools[number].tolist()
-    spanning = set(shared)
+    level, part = layout.network.levels[number], node.partitions.get(number)
+    spanning = layout.spanning_pools[number].tolist()
+    spans_pns = set(spanning)
     steps: list[Step] = []
-    pools = share.pools if share else {}
-    if share:
-        rows, rewind, spread = len(share.cns), number == min(node.shares), layout.is_spread(number)
-        steps += [Compute(rows, share.steps, level.order, rewind, share.passes, share.span, spread)]
-    own = [pool for pool in pools if pool not in spanning]
+    pools = part.pools if part else {}
+    if part:
+        rewind, distributed = number == min(node.partitions), layout.is_distributed(number)
+        sizes = len(part.cns), part.steps, level.order
+        steps += [Compute(*sizes, rewind, part.passes, part.span, distributed)]
+    own = [pool for pool in pools if pool not in spans_pns]
     last = next(reversed(pools), None)
-    for turn, pool in enumerate(own + shared):
-        rows, is_shared = pools.get(pool, 0), turn >= len(own)
+    for turn, pool in enumerate(own + spanning):
+        rows, is_spanning = pools.get(pool, 0), turn >= len(own)
         steps.append(
-            Select(rows, level.winners, trait.top, is_shared, pool == last, not level.preload)
+            Select(rows, level.winners, trait.top, is_spanning, pool == last, not level.preload)
         )
-    # No word may be overwritten while a lane reads it. A shared pool has already waited for all.
-    if trait.taps_itself and not shared:
+    # No word may be overwritten while a lane reads it. A spanning pool has already waited for all.
+    if trait.taps_itself and not spanning:
         steps.append(Barrier())
     return steps
 

@@ -32,20 +32,21 @@ from codonmesh.model.shape import Shape
 
 Mesh = tuple[int, int]
 
-# The usual mesh gives way to one with more PNs if that seems to take at most this share.
+# The usual mesh gives way to one with more PNs if that seems to take at most this fraction.
 _WORTH_A_CHANGE = 0.97
 # Area × time is flat near its least, so a smaller chip is taken if it is within this factor.
 _NEARLY_BEST = 1.1
 _MOST_DEFAULT_LANES = 8
-# A second buffer is built if feeding and answering would take more than this share of a vector.
+# A second buffer is built if feeding and answering would take more than this fraction of a vector.
 _WORTH_A_BUFFER = 0.05
-# Beside its tables and taps, a tile has cells as large as about so many flip-flops: in any case,
-# for each further lane, for each further seat, and for a bit of state on each of its read ports.
-_TILE_FLIP_FLOPS, _LANE_FLIP_FLOPS, _SEAT_FLIP_FLOPS, _PORT_FLIP_FLOPS = 5500, 350, 90, 0.27
+# Beside its tables and taps, a tile has cells as large as about this many flip-flops: in any case,
+# for each further lane, for each further accumulator, and for a bit of state on each of its read
+# ports.
+_TILE_FLIP_FLOPS, _LANE_FLIP_FLOPS, _ACCUMULATOR_FLIP_FLOPS, _PORT_FLIP_FLOPS = 5500, 350, 90, 0.27
 # A tap is taken to be this many bits before placement has decided.
 _TAP_BITS = address_bits(WORD) + 5
-# A memory is taken to settle in so many cycles, with so many tries of the search in each.
-_CYCLES, _TRIES = 2, 4
+# A memory is taken to settle in this many cycles, with this many search steps in each.
+_CYCLES, _SEARCH_STEPS = 2, 4
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class _Choice:
     def best(
         cls, size: NetworkSize, mesh: Mesh, options: ChipOptions, lanes: int, bank: int
     ) -> "_Choice":
-        """With the fastest `split` of the fewest seats, and a second buffer if that is worth it."""
+        """The fastest `split`, then the fewest accumulators, and a second buffer if it pays."""
         pns = max(1, math.prod(mesh) - len(options.dead))
         splits = [
             split
@@ -154,10 +155,10 @@ class _Choice:
             if lanes % split == 0 and lanes // split * bank <= WORD
         ]
         choices = (cls(size, mesh, pns, Organisation(lanes, bank, n, 2, True)) for n in splits)
-        best = min(choices, key=lambda choice: (choice.clocks, choice.organisation.seats))
-        spreads = best.organisation.spreads(size.levels[-1], pns)
-        overlaps = spreads or best._host_words > _WORTH_A_BUFFER * best.clocks
-        organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=spreads)
+        best = min(choices, key=lambda choice: (choice.clocks, choice.organisation.accumulators))
+        distributes = best.organisation.distributes(size.levels[-1], pns)
+        overlaps = distributes or best._host_words > _WORTH_A_BUFFER * best.clocks
+        organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=distributes)
         return replace(best, organisation=organisation)
 
     @property
@@ -171,10 +172,11 @@ class _Choice:
         for level in self.size.levels:
             rows, passes, steps = organisation.extent(level, self.pns)
             cycle += rows * passes * steps
-            if not organisation.spreads(level, self.pns):
-                tries = _TRIES * timing.one_try(rows, trip * (self.pns > 1)) * bool(level.pool)
+            if not organisation.distributes(level, self.pns):
+                step = timing.search_step(rows, trip * (self.pns > 1))
+                search = _SEARCH_STEPS * step * bool(level.pool)
                 sends = min(ceiling(level.cns, WORD), 9 * ceiling(level.cns, WORD * self.pns))
-                cycle += lane_latency(organisation.split) + tries + 2 * timing.walk(sends) + trip
+                cycle += lane_latency(organisation.split) + search + 2 * timing.walk(sends) + trip
         cycles = _CYCLES if self.size.repeats else 1
         return max(cycles * cycle, self._host_words + timing.INPUTS_FREE)
 
@@ -196,9 +198,9 @@ class _Choice:
         flip_flops = (
             _TILE_FLIP_FLOPS
             + (organisation.lanes - 1) * (_LANE_FLIP_FLOPS + _PORT_FLIP_FLOPS * order * state_bits)
-            + (organisation.seats - 1) * _SEAT_FLIP_FLOPS
+            + (organisation.accumulators - 1) * _ACCUMULATOR_FLIP_FLOPS
         )
-        cells = flip_flops * tech.cells["dff"] * tech.spread
+        cells = flip_flops * tech.cells["dff"] * tech.placement_overhead
         return math.prod(self.mesh) * (cells + organisation.lanes * lane)
 
 

@@ -12,9 +12,9 @@ from codonmesh.floorplan.mesh.chip import Chip, tree_stages
 STEP_END = 4
 # From a Send step's issue to its first flit, and from its last flit to the next issue.
 FIRST_FLIT, AFTER_LAST_FLIT = 3, 2
-# What a try of the search takes beside its rows.
-TRY = 4
-# From the order that starts a vector until the lanes have done with the inputs of the one before.
+# What a search step takes beside its rows.
+SEARCH_STEP = 4
+# From a vector's START until the lanes have done with the inputs of the one before.
 INPUTS_FREE = 5
 
 
@@ -24,23 +24,23 @@ def sums_ready(chip: Chip, lookups: Any) -> Any:
 
 
 def last_lookups(chip: Chip) -> int:
-    """A PN reports a barrier when so few lookups are left that no order can be back before them."""
+    """A PN reports a barrier once its last lookups end before any broadcast can be back."""
     return chip.round_trip + 3
 
 
-def spread_update(chip: Chip, lookups: int, steps: int) -> int:
-    """A spread level, up to its barrier. Its sums travel on while the next vector starts."""
+def distributed_update(chip: Chip, lookups: int, steps: int) -> int:
+    """A distributed level, up to its barrier. Its sums travel on while the next vector starts."""
     return max(2, lookups - min(steps, last_lookups(chip)))
 
 
-def one_try(rows: Any, round_trip: Any) -> Any:
+def search_step(rows: Any, round_trip: Any) -> Any:
     """One pass of the search over a pool. A pool that spans PNs adds the tree's round trip."""
-    return rows + TRY + round_trip
+    return rows + SEARCH_STEP + round_trip
 
 
-def search(chip: Chip, tries: Any, rows: Any, shared: bool) -> Any:
+def search(chip: Chip, search_steps: Any, rows: Any, spanning: bool) -> Any:
     """From the end of the first pass over a pool to the next step."""
-    return tries * one_try(rows, shared * chip.round_trip) + STEP_END
+    return search_steps * search_step(rows, spanning * chip.round_trip) + STEP_END
 
 
 def barrier(chip: Chip) -> int:
@@ -60,7 +60,7 @@ def flight(turn: Any, hops: Any) -> Any:
 class HostWork(NamedTuple):
     """For each vector: `feeds`, the last of which goes `last_hops` far, and `outputs` words.
 
-    If the last level is spread, so many of its lookups come `after_barrier`.
+    If the last level is distributed, `after_barrier` counts its lookups after that.
     """
 
     feeds: int
@@ -70,15 +70,15 @@ class HostWork(NamedTuple):
 
 
 def _vector(chip: Chip, steps: float, host: HostWork) -> float:
-    """From one vector to the next, if the programs' `steps` take so long."""
+    """From one vector to the next, if the programs' `steps` take this long."""
     stages = chip.tree_stages
     ending = stages + 4 + host.outputs - barrier(chip)
     if host.after_barrier is not None:
-        ending += host.after_barrier + chip.lane_latency + tree_stages(chip.teams) + picker(chip)
+        ending += host.after_barrier + chip.lane_latency + tree_stages(chip.elements) + picker(chip)
     if chip.buffers == 1:
         landing = max(chip.round_trip, host.last_hops + stages + 3)
         return 3 + host.feeds + landing + stages + 3 + steps + ending
-    # From the last barrier's report to the next order, a vector that is not spread is handed over.
+    # Unless its last level is distributed, a vector is handed over after its last barrier.
     running, feeding, fetching = steps + 1, host.feeds + INPUTS_FREE, 0
     if host.after_barrier is None:
         fetching = host.outputs + chip.round_trip + 3

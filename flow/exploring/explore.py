@@ -124,7 +124,7 @@ class Exploration:
     def family(self) -> Family:
         """Networks like the best mesh's at other fan-ins, with as many CNs and lanes to a PN."""
         point = self.best["reloadable"] or Goal().best(self.points, "mesh") or self.points[0]
-        return point.family
+        return Family.of(point)
 
     @property
     def ram_by_formula(self) -> bool:

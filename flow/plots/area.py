@@ -40,7 +40,7 @@ def area_figure(area: Price) -> Figure:
     with figure(11.5, 5.4) as drawing:
         parts, fan_in = drawing.subplots(1, 2, width_ratios=(2, 3))
         draw_parts(parts, area)
-        draw_fan_in(fan_in, area.family)
+        draw_fan_in(fan_in, Family.of(area))
         parts.set_title(
             f"Die of {words.figure(area.total_mm2)} mm²" + ", RAM by formula" * area.ram_by_formula
         )

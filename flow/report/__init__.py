@@ -12,7 +12,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
-from codonmesh.floorplan.cost.crossover import RULES
+from codonmesh.floorplan.cost.crossover import RULES, Family
 from codonmesh.floorplan.cost.energy import ENERGY_PARTS
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.cost.styles import price_of
@@ -107,9 +107,10 @@ def render_report(
         point_columns=wording.point_columns,
         rules=RULES,
         colours=area_plots.PART_COLOURS,
-        crossovers=area.family.crossovers(),
+        family=(family := Family.of(area)),
+        crossovers=family.crossovers(),
         yield_words=wording.yield_words(area.die_yield),
-        fan_in_plot=_picture(lambda axes: area_plots.draw_fan_in(axes, area.family)),
+        fan_in_plot=_picture(lambda axes: area_plots.draw_fan_in(axes, family)),
         front_plot=_picture(lambda axes: area_plots.draw_front(axes, found, area)),
         **_traffic(area, simulation),
     )

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Packing, Rectangle
-from codonmesh.floorplan.cost.price import Price, PricedMemory
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import TIME_UNITS
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros

@@ -22,10 +22,10 @@ class Answerer(wiring.Component):
     finished, taken : In, Out
         All of those have come. From the clock after ``taken``, the next vector's may come.
     winner : In(stream)
-        Instead, the one output bit that is set, from a spread level.
+        Instead, the one output bit that is set, from a distributed level.
     stopped, cycles, outputs : In
         How the vector ended, and the number of output words.
-    was_spread : Out
+    was_distributed : Out
         The last answer came from ``winner``.
     o : Out(stream)
     """
@@ -41,7 +41,7 @@ class Answerer(wiring.Component):
                 "stopped": In(1),
                 "cycles": In(CYCLE_BITS),
                 "outputs": In(chip.output_words.bit_length()),
-                "was_spread": Out(1),
+                "was_distributed": Out(1),
                 "o": Out(stream.Signature(BEAT)),
             }
         )
@@ -53,12 +53,12 @@ class Answerer(wiring.Component):
         word = self._buffered_word(m, read, address)
         stopped = Signal(reset_less=True)
         cycles = Signal(CYCLE_BITS, reset_less=True)
-        winner = Signal.like(self.winner.payload, name="winner_seat", reset_less=True)
+        winner = Signal.like(self.winner.payload, name="winner_index", reset_less=True)
         has_winner = self.winner.valid if self._chip.classes > 1 else Const(0)
         if self._chip.classes > 1:
             low = address_bits(WORD)
             one_bit = Mux(winner >> low == sent, Const(1, WORD) << winner[:low], 0)
-            word = Mux(self.was_spread, one_bit, word)
+            word = Mux(self.was_distributed, one_bit, word)
         status = STATUS(self.o.payload.data)
 
         with m.FSM():
@@ -67,7 +67,8 @@ class Answerer(wiring.Component):
                 m.d.comb += read.eq(self.finished)
                 with m.If(self.finished | has_winner):
                     m.d.sync += [stopped.eq(self.stopped), cycles.eq(self.cycles), sent.eq(0)]
-                    m.d.sync += [self.was_spread.eq(has_winner), winner.eq(self.winner.payload)]
+                    m.d.sync += self.was_distributed.eq(has_winner)
+                    m.d.sync += winner.eq(self.winner.payload)
                     with m.If(self.stopped):
                         m.next = "STATUS"
                     with m.Else():
@@ -77,7 +78,7 @@ class Answerer(wiring.Component):
                 with m.If(self.o.ready & (address == self.outputs)):
                     m.next = "STATUS"
                 with m.Elif(self.o.ready):
-                    m.d.comb += read.eq(~self.was_spread)
+                    m.d.comb += read.eq(~self.was_distributed)
                     m.d.sync += sent.eq(address)
             with m.State("STATUS"):
                 m.d.comb += [

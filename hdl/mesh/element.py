@@ -1,4 +1,4 @@
-"""The CN element: a team of lanes, each making one lookup per clock, and its bank of sums."""
+"""The CN element: a group of lanes, each making one lookup per clock, and its bank of sums."""
 
 from typing import Any
 
@@ -30,23 +30,23 @@ class Element(wiring.Component):
     Members
     -------
     load, owner : In
-        A row for a memory of that lane, team or seat of the PN. This is the PN's `team`-th team.
+        A row for a memory of that lane, element or accumulator. This is element `index` of its PN.
     rewind : In
         The next lookup, in a later clock, is the first of the first row.
     i : In(stream)
         One item per codon of a lane. ``first`` and ``last`` mark the ends of a row, and ``again``
         the start of a further pass over it.
     order, span, swapped : In
-        With each item: the order of its codons, the seats that its pass serves, and whether the
-        slots of the state have changed places in pairs.
+        With each item: the order of its codons, the accumulators that its pass serves, and whether
+        the slots of the state have changed places in pairs.
     gather, slots, words : Out, Out(array), In(array)
         Reads the PN's copy of the state, which answers a clock later.
     o : Out(stream)
-        Each seat's sum and rank, ``chip.lane_latency`` clocks after the row's last item.
+        Each accumulator's sum and rank, ``chip.lane_latency`` clocks after the row's last item.
     """
 
-    def __init__(self, chip: Chip, team: int = 0) -> None:
-        self._chip, self._layouts, self._team = chip, Layouts(chip), team
+    def __init__(self, chip: Chip, index: int = 0) -> None:
+        self._chip, self._layouts, self._index = chip, Layouts(chip), index
         ports = chip.split * chip.order
         super().__init__(
             {
@@ -83,8 +83,8 @@ class Element(wiring.Component):
             for lane in range(chip.split)
         ]
         entries = [
-            add_in_stages(m, list(seat), valid[9:], f"entry{number}")
-            for number, seat in enumerate(zip(*lanes, strict=True))
+            add_in_stages(m, list(column), valid[9:], f"entry{number}")
+            for number, column in enumerate(zip(*lanes, strict=True))
         ]
         self._accumulate(m, entries)
         last = carry(m, self.i.payload.last, valid[:-1], "last")[-1]
@@ -92,10 +92,10 @@ class Element(wiring.Component):
         return m
 
     def _ram(self, m: Module, name: str, number: int, shape: Any = None) -> Ram:
-        """This team's `number`-th memory of that name."""
+        """This element's `number`-th memory of that name."""
         chip = self._chip
         m.submodules[f"{name}{number}"] = ram = Ram(chip.lane_memories[name], shape)
-        owner = self._team * chip.copies(name) // chip.teams + number
+        owner = self._index * chip.copies(name) // chip.elements + number
         write_rows(m, ram, self.load, Target[name.upper()], self.owner == owner)
         return ram
 
@@ -150,7 +150,7 @@ class Element(wiring.Component):
         return table
 
     def _look_up(self, m: Module, lane: int, table: Signal, address: Signal) -> list[Any]:
-        """Stages 6 to 9: each seat's entry. A block RAM's output is slow, so it gets a register."""
+        """Stages 6 to 9: a bank's entries. A block RAM's output is slow, so it gets a register."""
         chip, valid = self._chip, self._valid
         packing = (chip.entries_per_row - 1).bit_length()
         ram = self._ram(m, "tables", lane, self._layouts.entries)
@@ -160,31 +160,31 @@ class Element(wiring.Component):
         return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][column])
 
     def _accumulate(self, m: Module, entries: list[Any]) -> None:
-        """The last stage: the seats of this pass add their entries."""
+        """The last stage: the accumulators of this pass add their entries."""
         chip, valid, first = self._chip, self._valid, self._first
         stage = chip.lane_latency - 1
-        biases = [self._ram(m, "biases", seat, self._layouts.key) for seat in range(chip.bank)]
+        biases = [self._ram(m, "biases", number, self._layouts.key) for number in range(chip.bank)]
         rewind = valid[stage - 2] & self._opening[stage - 2]
         _read_in_order(m, biases, valid[stage - 1] & first[stage - 1], rewind, "bias_row")
         served = self._served(m, stage - 1)
-        for seat, (ram, entry) in enumerate(zip(biases, entries, strict=True)):
-            total = Signal.like(ram.data.sum, name=f"total{seat}", reset_less=True)
-            rank = Signal.like(ram.data.rank, name=f"rank{seat}", reset_less=True)
+        for number, (ram, entry) in enumerate(zip(biases, entries, strict=True)):
+            total = Signal.like(ram.data.sum, name=f"total{number}", reset_less=True)
+            rank = Signal.like(ram.data.rank, name=f"rank{number}", reset_less=True)
             with m.If(valid[stage]):
                 start = Mux(first[stage], ram.data.sum, total)
-                m.d.sync += total.eq(start + Mux(served[seat], entry, 0))
+                m.d.sync += total.eq(start + Mux(served[number], entry, 0))
                 with m.If(first[stage]):
                     m.d.sync += rank.eq(ram.data.rank)
-            m.d.comb += [self.o.payload[seat].sum.eq(total), self.o.payload[seat].rank.eq(rank)]
+            m.d.comb += [self.o.payload[number].sum.eq(total), self.o.payload[number].rank.eq(rank)]
 
     def _served(self, m: Module, stage: int) -> Any:
-        """A bit for each seat that the pass serves, from the clock after this `stage`."""
+        """A bit for each accumulator that the pass serves, from the clock after this `stage`."""
         if self._chip.bank == 1:
             return Const(1)
         span = carry(m, self.span, self._valid[:stage], "span")[stage]
         served = Signal(self._chip.bank, reset_less=True)
         with m.If(self._valid[stage] & self._first[stage]):
-            m.d.sync += served.eq(Cat(span > seat for seat in range(len(served))))
+            m.d.sync += served.eq(Cat(span > number for number in range(len(served))))
         with m.Elif(self._valid[stage] & self._again[stage]):
             m.d.sync += served.eq(served << span)
         return served

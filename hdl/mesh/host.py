@@ -42,7 +42,7 @@ class HostPort(wiring.Component):
     into_mesh : Out(stream)
     from_mesh : In(stream)
         Flits.
-    report, order : In, Out
+    report, broadcast : In, Out
         The root of the tree.
     """
 
@@ -55,7 +55,7 @@ class HostPort(wiring.Component):
                 "into_mesh": Out(stream.Signature(self._layouts.flit)),
                 "from_mesh": In(stream.Signature(self._layouts.flit)),
                 "report": In(self._layouts.report),
-                "order": Out(self._layouts.order),
+                "broadcast": Out(self._layouts.broadcast),
             }
         )
         memories = chip.host_memories
@@ -110,7 +110,7 @@ class HostPort(wiring.Component):
             runner.load.eq(row),
             runner.settings.eq(self._settings),
             runner.report.eq(self.report),
-            self.order.eq(runner.order),
+            self.broadcast.eq(runner.broadcast),
             runner.disturb.eq(self.into_mesh.valid),
             runner.stop_after.eq(COMMAND(self._command).argument),
             runner.from_mesh.valid.eq(self.from_mesh.valid),

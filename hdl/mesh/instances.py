@@ -20,5 +20,5 @@ def instance_paths(chip: Chip, memory: str) -> list[str]:
     copies = range(chip.copies(memory))
     if memory in _PATHS:
         return [_PATHS[memory].format(copy=copy) for copy in copies]
-    places = (divmod(copy, len(copies) // chip.teams) for copy in copies)
-    return [f"pn.lanes.element{team}.{memory}{number}.ram" for team, number in places]
+    places = (divmod(copy, len(copies) // chip.elements) for copy in copies)
+    return [f"pn.lanes.element{element}.{memory}{number}.ram" for element, number in places]

@@ -15,8 +15,8 @@ from codonmesh.hdl.mesh.loader import row_layout
 from codonmesh.hdl.mesh.protocol import Layouts
 from codonmesh.hdl.mesh.tree import add_in_stages
 
-# What a row is: of a spread level, the first of its level, the last.
-ROW = data.StructLayout({"spread": 1, "top": 1, "bottom": 1})
+# What a row is: of a distributed level, the first of its level, the last.
+ROW = data.StructLayout({"distributed": 1, "top": 1, "bottom": 1})
 
 
 class Lanes(wiring.Component):
@@ -25,7 +25,7 @@ class Lanes(wiring.Component):
     Members
     -------
     load, owner : In
-        A row for a memory of that lane, team or seat.
+        A row for a memory of that lane, element or accumulator.
     state : In(stream)
         A word for the copy of the state.
     swapped : In
@@ -38,13 +38,13 @@ class Lanes(wiring.Component):
     o, row : Out(stream), Out
         One row of keys after another, and what it is.
     sums : Out
-        For the tree: each row of a spread level, added over the teams.
+        For the tree: each row of a distributed level, added over the elements.
     """
 
     def __init__(self, chip: Chip) -> None:
         self._chip, layouts = chip, Layouts(chip)
         word = data.StructLayout({"data": WORD, "slot": address_bits(chip.state_words)})
-        keys = data.ArrayLayout(layouts.key, chip.seats)
+        keys = data.ArrayLayout(layouts.key, chip.accumulators)
         super().__init__(
             {
                 "load": In(row_layout(lane_targets(chip))),
@@ -75,9 +75,9 @@ class Lanes(wiring.Component):
         with m.If(self.start):
             m.d.sync += [step.eq(self.step), swapped.eq(self.swapped)]
         lookup = self._walk(m, step)
-        for team in range(chip.teams):
-            m.submodules[f"element{team}"] = element = Element(chip, team)
-            ports = slice(team * len(element.slots), (team + 1) * len(element.slots))
+        for index in range(chip.elements):
+            m.submodules[f"element{index}"] = element = Element(chip, index)
+            ports = slice(index * len(element.slots), (index + 1) * len(element.slots))
             m.d.comb += [
                 element.load.eq(self.load),
                 element.owner.eq(self.owner),
@@ -89,11 +89,11 @@ class Lanes(wiring.Component):
                 [element.i.payload[name].eq(value) for name, value in lookup.items()],
                 Cat(state.addresses[ports]).eq(Cat(element.slots)),
                 Cat(element.words).eq(Cat(state.data[ports])),
-                self.o.payload[team * chip.bank : (team + 1) * chip.bank].eq(element.o.payload),
+                self.o.payload[index * chip.bank : (index + 1) * chip.bank].eq(element.o.payload),
             ]
         m.d.comb += [state.read.eq(element.gather), self.o.valid.eq(element.o.valid)]
         if chip.classes > 1:
-            self._add_teams(m, step, lookup["last"])
+            self._add_elements(m, step, lookup["last"])
         return m
 
     def _walk(self, m: Module, step: Any) -> dict[str, Any]:
@@ -123,24 +123,27 @@ class Lanes(wiring.Component):
             with m.If(last):
                 m.d.sync += [step.rows.eq(step.rows - 1), self.busy.eq(step.rows != 1)]
         few_left = (step.rows == 1) & last_pass & (codons_left <= last_lookups(self._chip))
-        # Only a spread level comes to a barrier while its lanes are at work.
+        # Only a distributed level comes to a barrier while its lanes are at work.
         m.d.comb += self.ending.eq(~self.busy | few_left if self._chip.classes > 1 else 1)
         return {"first": first, "last": last, "again": again}
 
-    def _add_teams(self, m: Module, step: Any, last: Any) -> None:
+    def _add_elements(self, m: Module, step: Any, last: Any) -> None:
         chip, row = self._chip, Signal(ROW)
         top = Signal(reset_less=True)
         with m.If(self.start | self.busy & last):
             m.d.sync += top.eq(self.start)
-        m.d.comb += [row.spread.eq(step.spread), row.top.eq(top), row.bottom.eq(step.rows == 1)]
+        m.d.comb += row.distributed.eq(step.distributed)
+        m.d.comb += [row.top.eq(top), row.bottom.eq(step.rows == 1)]
         ended = delay(m, self.busy & last, chip.lane_latency - 1, "ended", reset=True)
         m.d.comb += self.row.eq(carry(m, row, ended, "row")[-1])
 
-        valid = self.o.valid & self.row.spread
-        adding = delay(m, valid, tree_stages(chip.teams), "adding", reset=True)
+        valid = self.o.valid & self.row.distributed
+        adding = delay(m, valid, tree_stages(chip.elements), "adding", reset=True)
         m.d.comb += self.sums.valid.eq(adding[-1])
         m.d.comb += self.sums.last.eq(carry(m, self.row.bottom, adding[:-1], "bottom")[-1])
-        for seat in range(chip.bank):
-            parts = [key.sum for key in self.o.payload[seat :: chip.bank]]
-            total = add_in_stages(m, parts, adding, f"sum{seat}") if chip.teams > 1 else parts[0]
-            m.d.comb += self.sums.totals[seat].eq(total)
+        for index in range(chip.bank):
+            parts = [key.sum for key in self.o.payload[index :: chip.bank]]
+            total = (
+                add_in_stages(m, parts, adding, f"sum{index}") if chip.elements > 1 else parts[0]
+            )
+            m.d.comb += self.sums.totals[index].eq(total)

@@ -46,7 +46,7 @@ class Loader(wiring.Component):
     row : Out
         A finished row, one clock after its last word.
     owner : Out
-        The lane, team or seat that the command named.
+        The lane, element or accumulator that the command named.
     """
 
     def __init__(self, memories: Mapping[Target, Memory], owner_bits: int = 1) -> None:

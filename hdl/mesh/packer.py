@@ -62,9 +62,9 @@ class Packer(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        seats, row = self._chip.seats, self.i.payload
-        rows = WORD // seats
-        bits = Signal(rows * seats, reset_less=True)
+        accumulators, row = self._chip.accumulators, self.i.payload
+        rows = WORD // accumulators
+        bits = Signal(rows * accumulators, reset_less=True)
         place = Signal(address_bits(rows), reset_less=True)
         words = Signal.like(self.words, name="count", reset_less=True)
         full = Signal()
@@ -75,7 +75,7 @@ class Packer(wiring.Component):
                 m.d.sync += bits.eq(row.bits)
             with m.Else():
                 # Every place is offered the same bits, so only the choice of place needs gates.
-                chosen = Const((1 << seats) - 1) << place * seats
+                chosen = Const((1 << accumulators) - 1) << place * accumulators
                 m.d.sync += bits.eq(bits | row.bits.replicate(rows) & chosen)
         with m.If(full):
             m.d.sync += [place.eq(0), words.eq(words + 1)]

@@ -1,4 +1,4 @@
-"""The end of a spread level, in the host port: its sums come off the tree, and one of them wins."""
+"""The argmax of a distributed level, in the host port, where its sums come off the tree."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from codonmesh.hdl.mesh.protocol import Layouts
 
 
 class Picker(wiring.Component):
-    """Finds the seat with the largest sum, the first if there are several, and keeps the sums.
+    """Finds the index of the largest sum, the first if there are several, and keeps the sums.
 
     Members
     -------
@@ -48,15 +48,15 @@ class Picker(wiring.Component):
         rounds = (self._chip.bank - 1).bit_length()
         valid = delay(m, self.i.valid, rounds, "valid", reset=True)
         last = carry(m, self.i.last, valid[:-1], "last")[-1]
-        total, seat = self._best_of_row(m, valid)
+        total, index = self._best_of_row(m, valid)
 
-        first_seat = Signal.like(self.o.payload, name="first_seat")
+        first_index = Signal.like(self.o.payload, name="first_index")
         winner = Signal.like(self.o.payload, name="winner", reset_less=True)
         best = Signal.like(total, name="best", reset_less=True)
         with m.If(valid[-1]):
-            m.d.sync += first_seat.eq(Mux(last, 0, first_seat + self._chip.bank))
-            with m.If((first_seat == 0) | (total > best)):
-                m.d.sync += [best.eq(total), winner.eq(first_seat + seat)]
+            m.d.sync += first_index.eq(Mux(last, 0, first_index + self._chip.bank))
+            with m.If((first_index == 0) | (total > best)):
+                m.d.sync += [best.eq(total), winner.eq(first_index + index)]
 
         queues = [Queue(winner.shape()) for _ in range(IN_FLIGHT // 2)]
         found = delay(m, valid[-1] & last, 1, "found", reset=True)[1]
@@ -68,18 +68,18 @@ class Picker(wiring.Component):
         return m
 
     def _best_of_row(self, m: Module, valid: list[Any]) -> tuple[Any, Any]:
-        """A knock-out with a round in each clock. Each round adds a bit to the winner's seat."""
+        """A tournament with a round in each clock. Each round adds a bit to the winner's index."""
         entrants = [(total, Const(0, 0)) for total in self.i.totals]
         for number, due in enumerate(valid[:-1]):
             pairs, entrants = [entrants[at : at + 2] for at in range(0, len(entrants), 2)], []
-            for (low, low_seat), *others in pairs:
-                high, high_seat = others[0] if others else (low, low_seat)
+            for (low, low_index), *others in pairs:
+                high, high_index = others[0] if others else (low, low_index)
                 beaten = high > low if others else Const(0)
                 total = Mux(beaten, high, low)
-                seat = Cat(Mux(beaten, high_seat, low_seat)[:number], beaten)
+                index = Cat(Mux(beaten, high_index, low_index)[:number], beaten)
                 name = f"round{number}_{len(entrants)}"
                 total = carry(m, total, [due], f"{name}_total")[1]
-                entrants.append((total, carry(m, seat, [due], f"{name}_seat")[1]))
+                entrants.append((total, carry(m, index, [due], f"{name}_index")[1]))
         return entrants[0]
 
     def _keep(self, m: Module) -> None:

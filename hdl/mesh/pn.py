@@ -16,10 +16,10 @@ from codonmesh.hdl.mesh.packer import Packer
 from codonmesh.hdl.mesh.protocol import (
     ADDRESSED,
     PHASES,
+    Action,
     Kind,
     Layouts,
     Opcode,
-    Order,
     StepKind,
     Target,
 )
@@ -41,7 +41,7 @@ class PN(wiring.Component):
     call : In
         From the tree.
     status, sums : Out
-        To the tree. ``sums`` are those of a spread level.
+        To the tree. ``sums`` are those of a distributed level.
     fetch, reply : In, Out(stream)
         With two buffers: ``i`` is no flit, but names an own word and, in its data, the buffer.
         That word comes a clock later.
@@ -76,7 +76,7 @@ class PN(wiring.Component):
         m.submodules.packer = packer = Packer(chip)
         m.submodules.sender = sender = Sender(chip, loader.row.shape())
         m.submodules.reader = reader = Reader(
-            chip.seats, chip.sum_bits, max(chip.level_rows, chip.own_words)
+            chip.accumulators, chip.sum_bits, max(chip.level_rows, chip.own_words)
         )
 
         # Flits in.
@@ -108,20 +108,20 @@ class PN(wiring.Component):
             m.d.comb += unit.start.eq(sequencer.issue & (step.kind == step_kind))
             m.d.comb += unit.step.eq(step.operands[step_kind.name.lower()])
         m.d.comb += [
-            sequencer.order.eq(self.call.what),
+            sequencer.action.eq(self.call.what),
             sequencer.done.eq(selector.done | sender.done),
             selector.restart.eq(lanes.start),
-            selector.go.eq(self.call.what == Order.GO),
+            selector.go.eq(self.call.what == Action.GO),
             selector.total.eq(self.call.total),
             packer.rewind.eq(lanes.start & lanes.step.rewind),
             packer.from_zero.eq(selector.step.from_zero & sequencer.first_cycle),
             sender.first_cycle.eq(sequencer.first_cycle),
         ]
 
-        # Each vector changes buffers, a clock after its order, when its last feed is in.
+        # Each vector changes buffers, a clock after its START, when its last feed is in.
         if chip.buffers > 1:
             swapped = Signal()
-            with m.If(delay(m, self.call.what == Order.START, 1, "started", reset=True)[1]):
+            with m.If(delay(m, self.call.what == Action.START, 1, "started", reset=True)[1]):
                 m.d.sync += swapped.eq(~swapped)
             m.d.comb += [lanes.swapped.eq(swapped), packer.swapped.eq(swapped)]
             m.d.comb += [packer.fetch.eq(self.fetch), packer.fetch_buffer.eq(flit.data[0])]
@@ -132,11 +132,11 @@ class PN(wiring.Component):
         rows = Signal.like(selector.rows_ready, name="rows")
         with m.If(lanes.start):
             m.d.sync += rows.eq(0)
-        with m.Elif(lanes.o.valid & ~lanes.row.spread):
+        with m.Elif(lanes.o.valid & ~lanes.row.distributed):
             m.d.sync += rows.eq(rows + 1)
         stored = key_row = rows
         if chip.classes > 1:
-            # A spread level's rows come after the next vector has started. Only READ wants them.
+            # Only READ wants a distributed level's rows, which come after the next vector starts.
             stored = Signal.like(rows, name="stored")
             key_row = Mux(lanes.row.top, 0, stored)
             with m.If(lanes.o.valid):
@@ -174,7 +174,7 @@ class PN(wiring.Component):
             m.d.comb += self.o.payload.eq(sender.o.payload)
 
         changed = Signal()
-        with m.If((self.call.what == Order.START) | (self.call.what == Order.AGAIN)):
+        with m.If((self.call.what == Action.START) | (self.call.what == Action.AGAIN)):
             m.d.sync += changed.eq(0)
         with m.Elif(packer.changed):
             m.d.sync += changed.eq(1)

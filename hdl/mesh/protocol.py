@@ -70,7 +70,7 @@ class Kind(IntEnum, shape=2):
     PAYLOAD = 3
 
 
-class Order(IntEnum, shape=3):
+class Action(IntEnum, shape=3):
     """What the root tells all PNs: start a vector, pass a barrier, run a new cycle, switch off."""
 
     NONE = 0
@@ -100,7 +100,7 @@ ACTIVITY = data.StructLayout(dict.fromkeys(SIDES + PHASES, 1))
 
 
 class Layouts:
-    """The layouts whose widths follow from a chip's capacities."""
+    """The layouts whose widths follow from a chip's sizes."""
 
     def __init__(self, chip: Chip) -> None:
         place = {"x": chip.x_bits, "y": chip.y_bits}
@@ -122,9 +122,9 @@ class Layouts:
         self.feed = data.StructLayout({**slot, **place, "preload": 1, "next": 1, "end": 1})
         self.fetch = data.StructLayout({"word": address_bits(chip.own_words), **place})
         self.output = data.StructLayout({"data": WORD, "slot": address_bits(chip.output_words)})
-        spread = {"spread": 1} if chip.classes > 1 else {}
+        distributed = {"distributed": 1} if chip.classes > 1 else {}
         self.settings = data.StructLayout(
-            {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length(), **spread}
+            {"cycles": CYCLE_BITS, "outputs": chip.output_words.bit_length(), **distributed}
         )
         operands = {
             "compute": {
@@ -133,13 +133,13 @@ class Layouts:
                 "order": chip.order.bit_length(),
                 "rewind": 1,
                 **dict.fromkeys(("passes", "span") * (chip.bank > 1), chip.pass_bits),
-                **spread,
+                **distributed,
             },
             "select": {
                 "rows": rows,
                 "winners": chip.rank_bits,
                 "top": address_bits(chip.sum_bits),
-                **dict.fromkeys(("shared", "flush", "from_zero"), 1),
+                **dict.fromkeys(("spanning", "flush", "from_zero"), 1),
             },
             "send": {"first": sends, "stop": sends, "always": 1, "at_first": 1, "zeros": 1},
             "barrier": {**MARKS.members, "again": address_bits(chip.steps)},
@@ -150,25 +150,25 @@ class Layouts:
         )
 
     def _lay_out_tree(self, chip: Chip) -> None:
-        """A `report` goes up the tree, and an `order` comes down."""
+        """A `report` goes up the tree, and a `broadcast` comes down."""
         self.status = data.StructLayout(
             {"busy": 1, "changed": 1, "marks": MARKS, "count": chip.rank_bits}
         )
         totals = data.ArrayLayout(signed(chip.sum_bits), chip.bank)
         self.sums = data.StructLayout({"valid": 1, "last": 1, "totals": totals})
-        self.call = data.StructLayout({"what": Order, "total": chip.rank_bits})
-        report, order = {"status": self.status}, {"call": self.call}
+        self.call = data.StructLayout({"what": Action, "total": chip.rank_bits})
+        report, broadcast = {"status": self.status}, {"call": self.call}
         if chip.classes > 1:
             report["sums"] = self.sums
         if chip.buffers > 1:
-            # An errand feeds a word to a PN, or fetches one from the buffer that `data` names.
+            # A transfer feeds a word to a PN, or fetches one from the buffer that `data` names.
             # Its address travels a clock ahead of its content, and (0, 0) stands for every tile.
             address = data.StructLayout({"x": chip.x_bits, "y": chip.y_bits})
             flags = {"preload": 1, "fetch": 1}
             content = data.StructLayout({"data": WORD, "slot": chip.slot_bits, **flags})
             parts = {"address": _if_valid(address), "content": _if_valid(content)}
-            order["errand"], report["reply"] = data.StructLayout(parts), _if_valid(WORD)
-        self.report, self.order = data.StructLayout(report), data.StructLayout(order)
+            broadcast["transfer"], report["reply"] = data.StructLayout(parts), _if_valid(WORD)
+        self.report, self.broadcast = data.StructLayout(report), data.StructLayout(broadcast)
 
 
 def _if_valid(payload: ShapeLike) -> data.StructLayout:
@@ -177,9 +177,9 @@ def _if_valid(payload: ShapeLike) -> data.StructLayout:
 
 def signature(chip: Chip) -> int:
     """What BEGIN must carry, so that a chip refuses an image that was made for another."""
-    capacities = list(astuple(chip))
-    # A capacity that was added to the family counts only on the chips that use one.
+    sizes = list(astuple(chip))
+    # A size that was added to the family counts only on the chips that use one.
     added = [item.default for item in fields(chip) if item.default is not MISSING]
-    if capacities[-len(added) :] == added:
-        del capacities[-len(added) :]
-    return zlib.crc32(repr((REVISION, *capacities)).encode()) % (1 << COMMAND["argument"].width)
+    if sizes[-len(added) :] == added:
+        del sizes[-len(added) :]
+    return zlib.crc32(repr((REVISION, *sizes)).encode()) % (1 << COMMAND["argument"].width)

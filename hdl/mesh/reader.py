@@ -10,7 +10,7 @@ from codonmesh.floorplan.mesh.chip import WORD, address_bits
 
 
 class Reader(wiring.Component):
-    """Offers rows of so many `seats` sums, one sum after another, or else words of bits.
+    """Offers rows of `columns` sums, one sum after another, or else words of bits.
 
     Members
     -------
@@ -23,8 +23,8 @@ class Reader(wiring.Component):
     o : Out(stream)
     """
 
-    def __init__(self, seats: int, sum_bits: int, most: int) -> None:
-        self._seats, count = seats, most.bit_length()
+    def __init__(self, columns: int, sum_bits: int, most: int) -> None:
+        self._columns, count = columns, most.bit_length()
         super().__init__(
             {
                 "start": In(1),
@@ -33,7 +33,7 @@ class Reader(wiring.Component):
                 "words": In(count),
                 "read": Out(1),
                 "address": Out(count),
-                "sums": In(data.ArrayLayout(signed(sum_bits), seats)),
+                "sums": In(data.ArrayLayout(signed(sum_bits), columns)),
                 "word": In(WORD),
                 "busy": Out(1),
                 "o": Out(stream.Signature(WORD)),
@@ -44,8 +44,8 @@ class Reader(wiring.Component):
         m = Module()
         of_sums = Signal(reset_less=True)
         index = Signal.like(self.address, name="index", reset_less=True)
-        seat = Signal(address_bits(self._seats), reset_less=True)
-        total = self.sums[seat if self._seats > 1 else 0]
+        column = Signal(address_bits(self._columns), reset_less=True)
+        total = self.sums[column if self._columns > 1 else 0]
         m.d.comb += [self.address.eq(index), self.o.payload.eq(Mux(of_sums, total, self.word))]
         with m.FSM() as fsm:
             with m.State("IDLE"):
@@ -53,7 +53,7 @@ class Reader(wiring.Component):
                     m.d.sync += [of_sums.eq(self.wants_sums), index.eq(0)]
                     m.next = "FETCH"
             with m.State("FETCH"):
-                m.d.sync += [index.eq(index + 1), seat.eq(0)]
+                m.d.sync += [index.eq(index + 1), column.eq(0)]
                 with m.If(index == Mux(of_sums, self.rows, self.words)):
                     m.next = "IDLE"
                 with m.Else():
@@ -62,8 +62,8 @@ class Reader(wiring.Component):
             with m.State("OFFER"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
-                    m.d.sync += seat.eq(seat + 1)
-                    with m.If(~of_sums | (seat == self._seats - 1)):
+                    m.d.sync += column.eq(column + 1)
+                    with m.If(~of_sums | (column == self._columns - 1)):
                         m.next = "FETCH"
         m.d.comb += self.busy.eq(~fsm.ongoing("IDLE"))
         return m

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.hdl.mesh.protocol import COMMAND, CYCLE_BITS, Layouts, Order
+from codonmesh.hdl.mesh.protocol import COMMAND, CYCLE_BITS, Action, Layouts
 
 _PIECE_BITS = 8
 
@@ -22,7 +22,7 @@ class Root(wiring.Component):
     disturb : In
         A flit enters the mesh.
     quiet : Out
-        Every PN waits and no flit is left, the last order or flit included.
+        Every PN waits and no flit is left, the last broadcast or flit included.
     clear : In
         Switch all PNs off.
     start : In
@@ -60,7 +60,7 @@ class Root(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         marks = self.status.marks
-        order = Signal.like(self.call.what, name="next_order")
+        action = Signal.like(self.call.what, name="next_action")
         timer = Signal(range(self._round_trip))
         updates_left = Signal.like(self.stop_after, name="updates_left", reset_less=True)
         # Both change at most once in a round trip, so a clock late is early enough.
@@ -69,11 +69,11 @@ class Root(wiring.Component):
         m.d.sync += [
             last_update.eq(updates_left == 1),
             last_cycle.eq(self.cycles == self.most_cycles),
-            self.call.what.eq(order),
+            self.call.what.eq(action),
             self.call.total.eq(self.status.count),
         ]
         m.d.comb += self.quiet.eq((timer == 0) & ~self.status.busy)
-        with m.If(self.disturb | (order != Order.NONE)):
+        with m.If(self.disturb | (action != Action.NONE)):
             m.d.sync += timer.eq(self._round_trip - 1)
         with m.Elif(timer != 0):
             m.d.sync += timer.eq(timer - 1)
@@ -83,9 +83,9 @@ class Root(wiring.Component):
         with m.If(self.set_stop):
             m.d.sync += updates_left.eq(self.stop_after)
         with m.If(self.clear):
-            m.d.comb += order.eq(Order.CLEAR)
+            m.d.comb += action.eq(Action.CLEAR)
         with m.Elif(self.start):
-            m.d.comb += order.eq(Order.START)
+            m.d.comb += action.eq(Action.START)
             m.d.sync += [self.running.eq(1), self.stopped.eq(0), self.cycles.eq(1)]
         with m.Elif(self.running & self.quiet):
             m.d.comb += updated.eq(marks.update)
@@ -93,12 +93,12 @@ class Root(wiring.Component):
                 m.d.comb += self.ends.eq(1)
                 m.d.sync += self.stopped.eq(1)
             with m.Elif(marks.cycle & self.status.changed & ~last_cycle):
-                m.d.comb += order.eq(Order.AGAIN)
+                m.d.comb += action.eq(Action.AGAIN)
                 m.d.sync += self.cycles.eq(self.cycles + 1)
             with m.Elif(marks.done):
                 m.d.comb += self.ends.eq(1)
             with m.Else():
-                m.d.comb += order.eq(Order.GO)
+                m.d.comb += action.eq(Action.GO)
         with m.If(self.ends):
             m.d.sync += self.running.eq(0)
         m.d.comb += self.done.eq(marks.done)

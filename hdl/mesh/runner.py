@@ -38,10 +38,10 @@ class Runner(wiring.Component):
     from_mesh : In(stream)
         Flits for the host port.
     has_totals, read_totals, reading : Out, In, Out
-        The last answer was a spread level's; send its sums; they are being sent.
+        The last answer was a distributed level's; send its sums; they are being sent.
     o : Out(stream)
         Answers to RUN, and those sums.
-    report, order : In, Out
+    report, broadcast : In, Out
         The root of the tree.
     """
 
@@ -66,7 +66,7 @@ class Runner(wiring.Component):
                 "reading": Out(1),
                 "o": Out(stream.Signature(BEAT)),
                 "report": In(layouts.report),
-                "order": Out(layouts.order),
+                "broadcast": Out(layouts.broadcast),
             }
         )
 
@@ -83,7 +83,7 @@ class Runner(wiring.Component):
             root.disturb.eq(self.disturb),
             root.status.eq(self.report.status),
             root.most_cycles.eq(self.settings.cycles),
-            self.order.call.eq(root.call),
+            self.broadcast.call.eq(root.call),
             self.quiet.eq(root.quiet),
             answerer.outputs.eq(self.settings.outputs),
         ]
@@ -91,11 +91,11 @@ class Runner(wiring.Component):
         # A vector waits for the one before it to end, and for that one's words to be seen to.
         waiting, ended = Signal(name="waiting"), Signal(name="ended")
         taken = (self._by_tree if chip.buffers > 1 else self._by_mesh)(m, root, answerer, ended)
-        # A spread level's winner comes later, and is all that its answer needs.
-        spread = root.done & self.settings.spread if chip.classes > 1 else Const(0)
+        # A distributed level's winner comes later, and is all that its answer needs.
+        distributed = root.done & self.settings.distributed if chip.classes > 1 else Const(0)
         m.d.sync += [
             waiting.eq(self.fed | waiting & ~root.start),
-            ended.eq(root.ends & ~spread | ended & ~taken),
+            ended.eq(root.ends & ~distributed | ended & ~taken),
         ]
         m.d.comb += root.start.eq(waiting & root.quiet & ~root.running & ~ended)
         # The free buffer is the last vector's, whose lookups run on for a few clocks.
@@ -154,27 +154,27 @@ class Runner(wiring.Component):
 
     def _down_the_tree(self, m: Module, ask: Any, buffer: Any) -> None:
         """Fetches go first, so that no preload overwrites a word that is still wanted."""
-        address, content = self.order.errand.address, self.order.errand.content
+        address, content = self.broadcast.transfer.address, self.broadcast.transfer.content
         feed = self.feed.payload
         place = Signal.like(address.payload, name="place")
-        errand = Signal.like(content.payload, name="errand")
-        m.d.comb += [self.feed.ready.eq(~ask.valid), errand.data.eq(feed.data)]
+        transfer = Signal.like(content.payload, name="transfer")
+        m.d.comb += [self.feed.ready.eq(~ask.valid), transfer.data.eq(feed.data)]
         with m.If(ask.valid):
-            m.d.comb += [place.x.eq(ask.payload.x), place.y.eq(ask.payload.y), errand.fetch.eq(1)]
-            m.d.comb += [errand.slot.eq(ask.payload.word), errand.data[0].eq(buffer)]
+            m.d.comb += [place.x.eq(ask.payload.x), place.y.eq(ask.payload.y), transfer.fetch.eq(1)]
+            m.d.comb += [transfer.slot.eq(ask.payload.word), transfer.data[0].eq(buffer)]
         with m.Else():
-            m.d.comb += [place.x.eq(feed.x), place.y.eq(feed.y), errand.slot.eq(feed.slot)]
-            m.d.comb += errand.preload.eq(feed.kind == Kind.PRELOAD)
+            m.d.comb += [place.x.eq(feed.x), place.y.eq(feed.y), transfer.slot.eq(feed.slot)]
+            m.d.comb += transfer.preload.eq(feed.kind == Kind.PRELOAD)
         valid = delay(m, self.feed.valid | ask.valid, 2, "going", reset=True)
         m.d.comb += [
             address.valid.eq(valid[1]),
             address.payload.eq(carry(m, place, valid[:1], "place")[1]),
             content.valid.eq(valid[2]),
-            content.payload.eq(carry(m, errand, valid[:2], "errand")[2]),
+            content.payload.eq(carry(m, transfer, valid[:2], "transfer")[2]),
         ]
 
     def _pick(self, m: Module, answerer: Answerer) -> None:
-        """Pick the winners of a spread level, and let the host read its sums."""
+        """Pick the winners of a distributed level, and let the host read its sums."""
         chip = self._chip
         m.submodules.picker = picker = Picker(chip)
         rows = chip.host_memories["totals"].depth
@@ -189,7 +189,7 @@ class Runner(wiring.Component):
             reader.rows.eq(picker.rows),
             reader.sums.eq(picker.totals),
             reader.o.ready.eq(self.o.ready),
-            self.has_totals.eq(answerer.was_spread),
+            self.has_totals.eq(answerer.was_distributed),
             self.reading.eq(reader.busy),
         ]
         with m.If(reader.o.valid):

@@ -1,27 +1,29 @@
-"""Thresholds and k winners (Hammerstrom's Def 12), as one comparison with a searched bar."""
+"""Thresholds and k winners (Hammerstrom's Def 12), as one comparison with a searched cutoff."""
 
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value, signed
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.mesh.protocol import Layouts
+from codonmesh.hdl.mesh.tree import balanced_sum
 
 
 def fired_layout(chip: Chip) -> data.StructLayout:
     """A row's new bits, and whether the row is the PN's last of its level."""
-    return data.StructLayout({"bits": chip.seats, "flush": 1})
+    return data.StructLayout({"bits": chip.accumulators, "flush": 1})
 
 
 class Selector(wiring.Component):
-    """A CN fires when its key reaches the bar: 0 for a threshold, searched for k winners.
+    """A CN fires when its key reaches the cutoff: 0 for a threshold, searched for k winners.
 
-    A key is a sum with a rank below it. Ranks differ within a pool, so some bar lets exactly k
-    through, and a binary search finds it. Each try is one pass over the pool, a row per clock, and
-    the first pass follows right behind the lanes. An empty seat has the least key and never fires.
+    A key is a sum with a rank below it. Ranks differ within a pool, so some cutoff lets exactly k
+    through, and a binary search finds it. Each step is one pass over the pool, a row per clock, and
+    the first pass follows right behind the lanes. An empty accumulator has the least key and never
+    fires.
 
     Members
     -------
@@ -34,7 +36,7 @@ class Selector(wiring.Component):
     read, address, keys : Out, Out, In
         Reads a row of keys, which comes a clock later.
     waiting, count : Out
-        A shared pool waits at a barrier with this PN's count ...
+        A spanning pool waits at a barrier with this PN's count ...
     go, total : In
         ... until the tree returns the count of all PNs.
     o : Out(stream)
@@ -52,7 +54,7 @@ class Selector(wiring.Component):
                 "done": Out(1),
                 "read": Out(1),
                 "address": Out(chip.level_rows.bit_length()),
-                "keys": In(data.ArrayLayout(layouts.key, chip.seats)),
+                "keys": In(data.ArrayLayout(layouts.key, chip.accumulators)),
                 "waiting": Out(1),
                 "count": Out(chip.rank_bits),
                 "go": In(1),
@@ -67,18 +69,18 @@ class Selector(wiring.Component):
         row = Signal.like(self.address, name="row", reset_less=True)
         first_row = Signal.like(row, name="first_row", reset_less=True)
         rows_left = Signal.like(row, name="rows_left", reset_less=True)
-        bar = Signal(signed(chip.key_bits), reset_less=True)
+        cutoff = Signal(signed(chip.key_bits), reset_less=True)
         stride = Signal(chip.key_bits - 1, reset_less=True)
         count = Signal.like(self.count, name="tally", reset_less=True)
         found = Signal(reset_less=True)
         too_many = Signal(reset_less=True)
 
         valid = delay(m, self.read, 2, "valid", reset=True)
-        reached = Cat(key.as_value().as_signed() >= bar for key in self.keys)
+        reached = Cat(key.as_value().as_signed() >= cutoff for key in self.keys)
         bits = carry(m, reached, valid[1:2], "bits")[1]
         last = carry(m, rows_left == 1, valid[:2], "last")[2]
         with m.If(valid[2]):
-            m.d.sync += count.eq(count + _count_ones(list(bits)))
+            m.d.sync += count.eq(count + balanced_sum(list(bits)))
         m.d.comb += [
             self.address.eq(row),
             self.count.eq(count),
@@ -94,8 +96,8 @@ class Selector(wiring.Component):
                     m.d.sync += first_row.eq(0)
                 with m.If(self.start):
                     half_of_all_ranks = Const(1 << chip.rank_bits - 1)
-                    m.d.sync += [*begin_pass, bar.eq(0), stride.eq(half_of_all_ranks << step.top)]
-                    m.d.sync += found.eq(step.winners == 0)
+                    m.d.sync += [*begin_pass, cutoff.eq(0), found.eq(step.winners == 0)]
+                    m.d.sync += stride.eq(half_of_all_ranks << step.top)
                     m.next = "SCAN"
             with m.State("SCAN"):
                 with m.If(rows_left != 0):
@@ -107,11 +109,11 @@ class Selector(wiring.Component):
                         m.d.comb += self.done.eq(1)
                         m.d.sync += first_row.eq(row)
                         m.next = "IDLE"
-                    with m.Elif(step.shared):
-                        m.next = "SHARE"
+                    with m.Elif(step.spanning):
+                        m.next = "REDUCE"
                     with m.Else():
                         m.next = "JUDGE"
-            with m.State("SHARE"):
+            with m.State("REDUCE"):
                 m.d.comb += self.waiting.eq(1)
                 with m.If(self.go):
                     m.d.sync += count.eq(self.total)
@@ -122,13 +124,8 @@ class Selector(wiring.Component):
             with m.State("MOVE"):
                 m.d.sync += begin_pass
                 with m.If(~found):
-                    # After the stride of 1 no other bar is left, so that one needs no try.
-                    m.d.sync += bar.eq(Mux(too_many, bar + stride, bar - stride))
+                    # After the stride of 1 no other cutoff is left, so that one needs no test.
+                    m.d.sync += cutoff.eq(Mux(too_many, cutoff + stride, cutoff - stride))
                     m.d.sync += [stride.eq(stride >> 1), found.eq(stride[0])]
                 m.next = "SCAN"
         return m
-
-
-def _count_ones(bits: list[Value]) -> Value:
-    half = len(bits) // 2
-    return _count_ones(bits[:half]) + _count_ones(bits[half:]) if half else bits[0]

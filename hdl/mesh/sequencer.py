@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.common.ram import Ram
 from codonmesh.hdl.mesh.loader import write_rows
-from codonmesh.hdl.mesh.protocol import MARKS, Layouts, Order, StepKind, Target
+from codonmesh.hdl.mesh.protocol import MARKS, Action, Layouts, StepKind, Target
 
 
 class Sequencer(wiring.Component):
@@ -19,7 +19,7 @@ class Sequencer(wiring.Component):
     -------
     load : In
         A row for the program.
-    order : In
+    action : In
         What the root of the tree says.
     step, issue : Out
         The current step, and a pulse as it begins.
@@ -35,7 +35,7 @@ class Sequencer(wiring.Component):
         super().__init__(
             {
                 "load": In(row),
-                "order": In(Order),
+                "action": In(Action),
                 "step": Out(layouts.step),
                 "issue": Out(1),
                 "working": Out(1),
@@ -56,13 +56,13 @@ class Sequencer(wiring.Component):
         with m.FSM():
             with m.State("WAIT"):
                 m.d.comb += self.waiting.eq(1)
-                with m.If(self.order == Order.START):
+                with m.If(self.action == Action.START):
                     m.d.sync += [counter.eq(0), self.first_cycle.eq(1)]
                     m.next = "FETCH"
-                with m.Elif(self.order == Order.AGAIN):
+                with m.Elif(self.action == Action.AGAIN):
                     m.d.sync += [counter.eq(barrier.again), self.first_cycle.eq(0)]
                     m.next = "FETCH"
-                with m.Elif(self.order == Order.GO):
+                with m.Elif(self.action == Action.GO):
                     m.next = "FETCH"
             with m.State("FETCH"):
                 m.d.comb += program.read.eq(1)

@@ -7,7 +7,6 @@ from amaranth.lib import data
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, default_mesh
-from codonmesh.floorplan.mesh.program import Compute
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import convert
@@ -30,7 +29,7 @@ _CODES = {
     Code.STOPPED: "RUN stopped after the updates that it asked for",
     Code.UNKNOWN_COMMAND: "No such opcode",
     Code.WRONG_LENGTH: "TLAST came too early or too late",
-    Code.WRONG_CHIP: "The image was made for a chip of other capacities",
+    Code.WRONG_CHIP: "The image was made for a chip of other sizes",
     Code.NOT_LOADING: "WRITE or COMMIT without BEGIN",
     Code.BAD_CHECKSUM: "The image is damaged or not whole",
     Code.NOT_LOADED: "RUN before any image was committed",
@@ -84,11 +83,11 @@ class MeshStyle:
         return mesh_files(self._chip)
 
     def word_layout(self) -> dict[str, Any]:
-        seats = self._design.layout.output_seats
-        reads = (addressed(self._chip, Opcode.READ, pn, Target.SUMS) for pn in seats)
+        by_pn = self._design.layout.output_cns
+        reads = (addressed(self._chip, Opcode.READ, pn, Target.SUMS) for pn in by_pn)
         return {
             "sum_commands": [word.item() for word in reads],
-            "sum_order": [cns.ravel().tolist() for cns in seats.values()],
+            "sum_order": [cns.ravel().tolist() for cns in by_pn.values()],
         }
 
     def datasheet(self, top: str, image_words: int) -> str:
@@ -120,14 +119,7 @@ class MeshStyle:
                 for memories, count in owners
                 for name, memory in memories.items()
             ],
-            lookups=max(
-                sum(
-                    step.rows * step.passes * step.codons
-                    for step in steps
-                    if isinstance(step, Compute)
-                )
-                for steps in design.programs.values()
-            ),
+            lookups=max(node.lookups for node in design.layout.nodes.values()),
         )
 
 

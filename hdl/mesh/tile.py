@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from codonmesh.floorplan.mesh.chip import SIDES, Chip
 from codonmesh.hdl.common.pipeline import carry, delay
 from codonmesh.hdl.mesh.pn import PN
-from codonmesh.hdl.mesh.protocol import ACTIVITY, ADDRESSED, PHASES, Kind, Layouts, Opcode, Order
+from codonmesh.hdl.mesh.protocol import ACTIVITY, ADDRESSED, PHASES, Action, Kind, Layouts, Opcode
 from codonmesh.hdl.mesh.router import Router, side_members
 
 
@@ -23,7 +23,7 @@ class Tile(wiring.Component):
     x, y : In
         Where the tile is.
     north_in, north_out, east_in, ... : In(link), Out(link)
-    order : In
+    broadcast : In
     report : Out
         To and from the tree.
     activity : Out
@@ -41,7 +41,7 @@ class Tile(wiring.Component):
             "x": In(chip.x_bits),
             "y": In(chip.y_bits),
             **side_members(chip),
-            "order": In(layouts.order),
+            "broadcast": In(layouts.broadcast),
             "report": Out(layouts.report),
             "activity": Out(ACTIVITY),
         }
@@ -52,18 +52,18 @@ class Tile(wiring.Component):
         pn = PN(self._chip)
         m.submodules.pn = ResetInserter(~enabled)(pn)
         m.submodules.router = router = Router(self._chip)
-        m.d.comb += [router.x.eq(self.x), router.y.eq(self.y), pn.call.eq(self.order.call)]
+        m.d.comb += [router.x.eq(self.x), router.y.eq(self.y), pn.call.eq(self.broadcast.call)]
 
         flit = router.o.payload
         is_write = (flit.kind == Kind.COMMAND) & (ADDRESSED(flit.data).opcode == Opcode.WRITE)
-        with m.If(self.order.call.what == Order.CLEAR):
+        with m.If(self.broadcast.call.what == Action.CLEAR):
             m.d.sync += enabled.eq(0)
         with m.Elif(router.o.valid & is_write):
             m.d.sync += enabled.eq(1)
-        called, taken = self._errand_or(m, flit)
+        called, taken = self._transfer_or(m, flit)
         routed, fetch = router.o.valid & ~called, Const(0)
         if self._chip.buffers > 1:
-            fetch = called & self.order.errand.content.payload.fetch
+            fetch = called & self.broadcast.transfer.content.payload.fetch
             m.d.comb += [
                 pn.fetch.eq(delay(m, fetch, 1, "fetch", reset=True)[1]),
                 self.report.reply.valid.eq(pn.reply.valid & enabled),
@@ -96,14 +96,14 @@ class Tile(wiring.Component):
             m.d.sync += self.activity[side].eq(outgoing.valid & incoming.ready & is_state)
         return m
 
-    def _errand_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
-        """Whether the tree has an errand for this PN, and that errand as a flit, or else `flit`.
+    def _transfer_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
+        """Whether the tree has a transfer for this PN, and that transfer as a flit, or else `flit`.
 
         The router waits for that one clock.
         """
         if self._chip.buffers == 1:
             return Const(0), flit
-        address, content = self.order.errand.address, self.order.errand.content.payload
+        address, content = self.broadcast.transfer.address, self.broadcast.transfer.content.payload
         here = (address.payload.x == self.x) & (address.payload.y == self.y)
         ours = address.valid & (here | (address.payload.y == 0))
         called = delay(m, ours, 1, "called", reset=True)[1]

@@ -48,7 +48,7 @@ class Row(wiring.Component):
     north_in, north_out, south_in, south_out : In, Out
         One link for each tile.
     west_in, west_out : In(link), Out(link)
-    order, report : In, Out
+    broadcast, report : In, Out
     activity : Out
     """
 
@@ -69,7 +69,7 @@ class Row(wiring.Component):
             "south_out": Out(links),
             "west_in": In(layouts.link),
             "west_out": Out(layouts.link),
-            "order": In(layouts.order),
+            "broadcast": In(layouts.broadcast),
             "report": Out(layouts.report),
             "activity": Out(ACTIVITY.size * chip.width),
         }
@@ -78,7 +78,7 @@ class Row(wiring.Component):
         m = Module()
         tiles = _repeat(Tile, self._chip, self._chip.width, platform)
         tree = _add_with_tree(m, self._chip, tiles, "tile")
-        m.d.comb += [tree.order.eq(self.order), self.report.eq(tree.report)]
+        m.d.comb += [tree.broadcast.eq(self.broadcast), self.report.eq(tree.report)]
         for x, tile in enumerate(tiles):
             m.d.comb += [tile.x.eq(x), tile.y.eq(self.y)]
         for name in ("north_in", "south_in"):
@@ -132,7 +132,7 @@ class Mesh(wiring.Component):
 
         rows = _repeat(Row, self._chip, self._chip.height, platform)
         tree = _add_with_tree(m, self._chip, rows, "row")
-        m.d.comb += [tree.order.eq(host.order), host.report.eq(tree.report)]
+        m.d.comb += [tree.broadcast.eq(host.broadcast), host.report.eq(tree.report)]
         for y, row in enumerate(rows, start=1):
             m.d.comb += [row.y.eq(y), row.west_in.ready.eq(1)]
         for north, south in pairwise(rows):
@@ -161,5 +161,5 @@ def _add_with_tree(m: Module, chip: Chip, parts: list[Any], name: str) -> Tree:
     m.submodules.tree = tree = Tree(chip, len(parts))
     for index, part in enumerate(parts):
         m.submodules[f"{name}{index}"] = part
-        m.d.comb += [part.order.eq(tree.orders[index]), tree.reports[index].eq(part.report)]
+        m.d.comb += [part.broadcast.eq(tree.broadcasts[index]), tree.reports[index].eq(part.report)]
     return tree

@@ -22,19 +22,20 @@ def add_in_stages(m: Module, values: list[Any], valid: Sequence[Any], name: str)
     for stage in range(max(1, tree_stages(len(values)))):
         groups = (values[first : first + TREE_FAN] for first in range(0, len(values), TREE_FAN))
         values = [
-            carry(m, _sum(group), valid[stage : stage + 1], f"{name}_{stage}_{number}")[1]
+            carry(m, balanced_sum(group), valid[stage : stage + 1], f"{name}_{stage}_{number}")[1]
             for number, group in enumerate(groups)
         ]
     return values[0]
 
 
-def _sum(values: Sequence[Any]) -> Any:
+def balanced_sum(values: Sequence[Any]) -> Any:
+    """The sum in a tree of adders, with no registers."""
     half = len(values) // 2
-    return _sum(values[:half]) + _sum(values[half:]) if half else values[0]
+    return balanced_sum(values[:half]) + balanced_sum(values[half:]) if half else values[0]
 
 
 class Tree(wiring.Component):
-    """Joins reports on the way up and copies an order on the way down.
+    """Joins reports on the way up and copies a broadcast on the way down.
 
     Every leaf is equally many clocks from the root, so a report describes all tiles at one
     instant. A flit is always in some queue, so a report that is not busy means that none is left.
@@ -44,8 +45,8 @@ class Tree(wiring.Component):
     reports : In(array)
     report : Out
         Flags are joined by or, counts and sums by addition.
-    order : In
-    orders : Out(array)
+    broadcast : In
+    broadcasts : Out(array)
     """
 
     def __init__(self, chip: Chip, leaves: int) -> None:
@@ -54,25 +55,25 @@ class Tree(wiring.Component):
             {
                 "reports": In(self._layouts.report).array(leaves),
                 "report": Out(self._layouts.report),
-                "order": In(self._layouts.order),
-                "orders": Out(self._layouts.order).array(leaves),
+                "broadcast": In(self._layouts.broadcast),
+                "broadcasts": Out(self._layouts.broadcast).array(leaves),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        nodes = list(zip(self.reports, self.orders, strict=True))
+        nodes = list(zip(self.reports, self.broadcasts, strict=True))
         for stage in range(tree_stages(len(nodes))):
             children, nodes = nodes, []
             for first in range(0, len(children), TREE_FAN):
-                reports, orders = zip(*children[first : first + TREE_FAN], strict=True)
+                reports, broadcasts = zip(*children[first : first + TREE_FAN], strict=True)
                 place = f"{stage}_{len(nodes)}"
-                given = Signal(self._layouts.order, name=f"order_{place}")
+                given = Signal(self._layouts.broadcast, name=f"broadcast_{place}")
                 held = self._hold(m, given, place)
-                m.d.comb += [order.eq(held) for order in orders]
+                m.d.comb += [broadcast.eq(held) for broadcast in broadcasts]
                 nodes.append((self._join(m, reports, place), given))
-        ((report, order),) = nodes
-        m.d.comb += [self.report.eq(report), order.eq(self.order)]
+        ((report, broadcast),) = nodes
+        m.d.comb += [self.report.eq(report), broadcast.eq(self.broadcast)]
         return m
 
     def _join(self, m: Module, reports: Sequence[Any], place: str) -> Any:
@@ -93,8 +94,8 @@ class Tree(wiring.Component):
             m.d.sync += valid.eq(arrives)
             with m.If(arrives):
                 m.d.sync += last.eq(reduce(or_, (row.last for row in rows)))
-                for seat, total in enumerate(totals):
-                    m.d.sync += total.eq(_sum([row.totals[seat] for row in rows]))
+                for index, total in enumerate(totals):
+                    m.d.sync += total.eq(balanced_sum([row.totals[index] for row in rows]))
             sums = joined.sums
             m.d.comb += [sums.valid.eq(valid), sums.last.eq(last), sums.totals.eq(totals)]
         if self._chip.buffers > 1:
@@ -105,13 +106,13 @@ class Tree(wiring.Component):
         return joined
 
     def _hold(self, m: Module, given: Any, place: str) -> Any:
-        held = Signal(self._layouts.order, name=f"held_{place}")
+        held = Signal(self._layouts.broadcast, name=f"held_{place}")
         call = Signal(self._layouts.call, name=f"call_{place}")
         m.d.sync += call.eq(given.call)
         m.d.comb += held.call.eq(call)
         if self._chip.buffers > 1:
             for part in ("address", "content"):
-                _pass_on(m, given.errand[part], held.errand[part], f"{part}_{place}")
+                _pass_on(m, given.transfer[part], held.transfer[part], f"{part}_{place}")
         return held
 
 

@@ -51,12 +51,12 @@ class MeshDriver(Driver):
         opcodes[:1], opcodes[-1:] = Opcode.BEGIN, Opcode.COMMIT
         self.load_answers = Words(_status(opcodes), np.ones(len(opcodes), bool))
         self._input_order, self._output_order = layout.input_order, layout.output_order
-        seats = layout.output_seats if sums else {}
-        self._reads = [addressed(design.chip, Opcode.READ, pn, Target.SUMS) for pn in seats]
+        by_pn = layout.output_cns if sums else {}
+        self._reads = [addressed(design.chip, Opcode.READ, pn, Target.SUMS) for pn in by_pn]
         self._run_words = len(self._output_order) + 1
         # For each word of the READs' answers: the CN whose sum it is, -1 for none, -2 for a status.
         self._sum_order = np.concatenate(
-            [np.zeros(0, int), *(np.append(cns, -2) for cns in seats.values())]
+            [np.zeros(0, int), *(np.append(cns, -2) for cns in by_pn.values())]
         )
         self._last = np.concatenate(
             [Words.packet(np.zeros(self._run_words)).last, self._sum_order == -2]

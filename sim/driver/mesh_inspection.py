@@ -68,15 +68,15 @@ class MeshInspection:
         """The reruns of the `vectors` that are these `columns` of an update."""
         chip, layout = self._design.chip, self._design.layout
         is_last = update.level == len(layout.network.levels) - 1
-        seats = layout.output_seats if is_last else layout.seats(update.level)
-        reads = [Words.packet(addressed(chip, Opcode.READ, pn, Target.SUMS)) for pn in seats]
+        by_pn = layout.output_cns if is_last else layout.cns_by_pn(update.level)
+        reads = [Words.packet(addressed(chip, Opcode.READ, pn, Target.SUMS)) for pn in by_pn]
         stopped = pack(STATUS, {"opcode": Opcode.RUN, "code": Code.STOPPED, "cycles": update.cycle})
         done = pack(STATUS, {"opcode": Opcode.READ, "code": Code.OK})
         runs, reruns = self._driver.requests(self._inputs[vectors]), []
         feeds = runs.data.reshape(len(vectors), -1)[:, 1 : runs.last.argmax() + 1]
         for vector, column, feed in zip(vectors.tolist(), columns, feeds, strict=True):
             sums = np.append(update.sums[:, column], empty_sum(chip)).astype(np.uint32)
-            answers = [Words.packet(sums[cns], done) for cns in seats.values()]
+            answers = [Words.packet(sums[cns], done) for cns in by_pn.values()]
             reruns.append(
                 (
                     Mismatch(vector, cycle=update.cycle, level=update.level),

@@ -7,7 +7,7 @@ import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD
-from codonmesh.floorplan.mesh.seating import Share
+from codonmesh.floorplan.mesh.partition import Partition
 from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, unpack_bits
 from codonmesh.hdl.image import addressed, command, start_sums
@@ -36,10 +36,10 @@ class UpdateProbe:
         start = len(requests) - len(requests) // len(inputs)
         self._before, self._before_answers = requests[:start], driver.timed.size * (start > 0)
         self._feed = _packets(requests[start:])[0][1:]
-        self._seats = list(map(design.layout.seats, range(len(design.network.levels))))
+        self._cns_by_pn = list(map(design.layout.cns_by_pn, range(len(design.network.levels))))
 
     def first_difference(self) -> Mismatch | None:
-        agreed, last, found = 0, int(self._cycles[-1]) * len(self._seats), None
+        agreed, last, found = 0, int(self._cycles[-1]) * len(self._cns_by_pn), None
         while agreed < last:
             count = min(_STOPS_PER_JOB, last - agreed)
             stops = [agreed + (last - agreed) * step // count for step in range(1, count + 1)]
@@ -52,13 +52,13 @@ class UpdateProbe:
 
     def _reads(self, level: int) -> list[tuple[int, Target, int]]:
         """Each READ after an update of this level, with the length of its answer."""
-        if self._design.layout.is_spread(level):
-            holders = self._seats[level] | self._design.layout.output_seats
+        if self._design.layout.is_distributed(level):
+            holders = self._cns_by_pn[level] | self._design.layout.output_cns
             return [(pn, Target.SUMS, cns.size + 1) for pn, cns in holders.items()]
         reads = []
-        for pn, cns in self._seats[level].items():
-            shares = self._design.layout.nodes[pn].shares.items()
-            words = sum(len(share.words) for number, share in shares if number <= level)
+        for pn, cns in self._cns_by_pn[level].items():
+            partitions = self._design.layout.nodes[pn].partitions.items()
+            words = sum(len(partition.words) for number, partition in partitions if number <= level)
             reads += [(pn, Target.SUMS, cns.size + 1), (pn, Target.BITS, words + 1)]
         return reads
 
@@ -67,7 +67,7 @@ class UpdateProbe:
         for stop in stops:
             requests += [self._before, Words.packet(command(Opcode.RUN, stop), self._feed)]
             answers += self._before_answers + 1
-            for pn, target, length in self._reads((stop - 1) % len(self._seats)):
+            for pn, target, length in self._reads((stop - 1) % len(self._cns_by_pn)):
                 requests.append(Words.packet(addressed(design.chip, Opcode.READ, pn, target)))
                 answers += length
         reply = self._exchange(Words.join(requests), answers, int(self._cycles.max()))
@@ -86,7 +86,7 @@ class UpdateProbe:
                 if len(packet := next(packets, np.zeros(0))) != length:
                     yield replace(here, pn=place_of(design, pn))
                     break
-                if pn == HOST or not design.layout.is_spread(update.level):
+                if pn == HOST or not design.layout.is_distributed(update.level):
                     self._take(update.level, pn, target, packet[:-1], sums[0], bits[0])
                 elif wrong_part := self._wrong_part(update, pn, packet[:-1].view(np.int32)):
                     yield wrong_part
@@ -95,22 +95,22 @@ class UpdateProbe:
                 yield first_wrong_cn(update.cycle, update.level, sums, bits, self._driver.pn_of)
 
     def _wrong_part(self, update: Update, pn: int, parts: np.ndarray) -> Mismatch | None:
-        """Compare a PN's `parts` of a spread level's sums, one for each seat, with the model's."""
-        share = self._design.layout.nodes[pn].shares[update.level]
-        wanted = _parts(self._design, update, share).ravel()
+        """Compare a PN's `parts` of a distributed level's sums with the model's."""
+        partition = self._design.layout.nodes[pn].partitions[update.level]
+        wanted = _parts(self._design, update, partition).ravel()
         # A part may pass the range of a sum, though the whole cannot.
         wrong = ((parts - wanted) % (1 << self._design.chip.sum_bits) != 0) & (
-            share.cns.ravel() >= 0
+            partition.cns.ravel() >= 0
         )
         if not wrong.any():
             return None
-        seat = wrong.argmax()
-        both = f"{parts[seat]} in the RTL and {wanted[seat]} in the model"
+        accumulator = wrong.argmax()
+        both = f"{parts[accumulator]} in the RTL and {wanted[accumulator]} in the model"
         return Mismatch(
             0,
             cycle=update.cycle,
             level=update.level,
-            cn=int(share.cns.flat[seat]),
+            cn=int(partition.cns.flat[accumulator]),
             pn=place_of(self._design, pn),
             symptom=f"its part of the sum is {both}",
         )
@@ -126,26 +126,26 @@ class UpdateProbe:
     ) -> None:
         """Put a PN's answer among the level's `sums` or `bits`."""
         layout = self._design.layout
-        seats = (layout.spread_seats if pn == HOST else self._seats[level][pn]).ravel()
-        cns = seats[seats >= 0]
+        assigned = (layout.distributed_cns if pn == HOST else self._cns_by_pn[level][pn]).ravel()
+        cns = assigned[assigned >= 0]
         if target == Target.SUMS:
-            sums[cns] = words.view(np.int32)[seats >= 0]
+            sums[cns] = words.view(np.int32)[assigned >= 0]
         else:
-            own = layout.nodes[pn].shares[level].words
+            own = layout.nodes[pn].partitions[level].words
             places = layout.places[layout.network.starts[level] + cns] - WORD * own.start
             bits[cns] = unpack_bits(words[-len(own) :])[places]
 
 
-def _parts(design: MeshDesign, update: Update, share: Share) -> np.ndarray:
-    """What each seat of a share adds up for the update's one vector, (rows, seats)."""
-    level = design.network.levels[update.level]
+def _parts(design: MeshDesign, update: Update, partition: Partition) -> np.ndarray:
+    """What each accumulator adds up for the update's one vector, shaped as `partition.cns`."""
+    level = partition.level
     addresses = update.state[level.taps, 0] @ (1 << np.arange(level.order)[::-1])
     addresses = addresses.repeat(level.sharing, axis=0)[..., None]
     entries = np.take_along_axis(level.tables, addresses, 2)[..., 0].astype(np.int64)
     offsets = np.pad(entries - level.entry_range[0], ((0, 0), (0, 1)))
-    codons = share.codons.reshape(len(share.codons), 1, -1)
-    added = offsets[share.banks[..., None], codons].sum(axis=-1)
-    return start_sums(design.chip, level, share) + added.reshape(share.cns.shape)
+    codons = partition.codons.reshape(len(partition.codons), 1, -1)
+    added = offsets[partition.banks[..., None], codons].sum(axis=-1)
+    return start_sums(design.chip, partition) + added.reshape(partition.cns.shape)
 
 
 def _packets(words: Words) -> list[np.ndarray]:

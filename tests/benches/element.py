@@ -1,4 +1,4 @@
-"""A team of two lanes alone. The bench plays the copy of the state; the model gives the sums."""
+"""One element of two lanes. The bench plays the copy of the state; the model gives the sums."""
 
 import random
 from itertools import product
@@ -50,9 +50,9 @@ class Bench:
         dut.order.value, dut.rewind.value = level.order, update.level == 0
         await RisingEdge(dut.clk)
         dut.rewind.value = 0
-        share = layout.shares(update.level)[0]
-        dut.span.value, last = share.span, (share.passes - 1, share.steps - 1)
-        for _, turn, codon in product(share.cns, range(share.passes), range(share.steps)):
+        part = layout.partitions(update.level)[0]
+        dut.span.value, last = part.span, (part.passes - 1, part.steps - 1)
+        for _, turn, codon in product(part.cns, range(part.passes), range(part.steps)):
             while random.random() < idle:
                 await RisingEdge(dut.clk)
             ends = {"first": turn == codon == 0, "last": (turn, codon) == last}
@@ -75,6 +75,6 @@ async def sums_match_the_model(dut, idle):
     cocotb.start_soon(bench.serve())
     for vector in np.random.default_rng(0).integers(2, size=(3, DESIGN.network.inputs)):
         for update in updates(DESIGN.network, [vector]):
-            seats = DESIGN.layout.seats(update.level)[0].ravel()
+            cns = DESIGN.layout.cns_by_pn(update.level)[0].ravel()
             sums = np.array(await bench.compute(update, idle))
-            assert sums[seats >= 0].tolist() == update.sums[seats[seats >= 0], 0].tolist()
+            assert sums[cns >= 0].tolist() == update.sums[cns[cns >= 0], 0].tolist()

@@ -11,7 +11,7 @@ from benches import PAUSES, mixed_design, start
 from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.hdl.common.words import pack_bits, unpack_bits
 from codonmesh.hdl.image import addressed, memory_contents
-from codonmesh.hdl.mesh.protocol import Kind, Layouts, Opcode, Order, Target
+from codonmesh.hdl.mesh.protocol import Action, Kind, Layouts, Opcode, Target
 from codonmesh.model.evaluate import evaluate
 
 DESIGN = mixed_design(Organisation(lanes=3))
@@ -26,10 +26,10 @@ class Bench:
     def send(self, kind, data, slot=0):
         self.inbox.append(LAYOUTS.flit.const({"kind": kind, "data": int(data), "slot": int(slot)}))
 
-    async def settle(self, order=Order.NONE):
+    async def settle(self, action=Action.NONE):
         """Give an order, move flits until all is quiet, and give the PN's report."""
         dut, calm = self.dut, 0
-        dut.call.value = LAYOUTS.call.const({"what": order}).as_bits()
+        dut.call.value = LAYOUTS.call.const({"what": action}).as_bits()
         for _ in range(5000):
             offering = bool(self.inbox) and random.random() >= self.idle
             ready = random.random() >= self.stall
@@ -61,11 +61,11 @@ class Bench:
             is_preload = feed["word"] >= layout.word_starts[0]
             self.send(Kind.PRELOAD if is_preload else Kind.STATE, word, feed["slot"])
         await self.settle()
-        cycles, report = 1, await self.settle(Order.START)
+        cycles, report = 1, await self.settle(Action.START)
         while not report.marks.done:
             again = report.marks.cycle and report.changed and cycles < DESIGN.network.cycles
             cycles += again
-            report = await self.settle(Order.AGAIN if again else Order.GO)
+            report = await self.settle(Action.AGAIN if again else Action.GO)
         return cycles
 
     def take(self):
@@ -80,7 +80,7 @@ async def bits_sums_and_cycles_match_the_model(dut, idle, stall):
     bench = Bench(dut, idle, stall)
     await start(dut, i__valid=0, call=0)
     await bench.load()
-    order, seats = DESIGN.layout.output_order.ravel(), DESIGN.layout.seats(2)[0].ravel()
+    order, cns = DESIGN.layout.output_order.ravel(), DESIGN.layout.cns_by_pn(2)[0].ravel()
     for vector in np.random.default_rng(0).integers(2, size=(2, DESIGN.network.inputs)):
         model = evaluate(DESIGN.network, [vector])
         assert await bench.run(vector) == model.cycles[0]
@@ -90,4 +90,4 @@ async def bits_sums_and_cycles_match_the_model(dut, idle, stall):
         )
         bench.send(Kind.COMMAND, addressed(DESIGN.chip, Opcode.READ, 0, Target.SUMS).item())
         await bench.settle()
-        assert bench.take().view(np.int32).tolist() == model.sums[0, seats].tolist()
+        assert bench.take().view(np.int32).tolist() == model.sums[0, cns].tolist()

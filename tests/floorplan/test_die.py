@@ -9,7 +9,7 @@ from codonmesh.floorplan.cost import direct_price
 from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_logic import table_logic
 from codonmesh.floorplan.cost.technology_file import load_technology
-from codonmesh.floorplan.direct import sketch
+from codonmesh.floorplan.direct import closed_form
 from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
@@ -48,8 +48,8 @@ def test_a_shape_has_one_price_however_many_patterns_it_holds(patterns, monkeypa
         built = price(shape, hardware, build=True).total_mm2
         assert price(shape, hardware).total_mm2 == pytest.approx(built, rel=0.05)
     # A larger shape is priced from a sample of its CNs.
-    monkeypatch.setattr(sketch, "is_own_sample", lambda shape: False)
-    monkeypatch.setattr(direct_price, "direct_sketch", sketch.direct_sketch.__wrapped__)
+    monkeypatch.setattr(closed_form, "is_own_sample", lambda shape: False)
+    monkeypatch.setattr(direct_price, "in_closed_form", closed_form.in_closed_form.__wrapped__)
     assert price(shape, DIRECT).total_mm2 == pytest.approx(built, rel=0.15)
 
 

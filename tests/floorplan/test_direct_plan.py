@@ -10,7 +10,7 @@ from checks.samples import random_classifier, random_network
 from codonmesh import ChipOptions, InputError, Level, Network, Shape, price
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.direct.adders import AdderPlan
-from codonmesh.floorplan.direct.clocking import spread_registers
+from codonmesh.floorplan.direct.clocking import balanced_registers
 from codonmesh.floorplan.direct.trim import trimmed_levels
 from codonmesh.model.evaluate import evaluate
 
@@ -74,7 +74,7 @@ def test_registers_make_the_deepest_stage_as_shallow_as_any_choice_would():
     for _ in range(100):
         depths = rng.choice([0, 1, 1.5, 3], rng.integers(1, 9))
         count = int(rng.integers(1, len(depths) + 1))
-        ends = 1 + np.flatnonzero(spread_registers(depths.tolist(), count))
+        ends = 1 + np.flatnonzero(balanced_registers(depths.tolist(), count))
         assert (len(ends), ends[-1]) == (count, len(depths))
         choices = combinations(range(1, len(depths)), count - 1)
         assert deepest(depths, ends[:-1]) == min(deepest(depths, cuts) for cuts in choices)

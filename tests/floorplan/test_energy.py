@@ -129,11 +129,11 @@ def test_sparse_inputs_take_less_energy(classifier, hardware):
 @pytest.mark.parametrize("hardware", [*STYLES, ChipOptions("2x2", 2)])
 @pytest.mark.parametrize("shape", [Shape(144, 24), Shape(256, 32, order=3, share=8)])
 def test_the_closed_form_is_near_the_built_design(shape, hardware):
-    sketched, built = (price(shape, hardware, build=build) for build in (False, True))
+    estimated, built = (price(shape, hardware, build=build) for build in (False, True))
     # One more bit in a tap can spill out of a macro, so both run on the same chip.
-    sketched = replace(sketched, chip=built.chip)
-    assert sketched.period_ns == pytest.approx(built.period_ns, rel=0.1)
-    assert sketched.energy_nj == pytest.approx(built.energy_nj, rel=0.15)
+    estimated = replace(estimated, chip=built.chip)
+    assert estimated.period_ns == pytest.approx(built.period_ns, rel=0.1)
+    assert estimated.energy_nj == pytest.approx(built.energy_nj, rel=0.15)
 
 
 def test_direct_wires_cost_more_time_and_energy_as_fan_in_grows():
@@ -174,9 +174,9 @@ def test_a_direct_stage_is_clocked_only_when_a_vector_reaches_it(classifier):
 
 def test_the_bus_slows_a_shape_as_it_does_the_built_design():
     shape, bus = Shape(256, 32), replace(DIRECT, port="axi-lite", latency=41)
-    sketched, built = (price(shape, bus, build=build) for build in (False, True))
-    assert sketched.clocks_per_vector == pytest.approx(built.clocks_per_vector, rel=0.2)
-    assert sketched.clocks > 10 * price(shape, replace(bus, port="stream")).clocks
+    estimated, built = (price(shape, bus, build=build) for build in (False, True))
+    assert estimated.clocks_per_vector == pytest.approx(built.clocks_per_vector, rel=0.2)
+    assert estimated.clocks > 10 * price(shape, replace(bus, port="stream")).clocks
 
 
 def test_a_limit_on_power_slows_the_clock_until_it_is_kept():

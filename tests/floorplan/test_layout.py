@@ -25,30 +25,30 @@ def layout(request):
     )
 
 
-def test_every_cn_has_one_seat_and_one_place_in_its_pns_words(layout):
-    network, lanes = layout.network, layout.organisation.seats
+def test_every_cn_has_one_accumulator_and_one_place_in_its_pns_words(layout):
+    network, lanes = layout.network, layout.organisation.accumulators
     for number, level in enumerate(network.levels):
-        seated = []
-        for pn, cns in layout.seats(number).items():
-            words = layout.nodes[pn].shares[number].words
+        assigned = []
+        for pn, cns in layout.cns_by_pn(number).items():
+            words = layout.nodes[pn].partitions[number].words
             for row, lane in np.argwhere(cns >= 0):
                 cn, (word, turn) = cns[row, lane], divmod(row, 32 // lanes)
-                seated.append(cn)
+                assigned.append(cn)
                 assert layout.placement.pns[number][cn] == pn
                 bit = layout.word_bits[words[word], turn * lanes + lane]
                 assert bit == network.starts[number] + cn
-        assert sorted(seated) == list(range(level.cns))
+        assert sorted(assigned) == list(range(level.cns))
 
 
-def test_a_row_holds_one_pool_and_shared_pools_come_last_in_order(layout):
+def test_a_row_holds_one_pool_and_spanning_pools_come_last_in_order(layout):
     for number, level in enumerate(layout.network.levels):
         if not level.winners:
             continue
         pns = layout.placement.pns[number].reshape(-1, level.pool)
         shared = [pool for pool, row in enumerate(pns) if len(set(row)) > 1]
-        assert layout.shared_pools[number].tolist() == shared
-        for pn, cns in layout.seats(number).items():
-            pools = layout.nodes[pn].shares[number].pools
+        assert layout.spanning_pools[number].tolist() == shared
+        for pn, cns in layout.cns_by_pn(number).items():
+            pools = layout.nodes[pn].partitions[number].pools
             of_row = [pool for pool, rows in pools.items() for _ in range(rows)]
             assert [set(row[row >= 0] // level.pool) for row in cns] == [{p} for p in of_row]
             held = [pool for pool in shared if pool in pools]

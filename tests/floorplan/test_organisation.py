@@ -1,4 +1,4 @@
-"""Banks, teams and spread levels, as the floorplan chooses and seats them."""
+"""Banks, elements and distributed levels, as the floorplan chooses and assigns them."""
 
 from dataclasses import replace
 
@@ -25,27 +25,27 @@ def test_each_codon_of_each_cn_is_looked_up_once_with_its_own_taps(seed):
     rng = np.random.default_rng(seed)
     network = random_classifier(rng)
     organisation = Organisation(6, int(rng.integers(1, 11)), int(rng.choice([2, 3, 6])), 2, True)
-    placement = place(network, (2, 2), organisation, spread=bool(seed % 2))
+    placement = place(network, (2, 2), organisation, distributed=bool(seed % 2))
     layout = fit_placed(network, placement, ChipOptions(), organisation=organisation).layout
     for number, level in enumerate(network.levels):
         lookups = np.zeros((level.cns, level.codons), int)
-        for share in layout.shares(number).values():
-            groups = share.tap_groups(level)[0]
-            for row, team, seat in np.argwhere(share.banks >= 0):
-                cn, codons = share.banks[row, team, seat], share.codons[team]
-                assert groups[row, team, seat // share.span] == cn // level.sharing
+        for partition in layout.partitions(number).values():
+            groups = partition.tap_groups()[0]
+            for row, element, accumulator in np.argwhere(partition.banks >= 0):
+                cn, codons = partition.banks[row, element, accumulator], partition.codons[element]
+                assert groups[row, element, accumulator // partition.span] == cn // level.sharing
                 np.add.at(lookups[cn], codons[codons >= 0], 1)
         assert (lookups == 1).all()
 
 
-def test_a_spread_level_fills_every_lane_and_stores_each_tap_once():
+def test_a_distributed_level_fills_every_lane_and_stores_each_tap_once():
     design = fit(classifier(), ChipOptions((2, 2), 4))
     assert (design.chip.bank, design.chip.tap_rows) == (10, 64 // 16)
     assert len(design.layout.output_words) == 1
     assert len(design.layout.feeds) == len(design.layout.input_order)
 
 
-def test_the_hops_of_a_spread_level_count_from_the_pns_that_look_it_up():
+def test_the_hops_of_a_distributed_level_count_from_the_pns_that_look_it_up():
     rng = np.random.default_rng(0)
     hidden = random_level(rng, rng.integers(8, size=(1, 2, 2)), 1)
     classes = random_level(rng, np.full((1, 12, 2), 8), 4, winners=1)
@@ -54,16 +54,16 @@ def test_the_hops_of_a_spread_level_count_from_the_pns_that_look_it_up():
     assert design.mean_hops == (0 + 1 + 2) / 3
 
 
-def test_many_classes_with_few_codons_are_not_spread():
+def test_many_classes_with_few_codons_are_not_distributed():
     design = fit(classifier(64, 2, groups=64), ChipOptions((2, 2), 2))
-    assert (design.chip.classes, design.layout.is_spread(0)) == (1, False)
+    assert (design.chip.classes, design.layout.is_distributed(0)) == (1, False)
 
 
-def test_a_chip_that_was_sized_to_spread_does_so_wherever_that_fits():
+def test_a_chip_that_was_sized_to_distribute_does_so_wherever_that_fits():
     network = classifier(4, 4, groups=4)
     spared = fit(network, ChipOptions((3, 2), dead=((0, 0), (1, 0))))
-    assert spared.layout.is_spread(0)
-    assert fit(network, ChipOptions(chip=spared.chip)).layout.is_spread(0)
+    assert spared.layout.is_distributed(0)
+    assert fit(network, ChipOptions(chip=spared.chip)).layout.is_distributed(0)
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -99,9 +99,9 @@ def test_the_papers_shape_gets_the_papers_lanes():
 @pytest.mark.parametrize("hardware", [ChipOptions(), ChipOptions((2, 2), 3, bank=8)])
 def test_the_closed_form_of_a_shared_shape_is_near_its_network(hardware):
     shape = Shape(256, 32, share=16)
-    sketched, built = (price(source, hardware) for source in (shape, shape_network(shape)))
-    assert sketched.chip.organisation == built.chip.organisation
-    assert sketched.total_mm2 == pytest.approx(built.total_mm2, rel=0.1)
+    estimated, built = (price(source, hardware) for source in (shape, shape_network(shape)))
+    assert estimated.chip.organisation == built.chip.organisation
+    assert estimated.total_mm2 == pytest.approx(built.total_mm2, rel=0.1)
 
 
 def test_what_cannot_be_built_is_refused_by_name():

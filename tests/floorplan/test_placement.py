@@ -29,7 +29,7 @@ def some_case(seed):
 
 
 @pytest.mark.parametrize("seed", range(84))
-def test_every_level_is_spread_evenly_over_the_live_pns(seed, capfd):
+def test_every_level_is_divided_evenly_over_the_live_pns(seed, capfd):
     network, (mesh, lanes, dead) = random_network(seed), some_case(seed)
     placement = place(network, mesh, Organisation(lanes), dead)
     live = mesh[0] * mesh[1] - len(dead)
@@ -202,7 +202,7 @@ def pooled(cns, pool, codons, sharing=1):
 def test_small_pools_stay_whole_and_large_ones_are_shared(cns, pool, codons, shared):
     network = pooled(cns, pool, codons)
     placement = place(network, (4, 4), Organisation())
-    assert len(lay_out(network, placement, Organisation()).shared_pools[0]) == shared
+    assert len(lay_out(network, placement, Organisation()).spanning_pools[0]) == shared
 
 
 @pytest.mark.parametrize("sharing", [4, 10, 40, 160])

@@ -39,9 +39,9 @@ def test_pixels_keep_their_places_and_each_is_in_its_own_field():
 @pytest.mark.parametrize(("fan_in", "share"), [(16, 32), (64, 16), (200, 16)])
 def test_the_closed_form_knows_the_longer_wires(fan_in, share):
     shape = Shape(cns=256, fan_in=fan_in, share=share)
-    sketched, built = shape_wires(shape), network_wires(shape_network(shape, "hc"))
-    assert sketched.dedicated == pytest.approx(built.dedicated, rel=0.05)
-    assert sketched.routed == pytest.approx(built.routed, rel=0.05)
+    estimated, built = shape_wires(shape), network_wires(shape_network(shape, "hc"))
+    assert estimated.dedicated == pytest.approx(built.dedicated, rel=0.05)
+    assert estimated.routed == pytest.approx(built.routed, rel=0.05)
 
 
 def test_the_default_number_of_cns_is_whole_groups():

@@ -85,6 +85,6 @@ def test_a_dead_pn_adds_nothing_to_the_sums_and_words_on_the_tree(garbage):
         "rtl": with_broken_pn(mesh_rtl(chip), 1, 0, GARBAGE[garbage]),
         "simulator": "icarus",
     }
-    assert designs[0].layout.is_spread(0)
+    assert designs[0].layout.is_distributed(0)
     for design in designs:
         assert simulate_design(replace(design, chip=chip), INPUTS, **settings).fault is None

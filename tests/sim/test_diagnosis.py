@@ -126,20 +126,20 @@ def test_a_fault_that_needs_the_vector_before_replays_both():
 
 
 @pytest.fixture(scope="module")
-def spread():
+def distributed():
     rng = np.random.default_rng(1)
-    network = Network(40, [mesh_checks.level(rng, 5, 40, 72, 2, groups=1, spread=2, winners=1)])
+    network = Network(40, [mesh_checks.level(rng, 5, 40, 72, 2, groups=1, magnitude=2, winners=1)])
     return on_chip(network, mesh_checks.wide_chip())
 
 
-def test_a_wrong_entry_of_a_spread_level_is_traced_to_the_pn_that_holds_it(spread):
-    tables = spread.network.levels[0].tables.copy()
+def test_a_wrong_entry_of_a_distributed_level_is_traced_to_the_pn_that_holds_it(distributed):
+    tables = distributed.network.levels[0].tables.copy()
     # Only the order of the entries changes, so the table's least stays in the bias.
     tables[3, 50] = [-2, -1, 0, 1]
-    network = changed(spread.network, 0, tables=tables.copy())
+    network = changed(distributed.network, 0, tables=tables.copy())
     tables[3, 50] = [1, 0, -1, -2]
     design, loaded = (
-        on_chip(each, spread.chip) for each in (network, changed(network, 0, tables=tables))
+        on_chip(each, distributed.chip) for each in (network, changed(network, 0, tables=tables))
     )
     found = simulate_design(design, vectors(network, 3), image=load_image(loaded)).mismatch
     # Each of the nine PNs holds eight codons.
@@ -147,16 +147,16 @@ def test_a_wrong_entry_of_a_spread_level_is_traced_to_the_pn_that_holds_it(sprea
     assert "its part of the sum" in found.symptom
 
 
-def test_a_fault_that_needs_vectors_to_overlap_is_found(spread):
+def test_a_fault_that_needs_vectors_to_overlap_is_found(distributed):
     """In this image, the next vector's inputs land in the slots that are being read."""
-    feeds = spread.layout.feeds.copy()
+    feeds = distributed.layout.feeds.copy()
     feeds["slot"] -= 1
-    both = np.concatenate([feeds, spread.layout.feeds])
+    both = np.concatenate([feeds, distributed.layout.feeds])
     both = both[np.argsort(both["word"], kind="stable")]
     long = Network(
         40, [mesh_checks.level(np.random.default_rng(2), 60, 40, 72, 2, 1, 2, winners=1)]
     )
-    design = on_chip(long, spread.chip)
+    design = on_chip(long, distributed.chip)
     image = load_image(replace(design, layout=replace(design.layout, feeds=both)))
     run = simulate_design(design, vectors(long, 8), image=image)
     assert "not when vectors overlap" in run.fault

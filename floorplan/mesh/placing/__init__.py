@@ -1,1 +1,1 @@
-"""The steps of placement: seats from the shapes, a graph from the taps, a start, and swaps."""
+"""The steps of placement: an allocation from sizes, a graph from taps, a start, and swaps."""

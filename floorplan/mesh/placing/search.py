@@ -73,7 +73,7 @@ class Search:
         return float((lengths * self._edges.data).sum(dtype=np.float64))
 
     def _drift(self, filling: np.ndarray, times: int) -> np.ndarray:
-        """Positions after each vertex has moved, so many times, towards its neighbours."""
+        """Positions after each vertex has moved, this many times, towards its neighbours."""
         points = self._positions(filling).T.astype(np.float64)
         for _ in range(times):
             points = (points + 3 * (self._graph @ points) / self._degrees[:, None]) / 4

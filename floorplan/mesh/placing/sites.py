@@ -1,4 +1,4 @@
-"""Sites, each the seats of one unit of CNs, and ways to fill them from a graph's geometry.
+"""Sites, which each hold one unit of CNs, and ways to fill them from a graph's geometry.
 
 A *filling* gives the unit at each site. Units and sites are both numbered level by level, and a
 unit only ever takes a site of its own level, so every filling is equally balanced.
@@ -8,19 +8,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codonmesh.floorplan.mesh.placing.seats import Seats
+from codonmesh.floorplan.mesh.placing.allocation import Allocation
 from codonmesh.floorplan.mesh.placing.tour import Tour
 
 
 class Sites:
-    """For each site: its `level`, its `size` in CNs, the `stop` of its middle seat, and `xy`."""
+    """For each site: its `level`, its `size` in CNs, the `stop` of its middle CN, and `xy`."""
 
-    def __init__(self, seats: Sequence[Seats], tour: Tour) -> None:
-        runs = [plan.stops.reshape(-1, plan.unit) for plan in seats]
+    def __init__(self, allocations: Sequence[Allocation], tour: Tour) -> None:
+        runs = [plan.stops.reshape(-1, plan.unit) for plan in allocations]
         counts = [len(run) for run in runs]
         self.tour = tour
-        self.level = np.repeat(np.arange(len(seats)), counts)
-        self.size = np.repeat([plan.unit for plan in seats], counts)
+        self.level = np.repeat(np.arange(len(allocations)), counts)
+        self.size = np.repeat([plan.unit for plan in allocations], counts)
         self.stop = np.concatenate([run[:, run.shape[1] // 2] for run in runs])
         self.straddles = np.concatenate([run[:, 0] != run[:, -1] for run in runs])
         self.xy = tour.xy[:, self.stop]

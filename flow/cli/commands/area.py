@@ -77,6 +77,7 @@ def command(
 
 
 def _show(areas: list["Price"]) -> None:
+    from codonmesh.floorplan.cost.crossover import crossovers_of
     from codonmesh.floorplan.cost.energy import ENERGY_PARTS
     from codonmesh.floorplan.cost.price import PARTS
     from codonmesh.flow.wording import (
@@ -104,7 +105,7 @@ def _show(areas: list["Price"]) -> None:
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         **speed_facts(area),
         "Yield": yield_words(area.die_yield),
-        "Mesh is smaller": crossover_words(area.family.crossovers()),
+        "Mesh is smaller": crossover_words(crossovers_of(area)),
     }
     if measured := area.synthesized_netlist_mm2:
         error = area.netlist_mm2 / measured - 1

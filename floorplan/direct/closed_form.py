@@ -25,9 +25,9 @@ from codonmesh.floorplan.cost.direct_period import (
     with_taps,
 )
 from codonmesh.floorplan.direct.adders import AdderPlan
-from codonmesh.floorplan.direct.clocking import Clocking, spread_registers
+from codonmesh.floorplan.direct.clocking import Clocking, balanced_registers
 from codonmesh.floorplan.direct.level import MOST_FITTED, LevelPipeline
-from codonmesh.floorplan.direct.sample import FINE, ROUGH, sample_level, varying_share
+from codonmesh.floorplan.direct.sample import FINE, ROUGH, sample_level, varying_fraction
 from codonmesh.floorplan.direct.stages import DirectDesign, feedback_stages, join_depths
 from codonmesh.floorplan.direct.winners import PoolPlan
 from codonmesh.floorplan.options import ChipOptions
@@ -42,7 +42,7 @@ _WHOLE_SAMPLE = 1 << 24
 
 
 @dataclass(frozen=True)
-class DirectSketch:
+class ClosedFormDirect:
     """A shape wired directly: the `terms` of its logic, its `pipeline`, and that one's clocks."""
 
     terms: Tally
@@ -56,7 +56,7 @@ def is_own_sample(shape: Shape) -> bool:
 
 
 @lru_cache(256)
-def direct_sketch(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -> DirectSketch:
+def in_closed_form(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -> ClosedFormDirect:
     if unsuited := [name for name in ("features", "outputs") if name in hardware.edge]:
         raise InputError(
             f"`{unsuited[0]}` applies to a classifier, not to the memory that a shape is"
@@ -66,7 +66,7 @@ def direct_sketch(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -
         terms, pipeline = direct_terms(design), pipeline_logic(design)
     else:
         terms, pipeline = _scaled_up(shape, hardware, is_rough)
-    return DirectSketch(
+    return ClosedFormDirect(
         terms, pipeline, sum(pipeline.registered) + 2 / typical_recall(shape).cycles
     )
 
@@ -75,7 +75,7 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     """The terms and the pipeline of a shape, from those of its sample."""
     tally, (sample, logic) = Tally(), _logic_of(sample_level(shape, ROUGH if is_rough else FINE))
     scale = shape.codons / sample.level.codons
-    varying = varying_share(shape.cns, shape.patterns, shape.seed)
+    varying = varying_fraction(shape.cns, shape.patterns, shape.seed)
     each = scale / (sample.level.cns - 2)
     operands = (logic.bits * each).tolist()
     adder = _scaled_adder(sample, scale, operands, shape.cns, (1 - varying) * shape.cns >= 0.5)
@@ -84,7 +84,7 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     lookup, joins = sample.lookup_depths, join_depths(shape.cns)
     depths = [*lookup, *adder.depths, *pool.depths, *[1] * pool.is_tournament, *joins, 1]
     stages = feedback_stages(hardware, shape.cycles, len(depths))
-    clocking = Clocking((True, *spread_registers(depths, stages)))
+    clocking = Clocking((True, *balanced_registers(depths, stages)))
 
     tally.add(logic.terms(adder, clocking), shape.cns * varying * each)
     adding = clocking.part(len(lookup), adder.steps)

@@ -17,16 +17,16 @@ from codonmesh.floorplan.mesh.placing.tour import Tour
 from codonmesh.model.network import Level, Network
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
-# A search is taken to need this many tries beyond log2(pool).
-_MORE_TRIES = 3
+# A search is taken to need this many steps beyond log2(pool).
+_MORE_SEARCH_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Seats:
-    """One level's seats: `stops` gives the stop on the tour of each, (N,), in rising order.
+class Allocation:
+    """`stops` gives the stop on the tour of each of a level's N positions, in rising order.
 
     Each run of `unit` CNs is moved as one. The larger `blocks` of CNs (pools, or groups that share
-    taps) pass one PN's load; each is gathered on neighbouring seats at the end.
+    taps) pass one PN's load; each is gathered on neighbouring positions at the end.
     """
 
     stops: np.ndarray
@@ -34,27 +34,27 @@ class Seats:
     blocks: tuple[int, ...]
 
 
-def plan_seats(network: Network, tour: Tour, organisation: Organisation) -> list[Seats]:
-    """Deal every level evenly. What is left over goes to the PNs with the fewest tables."""
+def allocate(network: Network, tour: Tour, organisation: Organisation) -> list[Allocation]:
+    """Divide every level evenly. What is left over goes to the PNs with the fewest tables."""
     entries = np.zeros(len(tour.pns), np.int64)
-    seats = []
+    allocations = []
     for level in network.levels:
-        # CNs that one lookup serves are dealt together.
+        # CNs that one lookup serves stay together.
         together = max(size for size in range(1, organisation.bank + 1) if not level.sharing % size)
-        counts = together * _deal(level.cns // together, entries)
+        counts = together * _divide(level.cns // together, entries)
         if level.winners:
-            whole = level.pool * _deal(level.cns // level.pool, entries)
+            whole = level.pool * _divide(level.cns // level.pool, entries)
             counts = min(counts, whole, key=lambda each: _clocks(level, each, tour, organisation))
         steps = ceiling(level.codons, organisation.split)
         entries += _rows(level, counts, organisation)[0] * (steps << level.order)
-        unit, blocks = _grain(level, int(counts.max()), organisation.seats)
-        seats.append(Seats(np.repeat(np.arange(len(counts)), counts), unit, blocks))
-    return seats
+        unit, blocks = _grain(level, int(counts.max()), organisation.accumulators)
+        allocations.append(Allocation(np.repeat(np.arange(len(counts)), counts), unit, blocks))
+    return allocations
 
 
-def _deal(count: int, entries: np.ndarray) -> np.ndarray:
+def _divide(count: int, entries: np.ndarray) -> np.ndarray:
     stops = np.arange(len(entries))
-    # A few CNs stay together, near the middle. Many are spread out, like the levels they tap.
+    # A few CNs stay together, near the middle. Many lie far apart, like the levels they tap.
     from_middle = (stops - (len(stops) - count) // 2) % len(stops)
     preference = from_middle if 4 * count <= len(stops) else stops * _GOLDEN % 1
     counts = np.full(len(stops), count // len(stops))
@@ -63,32 +63,32 @@ def _deal(count: int, entries: np.ndarray) -> np.ndarray:
 
 
 def _rows(level: Level, cns: np.ndarray, organisation: Organisation) -> tuple[Any, Any]:
-    """The rows that runs of so many CNs take, and the passes over each."""
+    """The rows that runs of this many CNs take, and the passes over each."""
     bundles = ceiling(cns, organisation.span(level.sharing))
-    return organisation.rows(bundles, level.sharing, organisation.teams)
+    return organisation.rows(bundles, level.sharing, organisation.elements)
 
 
 def _clocks(level: Level, counts: np.ndarray, tour: Tour, organisation: Organisation) -> int:
-    """About how long a level of winners takes, if its pools fill these seats one after another.
+    """About how long a level of winners takes, if its pools fill the PNs one after another.
 
-    Chips that exist were sized for the seats that this chose, so its answers must not change.
+    Chips that exist were sized for the allocation that this chose, so its answers must not change.
     """
     ends = np.cumsum(counts)
     cuts = np.union1d(ends, np.arange(0, level.cns, level.pool))
     stops, pools = np.searchsorted(ends, cuts[:-1], "right"), cuts[:-1] // level.pool
     rows, passes = _rows(level, np.diff(cuts), organisation)
-    shared = np.bincount(pools) > 1
-    tries = level.pool.bit_length() + _MORE_TRIES
-    # A PN searches its own pools while its lanes go on, and then all PNs search each shared one.
+    spanning = np.bincount(pools) > 1
+    steps = level.pool.bit_length() + _MORE_SEARCH_STEPS
+    # A PN searches its own pools while its lanes go on, and then all PNs search each spanning one.
     computing = np.bincount(stops, rows * passes * ceiling(level.codons, organisation.split))
-    searching = np.bincount(stops, ~shared[pools] * tries * timing.one_try(rows + 1, 0))
+    searching = np.bincount(stops, ~spanning[pools] * steps * timing.search_step(rows + 1, 0))
     overlap = np.minimum(computing, searching) * (1 - 1 / np.bincount(stops).clip(1))
     longest = np.maximum.reduceat(rows, np.flatnonzero(np.diff(pools, prepend=-1)))
-    turns = tries * timing.one_try(longest[shared] + 1, round_trip(*tour.mesh)).sum()
+    turns = steps * timing.search_step(longest[spanning] + 1, round_trip(*tour.mesh)).sum()
     return int((computing + searching - overlap).max() + turns)
 
 
-def _grain(level: Level, load: int, seats: int) -> tuple[int, tuple[int, ...]]:
+def _grain(level: Level, load: int, accumulators: int) -> tuple[int, tuple[int, ...]]:
     """The `unit` and the `blocks` of a level that puts at most `load` CNs on a PN."""
     sizes = sorted([level.sharing, level.pool])
     if not level.winners or level.pool == level.cns:
@@ -96,8 +96,8 @@ def _grain(level: Level, load: int, seats: int) -> tuple[int, tuple[int, ...]]:
     elif sizes[1] % sizes[0]:
         # Pools and groups that overlap can only both stay together in their own order.
         return math.lcm(*sizes), ()
-    elif level.pool > max(load, level.sharing) and seats == 1:
-        # These pools span PNs anyway, and with one seat they can mingle and leave none empty.
+    elif level.pool > max(load, level.sharing) and accumulators == 1:
+        # These pools span PNs anyway, and rows of one CN let them mingle with none left empty.
         sizes = [level.sharing]
     unit = max(size for size in (1, *sizes) if size <= load)
     return unit, tuple(size for size in sizes if size > load)

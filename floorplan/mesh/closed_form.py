@@ -14,7 +14,7 @@ from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typi
 from codonmesh.model.shape import Shape
 
 
-class SketchedChip(Chip):
+class UnboundedChip(Chip):
     """A chip that is only priced, and so may pass the limits of what can be generated."""
 
     def __post_init__(self) -> None:
@@ -22,7 +22,7 @@ class SketchedChip(Chip):
 
 
 @dataclass(frozen=True)
-class MeshSketch:
+class ClosedFormMesh:
     """A shape cut into equal blocks, one for each of the `live` PNs of a mesh."""
 
     shape: Shape
@@ -41,7 +41,7 @@ class MeshSketch:
 
     @cached_property
     def _extent(self) -> tuple[int, int, int]:
-        return self.organisation.seated(self._level, self._pns)
+        return self.organisation.assigned(self._level, self._pns)
 
     @property
     def _rows(self) -> int:
@@ -54,17 +54,17 @@ class MeshSketch:
 
     @property
     def _tapped_rows(self) -> int:
-        """The rows of a team that store taps: one for each group that its rows reach into."""
+        """The rows of an element that store taps: one for each group that its rows reach into."""
         rows, each = self._rows, ceiling(self.shape.share, self.organisation.bank)
         is_full = (
-            self.organisation.bundles(self._level) == self._pns * self.organisation.teams * rows
+            self.organisation.bundles(self._level) == self._pns * self.organisation.elements * rows
         )
         is_aligned = is_full and not (rows % each and each % rows)
         return ceiling(rows, each) if is_aligned else min(rows, ceiling(rows - 1, each) + 1)
 
     @property
     def _own_words(self) -> int:
-        return ceiling(self._rows, WORD // self.organisation.seats)
+        return ceiling(self._rows, WORD // self.organisation.accumulators)
 
     @property
     def _block(self) -> tuple[float, float]:
@@ -79,7 +79,7 @@ class MeshSketch:
         (across, down), words = self._block, self._pns * self._own_words
         patch, side = math.sqrt(self.shape.cns / words), math.sqrt(self.shape.cns)
         # CNs are points, so the reach from the edge of a block to that of a patch is shorter.
-        # A bundle's field lies round its middle, which is further from the edge still.
+        # A bundle's field lies around its middle, which is further from the edge still.
         inset = 0.8 + (math.sqrt(self.organisation.span(self.shape.share)) - 1) / 2
         radius = max(0.0, math.sqrt(self.shape.fan_in / math.pi) - inset)
         spans = (min(side, length + patch + 2 * radius) for length in (across, down))
@@ -94,7 +94,7 @@ class MeshSketch:
         """The smallest chip that holds the shape."""
         shape, organisation, words = self.shape, self.organisation, self._pns * self._own_words
         rows, passes, steps = self._extent
-        return SketchedChip(
+        return UnboundedChip(
             width=self.width,
             height=self.height,
             lanes=organisation.lanes,
@@ -136,7 +136,7 @@ class MeshSketch:
             lookups=cycles * pns * self.lookups,
             rows=cycles * pns * self._rows,
             class_rows=0,
-            key_rows=cycles * pns * self._rows * (1 + recall.tries),
+            key_rows=cycles * pns * self._rows * (1 + recall.search_steps),
             words=cycles * words,
             sends=(1 + cycles) * copies + routed,
             flits=cycles * copies + routed,
@@ -151,7 +151,7 @@ class MeshSketch:
 
     def clocks_per_cycle(self, chip: Chip) -> float:
         """For a typical recall, with one PN standing for all."""
-        recall, shared = typical_recall(self.shape), self._pns > 1
+        recall, spanning = typical_recall(self.shape), self._pns > 1
         copies, words = self._copies, self._pns * self._own_words
         corner = self.width + self.height - 2
         span, walked = self._span, timing.walk(copies)
@@ -159,10 +159,10 @@ class MeshSketch:
         # The last cycle changes nothing, so it walks the send list and sends nothing.
         sending = sent + (walked - sent) / recall.cycles
         ready = timing.sums_ready(chip, self.lookups)
-        selected = ready + timing.search(chip, recall.tries, self._rows, shared)
+        selected = ready + timing.search(chip, recall.search_steps, self._rows, spanning)
         return timing.clocks_per_cycle(
             chip,
-            updates=[selected + timing.barrier(chip) * (not shared) + sending],
+            updates=[selected + timing.barrier(chip) * (not spanning) + sending],
             cycles=recall.cycles,
             host=timing.HostWork(words, corner, words),
             first_sends=sent,
@@ -171,7 +171,7 @@ class MeshSketch:
 
 
 def _slowdown(span: float, coverage: float) -> float:
-    """The clocks that a flit takes to leave, where each PN copies this share of all the words.
+    """The clocks that a flit takes to leave, where each PN copies this fraction of all the words.
 
     The curve is fitted to `congestion.quiet_times` on meshes of up to 16×16.
     """
