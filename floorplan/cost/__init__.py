@@ -1,1 +1,17 @@
-"""What hardware costs: technologies, logic, wires, the die and its yield."""
+"""What hardware costs: technologies, logic, wires, the die and its yield.
+
+The parts of `parts_mm2` add up to the floorplan's rectangle. `buffers`, `spacing` and `halos` are
+the technology's allowances, and `gaps` is what packing leaves. `metal` is 0 if the wires fit above
+the cells. A memory is the whole macros and flip-flops that take least room; sky130 has no macro
+with two ports. The metal of a network is overstated if its numbering hides its locality.
+
+Clocks are those of a long stream, without loading. They come from up to 256 of `--inputs`, or else
+from random bits or a shape's noisy patterns. Energy depends on the rows' order too. Each pin has
+1.5 fF of wire, and links and long taps have their length in the floorplan. Glitches are left out,
+which flatters a short `--latency`, and so are the wires to macros and across a pool. SRAM22's
+energy is estimated from SPICE, since its Liberty files give some reads less than an idle clock.
+
+`--synth` flattens the design, gates its clocks and maps it for least area, each repeated module
+once. Without `--liberty` it uses the technology's thirteen cells. From a Liberty file, only plain
+gates, flip-flops and a clock gate are used, less those that are marked `dont_use`.
+"""

@@ -1,4 +1,18 @@
-"""The folder `driver` of an export: a C99 driver, and an example that runs it on the Verilog."""
+"""The folder `driver` of an export: a C99 driver, and an example that runs it on the Verilog.
+
+A row of doubles has `NAN` for a gap. A row of `TOP_reading` has `TOP_GAP`, and holds each reading
+as its format has it, or else a whole number. A picture has its last axis fastest, and a date is
+days since 1970-01-01. The driver does not check a row's scale. Functions for doubles are left out
+in a freestanding build and where doubles are narrow, unless `TOP_DOUBLES` is defined as 1. They do
+not compile under `-ffast-math` and its kin. On AVR the load image takes RAM.
+
+The driver polls, and gives `TOP_TIMEOUT` after `patience` tries. Then reset the chip, unless the
+port is AXI4-Lite, and load it again. An image of over 2²⁰ words needs `TOP_load_from`.
+
+In `driver/`, `make` checks the rows that come with the export, `make check DATA=rows.csv` checks
+yours, and `make run` takes `DATA=` or `MAIN=mine.c`. `SIM=` chooses `icarus` or `verilator`, and
+`MODELS=` names your macros' Verilog. The example reads only plain CSV.
+"""
 
 import re
 from typing import Any
