@@ -112,7 +112,7 @@ class Miter:
         if words:
             self._mutant = self._through_gates(sources | words)
 
-    def spread(self):
+    def propagate(self):
         """Set apart the registers that the fault can reach in one more clock."""
         latches = self._circuit.latches
         self.apart |= {
@@ -162,7 +162,7 @@ def is_harmless_nearby(circuit, number, reaches):
     """Whether the fault provably dies out within so many registers, and changes no output."""
     miter = Miter(circuit, number)
     for reach in range(1, max(reaches) + 1):
-        miter.spread()
+        miter.propagate()
         if reach in reaches and miter.is_proved(seconds=4):
             return True
     return False

@@ -102,7 +102,7 @@ def measure(source, hardware, count, rng):
     else:
         places = rng.choice(table_flips.image_bits(design), count, replace=False).tolist()
         shown = map(partial(shows_in_mesh, recorder, simulation.driver.load), places)
-    return simulation.coverage.share, sum(shown)
+    return simulation.coverage.fraction, sum(shown)
 
 
 def figures():

@@ -71,9 +71,9 @@ TABLE_CLASSIFIERS = [
     ("wine", {"codons": 64, "order": 4, "bits": 2}),
 ]
 
-# Classifiers with the options of the edge. Some are mostly their encoder.
+# Classifiers with the interface options. Some are mostly their encoder.
 _LEAN = {"outputs": "class", "port": "plain"}
-EDGES = [
+INTERFACES = [
     ("digits", {"luts": 100, "epochs": 3}, _LEAN),
     ("digits", {"luts": 60, "epochs": 3}, _LEAN | {"features": 5, "latency": 2}),
     ("digits", {"codons": 4, "order": 3, "epochs": 3}, {"outputs": "class", "latency": 4}),
@@ -103,7 +103,7 @@ def trained_on(x, y, **recipe):
 
 
 def random_chip(rng):
-    """Capacities that vary apart from each other, so that each term's weight shows."""
+    """Sizes that vary apart from each other, so that each term's weight shows."""
 
     def between(least, most):
         return int(np.exp(rng.uniform(np.log(least), np.log(most + 1))))
@@ -220,7 +220,7 @@ def direct_designs():
     ]
     networks += [trained_on(*datasets.make_moons(200, noise=0.2, random_state=0))]
     designs = [*map(DirectDesign, networks)]
-    for name, recipe, options in EDGES:
+    for name, recipe, options in INTERFACES:
         network = trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
         designs.append(DirectDesign(network, ChipOptions(direct=True, **options)))
     # Not the first: in one clock its three levels collapse, as no term foresees, and skew the rest.

@@ -87,7 +87,7 @@ class Fit:
 
 
 def fit_energy(samples, effect):
-    """Fit what is "clocked" or "switched", block by block. Errors are shares of a whole design."""
+    """Fit what is "clocked" or "switched", block by block. Errors are relative to the design."""
     fit, wanted, designs = Fit(is_scaled=effect == "switched"), [], []
     for number, (priced, result) in enumerate(samples):
         power, blocks = priced.tech.power, defaultdict(list)

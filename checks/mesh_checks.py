@@ -86,7 +86,7 @@ def strewn(network, rng):
 
 
 def chip():
-    """Its capacities end near powers of two, so that a full chip uses every bit of each count."""
+    """Its sizes end near powers of two, so that a full chip uses every bit of each count."""
     return Chip(
         *MESH,
         lanes=LANES,
@@ -164,7 +164,7 @@ def drawn_design(rng, built):
 
 
 def drawn_designs(count, draw):
-    """Random designs that fit the chip, and that between them come up to each of its capacities."""
+    """Random designs that fit the chip, and that between them come up to each of its sizes."""
     rng, found = np.random.default_rng(0), []
     while len(found) < count:
         with suppress(InputError):

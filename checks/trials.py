@@ -15,7 +15,7 @@ from codonmesh.hdl.verilog import generate
 from codonmesh.model.network import Network
 from codonmesh.sim.simulate import simulate_design
 
-_DIRECT_SHARE = 0.4
+_DIRECT_FRACTION = 0.4
 _SMALL_MESHES = [(1, 1), (1, 1), (1, 2), (1, 2), (1, 3), (1, 5), (2, 2), (2, 3), (3, 3)]
 
 
@@ -53,7 +53,7 @@ def small_trial(seed: int) -> Trial:
     """One network on a chip of either style, small enough for Icarus."""
     rng = np.random.default_rng(seed)
     network = _network(rng, int(rng.choice([3, 8, 16, 40])), int(rng.choice([2, 3, 3, 5])))
-    if rng.random() < _DIRECT_SHARE:
+    if rng.random() < _DIRECT_FRACTION:
         return _trial(seed, [_wired(network, rng)], 12, rng)
     width, height = rng.permutation(rng.choice(_SMALL_MESHES)).tolist()
     lanes = int(rng.choice([1, 1, 1, 2, 2, 3, 4] + [5, 8, 11, WORD] * (width * height <= 2)))
@@ -123,7 +123,7 @@ def _on_one_mesh(
 
 
 def _roomier(chip: Chip, rng: np.random.Generator) -> Chip:
-    """Some capacities grow a little, or up to a power of two, where address widths change."""
+    """Some sizes grow a little, or up to a power of two, where address widths change."""
     grown = {}
     for item in fields(chip):
         value = getattr(chip, item.name)

@@ -10,7 +10,7 @@ import numpy as np
 
 from codonmesh.floorplan.design import Design, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.floorplan.options import EDGE, ChipOptions
+from codonmesh.floorplan.options import INTERFACE_OPTIONS, ChipOptions
 from codonmesh.floorplan.placement import HOST, Placement
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -44,7 +44,7 @@ class ChipFile:
 def chip_file_bytes(design: Design, top: str, further: Mapping[str, Any]) -> bytes:
     """The file's contents, one key to a line. `further` keys are for users, and never read back."""
     content = {"format": FORMAT, "top": top, "style": design.options.style}
-    content["options"] = {name: getattr(design.options, name) for name in EDGE}
+    content["options"] = {name: getattr(design.options, name) for name in INTERFACE_OPTIONS}
     content |= design.file_entries()
     lines = (f' "{key}": {json.dumps(value)}' for key, value in (content | dict(further)).items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -73,18 +73,18 @@ def _parse(content: dict[str, Any]) -> ChipFile:
     if not isinstance(top, str):
         raise InputError(f"top must be a name, not {top!r}")
     stored = dict(content.get("options", {}))
-    edge = {name: stored[name] for name in EDGE if name in stored}
+    interface = {name: stored[name] for name in INTERFACE_OPTIONS if name in stored}
     if style == "direct":
-        return ChipFile(top, ChipOptions(direct=True, **edge), None)
+        return ChipFile(top, ChipOptions(direct=True, **interface), None)
     if style != "mesh":
         raise InputError(f"style must be mesh or direct, not {style!r}")
-    # Format 1 has none of the capacities that have a default.
+    # Format 1 has none of the sizes that have a default.
     stored = {item.name: item.default for item in fields(Chip) if item.default is not MISSING}
     stored |= content["capacities"]
     if unknown := sorted(stored.keys() - {item.name for item in fields(Chip)}):
-        raise InputError(f"{unknown[0]!r} is not a capacity")
+        raise InputError(f"{unknown[0]!r} is not a size of a chip")
     chip = Chip(**{item.name: stored[item.name] for item in fields(Chip)})
-    options = ChipOptions(chip=chip, dead=content["dead"], **edge)
+    options = ChipOptions(chip=chip, dead=content["dead"], **interface)
     pns, turns = (
         tuple(np.array(level, np.int64) for level in content[key]) for key in ("placement", "turns")
     )

@@ -14,7 +14,7 @@ OUTPUTS = ("all", "class")
 PORTS = ("stream", "axi-lite", "plain")
 LATENCY = Limit("the number of clocks", 1 << 16)
 # The options that say how the hardware meets the design around it.
-EDGE = ("features", "outputs", "latency", "port")
+INTERFACE_OPTIONS = ("features", "outputs", "latency", "port")
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,9 @@ class ChipOptions:
                     raise InputError(f"`{name}` is {value}, but the chip has {built}")
         if self.given_mesh:
             self.check_dead(*self.given_mesh)
-        self._check_edge()
+        self._check_interface()
 
-    def _check_edge(self) -> None:
+    def _check_interface(self) -> None:
         if self.features is not None:
             object.__setattr__(self, "features", as_features(self.features))
         if self.latency is not None:
@@ -116,7 +116,7 @@ class ChipOptions:
             return
         if self.port == "plain":
             raise InputError('`port="plain"` needs `direct`: a mesh must be able to pause its host')
-        if given := [name for name in self.edge if name != "port"]:
+        if given := [name for name in self.interface if name != "port"]:
             raise InputError(f"`{given[0]}` applies only with `direct`")
 
     def __repr__(self) -> str:
@@ -129,9 +129,9 @@ class ChipOptions:
         return {n: value for n, value in vars(self).items() if value != getattr(ChipOptions, n)}
 
     @property
-    def edge(self) -> dict[str, Any]:
-        """Those of `EDGE` that are not at their defaults."""
-        return {name: value for name, value in self.given.items() if name in EDGE}
+    def interface(self) -> dict[str, Any]:
+        """Those of `INTERFACE_OPTIONS` that are not at their defaults."""
+        return {name: value for name, value in self.given.items() if name in INTERFACE_OPTIONS}
 
     @property
     def style(self) -> str:

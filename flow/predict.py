@@ -111,7 +111,7 @@ class Prediction(Facts):
             if self.scores:
                 facts["Rounding"] += f"; {summary['unrounded_accuracy']:.2%} in floating point"
         if summary["mean_cycles"] > 1:
-            facts["Cycles"] = f"{summary['mean_cycles']:.2f} on average"
+            facts["Network updates"] = f"{summary['mean_cycles']:.2f} on average"
         for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
             if summary.get(key):
                 facts[key.replace("_", " ").capitalize()] = f"{summary[key]:,}"

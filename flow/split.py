@@ -124,7 +124,7 @@ def split_data(
     split: str | None = None,
     task: str | None = None,
 ) -> Split:
-    """Read DATA. The test rows are `test`, DATA's own test part, or a share `holdout` of DATA."""
+    """Read DATA. The test rows are `test`, DATA's own test part, or its `holdout` fraction."""
     if test is None and has_test_part(data):
         test = data
     for name, value, allowed in (("split", split, SPLITS), ("task", task, TASKS)):
@@ -134,7 +134,7 @@ def split_data(
         if given is not None and test is not None:
             raise InputError(f"`{name}` does not apply when there is test data")
     if holdout is not None and not 0 < holdout < 1:
-        raise InputError(f"`holdout` must be a share between 0 and 1, not {holdout}")
+        raise InputError(f"`holdout` must be a fraction between 0 and 1, not {holdout}")
     dataset, reading, is_grouped = _load_with_groups(data, reading)
     if is_grouped and split:
         raise InputError("`split` does not apply with `group`, whose groups are held out whole")
@@ -157,14 +157,14 @@ def split_data(
     return Split(dataset, labelled, None, tested, trained_on, copies is None, same_rows)
 
 
-def split_rows(dataset: Dataset, share: float, seed: int, kind: str | None = None) -> Split:
-    """Hold out a share of the labelled rows: by this `kind` of split, or the one they call for."""
+def split_rows(dataset: Dataset, fraction: float, seed: int, kind: str | None = None) -> Split:
+    """Hold out a fraction of the labelled rows, by this `kind` of split or as they call for."""
     assert dataset.labels is not None
     labelled = dataset.labels != ""
     rows = dataset if labelled.all() else dataset.take(labelled)
     found = copy_numbers(rows)
     copies = found[0] if found else None
-    holdout = choose_holdout(rows, share, seed, copies, kind)
+    holdout = choose_holdout(rows, fraction, seed, copies, kind)
     held, trained_on = holdout.held, np.zeros(holdout.held.sum(), bool)
     if copies is not None:
         trained_on = np.isin(copies[held], copies[~held & ~holdout.unused])

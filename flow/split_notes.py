@@ -9,7 +9,7 @@ from codonmesh.model.data.leaks import Leak
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.support.words import counted, listed
 
-# With fewer groups or stretches than this, their spread says little.
+# With fewer groups or stretches than this, their variance says little.
 _FEW_UNITS = 8
 _NOTABLE_MARGIN = 0.02
 _LISTED_COLUMNS = 3

@@ -98,7 +98,7 @@ class Trained(Facts):
         facts = {
             "Trained on": f"{counted(self.rows, 'row')} of {len(self.test.classes):,} classes, "
             f"as {counted(network.inputs, 'input bit')}",
-            "Taken for": self._taken_for(),
+            "Input type": self._input_type(),
         }
         if label:
             facts["Label"] = f"the column {label!r}"
@@ -136,7 +136,7 @@ class Trained(Facts):
             )
         return facts | self.split.facts(self.scores) | (self.scores.facts() if self.scores else {})
 
-    def _taken_for(self) -> str:
+    def _input_type(self) -> str:
         schema = Schema.of_network(self.network)
         shape = " × ".join(map(str, schema.reading.shape))
         if self.taken_for == "pictures":
@@ -147,14 +147,14 @@ class Trained(Facts):
         text = int(self.network.extras["encoder_text"].sum())
         kinds = {"numbers": schema.width - dates - text, "dates": dates, "categories": text}
         parts = (f"{counted(n, 'column')} of {kind}" for kind, n in kinds.items() if n)
-        return f"a table: {', '.join(parts)}"
+        return f"table: {', '.join(parts)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainedMemory(Facts):
     """An associative memory that holds so many `patterns`, and its recall from noisy probes.
 
-    `accuracy` is the share of output bits that are right, and `exact` that of whole patterns.
+    `accuracy` is the fraction of output bits that are right, and `exact` that of whole patterns.
     """
 
     network: Network

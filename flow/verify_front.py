@@ -52,7 +52,7 @@ def verify_with(found: Exploration, pool: Executor) -> Exploration:
         else:
             bare = Workload(workload.shape, workload.network, workload.inputs)
             pending[pool.submit(measure_point, bare, point.hardware, found.tech)] = point, kept
-    with progress.task("Simulating and synthesising the front", len(pending)) as advance:
+    with progress.task("Simulating and synthesising the Pareto front", len(pending)) as advance:
         for future in as_completed(pending):
             point, kept = pending[future]
             result = future.result()

@@ -10,12 +10,12 @@ from codonmesh.model.support.words import counted, figure
 BY_FORMULA = "RAM by a formula, not from real macros"
 
 
-def percent(share: float) -> str:
-    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+def percent(fraction: float) -> str:
+    return "under 0.1%" if 0 < fraction < 0.001 else f"{fraction:.1%}"
 
 
-def chance(share: float) -> str:
-    return percent(max(share, math.ulp(0)))
+def chance(fraction: float) -> str:
+    return percent(max(fraction, math.ulp(0)))
 
 
 def yield_words(found: Yield) -> str:
@@ -41,7 +41,7 @@ def speed_facts(price: Price) -> dict[str, str]:
 
 
 def energy_words(price: Price) -> str:
-    """Each part's share of the energy."""
+    """Each part's fraction of the energy."""
     parts, total = price.energy_parts_nj or {}, price.energy_nj or 1
     return ", ".join(f"{part} {nj / total:.0%}" for part, nj in parts.items())
 
@@ -54,7 +54,9 @@ def point_words(point: Price) -> str:
     rate = f" at {figure(point.clock_mhz)} MHz" if point.clock_mhz else ""
     rate += " (slowed for the power)" * (point.clock_mhz != point.fmax_mhz)
     energy = f", {figure(point.energy_nj)} nJ per vector" if point.energy_nj else ""
-    return f"{figure(point.area)} mm², {figure(point.clocks)} clocks per cycle{rate}{energy}"
+    return (
+        f"{figure(point.area)} mm², {figure(point.clocks)} clocks per network update{rate}{energy}"
+    )
 
 
 def point_columns(point: Price) -> dict[str, str]:

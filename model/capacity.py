@@ -231,11 +231,11 @@ def _crossing(
     if not low:
         return 0.0, 0.0
     rise = errors[high].mean() - errors[low].mean()
-    share = (allowed - errors[low].mean()) / rise
-    spreads = (1 - share) * errors[low].std(ddof=1), share * errors[high].std(ddof=1)
+    weight = (allowed - errors[low].mean()) / rise
+    deviations = (1 - weight) * errors[low].std(ddof=1), weight * errors[high].std(ddof=1)
     # Error is close to linear in log m over so short a stretch.
-    vectors = low * (high / low) ** share
-    return vectors, vectors * math.log(high / low) * math.hypot(*spreads) / trials**0.5 / rise
+    vectors = low * (high / low) ** weight
+    return vectors, vectors * math.log(high / low) * math.hypot(*deviations) / trials**0.5 / rise
 
 
 def _bracket(holds: Callable[[int], bool], start: int, reach: limits.Limit) -> tuple[int, int]:

@@ -117,10 +117,10 @@ def _recurrences(
 
 def _sweep(level: Level, start: int, state: np.ndarray, rng: np.random.Generator) -> None:
     sums = level_sums(level, state)
-    bar, wins = global_threshold(level, sums), fire(level, sums)
+    cutoff, wins = global_threshold(level, sums), fire(level, sums)
     codon = np.arange(level.codons)[:, None]
     for cn in rng.permutation(level.cns):
         entries = level.tables[cn, codon, addresses(level.taps[cn // level.sharing], state)]
         total = entries.sum(axis=0, dtype=sums.dtype) + level.bias[cn]
         tie = wins[cn] if level.winners else 1
-        state[start + cn] = np.where(total == bar[cn], tie, total > bar[cn])
+        state[start + cn] = np.where(total == cutoff[cn], tie, total > cutoff[cn])

@@ -150,10 +150,10 @@ def fire(level: Level, sums: np.ndarray) -> np.ndarray:
     pools = sums.reshape(-1, level.pool, sums.shape[1])
     losers = level.pool - level.winners
     if level.winners == 1:
-        bar = pools.max(axis=1, keepdims=True)
+        cutoff = pools.max(axis=1, keepdims=True)
     else:
-        bar = np.partition(pools, losers, axis=1)[:, losers, None]
-    above, tied = pools > bar, pools == bar
+        cutoff = np.partition(pools, losers, axis=1)[:, losers, None]
+    above, tied = pools > cutoff, pools == cutoff
     vacant = level.winners - above.sum(axis=1, keepdims=True)
     bits = above | (tied & (tied.cumsum(axis=1, dtype=np.int32) <= vacant))
     return bits.reshape(sums.shape).view(np.uint8)

@@ -21,7 +21,7 @@ class Fault:
     A connection is one CN's view of one bit, in all the codons that tap it. Deleted, it says
     nothing: those codons give the mean of the two entries that it would choose between. Stuck, it
     always reads 0 or always 1. A deleted CN never fires, and a stuck one always or never does.
-    A level of winners keeps its share of ones among the CNs that are left, not their number.
+    A level of winners keeps its fraction of ones among the CNs that are left, not their number.
     """
 
     kind: str
@@ -31,7 +31,7 @@ class Fault:
         if self.kind not in FAULTS:
             raise InputError(f"the fault must be one of {', '.join(FAULTS)}, not {self.kind!r}")
         if not 0 <= self.share <= 1:
-            raise InputError(f"the share of faults must be 0 to 1, not {self.share}")
+            raise InputError(f"the fraction of faults must be 0 to 1, not {self.share}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Damaged:
 
 
 def damage(network: Network, fault: Fault, rng: np.random.Generator) -> Damaged:
-    """Break a random share of every level's connections or CNs."""
+    """Break a random fraction of every level's connections or CNs."""
     levels = []
     for level in network.levels:
         if fault.kind in CONNECTION_FAULTS:

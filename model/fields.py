@@ -1,4 +1,4 @@
-"""Receptive fields (Def 9, 10): which bits a CN may tap, and how they are dealt to its codons.
+"""Receptive fields (Def 9, 10): which bits a CN may tap, and how they are divided among its codons.
 
 Positions are (points, 2) arrays of row and column. Fields are (CNs, fan_in) arrays of indices;
 where CNs share their taps, they have a row for each group.
@@ -21,8 +21,8 @@ def grid_positions(count: int, columns: int | None = None) -> np.ndarray:
     return np.column_stack(np.divmod(np.arange(count), columns)).astype(np.float64)
 
 
-def spread_positions(count: int, among: np.ndarray) -> np.ndarray:
-    """`count` positions spread evenly, row by row, over the area that the points `among` cover."""
+def even_positions(count: int, among: np.ndarray) -> np.ndarray:
+    """`count` positions spaced evenly, row by row, over the area that the points `among` cover."""
     low, extent = among.min(axis=0) - 0.5, np.ptp(among, axis=0) + 1
     rows = int(np.clip(round(np.sqrt(count * extent[0] / extent[1])), 1, count))
     row = np.arange(count) * rows // count
@@ -32,10 +32,10 @@ def spread_positions(count: int, among: np.ndarray) -> np.ndarray:
 
 
 def group_positions(groups: int, share: int, among: np.ndarray) -> np.ndarray:
-    """Groups of `share` positions, each filling its part of the area round `spread_positions`."""
-    centres = spread_positions(groups, among)
+    """Groups of `share` positions, each filling its part of the area around `even_positions`."""
+    centres = even_positions(groups, among)
     rows = len(np.unique(centres[:, 0]))
-    within = spread_positions(share, among) - spread_positions(1, among)
+    within = even_positions(share, among) - even_positions(1, among)
     return (centres[:, None] + within / [rows, groups / rows]).reshape(-1, 2)
 
 
@@ -61,7 +61,7 @@ def shared_fields(
     """One field for each run of `share` positions: the sources nearest to any CN of the run.
 
     Of those equally near, it takes the nearest to the run's centre. So a field holds its own CNs
-    and an even margin round them, even if they are a row of pixels.
+    and an even margin around them, even if they are a row of pixels.
     """
     nearest = nearest_fields(positions, sources, fan_in)
     if share == 1:

@@ -78,19 +78,19 @@ def hc_level(
     taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
     sharing = targets.shape[1] // len(taps)
     tables = np.empty((targets.shape[1], taps.shape[1], 1 << taps.shape[2]))
-    share = np.empty(len(tables))
+    fraction = np.empty(len(tables))
     # Counts take twice the room of tables, so only a part of a large level's are held at once.
     step = max(1, _COUNTED_ENTRIES // tables[:sharing].size)
     for group in range(0, len(taps), step):
         cns = slice(group * sharing, (group + step) * sharing)
         counts = _count(taps[group : group + step], inputs, targets[:, cns])
         tables[cns] = hc_tables(counts, unseen)
-        share[cns] = counts.ones[:, 0].sum(axis=1) / len(inputs)
+        fraction[cns] = counts.ones[:, 0].sum(axis=1) / len(inputs)
     # A CN whose targets never vary would otherwise sit exactly on its threshold.
-    share[(share == 0) | (share == 1)] = 0.5
+    fraction[(fraction == 0) | (fraction == 1)] = 0.5
     if voting:
-        tables, share = (tables >= 0.5).astype(np.float64), np.full_like(share, 0.5)
-    return Level(taps, tables, None if winners else -tables.shape[1] * share, winners)
+        tables, fraction = (tables >= 0.5).astype(np.float64), np.full_like(fraction, 0.5)
+    return Level(taps, tables, None if winners else -tables.shape[1] * fraction, winners)
 
 
 def hc_counts(taps: ArrayLike, inputs: ArrayLike, targets: ArrayLike) -> Counts:
@@ -133,7 +133,7 @@ def hc_tables(counts: Counts, unseen: Unseen = "nearest") -> np.ndarray:
 
 
 def _fill(tables: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Spread known entries outward, a Hamming step at a time. Addresses are on axis 0.
+    """Propagate known entries outward, a Hamming step at a time. Addresses are on axis 0.
 
     Each of the nearest known addresses, d steps away, arrives by d! paths, so they weigh alike.
     """

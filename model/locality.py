@@ -72,7 +72,7 @@ def reachability(
 def locality(
     network: Network, placement: ArrayLike | None = None, cns: ArrayLike | None = None
 ) -> np.ndarray:
-    """L(n) (eq 36) for n = 0, 1, …: the share of a CN's sources that are n hops away.
+    """L(n) (eq 36) for n = 0, 1, …: the fraction of a CN's sources that are n hops away.
 
     It is a mean over the CNs that have any source. The arguments are those of `reachability`.
     """

@@ -28,7 +28,7 @@ _MOST_SAMPLES = 256
 
 @dataclass(frozen=True, eq=False)
 class _Tables:
-    """Tables less their `means`, and the share of lookups that each entry can expect."""
+    """Tables less their `means`, and the fraction of lookups that each entry can expect."""
 
     centred: np.ndarray
     means: np.ndarray
@@ -110,11 +110,11 @@ def _best_steps(
     pools = pools[:, :: max(1, rivals * level.tables[0].size // (8 * _BLOCK_ENTRIES)) | 1]
     block = max(1, _BLOCK_ENTRIES // (pools.shape[1] * level.tables[0].size))
     steps = np.empty(len(pools), np.float32)
-    shares = _TRIAL_RATIO ** (np.arange(_TRIALS * fineness) / fineness)
+    fractions = _TRIAL_RATIO ** (np.arange(_TRIALS * fineness) / fineness)
     for first in progress.track(range(0, len(pools), block), "Choosing steps"):
         real = _gather(level, pools[first : first + block], state, noise)
         widest = np.ptp(real.centred, axis=0).max(axis=1)
-        trials = np.outer(shares, np.where(widest > 0, widest, 1) / ((1 << bits) - 1))
+        trials = np.outer(fractions, np.where(widest > 0, widest, 1) / ((1 << bits) - 1))
         errors = np.full(trials.shape, np.inf)
         for number, step in enumerate(trials):
             scaled = real.centred / step[:, None].astype(np.float32)

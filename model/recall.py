@@ -21,7 +21,7 @@ _PROBE_LOOKUPS = 1 << 26
 @dataclass(frozen=True)
 class Recall:
     """Means over `probes` runs. `exact` is the share with no wrong bit, and `limit_cycles` the
-    share that fell into one. `settling` counts the cycles that changed the state."""
+    fraction that fell into one. `settling` counts the cycles that changed the state."""
 
     probes: int
     input_noise: float
@@ -32,7 +32,7 @@ class Recall:
 
     @property
     def accuracy(self) -> float:
-        """The share of output bits that are right."""
+        """The fraction of output bits that are right."""
         return 1 - self.output_noise
 
     @property

@@ -1,6 +1,6 @@
 """Choosing receptive fields: from data by AOA, or by the two baselines, nearest and random.
 
-CN i sits at `spread_positions(cns, sources)[i]` and serves class i mod the number of classes.
+CN i sits at `even_positions(cns, sources)[i]` and serves class i mod the number of classes.
 """
 
 import numpy as np
@@ -10,11 +10,11 @@ from scipy.special import xlogy
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
-from codonmesh.model.fields import nearest_fields, random_fields, spread_positions
+from codonmesh.model.fields import even_positions, nearest_fields, random_fields
 from codonmesh.model.support import limits
 
 METHODS = ("aoa", "nearest", "random")
-# Lengths are shares of the image's side. These are ℓ = 3 and β = 0.016 on an 8×8 image.
+# Lengths are fractions of the image's side. These are ℓ = 3 and β = 0.016 on an 8×8 image.
 _REACH = 3 / 8
 _WIRE_COST = 0.016 * 8
 _SEEDS_PER_TAP = 16
@@ -56,12 +56,12 @@ def select_fields(
         return _aoa_fields(_Sample(bits, labels, rng), cns, fan_in, sources, rng, adaptation)
     if sources is None:
         raise InputError('`select="nearest"` needs images; these inputs have no positions')
-    return nearest_fields(spread_positions(cns, sources), sources, fan_in)
+    return nearest_fields(even_positions(cns, sources), sources, fan_in)
 
 
 def wire_length(fields: np.ndarray, sources: np.ndarray) -> float:
     """The mean distance from a CN to a bit of its field, in the units of `sources`."""
-    positions = spread_positions(len(fields), sources)
+    positions = even_positions(len(fields), sources)
     return float(np.linalg.norm(sources[fields] - positions[:, None], axis=2).mean())
 
 
@@ -121,7 +121,7 @@ def _aoa_fields(
     inputs, classes = len(sample.columns), len(sample.classes)
     information = np.array([sample.information(cn) for cn in range(min(cns, classes))])
     if sources is not None:
-        positions, side = spread_positions(cns, sources), np.ptp(sources, axis=0).max() + 1
+        positions, side = even_positions(cns, sources), np.ptp(sources, axis=0).max() + 1
     words = _CANDIDATES_PER_TAP * fan_in * sample.columns.shape[1]
     block = max(1, _BLOCK_WORDS // max(words, inputs))
     fields = np.empty((cns, fan_in), np.int32)

@@ -14,8 +14,8 @@ from codonmesh.sim.stimulus import default_vectors
 LEAST_VECTORS = 4
 # No vector is ended sooner than this, however slow the design is to simulate.
 _LEAST_CYCLES = 32
-# A vector that never settles may take this share of a budget.
-_LARGEST_SHARE = 1 / 16
+# A vector that never settles may take this fraction of a budget.
+_LARGEST_FRACTION = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Budget:
 
     @property
     def _cycles_each(self) -> int:
-        return max(_LEAST_CYCLES, int(self.cycles * _LARGEST_SHARE))
+        return max(_LEAST_CYCLES, int(self.cycles * _LARGEST_FRACTION))
 
     def choose(self, shape: Shape | None, count: int | None, seed: int) -> np.ndarray:
         """So many default vectors, or with None as many as are worth their time."""
@@ -69,7 +69,7 @@ class Budget:
         return driver, inputs[np.sort(order[:count])]
 
     def _cycles_run(self, network: Network, inputs: np.ndarray) -> np.ndarray:
-        """Each vector's cycles. One that outlasts its share is taken to run to the end."""
+        """Each vector's cycles. One that outlasts its budget is taken to run to the end."""
         tried = replace(network, cycles=min(network.cycles, self._cycles_each + 1))
         cycles = evaluate(tried, self.driver.network_bits(inputs)).cycles
         return np.where(cycles > self._cycles_each, network.cycles, cycles)

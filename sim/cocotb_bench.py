@@ -21,7 +21,8 @@ from codonmesh.sim.simulators.cocotb_host import exchange, reset
 class ChipDriver:
     """Drives a design's two streams. The clock is yours. A hang or an X fails the test.
 
-    The host idles in the share `idle` of clocks, and holds the output back in the share `stall`.
+    The host idles in the fraction `idle` of clocks, and holds the output back in the fraction
+    `stall`.
     """
 
     def __init__(

@@ -121,7 +121,9 @@ def first_difference(vector: int, got: Result, wanted: Result) -> str | None:
         if (rtl != model).any():
             cn = (rtl != model).argmax()
             subject = (
-                "the number of cycles" if what == "cycles" else f"output CN {cn}'s {what[:-1]}"
+                "the number of network updates"
+                if what == "cycles"
+                else f"output CN {cn}'s {what[:-1]}"
             )
             return f"{subject} is {rtl[cn]} in the RTL and {model[cn]} in the model"
     return None

@@ -34,16 +34,16 @@ class Coverage:
     cns: int
 
     @property
-    def share(self) -> float:
+    def fraction(self) -> float:
         return self.read / self.entries if self.entries else 1.0
 
     @property
     def is_weak(self) -> bool:
-        return self.share < WEAK_BELOW
+        return self.fraction < WEAK_BELOW
 
     def summary(self) -> dict[str, Any]:
         return {
-            "coverage": self.share,
+            "coverage": self.fraction,
             "entries_read": self.read,
             "entries": self.entries,
             "cns_toggled": self.toggled / self.cns,

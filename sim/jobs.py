@@ -1,4 +1,4 @@
-"""Jobs that load a network and run vectors, whole or spread over an executor."""
+"""Jobs that load a network and run vectors, whole or in parallel on an executor."""
 
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -36,9 +36,11 @@ class Host:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for share in (self.idle, self.stall):
-            if not 0 <= share < 1:
-                raise InputError(f"a share of pauses must be at least 0 and below 1, not {share}")
+        for fraction in (self.idle, self.stall):
+            if not 0 <= fraction < 1:
+                raise InputError(
+                    f"a fraction of pauses must be at least 0 and below 1, not {fraction}"
+                )
 
     def job(self, requests: Words, answers: int, cycles: int, *, load: bool = True) -> Job:
         """Load, and then send `requests`, in which no vector takes more than `cycles`."""
@@ -95,7 +97,7 @@ def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice
     return [*map(slice, ends, ends[1:]), *[slice(ends[-1], None)] * bool(driver.back_to_back)]
 
 
-def run_spread(
+def run_parallel(
     build: Callable[[], Simulator], jobs: list[Job], load: int, executor: Executor
 ) -> Reply:
     """Run jobs that all begin with one load, which has `load` answers, as if they were one job."""

@@ -29,7 +29,7 @@ class Mismatch:
 
     def __str__(self) -> str:
         pn = self.pn and "{},{}".format(*self.pn)
-        place = {"vector": self.vector, "cycle": self.cycle, "level": self.level}
+        place = {"vector": self.vector, "network update": self.cycle, "level": self.level}
         place_text = ", ".join(
             f"{name} {value}"
             for name, value in {**place, "CN": self.cn, "PN": pn}.items()

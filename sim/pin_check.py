@@ -10,7 +10,7 @@ from codonmesh.sim.mismatch import first_wrong_word
 from codonmesh.sim.register_check import register_fault, register_patience
 from codonmesh.sim.simulators.interface import Simulator
 
-# The shares of clocks in which the host idles, and stalls.
+# The fractions of clocks in which the host idles, and stalls.
 _IDLE, _STALL = 0.25, 0.8
 
 

@@ -24,7 +24,7 @@ from codonmesh.sim.compare import AWAKE_IN_RESET, compare, traffic_fault
 from codonmesh.sim.diagnosis import diagnose
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.includes import Models, with_includes
-from codonmesh.sim.jobs import Host, run_spread, split
+from codonmesh.sim.jobs import Host, run_parallel, split
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.pin_check import pin_fault
 from codonmesh.sim.simulation import Simulation
@@ -63,9 +63,9 @@ def simulate(
 
     `inputs` are bits, or for hardware with `features` the words that `FixedPoint.encode` gives.
     A `network` is first fitted to the `hardware`, unless it is a design already.
-    The host idles in the share `idle` of clocks, and
-    holds the output back in the share `stall`. `only` picks a run of vectors, which keep their
-    numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is spread over
+    The host idles in the fraction `idle` of clocks, and
+    holds the output back in the fraction `stall`. `only` picks a run of vectors, which keep their
+    numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is divided over
     the `executor` in at most so many `parts`, with the same results and clocks. A direct design
     with feedback also runs `brief_inputs`, each only until its tables have been read once.
 
@@ -96,7 +96,7 @@ def simulate(
     ready = time.perf_counter()
     with naming_files(rtl):
         if executor and len(jobs) > 1:
-            reply = run_spread(build, jobs, len(driver.load_answers), executor)
+            reply = run_parallel(build, jobs, len(driver.load_answers), executor)
         else:
             reply = built.run(replace(jobs[0], vcd=None if vcd is None else Path(vcd)))
         comparison, inside = compare(driver, expected, reply), None

@@ -84,7 +84,7 @@ class Simulation:
 
     @property
     def accuracy(self) -> float | None:
-        """The share of the labelled rows of `data` to which the RTL gave the right class."""
+        """The fraction of the labelled rows of `data` to which the RTL gave the right class."""
         return self.data.accuracy(self.result) if self.data and not self.mismatches else None
 
     @property
@@ -106,12 +106,12 @@ class Simulation:
 
     @property
     def phases(self) -> dict[str, float]:
-        """The share of all PNs' clocks that went on computing, selecting, sending and waiting."""
+        """The fraction of all PNs' clocks spent computing, selecting, sending and waiting."""
         clocks = self.driver.phase_clocks(self.activity)
         if not clocks or self.mismatches:
             return {}
-        shares = {name: spent / self.clocks for name, spent in clocks.items()}
-        return shares | {"waiting": 1 - sum(shares.values())}
+        fractions = {name: spent / self.clocks for name, spent in clocks.items()}
+        return fractions | {"waiting": 1 - sum(fractions.values())}
 
     def _traffic_summary(self) -> dict[str, Any]:
         if self.mismatches or not (predicted := self.predicted_traffic):
@@ -151,7 +151,7 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     if tests := summary.get("test_vectors"):
         vectors += f" ({tests:,} of test data)"
     if summary["most_cycles"]:
-        vectors += f" of at most {summary['most_cycles']:,} cycles"
+        vectors += f" of at most {summary['most_cycles']:,} network updates"
     mismatches = counted(summary["mismatches"], "mismatch", "mismatches")
     check = f"{vectors}, {mismatches}, under {summary['simulator']}"
     facts = {"Hardware": summary["design"], "RTL check": check}
@@ -162,8 +162,9 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     if "rtl_accuracy" in summary:
         facts["Accuracy"] = f"{summary['rtl_accuracy']:.2%} on these rows, in the RTL"
     # Rounded down, so that 100% means every entry.
-    share = summary["entries_read"] * 1000 // summary["entries"] / 1000 if summary["entries"] else 1
-    coverage = f"{share:.1%} of {summary['entries']:,} table entries checked"
+    entries = summary["entries"]
+    fraction = summary["entries_read"] * 1000 // entries / 1000 if entries else 1
+    coverage = f"{fraction:.1%} of {entries:,} table entries checked"
     if summary["weak"]:
         coverage += "; a WEAK check, which says nothing of the others"
     clocks = f"{summary['clocks_per_vector']:,.0f} per vector"

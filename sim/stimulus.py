@@ -26,7 +26,7 @@ _FRUITLESS_ROUNDS = 32
 _LARGEST_BATCH = 64
 _BITS_DRAWN_AT_ONCE = 1 << 24
 _COMPARATOR_REPEATS = 8
-_NEAR_SHARE, _GAP_SHARE = 0.6, 0.2
+_NEAR_FRACTION, _GAP_FRACTION = 0.6, 0.2
 
 
 def check_size(network: Network, count: int, where: str) -> None:
@@ -102,9 +102,9 @@ def _random_words(fixed: FixedPoint, count: int, rng: np.random.Generator) -> np
     tests = np.bincount(source, minlength=shape[1])
     picked = np.cumsum(tests) - 1 - (rng.random(shape) * tests).astype(int)
     near = fixed.level[np.argsort(source)][picked] - rng.integers(2, size=shape)
-    is_near = (tests > 0) & (rng.random(shape) < _NEAR_SHARE)
+    is_near = (tests > 0) & (rng.random(shape) < _NEAR_FRACTION)
     codes = np.where(is_near, near.clip(min=0), rng.integers(1 << fixed.widths, size=shape))
-    return fixed.pack(codes, rng.random(shape) < _GAP_SHARE)
+    return fixed.pack(codes, rng.random(shape) < _GAP_FRACTION)
 
 
 def _comparator_words(fixed: FixedPoint, most: int, rng: np.random.Generator) -> np.ndarray:

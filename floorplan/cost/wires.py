@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codonmesh.floorplan.cost.technology import Metal
-from codonmesh.model.fields import grid_positions, spread_positions
+from codonmesh.model.fields import even_positions, grid_positions
 from codonmesh.model.metal import field_radius, metal_area, wire_bound
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
@@ -47,7 +47,7 @@ def square_area(wires: float, metal: Metal) -> float:
 def shape_wires(shape: Shape) -> Wires:
     """Theorem 5. The CNs that tap a source are side by side, so its tree has a step for each.
 
-    A CN that shares its field is off that field's centre. Its block and its field spread its
+    A CN that shares its field is off that field's centre. Its block and its field scatter its
     wires' ends as their areas do, except where the field is the whole grid anyway.
     """
     off_centre = (shape.share - 1) / shape.fan_in * (1 - shape.fan_in / shape.cns)
@@ -94,8 +94,8 @@ def grid_places(network: Network) -> np.ndarray:
         if np.isfinite(extent).all() and extent.all():
             return np.rint((given - given.min(axis=0)) * np.ptp(grid, axis=0) / extent).astype(int)
     sizes = np.diff(network.starts, prepend=0).tolist()
-    spread = [grid if size == len(grid) else spread_positions(size, grid) for size in sizes]
-    return np.rint(np.concatenate(spread)).astype(int)
+    positions = [grid if size == len(grid) else even_positions(size, grid) for size in sizes]
+    return np.rint(np.concatenate(positions)).astype(int)
 
 
 def tree_lengths(places: np.ndarray, sources: np.ndarray, sinks: np.ndarray) -> np.ndarray:

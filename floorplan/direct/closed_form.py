@@ -57,7 +57,7 @@ def is_own_sample(shape: Shape) -> bool:
 
 @lru_cache(256)
 def in_closed_form(shape: Shape, hardware: ChipOptions, is_rough: bool = False) -> ClosedFormDirect:
-    if unsuited := [name for name in ("features", "outputs") if name in hardware.edge]:
+    if unsuited := [name for name in ("features", "outputs") if name in hardware.interface]:
         raise InputError(
             f"`{unsuited[0]}` applies to a classifier, not to the memory that a shape is"
         )

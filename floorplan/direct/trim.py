@@ -83,12 +83,12 @@ def _as_differences(
 
 def _narrowed(level: Level, tables: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Tables with no larger entries than can decide the level's bits."""
-    bar = np.zeros(level.cns, np.int64)
+    cutoff = np.zeros(level.cns, np.int64)
     if level.winners:
-        # So many rivals always reach the bar that a sum below it has lost.
-        bar = np.sort(bias.reshape(-1, level.pool))[:, -level.winners].repeat(level.pool)
+        # So many rivals always reach the cutoff that a sum below it has lost.
+        cutoff = np.sort(bias.reshape(-1, level.pool))[:, -level.winners].repeat(level.pool)
     most = tables.max(axis=2)
-    lead = (bias + most.sum(axis=1) - bar).clip(min=-1)
+    lead = (bias + most.sum(axis=1) - cutoff).clip(min=-1)
     raised = np.maximum(tables, (most - lead[:, None] - 1)[..., None])
     tables, bias = _lowered(raised, lead - most.sum(axis=1))
     if not level.winners:

@@ -53,7 +53,7 @@ def _clocks(
     flits: "_Flits",
     changed: np.ndarray | None = None,
 ) -> float:
-    """Clocks per cycle. `search_steps` is as in `Activity`, and `changed` as in `_Flits.time`."""
+    """Per cycle. `search_steps` is as in `Activity`, and `changed` as in `_Flits.time`."""
     chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
     traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
     after_barrier = None

@@ -65,8 +65,8 @@ class BudgetSweep:
     """The `points`, by budget. Only their validation accuracy decides `front` and `best`.
 
     `too_small` has the reason for each budget that nothing fits. `baseline` is the validation
-    accuracy of the best constant answer. Class weights leave only a share `evenness` of the rows.
-    `split` says how the test rows were chosen.
+    accuracy of the best constant answer. Class weights leave only a fraction `evenness` of the
+    rows. `split` says how the test rows were chosen.
     """
 
     points: Sequence[BudgetPoint]
@@ -95,7 +95,7 @@ class BudgetSweep:
         return front
 
     @property
-    def bar(self) -> float:
+    def required_accuracy(self) -> float:
         """The accuracy to reach: `min_accuracy`, or one standard error below the highest."""
         top, rows = self.front[-1].validation_accuracy, self.validation_rows * self.evenness
         return self.min_accuracy or top - math.sqrt(top * (1 - top) / rows)
@@ -109,8 +109,9 @@ class BudgetSweep:
 
     @property
     def best(self) -> BudgetPoint | None:
-        """The smallest point that reaches the bar."""
-        return next((each for each in self.front if each.validation_accuracy >= self.bar), None)
+        """The smallest point that reaches the required accuracy."""
+        required = self.required_accuracy
+        return next((each for each in self.front if each.validation_accuracy >= required), None)
 
     @property
     def goal(self) -> str:
@@ -201,7 +202,7 @@ def explore_budgets(
     BUDGETS.check(len(given), "`lut_budgets`")
     budgets = sorted({LUT_BUDGET.whole(each, "`lut_budgets`") for each in given})
     if min_accuracy is not None and not 0 < min_accuracy <= 1:
-        raise InputError(f"`min_accuracy` must be a share between 0 and 1, not {min_accuracy}")
+        raise InputError(f"`min_accuracy` must be a fraction between 0 and 1, not {min_accuracy}")
     recipe = take_recipe({**options, "features": features, "lut_budget": budgets[-1]})
     process = technology(tech, liberty, dont_use)
     if output is not None:

@@ -103,7 +103,7 @@ class Exploration:
 
     @cached_property
     def notable(self) -> list[Price]:
-        """The front, then any best point that a goal of clocks or energy finds off it."""
+        """The Pareto front, then any best point that a goal of clocks or energy finds off it."""
         return list(dict.fromkeys([*self.front, *filter(None, self.best.values())]))
 
     @cached_property
@@ -214,7 +214,7 @@ def explore(
     """Price direct wiring and many meshes, and find the best of each for a goal.
 
     A list that is left empty gets a range that suits the network, which is then searched more
-    finely round the best mesh.
+    finely around the best mesh.
 
     Parameters
     ----------

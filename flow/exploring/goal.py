@@ -11,7 +11,7 @@ from codonmesh.model.errors import InputError
 
 _BOUNDS = {
     "max_area": "within {:,.10g} mm²",
-    "max_clocks": "within {:,.10g} clocks per cycle",
+    "max_clocks": "within {:,.10g} clocks per network update",
     "max_power": "within {:,.10g} mW",
     "min_capacity": "holding {:,.10g} vectors",
 }
@@ -70,7 +70,7 @@ class Goal:
         """What `cost` measures."""
         return {
             "area": "Die area, mm²",
-            "time": f"Time per cycle, {tech.time_measure}",
+            "time": f"Time per network update, {tech.time_measure}",
             "area × time": f"mm² × {tech.time_measure}",
             "energy": "Energy per vector, nJ",
         }[self._aim]

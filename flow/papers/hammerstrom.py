@@ -197,7 +197,7 @@ def ring_recall(
 ) -> Recall:
     """Build and probe one of Table III's networks, with a global threshold if the CNs `compete`.
 
-    CNs sit on a ring. Each takes the share `select` of all the codons that its field allows.
+    CNs sit on a ring. Each takes the fraction `select` of all the codons that its field allows.
     """
     cns, rng = printed.TABLE_3_CNS, np.random.default_rng(seed)
     patterns = (rng.random((printed.TABLE_3_VECTORS, cns)) < activation).view(np.uint8)

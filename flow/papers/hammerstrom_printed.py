@@ -41,7 +41,7 @@ TABLE_2: dict[tuple[int, float, int, int], tuple[float | None, float | None]] = 
     (64, 0.4, 2, 32): (None, None),
 }
 
-# (activation, order, radius, share of all possible codons): output noise.
+# (activation, order, radius, fraction of all possible codons): output noise.
 TABLE_3 = {
     (0.5, 1, 32, 1.0): 0.32,
     (0.125, 1, 32, 1.0): 0.15,

@@ -18,7 +18,7 @@ RULES = ("paper", "relative")
 GRAPHS = Limit("the number of graphs", 10_000)
 _STEPS = 3000
 _STILL = 1e-6
-# A claim holds if it is true of this share of the graphs, and fails if it is false of as many.
+# A claim holds if it is true of this fraction of the graphs, and fails if it is false of as many.
 _HOLDS = 0.9
 
 # Each claim's finding and wording. `_observe` says whether a run bears it out.
@@ -39,18 +39,18 @@ CLAIMS = {
 
 @dataclass(frozen=True)
 class Claim:
-    """One claim of a finding, and for each rule the share of graphs that bore it out."""
+    """One claim of a finding, and for each rule the fraction of graphs that bore it out."""
 
     key: str
     finding: int
     wording: str
-    shares: dict[str, float]
+    fractions: dict[str, float]
 
     @property
     def verdicts(self) -> dict[str, str]:
         return {
-            rule: "holds" if share >= _HOLDS else "partly" if 1 - share < _HOLDS else "fails"
-            for rule, share in self.shares.items()
+            rule: "holds" if fraction >= _HOLDS else "partly" if 1 - fraction < _HOLDS else "fails"
+            for rule, fraction in self.fractions.items()
         }
 
 

@@ -138,7 +138,7 @@ def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> No
         axes.axvline(found.goal.max_area, color=_GREY, lw=0.8, ls="--")
     if found.goal.max_clocks and not by_energy and found.tech.time_measure == "clocks":
         axes.axhline(found.goal.max_clocks, color=_GREY, lw=0.8, ls="--")
-    time = f"Time per cycle, {found.tech.time_measure}"
+    time = f"Time per network update, {found.tech.time_measure}"
     time += f", within {found.goal.max_power:g} mW" if found.goal.max_power else ""
     _log_axes(axes, "Die area, mm²", found.goal.unit(found.tech) if by_energy else time)
     axes.margins(0.12)

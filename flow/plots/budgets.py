@@ -26,7 +26,7 @@ def budget_figure(found: "BudgetSweep") -> Figure:
             "validation_accuracy",
             {"marker": "o", "ls": "", "color": COLOURS[0], "ms": 5},
         ),
-        "The front": (
+        "Pareto front": (
             list(map(found.row, found.front)),
             "validation_accuracy",
             {"color": COLOURS[0], "lw": 1.2},

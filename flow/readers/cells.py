@@ -34,7 +34,7 @@ _NUMBER_WITH_UNIT = re.compile(
 
 
 def tidy(cell: str) -> str:
-    """The cell without the spaces round it, and with one spelling of each accent."""
+    """The cell without the spaces around it, and with one spelling of each accent."""
     return unicodedata.normalize("NFC", cell.strip().rstrip("\0"))
 
 

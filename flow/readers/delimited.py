@@ -40,7 +40,7 @@ class TextFile:
         return spaced if agreement < 0.5 < spaced._fitness()[0] else best if agreement else plain
 
     def _fitness(self) -> tuple[float, float]:
-        """The share of the first rows that have equally many cells; then of cells, numbers."""
+        """The fraction of the first rows that have equally many cells; then of cells, numbers."""
         with suppress(InputError):
             rows = [row for _, row in islice(self.records(), _SEPARATOR_ROWS) if any(row)]
             widths = Counter(len(row) for row in rows if len(row) > 1)

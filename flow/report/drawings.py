@@ -80,12 +80,12 @@ def _shared_out(regions: Sequence[Rectangle], cells: dict[str, float]) -> list[B
         left = mm2 * scale
         while free and left > 1e-9 * mm2 * scale:
             x, y, width, height = region = free.pop(0)
-            share = min(1, left / region.area)
+            fraction = min(1, left / region.area)
             if width >= height:
-                taken = Rectangle(x, y, width * share, height)
+                taken = Rectangle(x, y, width * fraction, height)
                 rest = Rectangle(x + taken.width, y, width - taken.width, height)
             else:
-                taken = Rectangle(x, y, width, height * share)
+                taken = Rectangle(x, y, width, height * fraction)
                 rest = Rectangle(x, y + taken.height, width, height - taken.height)
             boxes.append(Box(part, taken))
             if rest.area > 0:

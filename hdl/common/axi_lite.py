@@ -1,4 +1,4 @@
-"""The AXI4-Lite port: a few registers round the two streams of either style."""
+"""The AXI4-Lite port: a few registers around the two streams of either style."""
 
 import re
 from collections.abc import Mapping

@@ -25,7 +25,7 @@ _MEANINGS = {
     "class": "The number of the class",
     "bits": "1 if output CN i fires",
     "sums": "The sum of output CN i, in two's complement",
-    "cycles": "The number of cycles that were run",
+    "cycles": "The number of network updates that were run",
 }
 
 

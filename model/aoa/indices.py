@@ -17,7 +17,7 @@ _LEAST_FLOW = 1e-300
 class Indices:
     """`concentration` is Q = λ (eq 9a). `r` has unit length: inputs, neurons, virtual vertex.
 
-    By eq 9b, `r` is also q, each vertex's share. Eq 12's form has no virtual vertex to list.
+    By eq 9b, `r` is also q, each vertex's fraction. Eq 12's form has no virtual vertex to list.
     """
 
     concentration: float

@@ -193,8 +193,8 @@ def _extrapolate(last: np.ndarray, changes: np.ndarray) -> np.ndarray:
     """The mix of recent iterates whose changes cancel best (reduced-rank extrapolation)."""
     gram = changes @ changes.T
     gram += np.diag(1e-14 * gram.diagonal() + _UNDERFLOW)
-    shares = np.linalg.solve(gram, np.ones(len(gram)))
-    x = last - (np.cumsum(shares[:-1]) / shares.sum()) @ changes[1:]
+    fractions = np.linalg.solve(gram, np.ones(len(gram)))
+    x = last - (np.cumsum(fractions[:-1]) / fractions.sum()) @ changes[1:]
     np.maximum(x, 0.1 * last, out=x)
     return x / x.sum()
 
@@ -204,8 +204,8 @@ def _root(recurrent: float, fed: float, delay: int) -> float:
     recurrent, fed = float(recurrent), float(fed)
     root = recurrent + fed ** (1 / (delay + 1))
     while fed:
-        share = fed / root**delay
-        better = root - (root - recurrent - share) / (1 + delay * (root - recurrent) / root)
+        fraction = fed / root**delay
+        better = root - (root - recurrent - fraction) / (1 + delay * (root - recurrent) / root)
         if better >= root:
             break
         root = better

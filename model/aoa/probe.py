@@ -90,7 +90,7 @@ def _within(network: Network, cns: np.ndarray, level: int) -> np.ndarray:
 
 
 def _outside_taps(network: Network, cns: np.ndarray) -> list[np.ndarray]:
-    """For each level, the state bits that its share of `cns` taps outside that set."""
+    """For each level, the state bits that its part of `cns` taps outside that set."""
     return [
         np.setdiff1d(
             level.taps[np.unique(_within(network, cns, number) // level.sharing)].astype(np.int64),

@@ -12,7 +12,7 @@ from codonmesh.model.aoa.graph import Graph, as_members
 from codonmesh.model.aoa.indices import analyse, participation
 from codonmesh.model.aoa.perron import downstream
 
-# An arc has turned round if it rose, and then fell, by more than this share.
+# An arc has turned round if it rose, and then fell, by more than this fraction.
 _TURN = 0.01
 
 

@@ -136,8 +136,8 @@ def _repeats_are_expected(dataset: Dataset, keys: np.ndarray) -> bool:
 def _log_choices(column: np.ndarray) -> float:
     """The logarithm of how many values a column in effect chooses among: its entropy."""
     distinct, counts = np.unique(column, return_counts=True)
-    shares = counts / len(column)
-    entropy = -float(shares @ np.log(shares))
+    fractions = counts / len(column)
+    entropy = -float(fractions @ np.log(fractions))
     gaps = np.diff(distinct[np.isfinite(distinct)] / 2)
     if len(gaps) < _FEW_VALUES or not gaps.min():
         return entropy

@@ -12,7 +12,7 @@ from codonmesh.model.dataset import Dataset, class_codes, class_names
 from codonmesh.model.errors import InputError
 
 SPLITS = ("random", "blocks")
-# The gap is at most this share of the rows long, and takes at most that share of any class.
+# The gap is at most this fraction of the rows long, and takes at most that fraction of any class.
 _LONGEST_GAP, _MOST_IN_GAPS = 0.02, 0.25
 
 
@@ -34,9 +34,9 @@ class Holdout:
 
 
 def choose_holdout(
-    dataset: Dataset, share: float, seed: int, copies: np.ndarray | None, kind: str | None
+    dataset: Dataset, fraction: float, seed: int, copies: np.ndarray | None, kind: str | None
 ) -> Holdout:
-    """Hold out about a `share` of rows that all have labels. Copies have one number in `copies`.
+    """Hold out about a `fraction` of rows that all have labels. Copies have one number in `copies`.
 
     `kind` is that of a `Holdout`, or None for the one that the data calls for.
     """
@@ -47,12 +47,12 @@ def choose_holdout(
     kind = kind or ("blocks" if order is not None else "random" if groups is None else "groups")
     unused = np.zeros(len(dataset), bool)
     if kind == "random":
-        held = hold_out(labels, share, seed, copies)
+        held = hold_out(labels, fraction, seed, copies)
         once = np.all([_count_in_class(labels, each) == 1 for each in _named(dataset)] or [[0]], 0)
         return Holdout(kind, held, unused, recorded_once=classes[np.flatnonzero(once)].tolist())
     if kind == "groups":
         assert groups is not None
-        held, units = hold_out(labels, share, seed, groups), groups
+        held, units = hold_out(labels, fraction, seed, groups), groups
         once = _count_in_class(labels, groups) == 1
     else:
         order = np.arange(len(dataset)) if order is None else order
@@ -60,7 +60,7 @@ def choose_holdout(
         units[order] = np.cumsum(np.diff(labels[order], prepend=-1) != 0)
         if dataset.times is not None and identifiers.moves_one_way(dataset.times[order]):
             units[order] += identifiers.recordings(dataset.times[order])
-        held[order], once = _last_stretches(labels[order], units[order], share)
+        held[order], once = _last_stretches(labels[order], units[order], fraction)
         unused[order] = _gaps(dataset.take(order), labels[order], held[order])
         by = []
     if copies is not None:
@@ -71,9 +71,9 @@ def choose_holdout(
 
 
 def hold_out(
-    labels: np.ndarray, share: float, seed: int, keys: np.ndarray | None = None
+    labels: np.ndarray, fraction: float, seed: int, keys: np.ndarray | None = None
 ) -> np.ndarray:
-    """Mark a share of the rows, class by class. Each class keeps a row that is not marked.
+    """Mark a fraction of the rows, class by class. Each class keeps a row that is not marked.
 
     `labels` are numbers. Rows with equal `keys` are marked together or not at all.
     """
@@ -92,7 +92,7 @@ def hold_out(
     ranked = kinds[groups]
     is_mixed = np.bincount(group, labels != kinds[group]) > 0
     spare = groups[1:][(ranked[1:] == ranked[:-1]) | is_mixed[groups[1:]]]
-    count = min(len(spare), math.ceil(share * len(kinds)))
+    count = min(len(spare), math.ceil(fraction * len(kinds)))
     held = np.zeros(len(kinds), bool)
     held[spare[(2 * np.arange(count) + 1) * len(spare) // max(1, 2 * count)]] = True
     for unscored in np.setdiff1d(labels, labels[held[group]]) if is_mixed.any() else ():
@@ -188,7 +188,7 @@ def _is_sorted_by_feature(dataset: Dataset) -> bool:
 
 
 def _last_stretches(
-    labels: np.ndarray, stretches: np.ndarray, share: float
+    labels: np.ndarray, stretches: np.ndarray, fraction: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mark each class's last whole stretches, or else its first, and the classes that have neither.
 
@@ -199,13 +199,15 @@ def _last_stretches(
     for label, rows in enumerate(by_class):
         for turned in (rows[::-1], rows):
             ends = 1 + np.flatnonzero(np.diff(stretches[turned]))
-            ends = ends[(ends >= len(rows) * share / 3) & (ends <= len(rows) * (1 + share) / 2)]
+            ends = ends[
+                (ends >= len(rows) * fraction / 3) & (ends <= len(rows) * (1 + fraction) / 2)
+            ]
             if len(ends):
-                held[turned[: ends[np.abs(ends - share * len(rows)).argmin()]]] = True
+                held[turned[: ends[np.abs(ends - fraction * len(rows)).argmin()]]] = True
                 break
         else:
             once[label] = True
-            held[rows[max(1, math.floor(len(rows) * (1 - share))) :]] = True
+            held[rows[max(1, math.floor(len(rows) * (1 - fraction))) :]] = True
     if not held.any():
         raise InputError("no class has two rows, so none can be held out; give `test` data")
     return held, once

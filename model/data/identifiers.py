@@ -73,10 +73,10 @@ def is_sorted(values: np.ndarray) -> bool:
     return False
 
 
-def moves_one_way(values: np.ndarray, share: float = _MOST) -> bool:
-    """Whether this `share` of the changes from row to row are in one direction."""
+def moves_one_way(values: np.ndarray, fraction: float = _MOST) -> bool:
+    """Whether this `fraction` of the changes from row to row are in one direction."""
     up, down = (values[1:] > values[:-1]).sum(), (values[1:] < values[:-1]).sum()
-    return bool(max(up, down) > share * (up + down))
+    return bool(max(up, down) > fraction * (up + down))
 
 
 def is_in_stretches(values: np.ndarray, distinct: np.ndarray) -> bool:

@@ -81,7 +81,7 @@ class Inputs:
         return score(self.labels, self.predicted(result), self.classes)
 
     def accuracy(self, result: Result) -> float | None:
-        """The share of the labelled vectors that `result` has right, or None if there are none."""
+        """The fraction of labelled vectors that `result` has right, or None if there are none."""
         scores = self.scores(result)
         return None if scores is None else scores.accuracy
 

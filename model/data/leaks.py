@@ -19,7 +19,7 @@ _FEWEST_GROUPS, _MOST_ROWS_EACH = 20, 100
 _FEWEST_IN_ORDER = 20
 _PAIRS, _COMPARED_COLUMNS, _STANDARD_ERRORS = 500, 24, 4
 _SAMPLED_ROWS = 4000
-# A column gives the label if it makes at most this share of the errors of guessing.
+# A column gives the label if it makes at most this fraction of the errors of guessing.
 _FEW_ERRORS = 0.05
 
 
@@ -246,12 +246,12 @@ def telling_columns(dataset: Dataset) -> list[str]:
     found = np.arange(dataset.width)
     # A sample rules out most columns cheaply.
     for some, allowed in ((rows[:_SAMPLED_ROWS], 4 * _FEW_ERRORS), (rows, _FEW_ERRORS)):
-        shares = np.bincount(labels[some]) / len(some)
+        priors = np.bincount(labels[some]) / len(some)
         # Each row is guessed to have the label of the next in the order of the column.
         ranked = labels[some][
             np.argsort(dataset.values[np.ix_(some, found)], axis=0, kind="stable")
         ]
-        errors = (ranked[1:] != ranked[:-1]).sum(axis=0) - (np.count_nonzero(shares) - 1)
-        found = found[errors <= allowed * (1 - shares @ shares) * (len(some) - len(shares))]
+        errors = (ranked[1:] != ranked[:-1]).sum(axis=0) - (np.count_nonzero(priors) - 1)
+        found = found[errors <= allowed * (1 - priors @ priors) * (len(some) - len(priors))]
     titles = dataset.titles()
     return [titles[at] for at in found] if len(rows) >= 2 * FEWEST_ROWS else []

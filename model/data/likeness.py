@@ -16,7 +16,7 @@ _MOST_COLUMNS, _MOST_PAIRS, _TRIAL_ROWS, _FOLDS = 256, 20_000, 2000, 4
 _STRONG, _MODERATE = 0.75, 0.25
 _STANDARD_ERRORS = 4
 _POINTS_GAINED = 0.05
-# Rows are close if at most this share of their class lies between them.
+# Rows are close if at most this fraction of their class lies between them.
 _CLOSE, _FEWEST_CLOSE, _MOSTLY = 0.05, 100, 0.7
 _FURTHER_ROWS = 8
 

@@ -12,9 +12,9 @@ _MOST_CHANNELS = 4
 _SAMPLE_VALUES = 1 << 22
 # A few sensors over many moments make a narrow strip, so only large pictures may be oblong.
 _SHORTEST_SIDE, _LARGE_SIDE, _MOST_OBLONG = 4, 24, 6
-# Neighbours' squared difference, as a share of that between any two values.
+# Neighbours' squared difference, as a fraction of that between any two values.
 _ROUGHEST, _MOST_LOPSIDED = 0.85, 4
-# Pictures count as ink on paper if two tones account for this share of their variance.
+# Pictures count as ink on paper if two tones account for this fraction of their variance.
 _TWO_TONE = 0.9
 
 
@@ -47,9 +47,9 @@ def are_pictures(values: np.ndarray, shape: Sequence[int]) -> bool:
     if not np.isfinite(pixels).all():
         return False
     pixels /= np.abs(pixels).max() or 1
-    spread = 2 * pixels.var(axis=(0, 1, 2)).mean()
+    between_any = 2 * pixels.var(axis=(0, 1, 2)).mean()
     smoother, rougher = sorted(np.square(np.diff(pixels, axis=axis)).mean() for axis in (1, 2))
-    return bool(rougher < _ROUGHEST * spread and rougher <= _MOST_LOPSIDED * smoother)
+    return bool(rougher < _ROUGHEST * between_any and rougher <= _MOST_LOPSIDED * smoother)
 
 
 def two_tone_threshold(pixels: np.ndarray) -> float | None:
@@ -57,10 +57,10 @@ def two_tone_threshold(pixels: np.ndarray) -> float | None:
     tones, counts = np.unique(sample_rows(pixels), return_counts=True)
     if len(tones) == 1:
         return float(tones[0])
-    tones, share = tones.astype(np.float64), counts / counts.sum()
-    centred = tones - tones @ share
-    below = np.cumsum(share)[:-1]
-    explained = np.cumsum(centred * share)[:-1] ** 2 / (below * (1 - below))
+    tones, fraction = tones.astype(np.float64), counts / counts.sum()
+    centred = tones - tones @ fraction
+    below = np.cumsum(fraction)[:-1]
+    explained = np.cumsum(centred * fraction)[:-1] ** 2 / (below * (1 - below))
     best = explained.argmax()
-    clear = explained[best] >= _TWO_TONE * (centred**2 @ share)
+    clear = explained[best] >= _TWO_TONE * (centred**2 @ fraction)
     return float(tones[best : best + 2].mean()) if clear else None

@@ -22,7 +22,7 @@ class Reading:
 
     `decimal` and `dates` are as the options of those names, or empty if the file did not show
     them. `missing` has further words for a gap. `units` has, for a column of numbers, `DATE` or
-    the text round each number, such as "$#" or "# cm". `shape` is that of a row of an array.
+    the text around each number, such as "$#" or "# cm". `shape` is that of a row of an array.
 
     The file's columns count from 0. `label_at` held the labels, and `skipped_at` were left out.
     `identifiers` names those of them that identify a row.

@@ -52,7 +52,7 @@ class Scores:
 
     @property
     def recall(self) -> dict[str, float]:
-        """For each label that occurs, the share of its rows that were recognised."""
+        """For each label that occurs, the fraction of its rows that were recognised."""
         right = dict(enumerate(self.confusion.diagonal().tolist()))
         totals = self.confusion.sum(axis=1).tolist()
         return {self.labels[at]: right.get(at, 0) / n for at, n in enumerate(totals) if n}
@@ -74,8 +74,8 @@ class Scores:
         """Two standard errors of the accuracy."""
         return 2 * self._error(self.accuracy)
 
-    def _error(self, share: float) -> float:
-        return math.sqrt(share * (1 - share) / (self.worth or self.rows))
+    def _error(self, fraction: float) -> float:
+        return math.sqrt(fraction * (1 - fraction) / (self.worth or self.rows))
 
     def facts(self) -> dict[str, str]:
         """The lines to print below an accuracy. With one class there is nothing to add."""
@@ -89,7 +89,7 @@ class Scores:
             if self.accuracy > self.majority_accuracy:
                 facts["Verdict"] += f", as far as these {counted(self.rows, 'row')} can show"
         worst = set(sorted(recall, key=recall.__getitem__)[:_LISTED_CLASSES])
-        shown = ", ".join(f"{listed([n])} {share:.1%}" for n, share in recall.items() if n in worst)
+        shown = ", ".join(f"{listed([n])} {rate:.1%}" for n, rate in recall.items() if n in worst)
         lowest = f"the lowest of {len(recall):,}: " * (len(recall) > len(worst))
         return facts | {"Recall": f"{lowest}{shown}; mean {self.balanced_accuracy:.1%}"}
 

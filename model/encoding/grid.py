@@ -15,12 +15,12 @@ GRAINS = (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
 _HALVINGS = 8
 # Thresholds are held to this, so that their differences are finite.
 _LARGEST = 1e300
-# As a share of a step: far more than the rounding of a double, and far less than any data.
+# As a fraction of a step: far more than the rounding of a double, and far less than any data.
 _HAIR = 2.0**-20
-# The share of rows that a threshold is taken to pass if it moves far where training had none.
+# The fraction of rows that a threshold is taken to pass if it moves far where training had none.
 _FAR = 0.1
 # Rows that a threshold passes count for more towards the ends of a column, where the rare classes
-# lie. This is the share of rows that is taken to be beyond even the outermost.
+# lie. This is the fraction of rows that is taken to be beyond even the outermost.
 _LEAST_TAIL = 0.01
 # Fewer thresholds than this, in a shorter span, may be whole numbers and halves by chance.
 _TELLING = 4
@@ -153,16 +153,16 @@ def _scaled_grid(
     cuts, which = np.unique(thresholds, return_inverse=True)
     marks = measure_quantiles(cuts)
     quantiles = np.unique(marks) if quantiles is None else quantiles
-    spread = np.ptp(quantiles) or abs(marks[0]) or 1.0
-    step, offset = _candidates(marks[:: QUANTILES // 4], bits, grain, spread, halvings).T[..., None]
+    extent = np.ptp(quantiles) or abs(marks[0]) or 1.0
+    step, offset = _candidates(marks[:: QUANTILES // 4], bits, grain, extent, halvings).T[..., None]
     with np.errstate(over="ignore"):
         places = (cuts - offset) / step
         levels = np.floor(places + (1 if grain is None else 0.5)).clip(1, (1 << bits) - 1)
         moved = offset + levels * step
-        distance = np.minimum(np.abs(moved - cuts) / spread, 1)
+        distance = np.minimum(np.abs(moved - cuts) / extent, 1)
     below = partial(np.interp, xp=quantiles, fp=np.linspace(0, 1, len(quantiles)))
-    share = below(cuts)
-    passed = np.abs(below(moved) - share) / np.sqrt(4 * share * (1 - share) + 4 * _LEAST_TAIL)
+    rank = below(cuts)
+    passed = np.abs(below(moved) - rank) / np.sqrt(4 * rank * (1 - rank) + 4 * _LEAST_TAIL)
     best = np.argmin(np.linalg.norm(passed + _FAR * distance, axis=1).round(9))
     return Grid(step[best, 0], offset[best, 0], levels[best].astype(np.int64)[which])
 
@@ -171,14 +171,14 @@ def _candidates(
     quartiles: np.ndarray,
     bits: int,
     grain: float | None,
-    spread: float,
+    extent: float,
     halvings: int,
 ) -> np.ndarray:
     """Rows of (step, offset) for thresholds with these `quartiles`, the easiest to use first."""
     low, *inner, high = quartiles.tolist()
     top, unit = (1 << bits) - 1, grain or 1.0
     reaching = math.ceil(
-        math.log2(high - low or grain or spread) - math.log2(unit * max(1, top - 1))
+        math.log2(high - low or grain or extent) - math.log2(unit * max(1, top - 1))
     )
     powers = range(reaching - halvings, reaching + 1)
     candidates = []

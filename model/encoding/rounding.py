@@ -53,7 +53,7 @@ class Loss(NamedTuple):
 
     @property
     def gravity(self) -> float:
-        """The worst of the three, as a share of its limit."""
+        """The worst of the three, as a fraction of its limit."""
         return float(np.max(np.divide(self, MOST_LOSS)))
 
     @property

@@ -116,8 +116,8 @@ def _tree(fitted: Any, scores: np.ndarray, first_class: int = 0) -> Tree:
 
 def _votes(fitted: Any) -> np.ndarray:
     """1 for the class that each node predicts, and 0 for the others."""
-    shares = fitted.tree_.value[:, 0]
-    return (shares.argmax(axis=1, keepdims=True) == np.arange(shares.shape[1])).astype(float)
+    fractions = fitted.tree_.value[:, 0]
+    return (fractions.argmax(axis=1, keepdims=True) == np.arange(fractions.shape[1])).astype(float)
 
 
 def _members(estimator: Any) -> list[DecisionTreeClassifier]:

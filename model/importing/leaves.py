@@ -12,13 +12,13 @@ from codonmesh.model.importing.estimators import Ensemble, Tree
 _FINENESS = 256
 # Where sums would then be too wide, this will do.
 _LEAST_FINENESS = 64
-# A tree's spread is taken to be at least its range over this.
-_RANGE_IN_SPREADS = 32
+# A tree's deviation is taken to be at least its range over this.
+_RANGE_IN_DEVIATIONS = 32
 # A forest's leaves hold fractions, whose sums may tie. Those up to eighths are kept exact.
 _WHOLE_FRACTIONS = math.lcm(*range(1, 9))
 _LARGEST_SUM = 1 << 30
 # Less than this is only the rounding of equal leaves.
-_NO_SPREAD = 1e-12
+_NO_DEVIATION = 1e-12
 
 
 def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray], np.ndarray]:
@@ -47,17 +47,17 @@ def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray]
 
 def _steps_per_unit(ensemble: Ensemble, leaves: list[np.ndarray]) -> float:
     """What to multiply scores by before they are rounded."""
-    # Scores are shares or log odds, so a spread above 1 comes from leaves that are outliers.
-    spread = min(1.0, float(np.mean([_spread(tree) for tree in ensemble.trees])))
-    spread = spread if spread > _NO_SPREAD else 1
-    wanted = _WHOLE_FRACTIONS * math.ceil(_FINENESS / _WHOLE_FRACTIONS / spread)
+    # Scores are fractions or log odds, so a deviation above 1 comes from leaves that are outliers.
+    deviation = min(1.0, float(np.mean([_deviation(tree) for tree in ensemble.trees])))
+    deviation = deviation if deviation > _NO_DEVIATION else 1
+    wanted = _WHOLE_FRACTIONS * math.ceil(_FINENESS / _WHOLE_FRACTIONS / deviation)
     largest = [np.abs(each).max(axis=0) for each in leaves]
     reach = max(1.0, (np.abs(ensemble.base) + _totals(ensemble, largest)).max())
     # A sum spans from the least score to the greatest, which is up to twice the reach.
     possible = _LARGEST_SUM / (2 * reach)
-    if not possible * spread >= _LEAST_FINENESS:
+    if not possible * deviation >= _LEAST_FINENESS:
         raise InputError(
-            f"a class's score could reach {reach:.3g}, while differences of {spread:.3g} matter, "
+            f"a class's score could reach {reach:.3g}, yet differences of {deviation:.3g} matter, "
             "and sums of 32 bits cannot hold both; train with another learning rate"
         )
     return min(wanted, possible)
@@ -80,7 +80,7 @@ def _totals(ensemble: Ensemble, scores: list[np.ndarray]) -> np.ndarray:
     return totals
 
 
-def _spread(tree: Tree) -> float:
+def _deviation(tree: Tree) -> float:
     """How far a training row's score from this tree lies from the mean, on average.
 
     Where a class is rare, nearly all rows get one score, and the range says more.
@@ -88,4 +88,4 @@ def _spread(tree: Tree) -> float:
     scores, rows = tree.scores[tree.is_leaf], np.abs(tree.rows[tree.is_leaf])
     distances = np.abs(scores - np.average(scores, axis=0, weights=rows))
     usual = np.average(distances, axis=0, weights=rows)
-    return float(np.maximum(usual, np.ptp(scores, axis=0) / _RANGE_IN_SPREADS).mean())
+    return float(np.maximum(usual, np.ptp(scores, axis=0) / _RANGE_IN_DEVIATIONS).mean())

@@ -13,11 +13,11 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.fields import (
     deal_taps,
+    even_positions,
     grid_positions,
     in_blocks,
     random_fields,
     shared_fields,
-    spread_positions,
 )
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
 from codonmesh.model.memory.programming.least_squares import TERMS
@@ -233,7 +233,7 @@ def _positions(
     grid = grid_positions(math.prod(shape[1:]), shape[2] if len(shape) == 3 else None)
     positions = []
     for number, width in enumerate(widths):
-        rows = grid if width == len(grid) else spread_positions(width, grid)
+        rows = grid if width == len(grid) else even_positions(width, grid)
         is_hidden = 0 < number < len(widths) - 1
         positions.append(in_blocks(rows, share) if blocks or is_hidden else rows)
     return positions

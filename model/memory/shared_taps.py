@@ -16,7 +16,7 @@ from codonmesh.model.support.arguments import checked_arguments
 
 # A field needs room for more than its own group.
 _FIELD_PER_GROUP = 4
-# Differences this small are chance: in the share of exact recalls, and in that of wrong bits.
+# Differences this small are chance: in the fraction of exact recalls, and in that of wrong bits.
 _EXACT_SLACK, _NOISE_SLACK, _NOISE_RATIO = 0.01, 1e-4, 1.05
 
 

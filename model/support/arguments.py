@@ -1,4 +1,4 @@
-"""Refusing a wrong keyword, or a value of the wrong type, at the door of a public function."""
+"""Refusing a wrong keyword, or a value of the wrong type, at the start of a public function."""
 
 import difflib
 import inspect

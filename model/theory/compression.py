@@ -16,7 +16,7 @@ _DOUBLINGS = 53
 
 
 def compression_error(utilisation: ArrayLike, activity: ArrayLike = 0.5) -> np.ndarray:
-    """p̄_c exactly (eq 26): the mean share of an address's b vectors that its majority outvotes."""
+    """p̄_c exactly (eq 26): the mean fraction of an address's b vectors that are outvoted."""
     count, ones = within(utilisation, "the utilisation", 1), within(activity, "the activity", 0, 1)
     if (odd := count[count % 1 != 0]).size:
         raise InputError(f"the exact compression error needs a whole utilisation, not {odd[0]:g}")
@@ -50,9 +50,9 @@ def codon_error(vectors: ArrayLike, order: ArrayLike, noise: ArrayLike) -> np.nd
 def majority_margin(codons: ArrayLike, error: ArrayLike) -> np.ndarray:
     """Eq 33's lower limit z, for codons that each err with the chance `error`."""
     codons, error = within(codons, "the number of codons", 1), within(error, "the error", 0, 1)
-    spread = np.sqrt(codons * error * (1 - error))
+    deviation = np.sqrt(codons * error * (1 - error))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(error == 0, np.inf, (codons / 2 - codons * error - 0.5) / spread)[()]
+        return np.where(error == 0, np.inf, (codons / 2 - codons * error - 0.5) / deviation)[()]
 
 
 def majority_error(codons: ArrayLike, error: ArrayLike) -> np.ndarray:

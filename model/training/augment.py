@@ -13,7 +13,7 @@ _WARPS = 1024
 _WARP_PIXELS = 1 << 21
 # A batch is cut into this many runs, each with one warp.
 _RUNS, _LEAST_RUN = 32, 32
-# At strength 1, the standard deviations of a shift and a bend, as shares of the picture's side,
+# At strength 1, the standard deviations of a shift and a bend, as fractions of the picture's side,
 # of a turn in radians, and of a stretch or a shear.
 _SHIFT, _BEND, _TURN, _STRETCH = 0.03, 0.02, 0.1, 0.06
 
@@ -31,8 +31,8 @@ def random_warp(grid: np.ndarray, strength: float, rng: np.random.Generator) -> 
     weights = (1 - np.abs(corners - origin)).prod(axis=1).astype(np.float32)
     row, column = np.minimum(corners, size - 1).astype(int).transpose(1, 0, 2, 3)
     parts = np.broadcast_arrays(weights[..., None], grid, grid[row, column])
-    share, target, read = (part.ravel() for part in parts)
-    return sparse.csr_array((share, (target, read)), shape=(grid.size, grid.size))
+    fraction, target, read = (part.ravel() for part in parts)
+    return sparse.csr_array((fraction, (target, read)), shape=(grid.size, grid.size))
 
 
 class Pictures:

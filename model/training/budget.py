@@ -20,8 +20,8 @@ from codonmesh.model.support.words import counted
 _TABLE, _LEAST_MATCH, _MOST_MATCH = 1.68, 2.5, 7.0
 # A comparator takes one LUT for about this many bits of its feature.
 _BITS_TO_A_LUT = 4.5
-_ENCODER_SHARE = 0.35
-# A first count below this share of the budget is worth training again, and so is a network that
+_ENCODER_FRACTION = 0.35
+# A first count below this fraction of the budget is worth training again, and so is a network that
 # lost this much accuracy as it shrank.
 _WELL_UNDER, _HURT = 0.88, 0.015
 _MOST_TRAININGS = 3
@@ -108,8 +108,8 @@ class LutBudget:
             else:
                 break
         # A later network had the better size, so it stays unless it is plainly worse.
-        bar = max(accuracy for accuracy, _ in scored) - _HURT / 3
-        best = next(each for accuracy, each in reversed(scored) if accuracy >= bar)
+        required = max(accuracy for accuracy, _ in scored) - _HURT / 3
+        best = next(each for accuracy, each in reversed(scored) if accuracy >= required)
         return best, self._shrink(best, exact=True)
 
     def _shrink(self, trainee: Trainee, *, exact: bool) -> int:
@@ -138,7 +138,7 @@ class LutBudget:
     def _estimate(self, luts: float, inputs: int) -> Size:
         spare, kept = luts - self._winner, None
         if self.features:
-            kept = min(inputs, max(1, round(_ENCODER_SHARE * spare / self._comparator)))
+            kept = min(inputs, max(1, round(_ENCODER_FRACTION * spare / self._comparator)))
             spare -= kept * self._comparator
         return Size(max(1, int(spare / self._table / self.classes)), kept)
 
@@ -156,7 +156,7 @@ class LutBudget:
         excess = (luts - self.luts) * min(1, expected / luts)
         if size.inputs is None or size.inputs == 1:
             return Size(max(1, size.tables - math.ceil(excess / step)), size.inputs)
-        # Inputs go first, since they are the finer step, but never far below their share.
+        # Inputs go first, since they are the finer step, but never far below their quota.
         inputs = min(inputs, size.inputs)
         fewest = 0.75 * (self._estimate(self.luts, inputs).inputs or 0)
         for dropped in range(size.tables):

@@ -1,7 +1,7 @@
 """How strongly a table's entries should decay toward 0: as much as its labels are noisy.
 
 Fitting the entries by least squares is ridge regression, in which two rows are as alike as the
-share of codons that give them one address. Its leave-one-out error has a closed form, so many
+fraction of codons that give them one address. Its leave-one-out error has a closed form, so many
 penalties can be tried for less than the price of one descent.
 """
 

@@ -24,9 +24,9 @@ _SPARE_DRAWS = 1 << 16
 
 @dataclass(frozen=True)
 class Schedule:
-    """How to descend. A share `real` of the steps is real-valued; the rest is quantised.
+    """How to descend. A fraction `real` of the steps is real-valued; the rest is quantised.
 
-    The softmax reads sums × `gain` / √c, less `margin` for the right class. A share `dropout` of
+    The softmax reads sums × `gain` / √c, less `margin` for the right class. A fraction `dropout` of
     the class CNs' lookups is left out, and hidden sums get noise of `noise` × √c. Each entry adds
     `decay` × its square / 2 to the loss. Real entries grow to `steepness` times their size.
     The class CNs are pruned to `codons` each, and their learned wiring to `inputs` bits in all.
@@ -48,7 +48,7 @@ class Schedule:
     inputs: int | None = None
 
     def rate_at(self, done: float) -> float:
-        """The rate once a share `done` of the steps is past. Focused steps are the noisier."""
+        """The rate once a fraction `done` of the steps is past. Focused steps are the noisier."""
         if self.focus:
             return self.rate * (1 + math.cos(math.pi * done)) / 2
         return self.rate * min(1, 2 * (1 - done))
@@ -81,7 +81,7 @@ class Descent:
     rng: np.random.Generator
 
     def run(self, schedule: Schedule, start: float = 0.0) -> None:
-        """Follow the schedule, from a share `start` of its steps on."""
+        """Follow the schedule, from a fraction `start` of its steps on."""
         # Sums of products would round differently if the library split them over the cores.
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(2) as helpers:
             self._run(schedule, start, helpers)
@@ -172,7 +172,7 @@ def _one_ahead(
 
 
 def _shrinking(first: int, last: int, when: np.ndarray, steps: range) -> dict[int, int]:
-    """How many to keep, by step, at shares `when` of the steps: the same share goes each time."""
+    """How many to keep, by step, at fractions `when` of the steps: a geometric series."""
     at = steps.start + (len(steps) * when).astype(int)
     keep = np.rint(np.geomspace(first, last, len(when) + 1)[1:]).astype(int)
     return dict(zip(at.tolist(), keep.tolist(), strict=True)) if first > last else {}

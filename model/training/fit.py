@@ -171,10 +171,10 @@ class _Training:
         plan, examples, rng = self._plan, self._job.examples, self._job.rng
         source = _source(self._job.dataset, self._encoder, plan, rng)
         # Hidden CNs must start unlike each other; class CNs start all but blank.
-        spreads = [1.0] * (len(taps) - 1) + [0.01]
+        bounds = [1.0] * (len(taps) - 1) + [0.01]
         layers = [
-            Layer(level_taps, level.cns // level.groups, plan.bits, spread, rng)
-            for level, level_taps, spread in zip(plan.levels, taps, spreads, strict=True)
+            Layer(level_taps, level.cns // level.groups, plan.bits, bound, rng)
+            for level, level_taps, bound in zip(plan.levels, taps, bounds, strict=True)
         ]
         if decay := plan.schedule.decay:
             penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness

@@ -145,7 +145,7 @@ def _spaced(distinct: np.ndarray) -> np.ndarray:
 
 
 def _sample(examples: Examples, features: int, rng: np.random.Generator) -> Examples:
-    """The examples that the forest learns from. Rare classes get more than their share."""
+    """The examples that the forest learns from. Rare classes get more than their quota."""
     totals = np.bincount(examples.labels, examples.weights)[examples.labels]
     examples = replace(examples, weights=examples.weights / np.sqrt(totals))
     most = int(np.clip(_FOREST_VALUES // features, _TREE_ROWS // 5, _FOREST_ROWS))

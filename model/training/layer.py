@@ -56,11 +56,11 @@ class Layer:
     """Trainable CNs with `taps` (G, c, order) into the bits of the layer before."""
 
     def __init__(
-        self, taps: np.ndarray, sharing: int, bits: int, spread: float, rng: np.random.Generator
+        self, taps: np.ndarray, sharing: int, bits: int, bound: float, rng: np.random.Generator
     ) -> None:
         groups, codons, order = taps.shape
         self.taps, self.sharing, self.top = taps, sharing, (1 << bits) - 1
-        self.tables = Parameter(rng.uniform(-spread, spread, (groups, codons, 1 << order, sharing)))
+        self.tables = Parameter(rng.uniform(-bound, bound, (groups, codons, 1 << order, sharing)))
         self.bias = Parameter(np.zeros((groups * sharing, 1)))
         # Until they are quantised, entries count this many times, within ±1.
         self.steepness = 1.0

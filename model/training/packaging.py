@@ -16,7 +16,7 @@ def packaged(
     sources: np.ndarray | None,
     single_luts: bool,
 ) -> Network:
-    """`sources` are the places of a picture's bits, tapped or not, over which CNs are spread."""
+    """`sources` are the places of a picture's bits, tapped or not, among which the CNs lie."""
     if single_luts:
         levels = unfold_luts(levels[0], encoder.inputs)
     names = {"classes": classes.astype(str), "label": np.array(dataset.label)}

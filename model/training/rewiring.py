@@ -13,7 +13,7 @@ from codonmesh.model.training.layer import Layer, cached_slices
 # Scores move by about 1 in a step. The taps that training starts from begin this far ahead.
 _HEAD_START = 5.0
 _RELUCTANCE = 0.7
-# At first scores lose this share in a step, since the tables that they were earned on have moved.
+# At first scores lose this fraction in a step, since the tables behind them have moved.
 _FADING, _FADE_EVERY = 0.006, 8
 _MEMORY, _MEMORY_OF_WORTH = 0.99, 0.9
 
@@ -47,7 +47,7 @@ class Rewirer:
     ) -> None:
         """Learn from the loss's slope in the sums of the vectors `picks` (G, few) of `state`.
 
-        Sums times `scale` are logits, and a share `done` of the training is past.
+        Sums times `scale` are logits, and a fraction `done` of the training is past.
         """
         costs, flips = self._layer.flip_costs(gradient, self._layer.tables.value)
         self.finish()

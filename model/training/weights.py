@@ -24,7 +24,7 @@ class Examples:
     """The `rows` of a data set to learn from, with their `labels` (class indices) and `weights`.
 
     `copies` is how many separate observations each one stands for. `evenness` is 1 unless class
-    weights make some rows count more, which leaves in effect only that share of the rows.
+    weights make some rows count more, which leaves in effect only that fraction of the rows.
     """
 
     rows: np.ndarray
@@ -79,7 +79,7 @@ def weigh(
 
 
 def evenness_of(totals: np.ndarray, factors: np.ndarray) -> float:
-    """The share of the rows that is left in effect, if classes of these `totals` are so weighed."""
+    """The fraction of rows left in effect, if classes of these `totals` are so weighed."""
     return float((totals @ factors) ** 2 / (totals @ factors**2) / totals.sum())
 
 

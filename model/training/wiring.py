@@ -8,10 +8,10 @@ from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.fields import (
     deal_taps,
+    even_positions,
     group_positions,
     nearest_fields,
     random_fields,
-    spread_positions,
 )
 from codonmesh.model.select import select_fields
 from codonmesh.model.training.forest import Forest
@@ -21,7 +21,7 @@ from codonmesh.model.training.weights import Examples
 
 _PATCH_PIXELS = 45
 _SAMPLE_BITS = 1 << 24
-# A pixel's bit that varies less than this share of the most is not worth a score.
+# A pixel's bit that varies less than this fraction of the most is not worth a score.
 _LEAST_VARIANCE = 0.02
 
 
@@ -65,7 +65,7 @@ def first_taps(
             inner = random_fields(level.groups, below.cns, level.fan_in, rng)
         else:
             places = (
-                spread_positions(level.groups, sources),
+                even_positions(level.groups, sources),
                 group_positions(below.groups, below.cns // below.groups, sources),
             )
             inner = nearest_fields(*places, level.fan_in)
@@ -117,14 +117,14 @@ def _patches(
     bits: np.ndarray, sources: np.ndarray, level: LevelPlan, order: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Each codon taps one small patch of the picture, chosen where the bits vary."""
-    share = bits.mean(axis=0)
-    spread = np.sqrt(share * (1 - share)) + 1e-6
+    fraction = bits.mean(axis=0)
+    deviation = np.sqrt(fraction * (1 - fraction)) + 1e-6
     count = level.groups * level.codons
-    centres = sources[rng.choice(len(sources), count, p=spread / spread.sum())]
+    centres = sources[rng.choice(len(sources), count, p=deviation / deviation.sum())]
     per_pixel = len(sources) // len(np.unique(sources, axis=0))
     size = min(len(sources), max(order, _PATCH_PIXELS * per_pixel))
     patches = nearest_fields(centres, sources, size)
-    # The smallest of these keys are a draw without replacement, weighted by `spread`.
-    drawn = np.argsort(rng.exponential(size=patches.shape) / spread[patches], axis=1)
+    # The smallest of these keys are a draw without replacement, weighted by `deviation`.
+    drawn = np.argsort(rng.exponential(size=patches.shape) / deviation[patches], axis=1)
     taps = np.take_along_axis(patches, drawn[:, np.arange(order) % size], axis=1)
     return taps.reshape(level.groups, level.codons, order)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.floorplan.options import EDGE, ChipOptions
+from codonmesh.floorplan.options import INTERFACE_OPTIONS, ChipOptions
 from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
 from codonmesh.hdl.verilog import Rtl
@@ -14,7 +14,7 @@ from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
 from codonmesh.sim.driver.direct_inspection import DirectInspection
 from codonmesh.sim.driver.direct_probes import clocks_to_read
-from codonmesh.sim.driver.interface import Driver, Inspection, check_same_edge
+from codonmesh.sim.driver.interface import Driver, Inspection, check_same_interface
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 
@@ -93,9 +93,9 @@ class DirectDriver(Driver):
         return self.design.clocks_per_cycle * clock
 
     def for_network(self, network: Network | None, hardware: ChipOptions) -> Driver:
-        if set(hardware.given) - {"direct", *EDGE}:
+        if set(hardware.given) - {"direct", *INTERFACE_OPTIONS}:
             raise InputError("it is a direct design, so the options of a mesh do not apply")
-        check_same_edge(hardware, self.design.options)
+        check_same_interface(hardware, self.design.options)
         if network is not None:
             raise InputError("it is a direct design, which runs only the network that it holds")
         return self

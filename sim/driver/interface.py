@@ -29,9 +29,9 @@ class Exchange(Protocol):
         """
 
 
-def check_same_edge(asked: ChipOptions, built: ChipOptions) -> None:
+def check_same_interface(asked: ChipOptions, built: ChipOptions) -> None:
     """Refuse ports, or a latency, that the finished hardware does not have."""
-    for name, value in asked.edge.items():
+    for name, value in asked.interface.items():
         if value != getattr(built, name):
             raise InputError(f"it was not exported with `{name}={value}`")
 
@@ -68,7 +68,7 @@ class Driver(ABC):
     tiled = False
     # Whether a vector goes in before the one ahead of it has come out.
     pipelined = False
-    # If a vector can be dropped as soon as its tables are read: the share of a cycle that it takes.
+    # If a vector can be dropped as soon as its tables are read: the fraction of a cycle it takes.
     brief_share = 0.0
     # Reading back sums keeps vectors from overlapping. Where they could, a check runs them all a
     # second time through this driver, which reads nothing back, and counts the clocks there.

@@ -19,7 +19,7 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver, Exchange, Inspection, check_same_edge
+from codonmesh.sim.driver.interface import Driver, Exchange, Inspection, check_same_interface
 from codonmesh.sim.driver.mesh_inspection import MeshInspection
 from codonmesh.sim.driver.probe import UpdateProbe, place_of
 from codonmesh.sim.mismatch import Mismatch
@@ -119,7 +119,7 @@ class MeshDriver(Driver):
         design = self.design
         if hardware.chip not in (None, design.chip):
             raise InputError("`chip` is not the chip that it holds")
-        check_same_edge(hardware, design.options)
+        check_same_interface(hardware, design.options)
         dead = hardware.dead + design.dead
         hardware = replace(hardware, chip=design.chip, dead=dead, port=design.port)
         if network is not None or hardware.dead != design.dead:

@@ -19,11 +19,12 @@ HEARTBEAT = "answers"
 class Job:
     """Send `words` after a reset and take `answers` words back.
 
-    The watchdog trips after `patience` clocks in which no word moves. The host leaves the share
-    `idle` of its chances to send unused, and holds the output back in the share `stall` of clocks.
-    `seed` decides which, and the noise at power-up. `vcd` needs a simulator built for waves.
-    An `early` host offers its first word in reset. With `reset_after`, it resets the chip so many
-    clocks after each word is taken. A job that wants no answers runs until all its words are taken.
+    The watchdog trips after `patience` clocks in which no word moves. The host leaves the fraction
+    `idle` of its chances to send unused, and holds the output back in the fraction `stall` of
+    clocks. `seed` decides which, and the noise at power-up. `vcd` needs a simulator built for
+    waves. An `early` host offers its first word in reset. With `reset_after`, it resets the chip so
+    many clocks after each word is taken. A job that wants no answers runs until all its words are
+    taken.
     """
 
     words: Words

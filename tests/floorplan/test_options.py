@@ -38,13 +38,13 @@ def test_options_that_make_no_sense_are_refused(keywords, message):
     ],
     ids=repr,
 )
-def test_a_chip_file_keeps_the_edge(options, tmp_path):
+def test_a_chip_file_keeps_the_interface(options, tmp_path):
     path = tmp_path / "chip.json"
     path.write_bytes(chip_file_bytes(fit(NETWORK, options), "top", {}))
-    assert load_chip_file(path).design(NETWORK).options.edge == options.edge != {}
+    assert load_chip_file(path).design(NETWORK).options.interface == options.interface != {}
 
 
-def test_a_direct_chip_file_of_format_1_has_the_default_edge(tmp_path):
+def test_a_direct_chip_file_of_format_1_has_the_default_interface(tmp_path):
     stored = {"format": 1, "top": "top", "style": "direct", "latency": 12}
     (tmp_path / "chip.json").write_text(json.dumps(stored))
     assert load_chip_file(tmp_path).options == ChipOptions(direct=True)

@@ -21,7 +21,7 @@ def net(tmp_path):
 def test_fan_in_alone_shows_the_mesh_beside_direct_metal_in_both_processes(cli):
     text = cli("area", "--fan-in", 256).out
     header = next(line for line in text.splitlines() if line.startswith("mm²"))
-    assert header.split() == ["mm²", "sky130", "1988", "Share"]
+    assert header.split() == ["mm²", "sky130", "1988", "Fraction"]
     for words in ("Tables", "Taps", "State copies", "Routers", "a wire per connection", "4x4 mesh"):
         assert words in text
 

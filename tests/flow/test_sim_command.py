@@ -69,10 +69,10 @@ def test_the_output_holds_what_the_rtl_gave(sim):
 
 def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeypatch):
     monkeypatch.setattr("codonmesh.sim.driver.mesh.MeshDriver.cycle_seconds", lambda *_: 1)
-    spread, real = [], jobs.run_spread
+    job_counts, real = [], jobs.run_parallel
     monkeypatch.setattr(
-        "codonmesh.sim.simulate.run_spread",
-        lambda *given: spread.append(len(given[1])) or real(*given),
+        "codonmesh.sim.simulate.run_parallel",
+        lambda *given: job_counts.append(len(given[1])) or real(*given),
     )
 
     def figures(*arguments):
@@ -85,7 +85,7 @@ def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeyp
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
     ) as cluster:
         assert figures("--scheduler", cluster.scheduler_address) == whole
-    assert spread == [3, 9]
+    assert job_counts == [3, 9]
 
 
 def test_the_stream_of_a_chip_with_two_buffers_is_a_part_of_its_own(monkeypatch):
@@ -114,7 +114,7 @@ def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
     tile.write_text(tile.read_text().replace(" >= ", " < "))
     arguments = ("--inputs", "x.npy", "--simulator", "icarus", "--only", "3-4", "--json")
     failed = sim(*arguments, status=1).json
-    assert failed["fault"].startswith("vector 3, cycle 1, level 0, CN ")
+    assert failed["fault"].startswith("vector 3, network update 1, level 0, CN ")
     replay = shlex.split(failed["replay"])[1:]
     again = cli(*replay, "--vcd", "waves.vcd", "--json", status=1).json
     assert (again["vectors"], again["first_mismatch"]) == (1, failed["first_mismatch"])

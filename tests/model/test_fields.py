@@ -4,12 +4,12 @@ import pytest
 from codonmesh.model.errors import InputError
 from codonmesh.model.fields import (
     deal_taps,
+    even_positions,
     grid_positions,
     in_blocks,
     nearest_fields,
     random_fields,
     shared_fields,
-    spread_positions,
 )
 
 
@@ -20,9 +20,9 @@ def test_nearest_fields_match_a_full_sort():
     assert np.allclose(chosen, np.sort(distances, axis=1)[:, :11])
 
 
-def test_spreading_as_many_points_as_a_grid_has_gives_that_grid():
+def test_spacing_as_many_points_as_a_grid_has_gives_that_grid():
     grid = grid_positions(24, 6)
-    assert np.allclose(spread_positions(24, grid), grid)
+    assert np.allclose(even_positions(24, grid), grid)
 
 
 def test_dealt_taps_use_every_bit_equally():

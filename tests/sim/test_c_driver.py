@@ -139,7 +139,7 @@ def test_the_encoder_gives_the_models_bits(network, direct):
 
 
 @pytest.mark.parametrize(
-    "edge",
+    "interface",
     [
         {"features": 3, "outputs": "class", "port": "axi-lite"},
         {"features": 8, "port": "plain", "latency": 2},
@@ -147,9 +147,11 @@ def test_the_encoder_gives_the_models_bits(network, direct):
     ],
     ids=str,
 )
-def test_with_features_rows_are_scaled_as_the_model_does(network, edge, tmp_path):
-    export_verilog(network, tmp_path, ChipOptions(direct=True, **edge), allow_accuracy_loss=True)
-    fixed = fixed_point(network, edge["features"])
+def test_with_features_rows_are_scaled_as_the_model_does(network, interface, tmp_path):
+    export_verilog(
+        network, tmp_path, ChipOptions(direct=True, **interface), allow_accuracy_loss=True
+    )
+    fixed = fixed_point(network, interface["features"])
     dataset = rows_round_every_threshold(fixed.encoder, np.random.default_rng(0))
     numbers = ~fixed.encoder.text
     steps = np.random.default_rng(0).integers(fixed.least - 2, fixed.most + 3, (200, 5))[:, numbers]

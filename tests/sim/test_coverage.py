@@ -48,7 +48,7 @@ def test_chosen_vectors_cover_more_than_as_many_random_ones():
     network = wide_tables()
     chosen = default_vectors(network, None, 100, 0)
     plain = np.random.default_rng(0).integers(2, size=chosen.shape)
-    assert table_coverage(network, chosen).share > table_coverage(network, plain).share + 0.05
+    assert table_coverage(network, chosen).fraction > table_coverage(network, plain).fraction + 0.05
 
 
 def test_vectors_stop_at_the_budget_or_when_nothing_is_left_to_read():
@@ -57,7 +57,7 @@ def test_vectors_stop_at_the_budget_or_when_nothing_is_left_to_read():
     assert counts == [4, 30]
     plenty = default_vectors(network, None, 4, 0, cycles=10**6)
     assert len(plenty) < 250
-    assert table_coverage(network, plenty).share > 0.98
+    assert table_coverage(network, plenty).fraction > 0.98
 
 
 def test_a_shape_gets_noisy_probes_of_its_patterns_in_turn():

@@ -90,7 +90,7 @@ def test_a_wrong_choice_of_winners_shows_as_a_bit_with_equal_sums():
 def test_a_wrong_count_of_cycles_is_named():
     design = on_chip(mesh_checks.blinker(3))
     run = run_instead(design, mesh_checks.blinker(5), [[0]])
-    assert run.fault == "vector 0: the number of cycles is 5 in the RTL and 3 in the model"
+    assert run.fault == "vector 0: the number of network updates is 5 in the RTL and 3 in the model"
 
 
 def test_a_damaged_image_is_refused_by_the_chip():

@@ -51,7 +51,7 @@ def test_a_mesh_catches_a_flip_in_just_the_entries_that_it_counts(network):
     assert (caught, len(places)) == (coverage.read, coverage.entries)
     # With feedback, a late update may take too long to reach.
     assert 0 <= table_coverage(network, inputs).read - coverage.read <= (network.cycles > 1)
-    assert 0.2 < coverage.share < 0.9
+    assert 0.2 < coverage.fraction < 0.9
 
 
 def test_direct_wiring_catches_a_flip_in_just_the_entries_that_it_counts():
@@ -66,7 +66,7 @@ def test_direct_wiring_catches_a_flip_in_just_the_entries_that_it_counts():
         assert number >= 0 or not found.fault
         caught += bool(found.fault)
     assert (caught, len(flips)) == (found.coverage.read, found.coverage.entries)
-    assert 0.2 < found.coverage.share < 0.9
+    assert 0.2 < found.coverage.fraction < 0.9
 
 
 def with_flip(export, name, bit):
@@ -100,7 +100,7 @@ def test_brief_vectors_check_what_whole_ones_leave(port):
     every = np.arange(64)[:, None] >> np.arange(6) & 1
     for simulator in ("icarus", "cxxrtl"):
         sound = simulate_design(design, zeros, brief_inputs=every, simulator=simulator)
-        assert (sound.fault, sound.coverage.share) == (None, 1)
+        assert (sound.fault, sound.coverage.fraction) == (None, 1)
     assert table_coverage(network, zeros).is_weak
     broken = table_flips.flipped_verilog(rtl, "LEVEL0_CN0_0", 4 * 5)
     found = simulate_design(design, zeros, brief_inputs=every, rtl=broken, simulator="icarus")

@@ -16,7 +16,7 @@ _COARSE_VERTICES = 256
 # The eigensolver does about this much work. A sparse graph needs, and gets, more iterations.
 _WORK = 1 << 27
 _LEAST_ITERATIONS, _MOST_ITERATIONS = 40, 300
-_STRAY_SHARE = 0.15
+_STRAY_FRACTION = 0.15
 _STRAY_WEIGHT = 1e-3
 _BINS = 64
 
@@ -50,7 +50,7 @@ def weaken_long_edges(graph: sparse.csr_array, ranks: np.ndarray) -> sparse.csr_
     links = np.bincount(pairs, graph.data * (one != other), _COARSE_VERTICES**2)
     links = links.reshape(_COARSE_VERTICES, -1)
     strongest = links.max(axis=0)
-    weak = links < _STRAY_SHARE * np.minimum.outer(strongest, strongest)
+    weak = links < _STRAY_FRACTION * np.minimum.outer(strongest, strongest)
     calm = graph.copy()
     calm.data[weak.ravel()[pairs] & (one != other)] *= _STRAY_WEIGHT
     return calm
@@ -157,18 +157,18 @@ def _flatten(modes: np.ndarray) -> np.ndarray:
     if second == 1:
         # The two modes of a square mix at any angle. Its corners show in the fourth moment.
         points *= np.exp(-1j * np.angle(-np.mean(points**4)) / 4)
-    return np.array([_spread(points.real), _spread(points.imag)])
+    return np.array([_evenly_spaced(points.real), _evenly_spaced(points.imag)])
 
 
 def _second(modes: np.ndarray) -> int:
     """The first mode that adds a direction. On a strip, many are only overtones of the slowest."""
-    bins = (_spread(modes[0]) * min(_BINS, modes.shape[1] // 4)).astype(int)
+    bins = (_evenly_spaced(modes[0]) * min(_BINS, modes.shape[1] // 4)).astype(int)
     counts = np.bincount(bins)
     news = [np.var(mode - (np.bincount(bins, mode) / counts)[bins]) for mode in modes[1:]]
     return 1 + int(np.argmax(np.array(news) > max(news) / 2))
 
 
-def _spread(values: np.ndarray) -> np.ndarray:
+def _evenly_spaced(values: np.ndarray) -> np.ndarray:
     """Values evenly spaced between 0 and 1, in the same order."""
     # Rounding makes ties of what differs only by the arithmetic's noise.
     return (np.argsort(np.argsort(values.round(9), kind="stable")) + 0.5) / len(values)

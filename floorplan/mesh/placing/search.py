@@ -80,7 +80,7 @@ class Search:
         return points.T
 
     def _relax(self, filling: np.ndarray, times: int) -> np.ndarray:
-        """Let the units drift together, and spread them out again."""
+        """Let the units drift together, and space them evenly again."""
         return self._sites.across(self._drift(filling, times))
 
     def _pack_words(self, filling: np.ndarray) -> np.ndarray:

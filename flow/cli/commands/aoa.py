@@ -128,7 +128,7 @@ def _facts(summary: dict[str, Any], steps: int) -> dict[str, str]:
 def _figures(summary: dict[str, Any]) -> dict[str, str]:
     reals = {
         "λ = Q": summary["lambda"],
-        **{f"  share of {part}": value for part, value in summary["split"].items()},
+        **{f"  fraction of {part}": value for part, value in summary["split"].items()},
         "capacity, bits": summary["capacity_bits"],
         "λ without the virtual vertex": summary["lambda_eq12"],
         "entropy index α": summary["alpha"],

@@ -101,7 +101,7 @@ def _show(areas: list["Price"]) -> None:
         f"{figure(plan.height / 1e3)} mm" + f" ({BY_FORMULA})" * area.ram_by_formula,
         "Netlist": f"{figure(area.cells_mm2)} mm² of standard cells"
         + f" and {figure(area.macros_mm2)} mm² of RAM macros" * bool(area.macros_mm2),
-        "Time": f"{figure(area.clocks_per_cycle)} clocks per cycle, "
+        "Time": f"{figure(area.clocks_per_cycle)} clocks per network update, "
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         **speed_facts(area),
         "Yield": yield_words(area.die_yield),
@@ -115,8 +115,8 @@ def _show(areas: list["Price"]) -> None:
         facts["Yosys measures"] = f"{figure(measured)} mm² of logic (estimate {error:+.1%})"
     print_facts(facts)
 
-    def row(name: str, values: list[float], share: str = "") -> list[str]:
-        return [name, *map(figure, values), share]
+    def row(name: str, values: list[float], fraction: str = "") -> list[str]:
+        return [name, *map(figure, values), fraction]
 
     rows = [
         row(PARTS[part], [each.parts_mm2[part] for each in areas], percent(mm2 / area.total_mm2))
@@ -129,11 +129,11 @@ def _show(areas: list["Price"]) -> None:
         row("Direct metal, a wire per connection", [each.direct_metal_mm2 for each in areas]),
         row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),
     ]
-    print_table(["mm²", *(each.tech.name for each in areas), "Share"], rows)
+    print_table(["mm²", *(each.tech.name for each in areas), "Fraction"], rows)
     if area.energy_parts_nj and (total := area.energy_nj):
         parts = area.energy_parts_nj.items()
         rows = [row(ENERGY_PARTS[part], [nj], percent(nj / total)) for part, nj in parts]
-        print_table(["nJ per vector", area.tech.name, "Share"], [*rows, row("Energy", [total])])
+        print_table(["nJ per vector", area.tech.name, "Fraction"], [*rows, row("Energy", [total])])
     print("\nEstimates, without pads, power grid and test logic.", end="")
     for each in areas:
         sources = each.tech.sources

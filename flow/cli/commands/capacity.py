@@ -25,7 +25,7 @@ def command(
     ] = None,
     output_noise: Annotated[
         float | None,
-        Option(help="Share of wrong output bits allowed. Default: the noise, or 0.01 with --cns."),
+        Option(help="Output noise allowed, 0 to 1. Default: the noise, or 0.01 with --cns."),
     ] = None,
     fault: Annotated[
         str | None,
@@ -34,7 +34,7 @@ def command(
             "or stuck-cns."
         ),
     ] = None,
-    struck: Annotated[float | None, Option(help="Share that --fault strikes, 0 to 1.")] = None,
+    struck: Annotated[float | None, Option(help="Fraction that --fault strikes, 0 to 1.")] = None,
     share: Annotated[
         float | None,
         Option(
@@ -93,7 +93,7 @@ def command(
         unit = "groups"
     shared = f", taps shared by {shape.share:,}" if shape.share > 1 else ""
     broken = f", {100 * struck:g}% {fault}" if struck else ""
-    spread = f"{found.uncertainty:,.{0 if found.uncertainty >= 2 else 1}f}"
+    error = f"{found.uncertainty:,.{0 if found.uncertainty >= 2 else 1}f}"
     print_facts(
         {
             "Network": f"{subject}, fan-in {fan_in:,}, "
@@ -101,7 +101,7 @@ def command(
             f"{bits}-bit tables{shared}{broken}",
             "Noise": f"{noise:g} in, at most {found.output_noise:g} out",
             "Bound": f"{counted(found.bound, 'vector')} (the paper's analysis of one sound CN)",
-            "Simulated": f"{found.simulated:,} ± {spread} vectors "
+            "Simulated": f"{found.simulated:,} ± {error} vectors "
             f"({method}; standard error over {found.trials} {unit})",
         }
     )

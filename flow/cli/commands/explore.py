@@ -42,7 +42,7 @@ def command(
         float | None, Option(metavar="MM2", help="Find the fastest die within this area.")
     ] = None,
     max_clocks: Annotated[
-        float | None, Option(metavar="N", help="Find the smallest within this many per cycle.")
+        float | None, Option(metavar="N", help="Least area within N clocks per network update.")
     ] = None,
     max_power: Annotated[
         float | None,
@@ -77,7 +77,7 @@ def command(
     dont_use: DontUse = None,
     inputs: Inputs = None,
     verify: Annotated[
-        bool, Option("--verify", help="Simulate and synthesise the front. Resumes if interrupted.")
+        bool, Option("--verify", help="Simulate and synthesise the Pareto front. Can resume.")
     ] = False,
     jobs: Annotated[
         int | None,
@@ -200,7 +200,7 @@ def _show(found: "Exploration") -> None:
             ]
             for point in found.notable
         ],
-        "The front",
+        "Pareto front",
     )
     for point, check in found.checks.items():
         if "skipped" in check:

@@ -26,7 +26,9 @@ BUDGET_OPTIONS = headed(
             "100,200,500",
         ),
         "min_accuracy": option(
-            float, "Find the fewest LUTs that get this share of the validation rows right.", "SHARE"
+            float,
+            "Find the fewest LUTs that get this fraction of the validation rows right.",
+            "FRACTION",
         ),
         **feature_options("Count the encoder too."),
         "output": option(Path, "Keep each network here, as budget-N.npz.", "DIR", "--output", "-o"),
@@ -99,10 +101,10 @@ def _show(found: "BudgetSweep", folder: Path | None) -> None:
 
 def _cells(row: dict[str, Any]) -> list[str]:
     counts = ("lut_budget", "luts", "tables", "inputs", "latency_clocks")
-    shares = (row["validation_accuracy"], row["test_accuracy"])
+    fractions = (row["validation_accuracy"], row["test_accuracy"])
     return [
         *(f"{row[key]:,}" for key in counts),
         "-" if row["energy_nj"] is None else figure(row["energy_nj"]),
-        *("-" if share is None else f"{share:.2%}" for share in shares),
+        *("-" if fraction is None else f"{fraction:.2%}" for fraction in fractions),
         "best" if row["best"] else "front" * row["on_front"],
     ]

@@ -29,7 +29,7 @@ def command(
     for number, title in enumerate(_FINDINGS, 1):
         rows.append([f"{number}. {title}", *(found.verdict(number, rule) for rule in RULES)])
         rows += [
-            [f"   {claim.wording}", *(f"{claim.shares[rule]:.0%}" for rule in RULES)]
+            [f"   {claim.wording}", *(f"{claim.fractions[rule]:.0%}" for rule in RULES)]
             for claim in found.claims
             if claim.finding == number
         ]

@@ -45,10 +45,10 @@ SIM_OPTIONS = {
         {
             "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
             "pauses": option(
-                float, "The share of clocks in which the host idles or stalls.", "SHARE"
+                float, "The fraction of clocks in which the host idles or stalls.", "FRACTION"
             ),
             "jobs": option(int, "Simulators to run at once. Default: one per core.", "N"),
-            "scheduler": option(str, "Spread a long run over this Dask cluster.", "ADDRESS"),
+            "scheduler": option(str, "Divide a long run over this Dask cluster.", "ADDRESS"),
         },
     ),
 }
@@ -57,9 +57,9 @@ _NOT_REPLAYED = ("output", "vcd", "jobs", "scheduler")
 
 @with_options(SIM_OPTIONS, SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
 def command(net: Net = None, json: Json = False, **options: Any) -> None:
-    """Run the Verilog and compare its bits, sums and cycles with the model.
+    """Run the Verilog and compare its bits, sums and number of updates with the model.
 
-    A mismatch is traced to its first cycle, level, CN and PN, and the exit status is 1.
+    A mismatch is traced to its first network update, level, CN and PN. The exit status is 1.
     """
     given = dict(options)
     named = net is not None or options.keys() & SHAPE_OPTIONS.keys() - {"seed"}
@@ -110,7 +110,7 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
         return {"Replay": summary["replay"]}
     facts = {}
     if phases := summary["phases"]:
-        facts["Spent on"] = ", ".join(f"{name} {share:.1%}" for name, share in phases.items())
+        facts["Spent on"] = ", ".join(f"{name} {fraction:.1%}" for name, fraction in phases.items())
     if traffic := summary["traffic"]:
         facts["Traffic"] = (
             f"{traffic['word_hops']:,} word hops, as predicted; "

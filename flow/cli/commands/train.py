@@ -30,7 +30,7 @@ def command(
     ] = None,
     noise: Annotated[
         float | None,
-        typer.Option(metavar="SHARE", help="With --memory: the noise to expect. Default: 0.1."),
+        typer.Option(metavar="FRACTION", help="With --memory: the noise to expect. Default: 0.1."),
     ] = None,
     redundancy: Annotated[
         int | None,

@@ -59,7 +59,7 @@ TRAINING_OPTIONS = {
         {
             "test": option(str, "Labelled data to score on, in place of held-out rows.", "DATA"),
             "holdout": option(
-                float, "The share of rows held out for scoring. Default: 0.25.", "SHARE"
+                float, "The fraction of rows held out for scoring. Default: 0.25.", "FRACTION"
             ),
             "group": option(
                 list[str], "Keep rows with one value on one side, such as a person's.", "COLUMN"

@@ -54,13 +54,13 @@ class NoisyInputs:
         shrink = 1 - 2 * max(noise, _LEAST_NOISE)
         average = shrink * (2 * bits.mean(axis=0) - 1)
         centre = average.clip(-_FURTHEST_CENTRE, _FURTHEST_CENTRE)
-        spread = np.sqrt(1 - 2 * average * centre + centre**2)
+        deviation = np.sqrt(1 - 2 * average * centre + centre**2)
         signs = np.array([[-1], [1]])
-        low, high = ((shrink * signs - centre) / spread).astype(np.float32)[..., None]
+        low, high = ((shrink * signs - centre) / deviation).astype(np.float32)[..., None]
         means = np.ascontiguousarray(np.where(bits.T, high, low))
-        values = ((signs - centre) / spread).astype(np.float32)
+        values = ((signs - centre) / deviation).astype(np.float32)
         keys = np.random.default_rng(0).integers(1 << 63, size=bits.shape[1:])
-        squares = means**2 + ((1 - shrink**2) / spread**2).astype(np.float32)[:, None]
+        squares = means**2 + ((1 - shrink**2) / deviation**2).astype(np.float32)[:, None]
         return NoisyInputs(means, squares, values, keys)
 
 
