@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.page import table
 from calibration.pdk import TECHNOLOGIES
 from checks.memory_bench import memory_faults
-from codonmesh.floorplan.cost.arrangement import Arrangement, Bank
+from codonmesh.floorplan.cost.arrangement import Arrangement, RamBank
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.mesh.chip import Memory
 from codonmesh.floorplan.options import ChipOptions
@@ -43,7 +43,7 @@ def mesh_passes(source, hardware, tech, models):
 
 def macro_passes(macro, tech, models):
     memory = Memory(macro.bits, macro.rows, macro.ports - 1)
-    built = Arrangement(memory, tech, (Bank(macro.rows, 1, (macro,), 0),))
+    built = Arrangement(memory, tech, (RamBank(macro.rows, 1, (macro,), 0),))
     with TemporaryDirectory() as folder:
         return not memory_faults(built, Path(folder), [*DEFINES, *models])
 

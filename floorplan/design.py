@@ -14,7 +14,7 @@ from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
 from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
 from codonmesh.floorplan.mesh.program import Step, programs
-from codonmesh.floorplan.mesh.sizing import NetworkSize, choose, filled
+from codonmesh.floorplan.mesh.sizing import NetworkSize, choose, with_spare_rows
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.errors import InputError
@@ -153,7 +153,7 @@ def sized_chip(
     searched = [lv.cns for number, lv in levels if lv.winners and not layout.is_distributed(number)]
     codons = max(level.codons for level in layout.network.levels)
     chip = needs.with_headroom(codons, max(searched, default=1))
-    return chip if tech is None else filled(chip, load_technology(tech))
+    return chip if tech is None else with_spare_rows(chip, load_technology(tech))
 
 
 def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:

@@ -18,7 +18,7 @@ from codonmesh.model.shape import BITS
 from codonmesh.model.support.words import counted
 
 _BLOCK_ENTRIES = 1 << 17
-# Trial steps start at the one that would clip nothing, and fall by this ratio so many times.
+# Trial steps start at the one that would clip nothing, and fall by this ratio this many times.
 _TRIAL_RATIO, _TRIALS = 0.8, 24
 _LARGEST_BIAS = 1 << 28
 # Constant tables set no scale, so the bias alone does.

@@ -20,7 +20,7 @@ _LARGEST_FRACTION = 1 / 16
 
 @dataclass(frozen=True)
 class Budget:
-    """About so many `seconds` of a `simulator`, by a fixed formula, for this `driver`'s design."""
+    """About `seconds` of a `simulator`, by a fixed formula, for the `driver`'s design."""
 
     driver: Driver
     simulator: str
@@ -36,7 +36,7 @@ class Budget:
         return max(_LEAST_CYCLES, int(self.cycles * _LARGEST_FRACTION))
 
     def choose(self, shape: Shape | None, count: int | None, seed: int) -> np.ndarray:
-        """So many default vectors, or with None as many as are worth their time."""
+        """This many default vectors, or with None as many as are worth their time."""
         network = self.driver.with_most_cycles(self._cycles_each).design.network
         fixed = self.driver.fixed_point
         if count is not None:
@@ -47,9 +47,12 @@ class Budget:
     def brief_vectors(self, after: np.ndarray, seed: int) -> np.ndarray | None:
         """Vectors whose first cycle reads entries that those `after` leave, if that saves time."""
         driver = self.driver
-        if not driver.brief_share:
+        if not driver.brief_fraction:
             return None
-        network, cycles = replace(driver.design.network, cycles=1), self.cycles / driver.brief_share
+        network, cycles = (
+            replace(driver.design.network, cycles=1),
+            self.cycles / driver.brief_fraction,
+        )
         return default_vectors(
             network, None, 1, seed + 1, cycles=cycles, after=after, fixed=driver.fixed_point
         )

@@ -19,7 +19,7 @@ from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
 
 _LEAST_PART_SECONDS = 0.5
-# So many pauses in a row, in units of their mean length, never happen.
+# This many pauses in a row, in units of their mean length, never happen.
 _LONGEST_PAUSE = 64
 
 

@@ -10,16 +10,16 @@ from codonmesh.sim.simulators.interface import Reply
 _ALL = (1 << 32) - 1
 # Bounds on the clocks of one access, and on the beats that a chip holds besides its pipeline.
 _ACCESS_CLOCKS, _HELD_BEATS = 10, 32
-# A chip that takes no word for so many reads of STATUS is full.
+# A chip that takes no word for this many reads of STATUS is full.
 _READS_WHILE_FULL = 8
 
 
 @dataclass(frozen=True)
 class Step:
-    """An access, made so many `times`, that checks a `promise`. Its `kind` may also be "reset".
+    """An access, made this many `times`, that checks a `promise`. Its `kind` may also be "reset".
 
     A write gives `data`, unless it sends the host's beat. A read must get `data` in the bits of
-    `mask`, or else go back by so many steps, if it has a `retry`. `irq` is that pin afterwards.
+    `mask`, or else go back by this many steps, if it has a `retry`. `irq` is that pin afterwards.
     """
 
     promise: str

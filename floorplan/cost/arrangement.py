@@ -17,7 +17,7 @@ from codonmesh.floorplan.mesh.chip import Memory, address_bits
 
 
 @dataclass(frozen=True)
-class Bank:
+class RamBank:
     """`count` equal runs of `rows` rows. The `macros` of each stand side by side, and hold the low
     bits of a row. Flip-flops hold the `loose_bits` that are left."""
 
@@ -36,7 +36,7 @@ class Arrangement:
 
     memory: Memory
     tech: Technology
-    banks: tuple[Bank, ...] = ()
+    banks: tuple[RamBank, ...] = ()
 
     @cached_property
     def macros(self) -> dict[Macro, int]:
@@ -159,7 +159,7 @@ def _catalogue(tech: Technology, two_ports: bool) -> "_Catalogue":
     return _Catalogue(tech, [macro for macro in tech.macros if (macro.ports == 2) == two_ports])
 
 
-_Banks = tuple[float, tuple[Bank, ...]]
+_Banks = tuple[float, tuple[RamBank, ...]]
 
 
 class _Catalogue:
@@ -199,14 +199,17 @@ class _Catalogue:
     def _stacks(self, depth: int, width: int, may_be_loose: bool) -> Iterator[_Banks]:
         """One bank for all rows, or full banks of one size and then the best for the rest."""
         cost, macros, loose_bits = self._bank(depth, width, may_be_loose)
-        yield cost, (Bank(depth, 1, macros, loose_bits),)
+        yield cost, (RamBank(depth, 1, macros, loose_bits),)
         joint = self._cells({"bank bits": width, "banks": 1})
         for span in self._spans if cost > self._least else ():
             if span < depth:
                 count, rest = divmod(depth, span)
                 cost, macros, loose_bits = self._bank(span, width, may_be_loose)
                 more, banks = self._stack(rest, width, may_be_loose) if rest else (-joint, ())
-                yield count * (cost + joint) + more, (Bank(span, count, macros, loose_bits), *banks)
+                yield (
+                    count * (cost + joint) + more,
+                    (RamBank(span, count, macros, loose_bits), *banks),
+                )
 
     def _best_bank(
         self, rows: int, width: int, may_be_loose: bool
@@ -242,7 +245,7 @@ class _Catalogue:
         return covers[units]
 
 
-def _by_formula(memory: Memory, ram: RamFormula) -> tuple[Bank, ...]:
+def _by_formula(memory: Memory, ram: RamFormula) -> tuple[RamBank, ...]:
     """As few equal, square macros as the formula allows, of just the size that is needed."""
     count = math.ceil(memory.bits / ram.largest)
     area = memory.bits * ram.bit / count + memory.width * ram.column + ram.macro
@@ -250,4 +253,4 @@ def _by_formula(memory: Memory, ram: RamFormula) -> tuple[Bank, ...]:
     rows = -(-memory.depth // count)
     energy = memory.width * ram.energy
     macro = Macro("", rows, memory.width, side, side, access=ram.access, read=energy, write=energy)
-    return (Bank(rows, count, (macro,), 0),)
+    return (RamBank(rows, count, (macro,), 0),)

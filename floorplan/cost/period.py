@@ -64,5 +64,5 @@ class LogicPath:
 
 
 def levels(count: float) -> float:
-    """The depth of a tree that joins this many signals, or that brings one to so many."""
+    """The depth of a tree that joins `count` signals, or that brings one signal to as many."""
     return math.log2(max(1, count))

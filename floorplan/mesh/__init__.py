@@ -7,7 +7,7 @@ last level is distributed unless that takes a quarter more lookups. A second buf
 vectors overlap, is built for such a level or if the host's words would take 5% of the clocks.
 
 Placement reads only the taps, is repeatable, and minimises hops, not clocks. It starts from METIS
-or a spectral embedding, along a Hilbert curve, and then trades CNs between pairs of PNs.
+or a spectral embedding, along a Hilbert curve, and then swaps CNs between pairs of PNs.
 
 Routes go along X and then Y, and a receiver always accepts, so nothing can deadlock. Entries are
 stored as offsets from their table's least. A PN stays in reset until the host writes to it.

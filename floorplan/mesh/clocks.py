@@ -94,8 +94,8 @@ def _held_up_by_feeds(layout: Layout, begin: float, end: float) -> float:
     targets = layout.feeds["pn"]
     most = np.bincount(targets[targets >= 0], minlength=1).max() + (targets == EVERY_PN).sum()
     fraction = float(most / len(targets))
-    left = max(0, timing.INPUTS_FREE + len(targets) - begin - timing.flight(1, 0))
-    landing = max(0, end - begin - timing.flight(0, 0))
+    left = max(0, timing.INPUTS_FREE + len(targets) - begin - timing.delivery(1, 0))
+    landing = max(0, end - begin - timing.delivery(0, 0))
     return fraction * min(left, landing / (1 - fraction) if fraction < 1 else left)
 
 
@@ -176,14 +176,14 @@ class _Flits:
         else:
             hops = self._hops(sources, targets)
             blocking = 1 if is_output.all() else _BLOCKING
-            landed = begun[sources] + timing.flight(turns + 1, hops)[:, None]
-            crowd = timing.flight(busiest * sent.mean(axis=0) * blocking, hops.min()) * (
+            landed = begun[sources] + timing.delivery(turns + 1, hops)[:, None]
+            crowd = timing.delivery(busiest * sent.mean(axis=0) * blocking, hops.min()) * (
                 len(starts) > 1
             )
             ends = np.maximum(
                 (landed * sent).max(axis=0), crowd + np.median(begun[sources], axis=0)
             )
-            ends = np.maximum(ends, (begun + timing.walk(lengths)[:, None]).max(axis=0))
+            ends = np.maximum(ends, (begun + timing.send_step(lengths)[:, None]).max(axis=0))
         return float(latest.mean() + ends.mean())
 
 
@@ -194,4 +194,4 @@ class _JammedFlits(_Flits):
         self, starts: np.ndarray, chosen: np.ndarray, changed: np.ndarray | None = None
     ) -> float:
         farthest = self._layout.placement.width + self._layout.placement.height
-        return float(starts.max() + timing.flight(_BLOCKING * chosen.sum(), farthest))
+        return float(starts.max() + timing.delivery(_BLOCKING * chosen.sum(), farthest))

@@ -9,7 +9,7 @@ from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
 from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling
-from codonmesh.floorplan.mesh.sizing import NetworkSize, filled
+from codonmesh.floorplan.mesh.sizing import NetworkSize, with_spare_rows
 from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typical_sum_bits
 from codonmesh.model.shape import Shape
 
@@ -88,7 +88,7 @@ class ClosedFormMesh:
 
     def chip(self, tech: Technology) -> Chip:
         """As `design.sized_chip`."""
-        return filled(self._needs().with_headroom(self.shape.codons, self.shape.cns), tech)
+        return with_spare_rows(self._needs().with_headroom(self.shape.codons, self.shape.cns), tech)
 
     def _needs(self) -> Chip:
         """The smallest chip that holds the shape."""
@@ -154,8 +154,8 @@ class ClosedFormMesh:
         recall, spanning = typical_recall(self.shape), self._pns > 1
         copies, words = self._copies, self._pns * self._own_words
         corner = self.width + self.height - 2
-        span, walked = self._span, timing.walk(copies)
-        sent = timing.flight(copies * _slowdown(span, copies / words), min(corner, span - 1))
+        span, walked = self._span, timing.send_step(copies)
+        sent = timing.delivery(copies * _slowdown(span, copies / words), min(corner, span - 1))
         # The last cycle changes nothing, so it walks the send list and sends nothing.
         sending = sent + (walked - sent) / recall.cycles
         ready = timing.sums_ready(chip, self.lookups)
@@ -166,7 +166,7 @@ class ClosedFormMesh:
             cycles=recall.cycles,
             host=timing.HostWork(words, corner, words),
             first_sends=sent,
-            answer=timing.flight(words, 0) if chip.buffers == 1 else None,
+            answer=timing.delivery(words, 0) if chip.buffers == 1 else None,
         )
 
 

@@ -176,7 +176,9 @@ class _Choice:
                 step = timing.search_step(rows, trip * (self.pns > 1))
                 search = _SEARCH_STEPS * step * bool(level.pool)
                 sends = min(ceiling(level.cns, WORD), 9 * ceiling(level.cns, WORD * self.pns))
-                cycle += lane_latency(organisation.split) + search + 2 * timing.walk(sends) + trip
+                cycle += (
+                    lane_latency(organisation.split) + search + 2 * timing.send_step(sends) + trip
+                )
         cycles = _CYCLES if self.size.repeats else 1
         return max(cycles * cycle, self._host_words + timing.INPUTS_FREE)
 
@@ -204,7 +206,7 @@ class _Choice:
         return math.prod(self.mesh) * (cells + organisation.lanes * lane)
 
 
-def filled(chip: Chip, tech: Technology) -> Chip:
+def with_spare_rows(chip: Chip, tech: Technology) -> Chip:
     """The chip with room for as many tables and taps as its macros hold at no cost."""
     tables, taps = (arrange(chip.lane_memories[name], tech) for name in ("tables", "taps"))
     # Addresses get no wider, so the logic stays as it is.

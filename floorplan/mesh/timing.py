@@ -47,13 +47,13 @@ def barrier(chip: Chip) -> int:
     return chip.round_trip + 2
 
 
-def walk(entries: Any) -> Any:
+def send_step(entries: Any) -> Any:
     """A Send step, if no flit is held up. An empty one is left out of the program."""
     return (entries + STEP_END) * (entries > 0)
 
 
-def flight(turn: Any, hops: Any) -> Any:
-    """When the mesh is rid of the flit that is this `turn`, from 1, in its send list."""
+def delivery(turn: Any, hops: Any) -> Any:
+    """When a flit has left the mesh. `turn` is its place in the send list, from 1."""
     return turn + hops + FIRST_FLIT + 1
 
 

@@ -121,7 +121,7 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
 
 
 def _quicker_simulator(driver: Driver, cycles: int) -> str:
-    """For loading the chip and then running so many cycles."""
+    """For loading the chip and then running this many cycles."""
     chip = driver.design.options.chip
     loading = len(driver.load) * _SECONDS_PER_WORD * (chip.pns if chip else 1)
     is_quick = cycles <= Budget(driver, "icarus", _COMPILE_SECONDS - loading).cycles

@@ -37,7 +37,7 @@ class DirectDriver(Driver):
         self.timed, self.pipelined = np.ones(1, bool), design.streaming
         self.fixed_point = design.fixed_point
         if not design.streaming:
-            self.brief_share = (clocks_to_read(design) + 1) / design.clocks_per_cycle
+            self.brief_fraction = (clocks_to_read(design) + 1) / design.clocks_per_cycle
 
     def requests(self, inputs: np.ndarray) -> Words:
         return _beats(inputs)

@@ -45,7 +45,7 @@ class _Tables:
         return int(counts[self._tap_rows[np.ptp(self._entries, axis=1) > 0]].sum())
 
     def ones(self, reads: np.ndarray) -> np.ndarray:
-        """How often each bit is 1, if each row of `taps` has so many `reads` of each address."""
+        """How often each bit is 1, if each row of `taps` has this many `reads` of each address."""
         ones, reads = np.zeros(len(self.bit_of), np.int64), reads[self._tap_rows]
         for bit in np.unique(self.bit_of).tolist():
             own = self.bit_of == bit
@@ -54,7 +54,7 @@ class _Tables:
 
 
 class DirectInspection:
-    """The `Inspection` of a direct design, on `inputs` that run so many `cycles` each.
+    """The `Inspection` of a direct design, on `inputs` that run this many `cycles` each.
 
     With feedback, a cycle takes many clocks, of which only the first few read tables. So each of
     the `brief` vectors is dropped by a reset after those.

@@ -23,7 +23,7 @@ from codonmesh.sim.simulators.interface import Reply
 
 class Exchange(Protocol):
     def __call__(self, requests: Words, answers: int, cycles: int, reset_after: int = 0) -> Reply:
-        """Load a chip and send it words, in which no vector takes more than so many `cycles`.
+        """Load a chip and send it words, in which no vector takes more than this many `cycles`.
 
         `answers` and `reset_after` are as in `Job`.
         """
@@ -69,7 +69,7 @@ class Driver(ABC):
     # Whether a vector goes in before the one ahead of it has come out.
     pipelined = False
     # If a vector can be dropped as soon as its tables are read: the fraction of a cycle it takes.
-    brief_share = 0.0
+    brief_fraction = 0.0
     # Reading back sums keeps vectors from overlapping. Where they could, a check runs them all a
     # second time through this driver, which reads nothing back, and counts the clocks there.
     back_to_back: "Driver | None" = None
@@ -116,7 +116,7 @@ class Driver(ABC):
     ) -> Inspection:
         """How to check the tables of this Verilog on `inputs`, whose result is `expected`.
 
-        A driver with a `brief_share` also runs any `brief` vectors, until their tables are read.
+        A driver with a `brief_fraction` also runs any `brief` vectors, until their tables are read.
         """
 
     @abstractmethod
@@ -136,7 +136,7 @@ class Driver(ABC):
         """The driver that runs another `network`, or with None its own, on the same Verilog."""
 
     def with_most_cycles(self, cycles: int) -> "Driver":
-        """A driver that ends each vector after so many cycles, or this one if the chip cannot."""
+        """A driver that ends each vector after this many cycles, or this one if the chip cannot."""
         return self
 
     def pn_of(self, level: int, cn: int) -> tuple[int, int] | None:

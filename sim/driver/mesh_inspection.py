@@ -24,7 +24,7 @@ _UPDATES_OF_A_REPLAY = 528
 
 
 class MeshInspection:
-    """The `Inspection` of a mesh, on `inputs` that run so many `cycles` each."""
+    """The `Inspection` of a mesh, on `inputs` that run this many `cycles` each."""
 
     def __init__(
         self, design: MeshDesign, driver: Driver, rtl: Rtl, inputs: np.ndarray, cycles: np.ndarray

@@ -12,7 +12,7 @@ from codonmesh.floorplan.mesh.placing.embedding import (
     weaken_long_edges,
 )
 from codonmesh.floorplan.mesh.placing.sites import Sites
-from codonmesh.floorplan.mesh.placing.trades import match_sites, move_gains, pairings
+from codonmesh.floorplan.mesh.placing.swaps import match_sites, move_gains, pairings
 
 _MOST_ROUNDS = 12
 _LEAST_GAIN = 0.002
@@ -46,7 +46,7 @@ class Search:
         filling = min(starts, key=self._hops)
         for times in _SMOOTHINGS:
             filling = self._repeat(partial(self._relax, times=times), filling)
-        return self._pack_words(self._repeat(self._swap, filling))
+        return self._pack_words(self._repeat(self._swap_all, filling))
 
     def _repeat(self, step: Callable[[np.ndarray], np.ndarray], filling: np.ndarray) -> np.ndarray:
         """Take a step again and again, while it saves enough hops."""
@@ -96,23 +96,23 @@ class Search:
         keys = np.arctan2(drift_y, drift_x), np.arctan2(y, x), private
         return self._sites.within_pns(filling, keys)
 
-    def _swap(self, filling: np.ndarray) -> np.ndarray:
-        """Trade units along the rows, and then along the columns."""
+    def _swap_all(self, filling: np.ndarray) -> np.ndarray:
+        """Swap units along the rows, and then along the columns."""
         hops = self._hops(filling)
         for axis, side in enumerate(self._sites.tour.mesh):
             for partners in pairings(side, self._rng):
-                trades = self._trades(filling, axis, partners)
-                # Trades that each gain can undo each other, so fewer are tried if all fail.
-                for count in sorted({trades.shape[1] // n for n in (1, 2, 8)} - {0}, reverse=True):
+                swaps = self._best_swaps(filling, axis, partners)
+                # Swaps that each gain can undo each other, so fewer are tried if all fail.
+                for count in sorted({swaps.shape[1] // n for n in (1, 2, 8)} - {0}, reverse=True):
                     tried = filling.copy()
-                    tried[trades[:, :count]] = filling[trades[::-1, :count]]
+                    tried[swaps[:, :count]] = filling[swaps[::-1, :count]]
                     if (after := self._hops(tried)) < hops:
                         filling, hops = tried, after
                         break
         return filling
 
-    def _trades(self, filling: np.ndarray, axis: int, partners: np.ndarray) -> np.ndarray:
-        """Pairs of sites, (2, pairs), whose trade alone would save hops, the best first."""
+    def _best_swaps(self, filling: np.ndarray, axis: int, partners: np.ndarray) -> np.ndarray:
+        """Pairs of sites, (2, pairs), whose swap alone would save hops, the best first."""
         here, now = self._sites.xy[axis], self._positions(filling)[axis]
         moved = now.copy()
         moved[filling] = partners[here]
@@ -120,7 +120,7 @@ class Search:
         pairs = match_sites(self._sites, axis, partners[here], gains)
         if not pairs.size:
             return pairs
-        # Taps between the two that trade stay as long as they were.
+        # Taps between the two that swap stay as long as they were.
         between = self._graph[tuple(filling[pairs])] * np.ptp(here[pairs], axis=0)
         saved = gains[pairs].sum(axis=0) - 2 * between
         return pairs[:, np.argsort(-saved, kind="stable")[: np.count_nonzero(saved > 0)]]

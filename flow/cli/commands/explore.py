@@ -53,7 +53,7 @@ def command(
     ] = False,
     min_capacity: Annotated[
         float | None,
-        Option(metavar="N", help="Without NET: choose among all shapes that hold so many vectors."),
+        Option(metavar="N", help="Without NET: choose among all shapes that hold N vectors."),
     ] = None,
     mesh: Annotated[str | None, _list("Meshes to try. Default: 1x1 upward.", "WxH,WxH")] = None,
     lanes: Annotated[
@@ -172,7 +172,7 @@ def _show(found: "Exploration") -> None:
             if point.obstacle:
                 build += f"  (too large to generate: {point.obstacle})"
             facts[name] = f"{point.description}: {point_words(point)}"
-            facts[f"  to build the {'mesh' if point.chip else 'array'}"] = build
+            facts[f"  to build {'the mesh' if point.chip else 'it'}"] = build
     facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
     facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
     lanes = found.family.organisation

@@ -1,4 +1,4 @@
-"""Trades of units between pairs of PNs in a row or a column, which keep every load as it is."""
+"""Swaps of units between pairs of PNs in a row or a column, which keep every load as it is."""
 
 from collections.abc import Iterator
 
