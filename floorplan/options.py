@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
+from codonmesh.floorplan.ports import DEFAULT_PORT, PORTS
 from codonmesh.model.encoding.formats import Features, as_features
 from codonmesh.model.errors import InputError
 from codonmesh.model.support.limits import Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
-PORTS = ("stream", "axi-lite", "plain")
 LATENCY = Limit("the number of clocks", 1 << 16)
 # The options that say how the hardware meets the design around it.
 INTERFACE_OPTIONS = ("features", "outputs", "latency", "port")
@@ -55,7 +55,7 @@ class ChipOptions:
     features: Features | None = field(default=None, hash=False)
     outputs: str = OUTPUTS[0]
     latency: int | None = None
-    port: str = PORTS[0]
+    port: str = DEFAULT_PORT
     bank: int | None = None
 
     if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class ChipOptions:
             features: Features | None = None,
             outputs: str = "all",
             latency: int | None = None,
-            port: str = "stream",
+            port: str = DEFAULT_PORT,
             bank: int | None = None,
         ) -> None: ...
 
@@ -108,14 +108,16 @@ class ChipOptions:
             object.__setattr__(self, "features", as_features(self.features))
         if self.latency is not None:
             object.__setattr__(self, "latency", LATENCY.whole(self.latency, "`latency`"))
-        for name, choices in (("outputs", OUTPUTS), ("port", PORTS)):
+        for name, choices in (("outputs", OUTPUTS), ("port", tuple(PORTS))):
             if (value := getattr(self, name)) not in choices:
                 allowed = f"{', '.join(choices[:-1])} or {choices[-1]}"
                 raise InputError(f"`{name}` must be {allowed}, not {value!r}")
         if self.direct:
             return
-        if self.port == "plain":
-            raise InputError('`port="plain"` needs `direct`: a mesh must be able to pause its host')
+        if not PORTS[self.port].has_back_pressure:
+            raise InputError(
+                f'`port="{self.port}"` needs `direct`: a mesh must be able to pause its host'
+            )
         if given := [name for name in self.interface if name != "port"]:
             raise InputError(f"`{given[0]}` applies only with `direct`")
 

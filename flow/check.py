@@ -11,7 +11,6 @@ from codonmesh.flow.check_keywords import CheckKeywords
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.exploring.executors import cores, executor
 from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.hdl.common.axi_lite import promised_signature
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
@@ -22,7 +21,7 @@ from codonmesh.model.support.arguments import checked_arguments, those_of
 from codonmesh.model.support.arrays import npz_mark
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
-from codonmesh.sim.export import DATASHEET, needed_stand_ins, read_export
+from codonmesh.sim.export import needed_stand_ins, read_export
 from codonmesh.sim.includes import model_files
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
 from codonmesh.sim.simulation import Simulation
@@ -144,12 +143,8 @@ def _from_export(
         network = None
     with naming(folder):
         driver = driver_for(export.design, export.image).for_network(network, hardware)
-    rtl, sheet = export.rtl, folder / DATASHEET
-    # Another release may have worked out another signature for the same design.
-    if sheet.is_file() and (signature := promised_signature(sheet.read_text("latin-1"))):
-        rtl = replace(rtl, ports=replace(rtl.ports, signature=signature))
     return driver, {
-        "rtl": rtl,
+        "rtl": export.rtl,
         "rtl_folder": folder / "rtl",
         "check_reset": export.quiet_in_reset,
     }

@@ -3,9 +3,9 @@
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
 from codonmesh.hdl.asic.handoff import STAND_INS, handoff_section
-from codonmesh.hdl.common.axi_lite import ADDRESS_BITS, register_section
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding_guide import describe_encoding
@@ -32,13 +32,12 @@ def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None =
         design=design,
         network=network,
         rtl=rtl,
-        address_bits=ADDRESS_BITS,
+        port=wrapper_of(rtl.ports).datasheet(),
         cns=f"{sizes} CNs" if len(network.levels) > 1 else counted(network.cns, "CN"),
         commands=testbench_commands(rtl.top, bool(priced and priced.macros)),
     )
     parts = [
         head,
-        register_section(rtl.ports, style.signature) if rtl.ports.axi_lite else "",
         style.datasheet(rtl.top, image_words),
         handoff_section(priced) if priced else "",
         describe_encoding(network, design.fixed_point, by_index=design.options.outputs == "class"),

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.direct.style import DirectStyle
@@ -60,8 +61,6 @@ def style_of(design: Design) -> Style:
 
 
 def ports_of(design: Design) -> Ports:
-    """The style's streams, and whether they are behind registers."""
-    style = style_of(design)
-    if design.options.port != "axi-lite":
-        return style.ports
-    return replace(style.ports, axi_lite=True, signature=style.signature)
+    """The style's streams, and the kind of port that reaches them."""
+    style, kind = style_of(design), design.options.port
+    return replace(style.ports, kind=kind, signature=style.signature if PORTS[kind].bridge else 0)

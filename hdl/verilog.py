@@ -1,19 +1,22 @@
 """The Verilog of a design, as text."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.hdl.common.axi_lite import behind_registers
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.heading import finished
-from codonmesh.hdl.common.names import DEFAULT_TOP, check_top, rename
+from codonmesh.hdl.common.names import DEFAULT_TOP, is_keyword, rename
 from codonmesh.hdl.mesh.style import mesh_files
 from codonmesh.hdl.mesh.top import mesh_ports
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.model import progress
+from codonmesh.model.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,26 @@ class Rtl:
 def generate(design: Design, top: str = DEFAULT_TOP) -> Rtl:
     """The Verilog of a design."""
     style, ports = style_of(design), ports_of(design)
-
-    def files() -> dict[str, str]:
-        core = style.files()
-        return behind_registers(core, ports, style.signature) if ports.axi_lite else core
-
-    return Rtl(top, ports, _write(files, top))
+    return Rtl(top, ports, _write(lambda: wrapper_of(ports).files(style.files()), top))
 
 
 def mesh_rtl(chip: Chip, top: str = DEFAULT_TOP) -> Rtl:
     """The Verilog of a mesh, which depends on the chip alone and on no network."""
     return Rtl(top, mesh_ports(chip), _write(lambda: mesh_files(chip), top))
+
+
+def check_top(name: str) -> None:
+    """Refuse a name for the top module that some tool would not take."""
+    if len(name) > 64 or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
+        raise InputError(
+            f"the top module's name must be at most 64 letters, digits and single underscores, "
+            f"starting with a letter, not {name!r}"
+        )
+    if is_keyword(name):
+        raise InputError(f"the top module cannot be named {name!r}, which is a Verilog keyword")
+    pins = (pin for kind in PORTS for pin, _, _ in wrapper_of(Ports(1, 1, kind=kind)).pins())
+    if name in ("clk", "rst", "activity", *pins):
+        raise InputError(f"the top module cannot be named {name!r}, which is one of its ports")
 
 
 def _write(files: Callable[[], Mapping[str, str]], top: str) -> dict[str, str]:

@@ -15,11 +15,11 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.asic.handoff import CONSTRAINTS, STAND_INS, constraints, handoff_files
-from codonmesh.hdl.common.names import check_top
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.styles import ports_of, style_of
-from codonmesh.hdl.verilog import Rtl
+from codonmesh.hdl.verilog import Rtl, check_top
 from codonmesh.model.encoding_guide import described_fixed_point, encoding_description
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -110,7 +110,10 @@ def read_export(folder: PathLike) -> Export:
         raise replaced
     if isinstance(design, DirectDesign) and design.fixed_point:
         design = replace(design, scales=_stored_scales(folder / ENCODING, design.fixed_point))
-    rtl = Rtl(described.top, ports_of(design), read_verilog(folder))
+    ports, sheet = ports_of(design), folder / DATASHEET
+    if sheet.is_file():
+        ports = wrapper_of(ports).as_promised(sheet.read_text("latin-1"))
+    rtl = Rtl(described.top, ports, read_verilog(folder))
     return Export(design, rtl, image, _RESET_KEY in keys)
 
 

@@ -24,9 +24,9 @@ from codonmesh.hdl.asic.handoff import (
     real_macros,
 )
 from codonmesh.hdl.asic.reset import has_reset, with_resets
-from codonmesh.hdl.common.names import check_top, rename
+from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
-from codonmesh.hdl.verilog import Rtl, generate
+from codonmesh.hdl.verilog import Rtl, check_top, generate
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.files import PathLike
 from codonmesh.model.netfile import save_network

@@ -12,9 +12,9 @@ from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.styles import ports_of
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError
-from codonmesh.sim.adapter import waits_per_beat
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.driver.interface import Exchange
+from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
 
@@ -27,7 +27,7 @@ _LONGEST_PAUSE = 64
 class Host:
     """A host with this `driver`. `idle`, `stall` and `seed` are as in `Job`.
 
-    It never stalls a plain port, which has no back-pressure.
+    It never stalls a port that has no back-pressure.
     """
 
     driver: Driver
@@ -46,13 +46,13 @@ class Host:
         """Load, and then send `requests`, in which no vector takes more than `cycles`."""
         pause = round(_LONGEST_PAUSE / (1 - max(self.idle, self.stall)))
         ports = ports_of(self.driver.design)
-        pause *= waits_per_beat(ports)
+        pause *= adapter_of(ports).waits_per_beat()
         return Job(
             words=Words.join([self.driver.load, requests]) if load else requests,
             answers=load * len(self.driver.load_answers) + answers,
             patience=self.driver.patience(cycles) + pause,
             idle=self.idle,
-            stall=0 if ports.is_plain else self.stall,
+            stall=self.stall if ports.has_back_pressure else 0,
             seed=self.seed,
         )
 
@@ -60,7 +60,7 @@ class Host:
         """A function that makes a `job` of its arguments, and runs it."""
 
         def run(requests: Words, answers: int, cycles: int, reset_after: int = 0) -> Reply:
-            # A stall would hide from the host in which clock a word behind registers is taken.
+            # A stall would hide from the host in which clock a word behind a bridge is taken.
             host = replace(self, stall=0) if reset_after else self
             job = host.job(requests, answers, cycles)
             return simulator.run(replace(job, reset_after=reset_after))

@@ -7,7 +7,7 @@ import numpy as np
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.sim.jobs import Host
 from codonmesh.sim.mismatch import first_wrong_word
-from codonmesh.sim.register_check import register_fault, register_patience
+from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.simulators.interface import Simulator
 
 # The fractions of clocks in which the host idles, and stalls.
@@ -20,13 +20,11 @@ def pin_fault(
     """What is wrong with the pins or registers, if anything is. No vector takes more `cycles`."""
     requests, answers = host.driver.pin_check(inputs)
     job = replace(host, idle=_IDLE, stall=_STALL).job(requests, len(answers), cycles, load=False)
-    if ports.axi_lite:
-        # The bus master's own check holds back the responses.
-        job = replace(job, early=True, stall=0, patience=register_patience(ports, job.patience))
-    reply = simulator.run(job)
+    adapter = adapter_of(ports)
+    reply = simulator.run(adapter.pin_job(job))
     if (word := first_wrong_word(reply, answers)) is None:
         return None
-    if ports.axi_lite and (fault := register_fault(ports, reply)):
+    if fault := adapter.fault(reply):
         return fault
     symptom = f"word {word} of the answer is wrong" if word < len(reply.words) else reply.fault
     return f"the results agree, but not with pauses, other TLASTs and spare bits set: {symptom}"

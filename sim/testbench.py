@@ -9,10 +9,9 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.sim.adapter import adapter, waits_per_beat, with_streams
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
-from codonmesh.sim.register_check import register_patience
+from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
 
 FILES = {
@@ -44,14 +43,16 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
             *(each.answers(expected) for each in brief.passes),
         ]
     )
-    pause = _LONGEST_PAUSE * waits_per_beat(rtl.ports)
+    adapter = adapter_of(rtl.ports)
+    pause = _LONGEST_PAUSE * adapter.waits_per_beat()
     patience = driver.patience(int(expected.cycles.max())) + pause
     bench = render(
         __package__,
         "testbench.v.j2",
         commands=testbench_commands(rtl.top),
         top=rtl.top,
-        dut=with_streams(rtl).top,
+        adapter=adapter,
+        dut=adapter.top(rtl.top),
         name=module_name("testbench", rtl.top),
         ports=rtl.ports,
         in_last=WORD * chunks(rtl.ports.in_bits),
@@ -60,12 +61,12 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         load=len(driver.load),
         requests=len(requests),
         answers=len(answers),
-        patience=register_patience(rtl.ports, patience) if rtl.ports.axi_lite else patience,
+        patience=adapter.patience(patience),
         reset_clocks=RESET_CLOCKS,
         linger_clocks=LINGER_CLOCKS,
     )
     streams = {"load": driver.load, "requests": requests, "answers": answers}
     texts = {FILES[name]: words.to_hex() for name, words in streams.items() if len(words)}
-    if found := adapter(rtl):
-        texts[f"tb/{found[0]}.v"] = found[1].encode()
+    if adapter.module:
+        texts[f"tb/{adapter.top(rtl.top)}.v"] = adapter.verilog(rtl.top).encode()
     return texts | {FILES["bench"]: finished(bench).encode()}

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from codonmesh.floorplan.cost.bus_port import direct_beat_bits, port_mm2
 from codonmesh.floorplan.cost.defects import Yield, plain_yield
 from codonmesh.floorplan.cost.direct_energy import direct_work
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
@@ -15,12 +14,14 @@ from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
+from codonmesh.floorplan.cost.port import direct_beat_bits, port_mm2
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct import stages
 from codonmesh.floorplan.direct.closed_form import in_closed_form
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import LATENCY, ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.floorplan.workload import Workload
 
 # With fewer, synthesis merges more logic than the model foresees, and more energy goes on glitches.
@@ -108,7 +109,7 @@ class DirectPrice(Price):
     def paths(self) -> Iterable[LogicPath]:
         yield from self.pipeline.paths(self.workload.wires.longest * self.pitch)
         held = self.terms.registers / max(1, self.terms["stages"]) * (not self.tech.clock_gate)
-        if held or self.hardware.port != "plain":
+        if held or PORTS[self.hardware.port].has_back_pressure:
             yield control_path(held + self.terms.get("queue bits", self.workload.cns))
 
     def work(self) -> Iterable[Work]:

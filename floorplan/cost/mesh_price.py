@@ -9,7 +9,6 @@ from typing import Any, Self, cast
 import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import PricedMemory, arrange
-from codonmesh.floorplan.cost.bus_port import port_mm2
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import mesh_blocks, prices_in
@@ -17,6 +16,7 @@ from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
+from codonmesh.floorplan.cost.port import port_mm2
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area

@@ -13,17 +13,18 @@ from typing import Any, Self
 import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import PricedMemory
-from codonmesh.floorplan.cost.bus_port import port_clocks
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
 from codonmesh.floorplan.cost.energy import Work, dynamic_energy
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Floorplan
 from codonmesh.floorplan.cost.period import LogicPath
+from codonmesh.floorplan.cost.port import port_clocks
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -71,7 +72,7 @@ class Price(ABC):
     find_crossovers: Callable[["Price"], dict[str, int | None]] | None = None
 
     def __post_init__(self) -> None:
-        if self.hardware.port == "axi-lite":
+        if PORTS[self.hardware.port].bridge:
             bus: float = port_clocks(self.design or self.workload.nearest_shape, self.hardware)
             bus /= self.workload.cycles_per_vector
             object.__setattr__(self, "clocks_per_cycle", max(self.clocks_per_cycle, bus))

@@ -15,6 +15,7 @@ from codonmesh.floorplan.direct.counters import LUT_INPUTS
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.trim import needed_bits, read_taps, trimmed_levels
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.encoding.formats import features_words
 from codonmesh.model.errors import InputError
@@ -44,9 +45,10 @@ def join_depths(bits: int) -> list[float]:
 
 def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
     """The stages of one cycle of a network with feedback. Refuses options that do not suit one."""
-    if options.port == "plain":
+    if not PORTS[options.port].has_back_pressure:
         raise InputError(
-            '`port="plain"` needs a network that takes a vector every clock, but this has feedback'
+            f'`port="{options.port}"` needs a network that takes a vector every clock, '
+            "but this has feedback"
         )
     if options.latency is None:
         return steps
@@ -101,7 +103,7 @@ class DirectDesign:
 
     @property
     def is_plain(self) -> bool:
-        return self.options.port == "plain"
+        return not PORTS[self.options.port].has_back_pressure
 
     @cached_property
     def streaming(self) -> bool:
@@ -302,7 +304,8 @@ class DirectDesign:
         pace = f"{self.clocks_per_cycle} clocks a cycle"
         if self.streaming:
             pace = f"a vector per clock, latency {self.latency()}"
-        pace += ", behind AXI4-Lite" * (self.options.port == "axi-lite")
+        if bridge := PORTS[self.options.port].bridge:
+            pace += f", behind {bridge}"
         features = f", {features_words(self.fixed_point.features)}" if self.fixed_point else ""
         return f"direct wiring, {counted(self.network.cns, 'element')}{features}, {pace}"
 

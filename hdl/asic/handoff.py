@@ -10,9 +10,9 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import TIME_UNITS
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
-from codonmesh.hdl.common.axi_lite import CORE, pins_of
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
@@ -52,7 +52,7 @@ def constraints(rtl: Rtl, priced: Price | None) -> str:
         unit=unit,
         period=period,
         is_estimate=bool(estimate),
-        pins=pins_of(rtl.ports),
+        pins=wrapper_of(rtl.ports).pins(),
     )
 
 
@@ -92,7 +92,7 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
             "macros.tcl.j2",
             plan=priced.floorplan,
             places=macro_places(priced),
-            within=f"{CORE}." * rtl.ports.axi_lite,
+            core=wrapper_of(rtl.ports).core,
         )
         texts |= {STAND_INS: stand_ins(macros), PLACES: places}
     files = {name: text.encode() for name, text in texts.items()}

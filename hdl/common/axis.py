@@ -1,4 +1,4 @@
-"""The AXI4-Stream ports that every top module has, whatever its style."""
+"""The two AXI4-Streams that every core has, whatever its style."""
 
 from dataclasses import dataclass, field
 
@@ -6,24 +6,28 @@ from amaranth.hdl import Module, ResetSignal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-_PLAIN = ("tdata", "tvalid")
+from codonmesh.floorplan.ports import DEFAULT_PORT, PORTS
+
+_ALWAYS = ("tdata", "tvalid")
 
 
 @dataclass(frozen=True)
 class Ports:
     """Widths of `s_axis_tdata`, `m_axis_tdata`, and the `activity` monitor (0 if there is none).
 
-    With `axi_lite`, the streams are within the top module, behind registers, of which one
-    holds the `signature`.
-    Ports that are plain have neither TREADY nor TLAST.
+    `kind` is the key in `PORTS` of the way to these streams. A bridge may show a `signature`.
+    Streams with no back-pressure have neither TREADY nor TLAST.
     """
 
     in_bits: int
     out_bits: int
     activity_bits: int = 0
-    axi_lite: bool = field(default=False, kw_only=True)
+    kind: str = field(default=DEFAULT_PORT, kw_only=True)
     signature: int = field(default=0, kw_only=True)
-    is_plain: bool = field(default=False, kw_only=True)
+
+    @property
+    def has_back_pressure(self) -> bool:
+        return PORTS[self.kind].has_back_pressure
 
     def members(self) -> dict[str, wiring.Member]:
         members = {
@@ -36,8 +40,8 @@ class Ports:
             "m_axis_tvalid": Out(1),
             "m_axis_tready": In(1),
         }
-        if self.is_plain:
-            members = {name: each for name, each in members.items() if name.endswith(_PLAIN)}
+        if not self.has_back_pressure:
+            members = {name: each for name, each in members.items() if name.endswith(_ALWAYS)}
         return members | ({"activity": Out(self.activity_bits)} if self.activity_bits else {})
 
 

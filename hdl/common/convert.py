@@ -12,8 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from amaranth.back import rtlil
-from amaranth.hdl import Fragment
-from amaranth.hdl._ir import PortDirection
+from amaranth.hdl import ClockSignal, Fragment, Instance, Value
 from amaranth.lib import wiring
 
 from codonmesh.hdl.common.names import SEPARATOR
@@ -39,15 +38,25 @@ def convert(parts: Mapping[str, wiring.Component]) -> dict[str, str]:
     for name, part in parts.items():
         fragment = Fragment.get(part, EXPORT)
         hierarchies[name] = Hierarchy(fragment)
-        ports = {port: (signal, PortDirection(flow)) for port, flow, signal in members_of(part)}
+        # Amaranth makes an output of each signal that the part drives.
+        ports = {port: (signal, None) for port, _, signal in members_of(part)}
         sources[f"{name}.il"] = rtlil.convert(fragment, name=name, ports=ports, emit_src=False)
     with workspace(sources) as folder:
         run_yosys([line for name in parts for line in _script(name)], folder)
         for name, part in parts.items():
             flat = json.loads((folder / f"{name}.json").read_bytes())["modules"][name]
-            order = ["clk", "rst", *(port for port, _, _ in members_of(part))]
-            files |= _write(name, flat, hierarchies[name], order)
+            flows = {port: flow for port, flow, _ in members_of(part)}
+            for port, flow in flows.items():
+                if flat["ports"][port]["direction"] != flow:
+                    raise ValueError(f"{name} must drive its outputs and no input: see {port}")
+            files |= _write(name, flat, hierarchies[name], ["clk", "rst", *flows])
     return files
+
+
+def instance_of(part: wiring.Component, module: str, reset: Value) -> Instance:
+    """An instance of a `module` that is converted apart, with the members of `part` as its pins."""
+    pins = ((flow[0], port, signal) for port, flow, signal in members_of(part))
+    return Instance(module, ("i", "clk", ClockSignal()), ("i", "rst", reset), *pins)
 
 
 def _script(name: str) -> list[str]:

@@ -3,8 +3,6 @@
 import re
 from functools import cache
 
-from codonmesh.model.errors import InputError
-
 DEFAULT_TOP = "codonmesh"
 SEPARATOR = "__"
 
@@ -33,25 +31,11 @@ _KEYWORDS = """
     vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within
     wone wor wreal xnor xor
 """
-_PORTS = re.compile(r"clk|rst|activity|irq|s_axi_\w+|[sm]_axis_t(data|valid|ready|last)")
 
 
 @cache
 def is_keyword(name: str) -> bool:
     return name in _KEYWORDS.split()
-
-
-def check_top(name: str) -> None:
-    """Refuse a name for the top module that some tool would not take."""
-    if len(name) > 64 or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
-        raise InputError(
-            f"the top module's name must be at most 64 letters, digits and single underscores, "
-            f"starting with a letter, not {name!r}"
-        )
-    if is_keyword(name):
-        raise InputError(f"the top module cannot be named {name!r}, which is a Verilog keyword")
-    if _PORTS.fullmatch(name):
-        raise InputError(f"the top module cannot be named {name!r}, which is one of its ports")
 
 
 def module_name(part: str, top: str = DEFAULT_TOP) -> str:

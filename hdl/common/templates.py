@@ -20,7 +20,12 @@ def template_text(package: str, name: str) -> str:
 
 def render_text(text: str, /, **values: Any) -> str:
     """Fill in a template, which may use `counted` and `made_by`."""
+    return str(sections_of(text, **values))
+
+
+def sections_of(text: str, /, **values: Any) -> Any:
+    """As `render_text`, but each `{% set name %}` block of the template becomes an attribute."""
     template = jinja2.Template(
         text, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )
-    return template.render(counted=counted, made_by=made_by(), **values)
+    return template.make_module({"counted": counted, "made_by": made_by(), **values})

@@ -26,7 +26,7 @@ def result_layout(design: DirectDesign) -> data.StructLayout:
 def direct_ports(design: DirectDesign) -> Ports:
     """AXI4-Stream wants whole bytes. Spare input bits are ignored, and spare output bits are 0."""
     in_bits, out_bits = (-(-bits // 8) * 8 for bits in (design.input_bits, design.result_bits))
-    return Ports(in_bits, out_bits, is_plain=design.is_plain)
+    return Ports(in_bits, out_bits, kind=design.options.port)
 
 
 def direct_words(design: DirectDesign) -> dict[str, Any]:

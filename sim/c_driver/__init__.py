@@ -20,10 +20,9 @@ from typing import Any
 import numpy as np
 
 from codonmesh.hdl.asic.handoff import STAND_INS
-from codonmesh.hdl.common.axi_lite import bus_facts, pins_of
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import module_name
-from codonmesh.hdl.common.templates import render_text, template_text
+from codonmesh.hdl.common.templates import render_text, sections_of, template_text
 from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.image import command
 from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
@@ -35,6 +34,7 @@ from codonmesh.sim.c_driver import literals
 from codonmesh.sim.c_driver.encoder import encoder_facts
 from codonmesh.sim.c_driver.examples import example_files
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.testbench import FILES
 
 FOLDER = "driver"
@@ -58,20 +58,23 @@ def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, byt
     facts, top = _facts(driver, rtl), rtl.top
     prefixes = {"codonmesh_": f"{top}_", "CODONMESH_": f"{top.upper()}_"}
 
-    def fill(name: str, **more: Any) -> str:
-        # The prefix changes before any of the user's text is in.
-        text = template_text(__name__, f"{name}.j2")
-        text = re.sub("|".join(prefixes), lambda found: prefixes[found[0]], text)
-        return render_text(text, **facts, **more)
+    def prefixed(template: str) -> str:
+        """The prefix changes before any of the user's text is in."""
+        return re.sub("|".join(prefixes), lambda found: prefixes[found[0]], template)
 
-    port = "axi_lite.c" if rtl.ports.axi_lite else "streams.c"
-    parts = [port, f"{driver.design.options.style}.c"]
+    port = sections_of(prefixed(adapter_of(rtl.ports).transport_template()), **facts)
+
+    def fill(name: str, **more: Any) -> str:
+        text = prefixed(template_text(__name__, f"{name}.j2"))
+        return render_text(text, **facts, **more, port=port)
+
+    parts = [f"{driver.design.options.style}.c"]
     if facts["encoder"]:
         parts += ["encoder.c", "encode_codes.c" if driver.fixed_point else "encode_bits.c"]
     examples, cycles = example_files(driver)
     texts = {
         f"{top}_driver.h": fill("driver.h"),
-        f"{top}_driver.c": fill("driver.c", parts=[fill(part) for part in parts]),
+        f"{top}_driver.c": fill("driver.c", parts=[port.functions, *map(fill, parts)]),
         "Makefile": fill(
             "Makefile",
             simulator=_quicker_simulator(driver, cycles),
@@ -92,20 +95,18 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
     encoder, inputs = encoder_facts(network, fixed), fixed.word_bits if fixed else network.inputs
     is_embedded = len(driver.load) <= MOST_IMAGE_WORDS
     return {
-        **bus_facts(rtl.ports),
+        **adapter_of(rtl.ports).facts(),
         "c": literals,
         "np": np,
         "top": rtl.top,
         "server": module_name("simulated_chip", rtl.top),
         "summary": design.summary,
-        "port": design.options.port,
         "signature": style.signature,
         "words": design.file_entries() | style.word_layout(),
         "inputs": inputs,
         "input_words": chunks(inputs),
         "outputs": network.outputs,
         "output_words": chunks(network.outputs),
-        "stream_pins": pins_of(rtl.ports),
         "encoder": encoder,
         "classes": read_classes(network).tolist() if encoder or gives_class else [],
         "gives_class": gives_class,

@@ -6,6 +6,7 @@ import numpy as np
 
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import INTERFACE_OPTIONS, ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
 from codonmesh.hdl.direct.layout import direct_ports, result_layout
 from codonmesh.hdl.verilog import Rtl
@@ -77,7 +78,8 @@ class DirectDriver(Driver):
         """TLAST varies, the spare bits are set, and there are enough vectors to fill a pipeline."""
         design, inputs = self.design, inputs[:_PIN_VECTORS]
         if design.streaming:
-            held = 2 * design.latency() * (design.options.port == "stream")
+            port = PORTS[design.options.port]
+            held = 2 * design.latency() * (port.has_back_pressure and not port.bridge)
             inputs = np.resize(inputs, (held + 2 * _PIN_VECTORS, inputs.shape[1]))
         spare = direct_ports(design).in_bits - inputs.shape[1]
         requests = _beats(np.pad(inputs, ((0, 0), (0, spare)), constant_values=1))

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import GROUP, VECTOR_BITS, DirectDesign
-from codonmesh.hdl.common.axi_lite import CORE
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.direct.nets import Net, cat
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.verilog import Rtl
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -56,13 +56,14 @@ def with_probes(rtl: Rtl, design: DirectDesign, levels: list[int]) -> tuple[Rtl,
 
 
 def _probed_files(rtl: Rtl, design: DirectDesign, levels: list[int], bits: int) -> dict[str, str]:
-    names = [rtl.top, *[module_name(CORE, rtl.top)] * rtl.ports.axi_lite]
+    instance = wrapper_of(rtl.ports).core
+    names = [rtl.top, module_name(instance, rtl.top)] if instance else [rtl.top]
     path = [_Module(rtl, name) for name in [*names, module_name("datapath", rtl.top)]]
     *_, core, datapath = path
     for module in path:
         module.add_port(f"output wire [{bits - 1}:0] activity")
     for outer, inner in pairwise(path):
-        outer.connect(inner.name, CORE if inner is core else "datapath", ".activity(activity)")
+        outer.connect(inner.name, instance if inner is core else "datapath", ".activity(activity)")
     taken = "s_axis_tvalid" if design.is_plain else "s_axis_tvalid && s_axis_tready"
     core.connect(datapath.name, "datapath", f".probe_taken({taken})")
     datapath.add_port("input wire probe_taken")

@@ -16,7 +16,7 @@ from importlib import import_module
 
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
-from codonmesh.sim.adapter import with_streams
+from codonmesh.sim import ports
 from codonmesh.sim.simulators.interface import Simulator
 from codonmesh.sim.simulators.messages import naming_files
 
@@ -56,6 +56,6 @@ def build_simulator(
     `tiled` says that it is mostly copies of one tile. That changes only the speed.
     """
     module = import_module(f"codonmesh.sim.simulators.{check_simulator(simulator)}")
-    rtl = with_streams(rtl)
+    rtl = ports.adapter_of(rtl.ports).with_streams(rtl)
     with naming_files(rtl):
         return module.build(rtl, waves, tiled)

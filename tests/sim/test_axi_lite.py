@@ -54,20 +54,20 @@ def test_sim_checks_the_export_under_pauses(cli, export):
 @pytest.mark.parametrize(
     ("right", "wrong", "fault"),
     [
-        ("<= wdata[31:0]", "<= ~wdata[31:0]", "in the RTL and"),
-        ("read_refused <= !may_read", "read_refused <= 1", "hangs"),
-        ("arready = !read_done && !rst", "arready = !read_done", "in reset"),
-        ("irq = interrupt && !rst", "irq = 0", "a clock later irq is 1"),
-        ("irq = interrupt && !rst", "irq = |(status[2:0] & irq_enable) && !rst", "a clock later"),
-        ("status[2:0] & irq_enable", "status[2:0] & irq_enable & 5", "IRQ_ENABLE takes 0x2"),
-        ("ID: rdata <= ", "ID: rdata <= 2 + ", "ID is"),
-        ("SIGNATURE: rdata <= ", "SIGNATURE: rdata <= 0 & ", "SIGNATURE is"),
-        ("&wstrb &&", "&wstrb[2:0] &&", "3 bytes"),
-        ("{awaddr[7:2],", "{1'b0, awaddr[6:2],", "a write at 0x8c"),
-        ("is_send && !in_valid", "is_send", "without CAN_SEND"),
-        ("core_rst = rst || resetting", "core_rst = rst", "RESET takes 0x1"),
-        ("awvalid && wvalid && !writing", "awvalid && !writing", "AXI4-Lite port fails"),
-        ("(read_done && !rready)", "1'b0", "AXI4-Lite port fails"),
+        ("? s_axi_wdata :", "? ~s_axi_wdata :", "in the RTL and"),
+        ("read_refused <= read_refused_next", "read_refused <= 1", "hangs"),
+        ("arready = ~read_done & ~rst", "arready = ~read_done", "in reset"),
+        ("irq = interrupt & ~rst", "irq = 0", "a clock later irq is 1"),
+        ("irq = interrupt & ~rst", "irq = interrupt_next & ~rst", "a clock later"),
+        ("& irq_enable)", "& irq_enable & 5)", "IRQ_ENABLE takes 0x2"),
+        ("at_id ? ", "at_id ? 2 + ", "ID is"),
+        ("at_signature ? ", "at_signature ? 0 & ", "SIGNATURE is"),
+        ("&s_axi_wstrb)", "&s_axi_wstrb[2:0])", "3 bytes"),
+        ("awaddr_7_2 ==", "awaddr_7_2[4:0] ==", "a write at 0x8c"),
+        ("is_send & ~o_valid", "is_send", "without CAN_SEND"),
+        ("reset_core <= reset_core_next", "reset_core <= 0", "RESET takes 0x1"),
+        ("& s_axi_wvalid & ~writing", "& ~writing", "AXI4-Lite port fails"),
+        ("(read_done & ~s_axi_rready)", "1'b0", "AXI4-Lite port fails"),
     ],
 )
 def test_sim_notices_a_fault_in_the_registers(right, wrong, fault):
@@ -80,7 +80,7 @@ def test_sim_notices_a_fault_in_the_registers(right, wrong, fault):
 
 def test_both_checks_of_an_export_fail_if_irq_is_tied_low(cli, export, tmp_path):
     folder = shutil.copytree(export.folder, tmp_path / "copy")
-    text = export.rtl.files[REGISTERS].replace("irq = interrupt && !rst", "irq = 0")
+    text = export.rtl.files[REGISTERS].replace("irq = interrupt & ~rst", "irq = 0")
     (folder / "rtl" / REGISTERS).write_text(text)
     found = cli("sim", "--rtl", folder, "--simulator", "icarus", "--vectors", 1, status=1)
     assert "irq is 1" in found.out

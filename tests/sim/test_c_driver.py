@@ -91,14 +91,9 @@ def test_direct_wiring_prints_evals_classes(network, direct, tmp_path):
 def test_the_check_fails_if_the_verilog_or_the_driver_is_wrong(direct, tmp_path):
     assert make(direct).startswith("PASS: 0 of 32 rows")
     for name, right, wrong, message in [
-        ("rtl/codonmesh__registers.v", "] <= wdata", "] <= ~wdata", "FAIL"),
+        ("rtl/codonmesh__registers.v", "? s_axi_wdata", "? ~s_axi_wdata", "FAIL"),
         ("driver/codonmesh_driver.c", "> value", ">= value", "FAIL"),
-        (
-            "rtl/codonmesh__registers.v",
-            "SIGNATURE: rdata <= ",
-            "SIGNATURE: rdata <= ~",
-            "not the one",
-        ),
+        ("rtl/codonmesh__registers.v", "at_signature ? ", "at_signature ? ~", "not the one"),
     ]:
         folder = shutil.copytree(direct, tmp_path / str(len(wrong)))
         (folder / name).write_text((folder / name).read_text().replace(right, wrong))
@@ -336,7 +331,7 @@ def test_doubles_do_not_compile_with_inexact_arithmetic(direct, flag):
 def test_make_builds_again_with_other_models_however_old(network, tmp_path):
     export_verilog(network, tmp_path, AXI_DIRECT)
     sound = shutil.move(tmp_path / "rtl/codonmesh__registers.v", tmp_path / "sound.v")
-    (tmp_path / "broken.v").write_text(sound.read_text().replace("] <= wdata", "] <= ~wdata"))
+    (tmp_path / "broken.v").write_text(sound.read_text().replace("? s_axi_wdata", "? ~s_axi_wdata"))
     os.utime(tmp_path / "broken.v", (0, 0))
     assert make(tmp_path, "MODELS=../sound.v").startswith("PASS")
     built = (tmp_path / "driver/build/icarus").stat().st_mtime_ns

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from codonmesh.floorplan.options import OUTPUTS, PORTS, ChipOptions
+from codonmesh.floorplan.options import OUTPUTS, ChipOptions
+from codonmesh.floorplan.ports import DEFAULT_PORT, PORTS
 from codonmesh.flow.cli.options.features import feature_options, fold_features
 from codonmesh.flow.cli.options.groups import headed, numbers, option
 from codonmesh.model.errors import InputError
@@ -38,6 +39,10 @@ SHAPE_OPTIONS = headed(
     },
 ) | {"seed": option(int, "The same seed gives the same bytes. Default: 0.", "N")}
 
+_PORTS_HELP = "; ".join(
+    f"{kind}{'' if port.has_back_pressure else ', with --direct'}: {port.help}"
+    for kind, port in PORTS.items()
+)
 CHIP_OPTIONS = headed(
     "Hardware",
     {
@@ -62,12 +67,7 @@ CHIP_OPTIONS = headed(
         "chip": option(
             Path, "Fit the network to the mesh in an earlier export's chip.json.", "FILE"
         ),
-        "port": option(
-            str,
-            "Two AXI4-Streams (the default), AXI4-Lite registers, or with --direct a valid bit "
-            "each way and no back-pressure.",
-            "|".join(PORTS),
-        ),
+        "port": option(str, f"{_PORTS_HELP}. Default: {DEFAULT_PORT}.", "|".join(PORTS)),
         **feature_options("With --direct: take the columns, and encode them."),
         "outputs": option(
             str,

@@ -50,7 +50,7 @@ def members_of(part: wiring.Component) -> Iterator[tuple[str, str, Any]]:
     """The name, flow and signal of each member, in the order of the signature."""
     for path, member, value in part.signature.flatten(part):
         flow = "input" if member.flow == wiring.In else "output"
-        yield "__".join(map(str, path)), flow, Value.cast(value)
+        yield "_".join(map(str, path)), flow, Value.cast(value)
 
 
 class Hierarchy:

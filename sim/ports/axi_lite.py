@@ -1,17 +1,21 @@
-"""The accesses by which the bus master checks what the data sheet says of the AXI4-Lite port."""
+"""The AXI4-Lite port: a bus master, and the accesses by which it checks the registers."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from codonmesh.hdl.common.axi_lite import ADDRESS_BITS, IDENTITY, Register, Status
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.words import chunks
-from codonmesh.sim.simulators.interface import Reply
+from codonmesh.hdl.ports.axi_lite import ADDRESS_BITS, IDENTITY, Register, Status
+from codonmesh.sim.ports.interface import Adapter
+from codonmesh.sim.simulators.interface import Job, Reply
 
 _ALL = (1 << 32) - 1
 # Bounds on the clocks of one access, and on the beats that a chip holds besides its pipeline.
 _ACCESS_CLOCKS, _HELD_BEATS = 10, 32
 # A chip that takes no word for this many reads of STATUS is full.
 _READS_WHILE_FULL = 8
+# Reads of STATUS that may come between two beats.
+_POLLS = 3
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def _refusals(ports: Ports) -> list[Step]:
     return [replace(step, refused=True, irq=True) for step in steps]
 
 
-def register_steps(ports: Ports) -> list[Step]:
+def _steps(ports: Ports) -> list[Step]:
     """The whole check. It leaves the chip as after a reset."""
     enable, status, words = Register.IRQ_ENABLE, Register.STATUS, chunks(ports.in_bits)
     send = Step("a word is taken while CAN_SEND is set", "write", Register.SEND)
@@ -104,19 +108,27 @@ def register_steps(ports: Ports) -> list[Step]:
     return [*steps, *_as_reset("RESET"), *part, _write(Register.RESET, 1), *_as_reset("RESET")]
 
 
-def register_patience(ports: Ports, patience: int) -> int:
-    """More clocks than the check takes, if a chip answers a beat within this `patience`."""
-    beat = chunks(ports.in_bits) + _READS_WHILE_FULL
-    accesses = sum(step.times for step in register_steps(ports)) + _HELD_BEATS * beat
-    return 2 * patience + _ACCESS_CLOCKS * accesses
+class AxiLiteAdapter(Adapter):
+    module, checks, transport = "bus_master", "the registers", "axi_lite_transport.j2"
 
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"steps": _steps(self.ports)}
 
-def register_fault(ports: Ports, reply: Reply) -> str | None:
-    """The promise that was broken, if any was, from the reply to a host that never stalls.
+    def waits_per_beat(self) -> int:
+        return chunks(self.ports.in_bits) + chunks(self.ports.out_bits) + _POLLS
 
-    The master then gives its step's number in every clock, which is faster than the bus can be.
-    """
-    if len(reply.clocks) < 2 or reply.clocks[-1] - reply.clocks[-2] > 1:
-        return None
-    step = register_steps(ports)[reply.words.data[-1, 0]]
-    return f"the AXI4-Lite port fails the check that {step.promise}"
+    def patience(self, patience: int) -> int:
+        beat = chunks(self.ports.in_bits) + _READS_WHILE_FULL
+        accesses = sum(step.times for step in _steps(self.ports)) + _HELD_BEATS * beat
+        return 2 * patience + _ACCESS_CLOCKS * accesses
+
+    def pin_job(self, job: Job) -> Job:
+        """The host never stalls, since the master's own check holds back the responses."""
+        return replace(job, early=True, stall=0, patience=self.patience(job.patience))
+
+    def fault(self, reply: Reply) -> str | None:
+        """The master gives its step's number in every clock, which is faster than a bus can be."""
+        if len(reply.clocks) < 2 or reply.clocks[-1] - reply.clocks[-2] > 1:
+            return None
+        step = _steps(self.ports)[reply.words.data[-1, 0]]
+        return f"the AXI4-Lite port fails the check that {step.promise}"

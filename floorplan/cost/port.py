@@ -1,4 +1,4 @@
-"""The area and the pace of the AXI4-Lite registers, counted from `hdl/common/registers.v.j2`."""
+"""The area and the pace of a port, from its own counts and the words that a design needs."""
 
 import numpy as np
 
@@ -9,32 +9,20 @@ from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.model.shape import Shape
-
-_CONTROL_FLIP_FLOPS, _CONTROL_GATES = 14, 120
-# To find the word of a beat that a write is for.
-_GATES_PER_WORD = 3
-# For a host that starts each access as soon as the last one is answered.
-_CLOCKS_PER_WRITE, _CLOCKS_PER_READ = 3, 2
 
 
 def port_mm2(
     hardware: ChipOptions, tech: Technology, in_bits: int = WORD, out_bits: int = WORD
 ) -> float:
-    """For a core that reads `in_bits` of a beat and gives `out_bits`. Other ports cost nothing."""
-    if hardware.port != "axi-lite":
-        return 0.0
-    held = in_bits + min(WORD, out_bits)
-    words = [-(-bits // WORD) for bits in (in_bits, out_bits)]
-    counters = sum((count - 1).bit_length() for count in words)
-    gates = {
-        "mux2": (0 if tech.clock_gate else held) + max(0, out_bits - WORD),
-        "nand2": _CONTROL_GATES + min(WORD, out_bits) + _GATES_PER_WORD * (words[0] + counters),
-    }
-    flip_flops = held + counters + _CONTROL_FLIP_FLOPS
-    area = flip_flops * tech.cells["dff"] + mix_area(gates, tech.scaled_cells)
-    # Each word that is written is held behind a clock gate of its own, and so is the word read.
-    return (area + (words[0] + 1) * (tech.clock_gate.area if tech.clock_gate else 0)) / 1e6
+    """For a core that reads `in_bits` of a beat and gives `out_bits`."""
+    cells, gate = PORTS[hardware.port].cells(in_bits, out_bits), tech.clock_gate
+    # Without a clock gate, a bit is held by a multiplexer.
+    gates = {**cells.gates, "mux2": cells.gates.get("mux2", 0) + (0 if gate else cells.held_bits)}
+    area = (cells.flip_flops + cells.held_bits) * tech.cells["dff"]
+    area += mix_area(gates, tech.scaled_cells)
+    return (area + cells.held_words * (gate.area if gate else 0)) / 1e6
 
 
 def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
@@ -53,7 +41,7 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
 
 
 def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
-    """The clocks for which one vector keeps the bus busy, with a read of STATUS for each beat."""
+    """The clocks for which one vector keeps the port's bridge busy."""
     if isinstance(design, Shape):
         bits = direct_beat_bits(design) if hardware.direct else (design.cns, design.cns)
     elif isinstance(design, DirectDesign):
@@ -63,4 +51,4 @@ def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
     # On a mesh a command comes before the input words, and a status after the output words.
     writes, reads = (-(-each // WORD) + (not hardware.direct) for each in bits)
     beats = 2 if hardware.direct else writes + reads
-    return _CLOCKS_PER_WRITE * writes + _CLOCKS_PER_READ * (reads + beats)
+    return PORTS[hardware.port].clocks(writes, reads, beats)
