@@ -3,13 +3,13 @@
 from itertools import pairwise
 from typing import Any
 
-from amaranth.hdl import Cat, ClockSignal, Instance, Module, ResetSignal, Value
+from amaranth.hdl import Cat, Instance, Module, ResetSignal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.hdl.common.axis import Ports, drive_handshakes
-from codonmesh.hdl.common.convert import EXPORT
+from codonmesh.hdl.common.convert import EXPORT, instance_of
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.mesh.host import HostPort
@@ -30,13 +30,7 @@ class Copy(wiring.Component):
         super().__init__(part.members(chip))
 
     def elaborate(self, platform: Any) -> Instance:
-        ports = [
-            ("i" if member.flow == In else "o", name, Value.cast(getattr(self, name)))
-            for name, member in self.signature.members.items()
-        ]
-        return Instance(
-            self._name, ("i", "clk", ClockSignal()), ("i", "rst", ResetSignal()), *ports
-        )
+        return instance_of(self, self._name, ResetSignal())
 
 
 class Row(wiring.Component):
