@@ -16,7 +16,7 @@ quick: $(VENV)/installed-dev
 	$(PY) -m pytest -q -n auto -m "not slow"
 
 docs: $(VENV)/installed-dev
-	$(PY) -m mkdocs build
+	$(PY) -m sphinx --quiet --fail-on-warning --fresh-env --conf-dir docs/site . out/docs
 	@echo "The manual is in out/docs/index.html"
 
 lint: $(VENV)/installed-dev

@@ -17,7 +17,7 @@ found = explore(shape, Goal(max_area=6), tech="sg13g2")
 save_exploration(found, plot=folder / "front.png", table=folder / "points.csv")
 best = found.best["reloadable"]
 print(f"{len(found.points):,} points; {found.goal.words}: {best.description}")
-print(f"In closed form: {best.area:.2f} mm², {best.clocks:.0f} clocks per cycle")
+print(f"In closed form: {best.area:.2f} mm², {best.clocks:.0f} clocks per network update")
 
 area = price(shape, best.hardware, tech="sg13g2", build=True)
 print(f"Once placed:    {area.total_mm2:.2f} mm², {area.clocks_per_cycle:.0f} clocks")

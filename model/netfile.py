@@ -1,4 +1,4 @@
-"""The network file: an `.npz` that anyone can write with `numpy.savez` (docs/network-file.md)."""
+"""The network file: an `.npz` that `numpy.savez` can write (docs/reference/network-file.md)."""
 
 import difflib
 import re

@@ -12,11 +12,15 @@ from tempfile import TemporaryDirectory
 
 
 def steps(page):
-    """(arguments to run, the output that the page shows) for each snippet and `$` command."""
+    """(arguments to run, the output that the page shows) for each snippet and `$` command.
+
+    A Python snippet's output is any `text` block that follows it at once.
+    """
     text = Path(page).read_text(encoding="utf-8")
-    for language, block in re.findall(r"^```(python|console|c)\n(.*?)^```", text, re.M | re.S):
+    blocks = r"^```(python|console|c)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?"
+    for language, block, output in re.findall(blocks, text, re.M | re.S):
         if language == "python":
-            yield [sys.executable, "-c", block], ""
+            yield [sys.executable, "-c", block], output
             continue
         if language == "c":
             # The first line is a comment with the name to save it under.

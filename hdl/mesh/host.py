@@ -1,4 +1,4 @@
-"""The host port: commands in, answers out (docs/chip.md has the protocol)."""
+"""The host port: commands in, answers out (docs/reference/export-files.md has the protocol)."""
 
 from typing import Any
 

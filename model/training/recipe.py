@@ -40,7 +40,7 @@ _RANGES = {"augment": (0, 4), "prune": (1, 64)}
 
 @dataclass(frozen=True)
 class Recipe:
-    """The options of `codonmesh train` for a classifier; docs/training.md describes each.
+    """The options of `codonmesh train` for a classifier; `codonmesh.train` describes each.
 
     `hidden` is the CNs of a hidden level, or of several. `codons` is per CN, and with hidden levels
     it is theirs, while the class CNs have `output_codons`. Each run of `share` hidden CNs
