@@ -11,7 +11,7 @@ import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from pkgutil import iter_modules, resolve_name
+from pkgutil import resolve_name
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
@@ -102,7 +102,7 @@ def public_api() -> Iterator[str]:
 
 
 def modules(markdown: str) -> Iterator[str]:
-    """Each function, class, module or package that the page names in full."""
+    """Each function, class or module that the page names in full."""
     for name in dict.fromkeys(re.findall(r"`codonmesh\.(\w+\.[\w.]+)`", markdown)):
         yield from _named(name)
 
@@ -117,8 +117,6 @@ def _named(name: str) -> Iterator[str]:
     for short, item in vars(member).items():
         if short[0] != "_" and callable(item) and inspect.getmodule(item) is member:
             yield from _entry(short, item, "###")
-    for module in iter_modules(getattr(member, "__path__", [])):
-        yield from _named(f"{name}.{module.name}")
 
 
 def _entry(name: str, member: Any, heading: str) -> Iterator[str]:
