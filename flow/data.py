@@ -25,17 +25,17 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.scale import check_categories, check_scale
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.dataset import Dataset, class_indices, from_arrays
-from codonmesh.model.encoding.encoder import read_encoder
+from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.limits import Limit
-from codonmesh.model.support.words import counted, listed
+from codonmesh.model.support.words import counted
 
 # A path, `DIGITS`, a `Dataset`, an array or a data frame; or a pair of such rows and their labels.
 Data = PathLike | Dataset | ArrayLike | tuple[Any, ArrayLike]
@@ -118,23 +118,20 @@ def load_inputs(
     """
     fixed = None if features is None else fixed_point(network, features)
     reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)
-    dataset, encoder = _read_like(source, schema, reading), read_encoder(network)
-    if network.levels[-1].preload and "classes" not in network.extras:
-        # A memory's CNs are bits of a pattern, not classes, so labels cannot score it.
-        dataset = replace(dataset, labels=None)
+    dataset, encoder = _read_like(source, schema, reading), metadata_of(network).encoder
     if encoder is None:
         dataset = _checked(dataset, source, replace(schema, width=dataset.width), reading)
         with _naming(source):
             bits = as_bits(dataset.values, network.inputs, "the network has no encoder, so inputs")
-        return Inputs(bits, dataset.labels, schema.classes)
+        return Inputs(bits, dataset.labels, schema.task)
     if _is_bare_array(source) and (ready := encoder.ready_bits(dataset.values)) is not None:
         if not fixed:
-            return Inputs(ready, dataset.labels, schema.classes)
+            return Inputs(ready, dataset.labels, schema.task)
         if dataset.width != encoder.width or (encoder.threshold >= 1).all():
             raise InputError("`features` takes rows of data, but these are input bits already")
     dataset = _checked(dataset, source, schema, reading)
     with _naming(source):
-        inputs = Inputs.of(dataset, encoder, schema.classes)
+        inputs = Inputs.of(dataset, encoder, schema.task)
     return inputs.rounded(dataset, fixed) if fixed else inputs
 
 
@@ -147,10 +144,10 @@ def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
 
 
 def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOptions) -> Dataset:
-    """Data that has the columns, the classes and the scale of `schema`."""
+    """Data that has the columns, the labels and the scale of `schema`."""
     if not _is_table(_split_pair(source, options, "test")[0]):
         missing = (*schema.reading.missing, *options.missing)
-        dataset = dataset_with_gaps(dataset, missing, schema.classes.tolist())
+        dataset = dataset_with_gaps(dataset, missing, schema.task.label_words.tolist())
     with _naming(source):
         roles = schema.roles(skipped=True, label=False)
         if schema.width < dataset.width == len(roles):
@@ -170,27 +167,7 @@ def _checked(dataset: Dataset, source: Data, schema: Schema, options: ReadOption
         if len(schema.scale) and not options.any_scale:
             check_scale(dataset, schema.scale, schema.needed)
             check_categories(dataset, schema.words)
-        return _with_known_labels(dataset, schema.classes)
-
-
-def _with_known_labels(dataset: Dataset, classes: np.ndarray) -> Dataset:
-    """Labels that are mostly not classes are the wrong column, and any accuracy would mislead."""
-    labels = dataset.labels
-    if labels is None:
-        return dataset
-    if dataset.one_hot == len(classes):
-        places = class_indices(labels, np.arange(len(classes)).astype(str))
-        labels = np.append(classes, "")[places]
-    elif classes.tolist() == ["0", "1"]:
-        labels = np.where(labels == "True", "1", np.where(labels == "False", "0", labels))
-    given = labels[labels != ""]
-    strange = given[class_indices(given, classes) < 0]
-    if 2 * len(strange) > len(given):
-        raise InputError(
-            f"most labels, such as {listed(strange[:1])}, are not among the network's classes "
-            f"({listed(classes.tolist(), 5)}); is `label` right?"
-        )
-    return replace(dataset, labels=labels)
+        return schema.task.with_known_labels(dataset)
 
 
 def _split_pair(source: Data, options: ReadOptions, part: str) -> tuple[Any, Any]:

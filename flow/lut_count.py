@@ -1,13 +1,10 @@
-"""The LUTs of the design that a budget is for. The trainer finds this through an entry point."""
+"""The LUTs of the design that a budget is for. Callers hand this count to the trainer."""
 
 from importlib.metadata import version
 
 from codonmesh.floorplan.cost.direct_luts import estimate_luts
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
-from codonmesh.flow.exploring.results import CachedResult
-from codonmesh.hdl.verilog import generate
-from codonmesh.hdl.xilinx import count_luts
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.network import Network
 
@@ -23,6 +20,11 @@ def budget_luts(network: Network, features: Features | None, exact: bool = True)
     design = budget_design(network, features)
     if not exact:
         return estimate_luts(design)
+    # All training imports this file, and only a budget should wait for Amaranth to load.
+    from codonmesh.flow.exploring.results import CachedResult
+    from codonmesh.hdl.verilog import generate
+    from codonmesh.hdl.xilinx import count_luts
+
     rtl = generate(design)
     kept = CachedResult("xilinx LUTs", version("codonmesh"), version("pyosys"), *rtl.files.values())
     if (result := kept.load()) is None:

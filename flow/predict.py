@@ -1,7 +1,5 @@
-"""Running the model on a user's inputs: their classes, the scores, and a file of predictions."""
+"""Running the model on a user's inputs: their answers, the scores, and a file of predictions."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,21 +11,18 @@ from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.predictions_csv import write_predictions
 from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.data.inputs import Inputs, digest
-from codonmesh.model.data.scores import Scores, score
-from codonmesh.model.encoding.encoder import read_classes
+from codonmesh.model.data.scores import Scores
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
 from codonmesh.model.files import PathLike, check_replaceable, check_writable
 from codonmesh.model.fixed_point import FixedPoint
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.arrays import npz_mark
-from codonmesh.model.support.words import Facts, counted, listed
-
-_LISTED_CLASSES = 10
-_WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
+from codonmesh.model.support.words import Facts, counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,17 +40,15 @@ class Prediction(Facts):
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        """Each row's class: a whole number or a truth value if all classes are, otherwise text."""
-        names = self.inputs.classes.tolist()
-        if set(names) == {"False", "True"}:
-            return (self.inputs.classes == "True")[self.inputs.predicted(self.result)]
-        if all(map(_WHOLE_NUMBER.fullmatch, names)):
-            return np.array(list(map(int, names)))[self.inputs.predicted(self.result)]
-        return self.inputs.predictions(self.result)
+        """Each row's class: a whole number or a truth value if all classes are, otherwise text.
+
+        For a recurrent memory it is the pattern that each row recalls.
+        """
+        return self.inputs.task.values(self.result)
 
     @cached_property
     def scores(self) -> Scores | None:
-        """How the classes compare with the labels, or None if there are none."""
+        """How the answers compare with the labels, or None if there are none."""
         return self.inputs.scores(self.result)
 
     @property
@@ -69,7 +62,7 @@ class Prediction(Facts):
         return self.scores.labels, self.scores.confusion
 
     def summary(self) -> dict[str, Any]:
-        inputs = self.inputs
+        inputs, task, scores = self.inputs, self.inputs.task, self.scores
         summary: dict[str, Any] = {
             "vectors": len(inputs),
             "mean_cycles": float(self.result.cycles.mean()),
@@ -77,39 +70,36 @@ class Prediction(Facts):
             "unseen_categories": inputs.unseen,
         }
         if self.unrounded:
-            changed = inputs.predicted(self.unrounded) != inputs.predicted(self.result)
+            changed = task.answers(self.unrounded) != task.answers(self.result)
+            exact = inputs.scores(self.unrounded)
             summary["changed_by_rounding"] = int(changed.sum())
-            summary["unrounded_accuracy"] = inputs.accuracy(self.unrounded)
-        if self.scores is None:
+            summary[f"unrounded_{task.measure}"] = exact and exact.value
+        if scores is None:
             return summary
-        summary |= {
-            **self.scores.summary(),
-            "unlabelled_rows": len(inputs) - self.scores.rows,
-            "classes": inputs.classes.tolist(),
-            "labels": self.scores.labels,
-            "confusion": self.scores.confusion.tolist(),
-        }
-        if unseen := self._held_out_scores():
-            summary |= {"held_out_accuracy": unseen.accuracy, "held_out_vectors": unseen.rows}
+        summary |= scores.summary() | {"unlabelled_rows": len(inputs) - scores.rows}
+        summary |= task.summary() | scores.details()
+        if unseen := self._held_out_scores:
+            summary |= {f"held_out_{task.measure}": unseen.value, "held_out_vectors": unseen.rows}
         return summary
 
     def facts(self) -> dict[str, str]:
         summary, facts = self.summary(), {"Vectors": f"{len(self.inputs):,}"}
-        if self.scores and (unseen := self._held_out_scores()):
-            facts["Accuracy"] = f"{self.scores.accuracy:.2%}, but that includes the rows trained on"
-            facts["Held out"] = f"{unseen.accuracy:.2%} on the {unseen.rows:,} others"
-            facts |= unseen.facts()
-        elif self.scores:
-            facts |= {"Accuracy": f"{self.scores.accuracy:.2%}", **self.scores.facts()}
-        elif len(self.inputs.classes) > 1 and (self.result.bits.sum(axis=1) <= 1).all():
-            common = Counter(self.inputs.predictions(self.result).tolist()).most_common()
-            shown = (f"{listed([name])} {count:,}" for name, count in common[:_LISTED_CLASSES])
-            facts["Predicted"] = ", ".join(shown) + ", …" * (len(common) > _LISTED_CLASSES)
+        task, scores = self.inputs.task, self.scores
+        if scores and (unseen := self._held_out_scores):
+            facts[scores.title] = f"{scores.headline}, but that includes the rows trained on"
+            facts |= {
+                "Held out": f"{unseen.headline} on the {unseen.rows:,} others",
+                **unseen.facts(),
+            }
+        elif scores:
+            facts |= {scores.title: scores.headline, **scores.facts()}
+        else:
+            facts |= task.facts(self.result)
         if self.unrounded:
             changed = counted(summary["changed_by_rounding"], "row")
-            facts["Rounding"] = f"changes the class of {changed}"
-            if self.scores:
-                facts["Rounding"] += f"; {summary['unrounded_accuracy']:.2%} in floating point"
+            facts["Rounding"] = f"changes the {task.noun} of {changed}"
+            if exact := self.inputs.scores(self.unrounded):
+                facts["Rounding"] += f"; {exact.headline} in floating point"
         if summary["mean_cycles"] > 1:
             facts["Network updates"] = f"{summary['mean_cycles']:.2f} on average"
         for key in ("missing_values", "unseen_categories", "unlabelled_rows"):
@@ -117,14 +107,15 @@ class Prediction(Facts):
                 facts[key.replace("_", " ").capitalize()] = f"{summary[key]:,}"
         return facts
 
+    @cached_property
     def _held_out_scores(self) -> Scores | None:
-        inputs, held = self.inputs, self.held_out
-        if held is None or inputs.labels is None:
+        labels, task, held = self.inputs.labels, self.inputs.task, self.held_out
+        if held is None or labels is None:
             return None
-        return score(inputs.labels[held], inputs.predicted(self.result)[held], inputs.classes)
+        return task.score(labels[held], task.answers(self.result)[held])
 
     def save_csv(self, path: PathLike) -> None:
-        """One line per row: its number from 1, its class, any label and identifiers, the sums."""
+        """One line per row: its number from 1, its answer, any label and identifiers, the sums."""
         write_predictions(path, self.inputs, self.result)
 
 
@@ -153,8 +144,7 @@ def predict(
     network = network_of(network)
     kind = "" if output is None else Path(output).suffix.lower()
     if output is not None and kind == ".csv":
-        classes, last = read_classes(network).tolist(), network.levels[-1]
-        if (last.winners, last.pool) != (1, last.cns) and len(classes) == last.cns:
+        if not metadata_of(network).task.has_answer:
             raise InputError(f"{output}: this network picks no single class; write an .npz instead")
         check_writable(Path(output).resolve().parent)
     elif output is not None:
@@ -171,10 +161,10 @@ def predict(
 
 
 def _held_out(network: Network, inputs: Inputs) -> np.ndarray | None:
-    packed = np.asarray(network.extras.get("held_out", 0))
-    if packed.dtype != np.uint8 or packed.shape != (-(-len(inputs) // 8),) or not packed.any():
+    held = metadata_of(network).held_out
+    if held is None or len(held.packed) != -(-len(inputs) // 8):
         return None
     bits = inputs.bits if inputs.unrounded is None else inputs.unrounded
-    if str(network.extras.get("data_digest")) != digest([bits], inputs.labels, inputs.classes):
+    if held.digest != digest([bits], inputs.labels, inputs.task):
         return None
-    return np.unpackbits(packed, count=len(inputs)).view(bool)
+    return np.unpackbits(held.packed, count=len(inputs)).view(bool)

@@ -10,20 +10,19 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
 from codonmesh.model.files import PathLike, write_marked
 
-_MARK = b"row,predicted_class,"
-
 
 def write_predictions(path: PathLike, inputs: Inputs, result: Result) -> None:
-    """One line per row: its number from 1, its class, any label and identifiers, the sums."""
-    named = [("predicted_class", inputs.predictions(result)), ("label", inputs.labels)]
+    """One line per row: its number from 1, its answer, any label and identifiers, the sums."""
+    task = inputs.task
+    named = [(task.column, task.texts(result)), ("label", inputs.labels)]
     words = [(n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None]
-    sums = [f"sum_{name}" for name in inputs.classes[-result.sums.shape[1] :]]
+    sums = [f"sum_{name}" for name in task.output_names]
     columns = [*(_escaped(cells) for _, cells in words), *result.sums.T.tolist()]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\r\n")
     writer.writerow(["row", *(escape_formula(name) for name, _ in words), *sums])
     writer.writerows(zip(range(1, len(inputs) + 1), *columns, strict=True))
-    write_marked(path, text.getvalue().encode(), _MARK)
+    write_marked(path, text.getvalue().encode(), f"row,{task.column},".encode())
 
 
 def _escaped(cells: np.ndarray) -> list[str]:

@@ -7,28 +7,29 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.flow import lut_count
 from codonmesh.flow.data import Data, has_test_part, load_dataset, load_like
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.model.data.copies import copy_numbers, row_keys
 from codonmesh.model.data.holdout import SPLITS, Holdout, choose_holdout
 from codonmesh.model.data.inputs import Inputs, digest
-from codonmesh.model.data.labels import are_names, is_quantity
 from codonmesh.model.data.leaks import telling_columns
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.data.scores import Scores, score
+from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text
-from codonmesh.model.encoding.encoder import read_classes
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.metadata import HeldOut, metadata_of, to_extras
 from codonmesh.model.network import Network
-from codonmesh.model.training.fit import Fit, training_classes
+from codonmesh.model.tasks import LEARNED, kind_to_learn
+from codonmesh.model.tasks.interface import LearnedTask
+from codonmesh.model.training.fit import Fit, fit_classifier
 from codonmesh.model.training.recipe import Recipe
 
 HELD_OUT = 0.25
-TASKS = ("classes",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +42,19 @@ class Scored:
     network: Network
     inputs: Inputs
     scores: Scores | None
-    all_rows: Scores | None
+    all_rows: Scores
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     """The `labelled` rows of `dataset`, parted by a `holdout` of those rows, or by data of its own.
 
-    `test` has the rows to score on. `trained_on` marks those that are copies of training rows, and
-    `same_rows` that it is the whole data set again. `repeats` marks data that allows so few rows
-    that equal ones are not taken for copies.
+    `task` is that of all those rows. `test` has the rows to score on. `trained_on` marks those that
+    are copies of training rows, and `same_rows` that it is the whole data set again. `repeats`
+    marks data that allows so few rows that equal ones are not taken for copies.
     """
 
+    task: LearnedTask
     dataset: Dataset
     labelled: np.ndarray
     holdout: Holdout | None
@@ -71,6 +73,10 @@ class Split:
     @property
     def scored_rows(self) -> int:
         return int(np.sum((self.test.labels != "") & ~self.trained_on))
+
+    def fit(self, recipe: Recipe) -> Fit:
+        task = self.task.of_labels(self.training)
+        return fit_classifier(self.training, recipe, task=task, count_luts=lut_count.budget_luts)
 
     def notes(self) -> SplitNotes:
         holdout = self.holdout
@@ -97,21 +103,23 @@ class Split:
     def score(self, fit: Fit, features: Features | None) -> Scored:
         """With `features`, the scores are those of hardware that takes the columns so."""
         network, holdout, units = fit.network, self.holdout, None
-        inputs = Inputs.of(self.test, fit.encoder, read_classes(network))
+        task = metadata_of(network).task
+        inputs = Inputs.of(self.test, fit.encoder, task)
         if features:
             inputs = inputs.rounded(self.test, fixed_point(network, features))
         if holdout:
-            whole = digest(fit.encoder.blocks(self.dataset), self.dataset.labels, inputs.classes)
+            whole = digest(fit.encoder.blocks(self.dataset), self.dataset.labels, task)
             held = np.zeros(len(self.dataset), bool)
             held[np.flatnonzero(self.labelled)[holdout.held][~self.trained_on]] = True
-            extras = {"data_digest": np.array(whole), "held_out": np.packbits(held)}
-            network = replace(network, extras={**network.extras, **extras})
+            noted = to_extras(network, held_out=HeldOut(whole, np.packbits(held)))
+            network = replace(network, extras=noted)
             units = None if holdout.units is None else holdout.units[holdout.held]
         assert self.test.labels is not None
-        predicted = inputs.predicted(evaluate(network, inputs.bits))
+        answers = task.answers(evaluate(network, inputs.bits))
         unseen = np.where(self.trained_on, "", self.test.labels)
-        all_rows = score(self.test.labels, predicted, inputs.classes)
-        return Scored(network, inputs, score(unseen, predicted, inputs.classes, units), all_rows)
+        all_rows = task.score(self.test.labels, answers)
+        assert all_rows
+        return Scored(network, inputs, task.score(unseen, answers, units), all_rows)
 
 
 def split_data(
@@ -127,7 +135,7 @@ def split_data(
     """Read DATA. The test rows are `test`, DATA's own test part, or its `holdout` fraction."""
     if test is None and has_test_part(data):
         test = data
-    for name, value, allowed in (("split", split, SPLITS), ("task", task, TASKS)):
+    for name, value, allowed in (("split", split, SPLITS), ("task", task, LEARNED)):
         if value not in (None, *allowed):
             raise InputError(f"`{name}` must be {' or '.join(allowed)}, not {value!r}")
     for name, given in (("holdout", holdout), ("split", split)):
@@ -140,12 +148,12 @@ def split_data(
         raise InputError("`split` does not apply with `group`, whose groups are held out whole")
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
-    labelled, classes = _labelled_rows(dataset, _name(data), task)
+    labelled, learned = _labelled_rows(dataset, _name(data), task)
     if test is None:
         kind = "groups" if is_grouped else split
-        return split_rows(dataset, holdout or HELD_OUT, recipe.seed, kind)
+        return split_rows(learned, dataset, holdout or HELD_OUT, recipe.seed, kind)
     # The test data is read before training, so that a fault in it costs no wait.
-    tested = load_like(test, Schema.of_dataset(dataset, classes), ReadOptions(**reading))
+    tested = load_like(test, Schema.of_dataset(dataset, learned), ReadOptions(**reading))
     if tested.labels is None or (tested.labels == "").all():
         raise InputError(f"{_name(test)} has no labels, so it cannot be the test data")
     trained_on = np.zeros(len(tested), bool)
@@ -154,11 +162,13 @@ def split_data(
     same_rows = len(tested) == len(dataset) and np.array_equal(
         np.sort(row_keys(tested)), np.sort(row_keys(dataset))
     )
-    return Split(dataset, labelled, None, tested, trained_on, copies is None, same_rows)
+    return Split(learned, dataset, labelled, None, tested, trained_on, copies is None, same_rows)
 
 
-def split_rows(dataset: Dataset, fraction: float, seed: int, kind: str | None = None) -> Split:
-    """Hold out a fraction of the labelled rows, by this `kind` of split or as they call for."""
+def split_rows(
+    task: LearnedTask, dataset: Dataset, fraction: float, seed: int, kind: str | None = None
+) -> Split:
+    """Hold out a fraction of the labelled rows, by this `kind` of split or the one they need."""
     assert dataset.labels is not None
     labelled = dataset.labels != ""
     rows = dataset if labelled.all() else dataset.take(labelled)
@@ -168,7 +178,7 @@ def split_rows(dataset: Dataset, fraction: float, seed: int, kind: str | None = 
     held, trained_on = holdout.held, np.zeros(holdout.held.sum(), bool)
     if copies is not None:
         trained_on = np.isin(copies[held], copies[~held & ~holdout.unused])
-    return Split(dataset, labelled, holdout, rows.take(held), trained_on, copies is None)
+    return Split(task, dataset, labelled, holdout, rows.take(held), trained_on, copies is None)
 
 
 def _load_with_groups(data: Data, reading: dict[str, Any]) -> tuple[Dataset, dict[str, Any], bool]:
@@ -190,19 +200,11 @@ def _name(data: Data) -> str:
     return str(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
-def _labelled_rows(dataset: Dataset, name: str, task: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows have a label, and the classes."""
+def _labelled_rows(dataset: Dataset, name: str, task: str | None) -> tuple[np.ndarray, LearnedTask]:
+    """Which rows have a label, and what is to be learned from them."""
     if dataset.labels is None:
         raise InputError(f"{name}: there is no y; training needs labels")
     labelled = dataset.labels != ""
-    rows, labels = dataset if labelled.all() else dataset.take(labelled), dataset.labels[labelled]
+    rows = dataset if labelled.all() else dataset.take(labelled)
     with naming(f"{name}: label column {dataset.label!r}" if dataset.label else name):
-        different = f"{len(set(labels.tolist())):,} different labels in {len(labels):,} rows"
-        if are_names(labels):
-            raise InputError(f"{different} are not classes; is `label` right?")
-        if task is None and is_quantity(rows):
-            raise InputError(
-                f"{different} measure a quantity, and only classes can be learned; put them in a "
-                'few ranges, name another `label`, or give `task="classes"` if each is a class'
-            )
-        return labelled, training_classes(rows)
+        return labelled, kind_to_learn(rows, task).of_labels(rows)

@@ -16,20 +16,20 @@ from codonmesh.flow.train_keywords import MemoryKeywords, SplitKeywords, TrainKe
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.data.scores import SCORE_KEYS, Scores
+from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import as_array
 from codonmesh.model.encoding.formats import Features, features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.memory import store
 from codonmesh.model.memory.shared_taps import store_shared_if_as_good
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.support.arguments import checked_arguments, those_of
 from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.words import Facts, counted, listed
-from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import Recipe
 
@@ -43,7 +43,7 @@ class Trained(Facts):
     `test` has all the test rows, of which `copies` were trained on too and are not scored. If that
     leaves none, `scores` is None. `seen` marks test data that has nothing but training rows.
     `repeats` marks data that allows so few rows that equal ones are not taken for copies.
-    `accuracy_all_test_rows` counts the copies too. `split` says how the test rows were chosen.
+    `all_rows` are scores that count the copies too. `split` says how the test rows were chosen.
     `rows` were trained on, as the kind of data `taken_for`.
     `missing` counts cells with no value in all the data, and `unlabelled` the rows left out for
     want of a label. `skipped` names the columns that were left out, and `untapped` those that no
@@ -56,7 +56,7 @@ class Trained(Facts):
     rows: int
     taken_for: str
     split: SplitNotes
-    accuracy_all_test_rows: float | None
+    all_rows: Scores
     copies: int = 0
     seen: bool = False
     repeats: bool = False
@@ -73,9 +73,10 @@ class Trained(Facts):
         return None if self.scores is None else self.scores.accuracy
 
     def summary(self) -> dict[str, Any]:
+        task = self.test.task
         return {
-            **(dict.fromkeys(SCORE_KEYS) if self.scores is None else self.scores.summary()),
-            "accuracy_all_test_rows": self.accuracy_all_test_rows,
+            **(self.scores.summary() if self.scores else dict.fromkeys(task.score_keys)),
+            f"{task.measure}_all_test_rows": self.all_rows.value,
             **self.split.summary(),
             "training_vectors": self.rows,
             "test_vectors": 0 if self.scores is None else self.scores.rows,
@@ -83,8 +84,8 @@ class Trained(Facts):
             "tested_on_training_rows": self.seen,
             "repeats_expected": self.repeats,
             "taken_for": self.taken_for,
-            "label_column": str(self.network.extras["label"]) or None,
-            "classes": self.test.classes.tolist(),
+            "label_column": metadata_of(self.network).label or None,
+            **task.summary(),
             **_network_summary(self.network),
             "luts": self.luts,
             "wire_length": self.wire_length,
@@ -94,13 +95,13 @@ class Trained(Facts):
         }
 
     def facts(self) -> dict[str, str]:
-        network, label = self.network, str(self.network.extras["label"])
+        network = self.network
         facts = {
-            "Trained on": f"{counted(self.rows, 'row')} of {len(self.test.classes):,} classes, "
+            "Trained on": f"{counted(self.rows, 'row')} of {self.test.task.title}, "
             f"as {counted(network.inputs, 'input bit')}",
             "Input type": self._input_type(),
         }
-        if label:
+        if label := metadata_of(network).label:
             facts["Label"] = f"the column {label!r}"
         facts |= self.accuracy_facts()
         facts |= _size_facts(network)
@@ -124,27 +125,29 @@ class Trained(Facts):
 
     def accuracy_facts(self) -> dict[str, str]:
         """The accuracy, and the lines that say what it is worth."""
-        facts = {"Accuracy": f"not known: all {self.copies:,} test rows were trained on"}
-        if self.scores:
-            rows = counted(self.scores.rows, "row") + (", the very ones" if self.seen else " not")
-            facts["Accuracy"] = f"{self.scores.accuracy:.2%} on {rows} trained on"
-            if self.features:
-                facts["Accuracy"] += f", with {features_words(self.features)}"
+        scores, all_rows = self.scores, self.all_rows
+        headline = f"not known: all {self.copies:,} test rows were trained on"
+        if scores:
+            rows = counted(scores.rows, "row") + (", the very ones" if self.seen else " not")
+            headline = f"{scores.headline} on {rows} trained on"
+            headline += f", with {features_words(self.features)}" if self.features else ""
+        facts = {all_rows.title: headline}
         if self.copies:
             facts["All test rows"] = (
-                f"{self.accuracy_all_test_rows:.2%}, with the {self.copies:,} that were trained on"
+                f"{all_rows.headline}, with the {self.copies:,} that were trained on"
             )
-        return facts | self.split.facts(self.scores) | (self.scores.facts() if self.scores else {})
+        return facts | self.split.facts(scores) | (scores.facts() if scores else {})
 
     def _input_type(self) -> str:
-        schema = Schema.of_network(self.network)
+        schema, encoder = Schema.of_network(self.network), metadata_of(self.network).encoder
+        assert encoder
         shape = " × ".join(map(str, schema.reading.shape))
         if self.taken_for == "pictures":
             return f"pictures of {shape}"
         if self.taken_for == "channels":
             return f"channels of {shape}, each with its own thresholds, not pictures"
         dates = sum(unit == DATE for unit in schema.reading.units.values())
-        text = int(self.network.extras["encoder_text"].sum())
+        text = int(encoder.text.sum())
         kinds = {"numbers": schema.width - dates - text, "dates": dates, "categories": text}
         parts = (f"{counted(n, 'column')} of {kind}" for kind, n in kinds.items() if n)
         return f"table: {', '.join(parts)}"
@@ -165,13 +168,13 @@ class TrainedMemory(Facts):
 
     def summary(self) -> dict[str, Any]:
         figures = {name: value for name, value in vars(self).items() if name != "network"}
-        method = str(self.network.extras["method"])
+        method = metadata_of(self.network).method
         return {**figures, "method": method, **_network_summary(self.network)}
 
     def facts(self) -> dict[str, str]:
+        stored = f"{counted(self.patterns, 'pattern')} of {counted(self.network.inputs, 'bit')}"
         return {
-            "Stored": f"{counted(self.patterns, 'pattern')} of "
-            f"{counted(self.network.inputs, 'bit')}, by the method {self.network.extras['method']}",
+            "Stored": f"{stored}, by the method {metadata_of(self.network).method}",
             "Recall": f"{self.accuracy:.2%} of bits right and {self.exact:.2%} of patterns exact, "
             f"from fresh probes at noise {self.noise:g}",
             **_size_facts(self.network),
@@ -241,7 +244,7 @@ def train(
     if output is not None:
         check_network_path(output)
     parted = take_split(data if y is None else (data, y), recipe, options)
-    fit = fit_classifier(parted.training, recipe)
+    fit = parted.fit(recipe)
     scored = parted.score(fit, recipe.features)
     if output is not None:
         save_network(scored.network, output)
@@ -254,7 +257,7 @@ def train(
         rows=len(parted.training),
         taken_for=dataset.kind,
         split=parted.notes(),
-        accuracy_all_test_rows=scored.all_rows.accuracy if scored.all_rows else None,
+        all_rows=scored.all_rows,
         copies=int(parted.trained_on.sum()),
         repeats=parted.repeats,
         seen=parted.same_rows or scored.scores is None,

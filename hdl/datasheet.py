@@ -40,6 +40,6 @@ def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None =
         head,
         style.datasheet(rtl.top, image_words),
         handoff_section(priced) if priced else "",
-        describe_encoding(network, design.fixed_point, by_index=design.options.outputs == "class"),
+        describe_encoding(network, design.fixed_point, by_index=design.options.outputs != "all"),
     ]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"

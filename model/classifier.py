@@ -1,6 +1,7 @@
 """A scikit-learn classifier whose predictions are those of the integer network that a chip runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +11,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from codonmesh.flow import lut_count
 from codonmesh.model.dataset import Dataset, label_text, text_array
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.netfile import save_network
+from codonmesh.model.tasks.classes import Classes
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection
 from codonmesh.model.training.weights import ClassWeight
@@ -147,10 +150,11 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         names = text_array([label_text(value) for value in self.classes_.tolist()])
         columns, label = list(getattr(self, "feature_names_in_", ())), getattr(y, "name", None)
         dataset = Dataset(values, names[indices], columns, label=str(label or ""))
-        fit = fit_classifier(dataset, recipe, sample_weight, classes=names)
+        task = replace(Classes.of_labels(dataset), names=names)
+        fit = fit_classifier(dataset, recipe, sample_weight, task, lut_count.budget_luts)
         self.network_, self.encoder_ = fit.network, fit.encoder
         self.luts_ = fit.luts
-        self._logit_scale = fit.logit_scale
+        self._logit_scale = fit.scale
         self._fixed_point = fixed_point(fit.network, recipe.features) if recipe.features else None
         return self
 

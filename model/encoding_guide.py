@@ -1,6 +1,5 @@
 """How to turn data into a network's input bits without Python, for people and for programs."""
 
-import re
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from codonmesh.model.data.reading import DATE, Reading
-from codonmesh.model.encoding.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.encoding.formats import Format, parse_format
 from codonmesh.model.fixed_point import FixedPoint
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
-from codonmesh.model.support.words import counted
+from codonmesh.model.support.words import counted, markdown_code
 
 
 def encoding_description(
@@ -25,15 +25,15 @@ def encoding_description(
     A cell that holds one of `missing` has no value.
     With a `fixed` encoder, each column also has its `code`, and each test of a code its `level`.
     """
-    encoder = read_encoder(network)
-    if encoder is None:
+    metadata = metadata_of(network)
+    if (encoder := metadata.encoder) is None:
         return None
     names = encoder.columns.tolist() or [None] * encoder.width
     columns = [
         {"name": name, "kind": "text"} if text else {"name": name, "kind": "number", "fill": fill}
         for name, text, fill in zip(names, encoder.text, encoder.fill.tolist(), strict=True)
     ]
-    reading = Reading.from_extras(network.extras)
+    reading = metadata.reading
     for column, unit in reading.units.items():
         if column < encoder.width:
             columns[column]["unit"] = _unit_words(unit)
@@ -53,7 +53,7 @@ def encoding_description(
         "missing": list(reading.missing),
         "columns": columns,
         "bits": bits,
-        "classes": read_classes(network).tolist(),
+        **metadata.task.summary(),
     }
 
 
@@ -100,34 +100,22 @@ def describe_encoding(
 ) -> str | None:
     """The encoding as Markdown under level-2 headings, or None if there is no encoder.
 
-    It is for hardware that may have a `fixed` encoder, and may give the class `by_index`.
+    It is for hardware that may have a `fixed` encoder, and may give only the answer, `by_index`.
     """
-    encoder = read_encoder(network)
-    if encoder is None:
+    metadata = metadata_of(network)
+    if (encoder := metadata.encoder) is None:
         return None
-    classes = [f"| {bit} | {_code(name)} |" for bit, name in enumerate(read_classes(network))]
-    reading, lone = Reading.from_extras(network.extras), len(classes) > network.outputs
+    reading = metadata.reading
     if fixed:
         inputs = _picture_codes(fixed) if encoder.image.size else _column_codes(fixed, reading)
     else:
         inputs = _pictures(encoder) if encoder.image.size else _columns(encoder, reading)
     if reading.missing:
         inputs.append(
-            f"\nA cell that holds {' or '.join(map(_code, reading.missing))} has no value."
+            f"\nA cell that holds {' or '.join(map(markdown_code, reading.missing))} has no value."
         )
-    source = "The field `class`" if by_index else f"The output bit{'' if lone else ' that is 1'}"
-    return "\n".join(
-        [
-            "## Encoding the inputs\n",
-            *inputs,
-            "\n## Reading the outputs\n",
-            f"{source} gives the class.\n",
-            f"| {'Number' if by_index else 'Output bit'} | Class |",
-            "|---|---|",
-            *classes,
-            "",
-        ]
-    )
+    outputs = ["\n## Reading the outputs\n", *metadata.task.guide(by_index)]
+    return "\n".join(["## Encoding the inputs\n", *inputs, *outputs, ""])
 
 
 def _pictures(encoder: Encoder) -> list[str]:
@@ -173,16 +161,16 @@ def _columns(encoder: Encoder, reading: Reading) -> list[str]:
             test = "above " + ", ".join(map(repr, encoder.threshold[bits].tolist()))
             fill = repr(encoder.fill[column].item())
         elif rule == BitRule.EQUALS:
-            test = "equal to " + ", ".join(map(_code, encoder.category[bits]))
+            test = "equal to " + ", ".join(map(markdown_code, encoder.category[bits]))
         name = _title(encoder, reading, column, places[column])
         lines.append(f"| {_span(bits)} | {name} | {test} | {fill} |")
     return lines
 
 
 def _title(encoder: Encoder, reading: Reading, column: int, place: int) -> str:
-    name = _code(encoder.columns[column]) if encoder.columns.size else f"number {place + 1}"
+    name = markdown_code(encoder.columns[column]) if encoder.columns.size else f"number {place + 1}"
     if column in reading.units:
-        name += f", in {_code(_unit_words(reading.units[column]))}"
+        name += f", in {markdown_code(_unit_words(reading.units[column]))}"
     return name
 
 
@@ -236,7 +224,7 @@ def _column_codes(fixed: FixedPoint, reading: Reading) -> list[str]:
         code = _code_entry(fixed, column)
         cells = ["", "", "", "Not read: any code will do", ""]
         if column in read and "categories" in code:
-            named = [f"{n}: {_code(word)}" for n, word in enumerate(code["categories"])]
+            named = [f"{n}: {markdown_code(word)}" for n, word in enumerate(code["categories"])]
             cells = ["", "", "", ", ".join([*named, f"{len(named)}: any other"]), str(len(named))]
         elif column in read:
             cells = [*_scale_cells(fixed, column), "", str(code["gap_code"])]
@@ -245,11 +233,3 @@ def _column_codes(fixed: FixedPoint, reading: Reading) -> list[str]:
         title = _title(encoder, reading, column, place)
         lines.append(f"| {' | '.join([bits, title, *cells, flag])} |")
     return lines
-
-
-def _code(text: str) -> str:
-    """A user's text as a code span in a table's cell, which nothing in the text can leave."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text).replace("|", r"\|")
-    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
-    pad = " " * ("`" in shown or not shown)
-    return f"{fence}{pad}{shown}{pad}{fence}"

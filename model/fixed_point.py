@@ -12,10 +12,11 @@ import numpy as np
 
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoding.encoder import ENCODED_BITS, BitRule, Encoder, read_encoder
+from codonmesh.model.encoding.encoder import ENCODED_BITS, BitRule, Encoder
 from codonmesh.model.encoding.formats import OTHERS, Features, Format, as_features, by_column
 from codonmesh.model.encoding.grid import QUANTILES, Grid, choose_grid, code_of, format_grid
 from codonmesh.model.errors import InputError
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import listed
 
@@ -176,11 +177,11 @@ def fixed_point(network: Network, features: Features | FixedPoint) -> FixedPoint
     """A network's encoder for these `features`. All pixels of a picture share one grid."""
     if isinstance(features, FixedPoint):
         return features
-    features, encoder = as_features(features), read_encoder(network)
+    features, encoder = as_features(features), metadata_of(network).encoder
     if encoder is None:
         raise InputError("`features` needs a network with an encoder, as `train` makes from data")
     entries = by_column(features)
-    keys = column_keys(features, encoder, Reading.from_extras(network.extras))
+    keys = column_keys(features, encoder, metadata_of(network).reading)
     asked = [entries.get(key, 1) for key in keys]
     widths = np.array([each if isinstance(each, int) else each.bits for each in asked])
     formats: list[Format | None] = [None] * encoder.width

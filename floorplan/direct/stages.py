@@ -5,7 +5,7 @@ Times count steps of logic, from the input bits at time 0. `clocking` says which
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.encoding.formats import features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.words import counted
@@ -60,6 +61,14 @@ def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
     return min(steps, (options.latency - 1) // cycles - 1)
 
 
+class Field(NamedTuple):
+    """So many numbers, each of this `width`, side by side in a word."""
+
+    width: int
+    items: int = 1
+    is_signed: bool = False
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class DirectDesign:
     """A network as dedicated logic. Its facts cost little, however large the network is.
@@ -72,9 +81,7 @@ class DirectDesign:
     scales: FixedPoint | None = None
 
     def __post_init__(self) -> None:
-        last = self.network.levels[-1]
-        picks_one = (last.winners, last.pool) == (1, last.cns) if last.cns > 1 else not last.winners
-        if self.gives_class and not picks_one:
+        if not self.gives:
             raise InputError(
                 '`outputs="class"` needs a network that picks one class, as `train` makes'
             )
@@ -96,10 +103,12 @@ class DirectDesign:
         """What `chip.json` says of this design. The network and the options say it all."""
         return {}
 
-    @property
-    def gives_class(self) -> bool:
-        """Whether the result is just the winner's index."""
-        return self.options.outputs == "class"
+    @cached_property
+    def gives(self) -> tuple[str, ...]:
+        """The names of the result's fields: all that the model gives, or just the task's answer."""
+        if self.options.outputs == "all":
+            return "bits", "sums", "cycles"
+        return metadata_of(self.network).task.answer_fields
 
     @property
     def is_plain(self) -> bool:
@@ -116,7 +125,7 @@ class DirectDesign:
     @property
     def counts_cycles(self) -> bool:
         """Whether it matters if a cycle changed any bit."""
-        return self.network.cycles > 1 and not (self.streaming and self.gives_class)
+        return self.network.cycles > 1 and ("cycles" in self.gives or not self.streaming)
 
     @cached_property
     def _trimmed(self) -> tuple[list[Level], np.ndarray]:
@@ -124,7 +133,7 @@ class DirectDesign:
         if self.counts_cycles or sum(level.tables.size for level in levels) > _MOST_TRIMMED:
             return levels, needed_bits(network, levels, every_cn=True)
         copies = self.fixed_point.copies if self.fixed_point else np.arange(network.inputs)
-        levels = trimmed_levels(network, copies, keeps_sums=not self.gives_class)
+        levels = trimmed_levels(network, copies, keeps_sums="sums" in self.gives)
         return levels, needed_bits(network, levels, every_cn=False)
 
     @property
@@ -170,8 +179,8 @@ class DirectDesign:
             tapped = np.flatnonzero(np.bincount(sources)[1 : number + 1])
             start = max((plans[source].ready for source in tapped), default=0)
             is_last = number == len(levels) - 1
-            gives_bits = not (is_last and self.gives_class) or self.counts_cycles
-            gives_sums = is_last and not self.gives_class
+            gives_bits = not is_last or "bits" in self.gives or self.counts_cycles
+            gives_sums = is_last and "sums" in self.gives
             plans.append(LevelPipeline(level, cns, start, gives_bits, gives_sums))
         return tuple(plans)
 
@@ -242,14 +251,20 @@ class DirectDesign:
         return min(self.network.cycles, 2 if self.streaming else self.network.cycles).bit_length()
 
     @property
-    def class_bits(self) -> int:
-        return max(1, (self.network.outputs - 1).bit_length())
+    def result_fields(self) -> dict[str, Field]:
+        """The output word, first field lowest."""
+        outputs = self.network.outputs
+        fields = {
+            "winner": Field(max(1, (outputs - 1).bit_length())),
+            "bits": Field(1, outputs),
+            "sums": Field(self.sum_bits, outputs, is_signed=True),
+            "cycles": Field(self.cycle_bits),
+        }
+        return {name: fields[name] for name in self.gives}
 
     @property
     def result_bits(self) -> int:
-        if self.gives_class:
-            return self.class_bits
-        return self.network.outputs * (1 + self.sum_bits) + self.cycle_bits
+        return sum(field.width * field.items for field in self.result_fields.values())
 
     @property
     def table_bits(self) -> int:
@@ -284,11 +299,10 @@ class DirectDesign:
             if plan.level.preload and self.counts_cycles:
                 inputs = needed[: network.inputs]
                 inputs[:] = np.maximum(inputs, clocks(0, plan.ready))
-        if not last.gives_sums:
-            return int((needed - ready).sum())
-        needed[-network.outputs :] = self.stages
-        sums = network.outputs * last.width * clocks(last.sums_ready, self.steps)
-        return int((needed - ready).sum()) + sums
+        if "bits" in self.gives:
+            needed[-network.outputs :] = self.stages
+        sums = last.gives_sums and last.width * clocks(last.sums_ready, self.steps)
+        return int((needed - ready).sum()) + network.outputs * sums
 
     @property
     def lookups_per_clock(self) -> int:

@@ -5,17 +5,17 @@ from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
+from codonmesh.flow import lut_count
 from codonmesh.flow.area import Liberty, Tech, price, technology
 from codonmesh.flow.data import Data
 from codonmesh.flow.exploring.executors import cores, executor
-from codonmesh.flow.lut_count import budget_design
 from codonmesh.flow.split import Split, split_rows
 from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.flow.train import take_recipe, take_split
@@ -31,6 +31,7 @@ from codonmesh.model.network import Network
 from codonmesh.model.support import limits
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.words import counted
+from codonmesh.model.tasks.interface import LearnedTask
 from codonmesh.model.training.budget import BudgetTooSmall
 from codonmesh.model.training.fit import Fit, fit_classifier
 from codonmesh.model.training.recipe import LUT_BUDGET, Recipe
@@ -210,9 +211,11 @@ def explore_budgets(
             check_network_path(network_path(output, budget))
     tested = take_split(data, recipe, options)
     with naming("setting rows aside for validation"):
-        validated = split_rows(tested.training, VALIDATION, recipe.seed, options.get("split"))
+        validated = split_rows(
+            tested.task, tested.training, VALIDATION, recipe.seed, options.get("split")
+        )
     points, too_small = [], {}
-    results = _trained(validated.training, recipe, budgets, jobs, scheduler)
+    results = _trained(validated, recipe, budgets, jobs, scheduler)
     with closing(results), progress.task("Training to each budget", len(budgets)) as advance:
         for budget, fit in results:
             advance(1)
@@ -244,24 +247,25 @@ def explore_budgets(
 
 
 def _trained(
-    rows: Dataset, recipe: Recipe, budgets: list[int], jobs: int | None, scheduler: str | None
+    split: Split, recipe: Recipe, budgets: list[int], jobs: int | None, scheduler: str | None
 ) -> Generator[tuple[int, Fit | str], None, None]:
-    """Each budget and its result, as they are finished. Workers get only these training rows."""
+    """Each budget and its result, as they are finished. Workers get only the training rows."""
+    train = partial(fit_or_refusal, split.training, split.task.of_labels(split.training))
     # The largest take longest, so they start first.
     recipes = {budget: replace(recipe, lut_budget=budget) for budget in reversed(budgets)}
     if scheduler is None and (cores() if jobs is None else jobs) == 1:
         # Ctrl-C could not stop a thread.
-        yield from ((budget, fit_or_refusal(rows, each)) for budget, each in recipes.items())
+        yield from ((budget, train(each)) for budget, each in recipes.items())
         return
     with executor(jobs, scheduler) as pool:
-        pending = {pool.submit(fit_or_refusal, rows, each): n for n, each in recipes.items()}
+        pending = {pool.submit(train, each): n for n, each in recipes.items()}
         yield from ((pending[future], future.result()) for future in as_completed(pending))
 
 
-def fit_or_refusal(dataset: Dataset, recipe: Recipe) -> Fit | str:
+def fit_or_refusal(dataset: Dataset, task: LearnedTask, recipe: Recipe) -> Fit | str:
     """A budget that is too small ends the work on that budget only."""
     try:
-        return fit_classifier(dataset, recipe)
+        return fit_classifier(dataset, recipe, task=task, count_luts=lut_count.budget_luts)
     except BudgetTooSmall as error:
         return error.reason
 
@@ -271,20 +275,15 @@ def _point(
 ) -> BudgetPoint:
     features = recipe.features
     chosen_by, final = validated.score(fit, features), tested.score(fit, features)
-    network, vectors, validation, test = (
-        final.network,
-        chosen_by.inputs,
-        chosen_by.scores,
-        final.scores,
-    )
+    network, validation, test = final.network, chosen_by.scores, final.scores
     assert validation and fit.luts is not None
-    design = budget_design(network, features)
+    design = lut_count.budget_design(network, features)
     return BudgetPoint(
         budget,
         network,
         fit.luts,
         design.latency(),
-        price(design, tech=tech, inputs=vectors.bits[:_ENERGY_VECTORS]).energy_nj,
+        price(design, tech=tech, inputs=chosen_by.inputs.bits[:_ENERGY_VECTORS]).energy_nj,
         _accuracy(validation, recipe),
         _accuracy(test, recipe) if test else None,
     )

@@ -140,7 +140,7 @@ def _names_are_classes(
     if table.label is not None or (options.label or "").isdecimal():
         return False
     if like:
-        known = set(map(cells.word_key, like.classes.tolist()))
+        known = set(map(cells.word_key, like.task.label_words.tolist()))
         inside = table.match(options.label or like.label) is not None or (
             not table.names and table.width > like.width + len(like.reading.skipped_at)
         )

@@ -181,7 +181,7 @@ def _column_of_classes(table: Table, schema: Schema, columns: Sequence[int]) -> 
 
 def _classes(table: Table, column: int, schema: Schema) -> int:
     """How many classes a column's first cells hold, or 0 unless nearly every cell holds one."""
-    keys = {cells.word_key(name) for name in schema.classes.tolist()}
+    keys = {cells.word_key(name) for name in schema.task.label_words.tolist()}
     first = [cell.strip() for cell in table.first_cells(column) if not cells.is_missing(cell)]
     held = [key for cell in first if (key := cells.word_key(cell.removesuffix(".0"))) in keys]
     return len(set(held)) if len(held) >= 0.9 * len(first) else 0

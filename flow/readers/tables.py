@@ -111,7 +111,7 @@ def read_table_like(
     lines = _gather(table, [*columns.values(), labels, *names.values()], schema.width)
     dataset = _dataset(columns, kinds, schema.width, lines, options, schema.words, reading.dates)
     return replace(
-        _with_labels(dataset, labels, lines, schema.classes.tolist(), missing),
+        _with_labels(dataset, labels, lines, schema.task.label_words.tolist(), missing),
         columns=schema.names,
         reading=replace(reading, shape=()),
         identifiers={name: column.cells() for name, column in names.items()},

@@ -28,15 +28,15 @@ from codonmesh.flow.exploring.spectrum import spectrum
 from codonmesh.flow.plots import area as area_plots
 from codonmesh.flow.report import drawings
 from codonmesh.model.data.scores import Scores
-from codonmesh.model.encoding.encoder import read_classes
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.support.words import counted, figure
 
 if TYPE_CHECKING:
     from codonmesh.sim.simulation import Simulation
 
 MARK = b'<meta name="generator" content="codonmesh report">'
-MOST_CLASSES = 100
+MOST_NAMES = 100
 # A network is placed for each point of the front, so one past these sizes gets only a few points.
 _EXPLORED_TAPS, _EXPLORED_CNS = 1 << 17, 512
 _MESHES, _LANES = ((2, 2), (4, 4), (8, 8), (16, 16)), (1, 4, 16)
@@ -81,15 +81,14 @@ def render_report(
         "round_length": drawings.round_length,
     }
     tile, host = drawings.tile_boxes(area), drawings.host_boxes(area)
-    named = network is not None and "classes" in network.extras
     return environment.get_template("report.html.j2").render(
         name=name,
         area=area,
         chip=area.chip,
         paper=None if area.tech.name == PAPER_TECHNOLOGY else area.in_technology(PAPER_TECHNOLOGY),
         network=network,
-        classes=read_classes(network).tolist() if network and named else [],
-        most_classes=MOST_CLASSES,
+        listing=metadata_of(network).task.listing() if network else {},
+        most_names=MOST_NAMES,
         simulation=simulation,
         accuracy=accuracy.accuracy if isinstance(accuracy, Scores) else accuracy,
         scores=notes or (accuracy.facts() if isinstance(accuracy, Scores) else {}),

@@ -28,8 +28,8 @@ class Datapath:
         The input word. A stream takes it when its first stage loads.
     start, again : in
         Only with feedback: take the word and the initial state, or take the last cycle's bits.
-    bits and sums, or winner : out
-        The last level's results, at the time `design.steps`.
+    winner, bits, sums : out
+        Those of the last level's results that the design `gives`, at the time `design.steps`.
     changed : out
         Whether any bit changed, if `design.counts_cycles`.
     """
@@ -117,12 +117,13 @@ class Datapath:
 
     def _outputs(self, logic: LevelLogic) -> None:
         design, stages, last = self._design, self._stages, self._design.levels[-1]
-        if design.gives_class:
+        if "winner" in design.gives:
             winner, ready = (logic.winners or logic.bits)[0], last.ready - last.decodes
             stages.output("winner", stages.later(winner, ready, design.steps))
-        else:
+        if "bits" in design.gives:
             words = (stages.later(word, last.ready, design.steps) for word in logic.bits)
             stages.output("bits", cat(words))
+        if "sums" in design.gives:
             stages.output("sums", cat(map(self._as_result, self._delayed_sums(logic.sums))))
         if design.counts_cycles:
             stages.output("changed", self._changed())

@@ -2,25 +2,8 @@
 
 from typing import Any
 
-from amaranth.hdl import signed
-from amaranth.lib import data
-
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.common.axis import Ports
-
-
-def result_layout(design: DirectDesign) -> data.StructLayout:
-    """The output word, first field lowest."""
-    if design.gives_class:
-        return data.StructLayout({"winner": design.class_bits})
-    outputs = design.network.outputs
-    return data.StructLayout(
-        {
-            "bits": outputs,
-            "sums": data.ArrayLayout(signed(design.sum_bits), outputs),
-            "cycles": design.cycle_bits,
-        }
-    )
 
 
 def direct_ports(design: DirectDesign) -> Ports:
@@ -60,11 +43,8 @@ def _input_fields(design: DirectDesign) -> dict[str, Any]:
 
 
 def _output_fields(design: DirectDesign) -> dict[str, Any]:
-    if design.gives_class:
-        return {"class": _field(0, design.class_bits)}
-    layout, outputs = result_layout(design), design.network.outputs
-    return {
-        "bits": _field(layout["bits"].offset, 1, outputs),
-        "sums": _field(layout["sums"].offset, design.sum_bits, outputs, True),
-        "cycles": _field(layout["cycles"].offset, design.cycle_bits),
-    }
+    fields, offset = {}, 0
+    for name, field in design.result_fields.items():
+        fields["class" if name == "winner" else name] = _field(offset, *field)
+        offset += field.width * field.items
+    return fields

@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.hdl.common.axis import drive_handshakes
 from codonmesh.hdl.common.queue import Queue
-from codonmesh.hdl.direct.layout import direct_ports, result_layout
+from codonmesh.hdl.direct.layout import direct_ports
 from codonmesh.hdl.direct.stages import Part
 
 
@@ -39,8 +39,12 @@ class DirectTop(wiring.Component):
 
         `loads` has a bit for each stage.
         """
-        layout, changed = result_layout(self._design), Signal(name="changed")
-        fields = {name: Signal(at.width, name=name) for name, at in layout if name != "cycles"}
+        layout, changed = self._design.result_fields, Signal(name="changed")
+        fields = {
+            name: Signal(field.width * field.items, name=name)
+            for name, field in layout.items()
+            if name != "cycles"
+        }
         inputs = {"clk": ClockSignal(), "loads": loads} if self._datapath.stages else {}
         outputs = fields | ({"changed": changed} if self._design.counts_cycles else {})
         m.submodules.datapath = Instance(
@@ -51,7 +55,7 @@ class DirectTop(wiring.Component):
         if cycles is None:
             # A stream's second cycle would repeat its first, so it only has to be counted.
             cycles = Cat(~changed, changed) if self._design.counts_cycles else Value.cast(1)
-        return Cat(fields.get(name, cycles) for name, _ in layout), changed
+        return Cat(fields.get(name, cycles) for name in layout), changed
 
     def _beside_datapath(self, m: Module, bit: Value, name: str) -> Value:
         """A bit of the input port as it is before each stage, and then after the last."""

@@ -10,9 +10,9 @@ from scipy.special import entr
 from codonmesh.model.aoa.graph import ARCS, Graph, as_members, make_graph
 from codonmesh.model.aoa.indices import analyse, participation
 from codonmesh.model.aoa.probe import final_bits
-from codonmesh.model.aoa.wiring import NEURONS_KEY
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Level, Network
 from codonmesh.model.support.words import counted
 
@@ -98,10 +98,7 @@ def without_cns(network: Network, cns: ArrayLike, inputs: ArrayLike | None = Non
         _thinned(level, np.flatnonzero(kept[start : start + level.cns]), kept, rates)
         for level, start in zip(network.levels, network.starts, strict=False)
     ]
-    extras = {key: value for key, value in network.extras.items() if key != NEURONS_KEY}
-    if len(extras.get("positions", ())) == len(kept):
-        extras["positions"] = extras["positions"][kept]
-    return Network(network.inputs, levels, network.cycles, extras)
+    return Network(network.inputs, levels, network.cycles, metadata_of(network).of_kept_bits(kept))
 
 
 def _thinned(level: Level, cns: np.ndarray, kept: np.ndarray, rates: np.ndarray) -> Level:

@@ -11,12 +11,12 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import as_bits, initial_state
 from codonmesh.model.fields import deal_taps
 from codonmesh.model.hc import hc_level
+from codonmesh.model.metadata import metadata_of, to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise
 from codonmesh.model.support import limits
 from codonmesh.model.support.words import counted
 
-NEURONS_KEY = "aoa_neurons"
 REDUNDANCY = limits.Limit("the redundancy", 1 << 10)
 _FEEDBACK_CYCLES = 8
 
@@ -55,7 +55,7 @@ def to_network(
             arcs = graph.weights.indptr[group[alike], None] + np.arange(size)
             taps[alike] = deal_taps(places[graph.donors[arcs]], count, order, rng)
         built.append(Level(taps, np.zeros((len(group), count, 1 << order), np.int8)))
-    network = Network(graph.inputs, built, extras={NEURONS_KEY: neurons})
+    network = Network(graph.inputs, built, extras=to_extras(neurons=neurons))
     if cycles is None:
         cycles = 1 if network.is_feed_forward else _FEEDBACK_CYCLES
     return replace(network, cycles=cycles)
@@ -72,7 +72,8 @@ def program(network: Network, inputs: ArrayLike, targets: ArrayLike, bits: int =
         raise InputError(
             f"got {counted(len(vectors), 'vector')}, but {counted(len(wanted), 'target')}"
         )
-    settled = np.hstack([vectors, wanted[:, network.extras.get(NEURONS_KEY, slice(None))]])
+    neurons = metadata_of(network).neurons
+    settled = np.hstack([vectors, wanted if neurons is None else wanted[:, neurons]])
     early, levels = initial_state(network, vectors).T, []
     for level, start in zip(network.levels, network.starts, strict=False):
         own = slice(start, start + level.cns)

@@ -6,17 +6,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from codonmesh.model.data.scores import Scores, score
-from codonmesh.model.dataset import Dataset, class_indices, text_array
+from codonmesh.model.data.scores import Scores
+from codonmesh.model.dataset import Dataset, class_indices
 from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.evaluate import Result
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.support.words import counted
+from codonmesh.model.tasks.interface import Task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inputs:
-    """`bits` (vectors, inputs) for one network, whose outputs stand for `classes`.
+    """`bits` (vectors, inputs) for one network, whose outputs its `task` reads.
 
     `labels` (vectors,) is text, empty where a row has none, or None if the data has no labels.
     `missing` counts the cells with no value, and `unseen` those with a category that training
@@ -27,7 +28,7 @@ class Inputs:
 
     bits: np.ndarray
     labels: np.ndarray | None
-    classes: np.ndarray
+    task: Task
     missing: int = 0
     unseen: int = 0
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
@@ -35,14 +36,19 @@ class Inputs:
     unrounded: np.ndarray | None = None
 
     @classmethod
-    def of(cls, dataset: Dataset, encoder: Encoder, classes: np.ndarray) -> "Inputs":
+    def of(cls, dataset: Dataset, encoder: Encoder, task: Task) -> "Inputs":
         bits, unseen = encoder.encode(dataset), encoder.unseen(dataset)
-        return cls(bits, dataset.labels, classes, dataset.missing, unseen, dataset.identifiers)
+        return cls(bits, dataset.labels, task, dataset.missing, unseen, dataset.identifiers)
 
     def rounded(self, dataset: Dataset, fixed: FixedPoint) -> "Inputs":
         """The same rows, which are those of `dataset`, as hardware with that encoder sees them."""
         words = fixed.encode(dataset)
         return replace(self, bits=fixed.input_bits(words), words=words, unrounded=self.bits)
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The names of the classes, in the network's order."""
+        return self.task.label_words
 
     @property
     def vectors(self) -> np.ndarray:
@@ -62,31 +68,21 @@ class Inputs:
         taken = {name: array[rows] for name, array in arrays.items() if array is not None}
         return replace(self, **taken, identifiers=identifiers)
 
-    def predicted(self, result: Result) -> np.ndarray:
-        """Each vector's place in `classes`: the one CN that fired, or else the greatest sum's.
-
-        A lone output CN stands for two classes: the second if it fires.
-        """
-        if result.bits.shape[1] < len(self.classes):
-            return result.bits[:, 0].astype(np.intp)
-        single = (result.bits.sum(axis=1) == 1).all()
-        return (result.bits if single else result.sums).argmax(axis=1)
-
     def predictions(self, result: Result) -> np.ndarray:
-        """Each vector's class, by name."""
-        return text_array(self.classes.tolist())[self.predicted(result)]
+        """Each vector's answer as text, such as the name of its class."""
+        return self.task.texts(result)
 
     def scores(self, result: Result) -> Scores | None:
         """How `result` compares with the labels, or None if there are none."""
-        return score(self.labels, self.predicted(result), self.classes)
+        return self.task.score(self.labels, self.task.answers(result))
 
     def accuracy(self, result: Result) -> float | None:
-        """The fraction of labelled vectors that `result` has right, or None if there are none."""
+        """The fraction of the labelled vectors that `result` has right, or None without any."""
         scores = self.scores(result)
         return None if scores is None else scores.accuracy
 
 
-def digest(blocks: Iterable[np.ndarray], labels: np.ndarray | None, classes: np.ndarray) -> str:
+def digest(blocks: Iterable[np.ndarray], labels: np.ndarray | None, task: Task) -> str:
     """A fingerprint by which a network knows the data that it was trained on.
 
     `blocks` are the input bits of successive rows, in multiples of eight rows.
@@ -95,5 +91,5 @@ def digest(blocks: Iterable[np.ndarray], labels: np.ndarray | None, classes: np.
     for bits in blocks:
         fingerprint.update(np.packbits(bits).tobytes())
     if labels is not None:
-        fingerprint.update(class_indices(labels, classes).astype("<i4").tobytes())
+        fingerprint.update(class_indices(labels, task.label_words).astype("<i4").tobytes())
     return fingerprint.hexdigest()

@@ -1,14 +1,9 @@
 """How the training data was read. It travels with the network, so new data is read alike."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-
-from codonmesh.model.errors import InputError
-
-KEY = "reading"
 DATE = "date"
 # What a cell of any column may hold for a gap, in small letters.
 MISSING = frozenset(
@@ -37,27 +32,18 @@ class Reading:
     skipped_at: tuple[int, ...] = ()
     identifiers: tuple[str, ...] = ()
 
-    def extras(self) -> dict[str, np.ndarray]:
-        return {KEY: np.array(json.dumps(asdict(self)))}
-
     @classmethod
-    def from_extras(cls, extras: Mapping[str, np.ndarray]) -> "Reading":
-        if KEY not in extras:
-            return cls()
-        try:
-            stored = json.loads(str(extras[KEY]))
-            return cls(
-                str(stored["decimal"]),
-                str(stored["dates"]),
-                tuple(map(str, stored["missing"])),
-                {int(column): str(unit) for column, unit in stored["units"].items()},
-                tuple(map(int, stored["shape"])),
-                None if stored["label_at"] is None else int(stored["label_at"]),
-                tuple(map(int, stored["skipped_at"])),
-                tuple(map(str, stored["identifiers"])),
-            )
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-            raise InputError(f"the network's key {KEY} is damaged ({error!r})") from None
+    def of_json(cls, stored: Mapping[str, Any]) -> "Reading":
+        return cls(
+            str(stored["decimal"]),
+            str(stored["dates"]),
+            tuple(map(str, stored["missing"])),
+            {int(column): str(unit) for column, unit in stored["units"].items()},
+            tuple(map(int, stored["shape"])),
+            None if stored["label_at"] is None else int(stored["label_at"]),
+            tuple(map(int, stored["skipped_at"])),
+            tuple(map(str, stored["identifiers"])),
+        )
 
     def places(self, width: int) -> list[int]:
         """Where each of the `width` columns that were kept stood in the file."""

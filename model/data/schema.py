@@ -1,4 +1,4 @@
-"""The columns and classes that new data has to match."""
+"""The columns and labels that new data has to match."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,21 +8,22 @@ import numpy as np
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoding.encoder import read_classes, read_encoder
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
+from codonmesh.model.tasks.interface import Task
 
 
 @dataclass(frozen=True, eq=False)
 class Schema:
     """Data of `width` columns, called `names` if they had any, of which only `needed` are read.
 
-    `words` has the known spellings in each text column. `label` names the column of `classes`.
+    `words` has the known spellings in each text column. `label` names the column of labels.
     `scale` is as `measure_scale` gives it, or empty if it is not known.
     """
 
     width: int
     needed: Sequence[int]
-    classes: np.ndarray
+    task: Task
     names: Sequence[str] = ()
     words: Mapping[int, Sequence[str]] = field(default_factory=dict)
     label: str = ""
@@ -30,26 +31,24 @@ class Schema:
     scale: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
 
     @classmethod
-    def of_dataset(cls, dataset: Dataset, classes: np.ndarray) -> "Schema":
+    def of_dataset(cls, dataset: Dataset, task: Task) -> "Schema":
         width, names, words = dataset.width, dataset.columns, dataset.categories
         scale = measure_scale(dataset)
-        return cls(
-            width, range(width), classes, names, words, dataset.label, dataset.reading, scale
-        )
+        return cls(width, range(width), task, names, words, dataset.label, dataset.reading, scale)
 
     @classmethod
     def of_network(cls, network: Network) -> "Schema":
         """With no encoder, a network reads unnamed columns that are bits already."""
-        encoder, classes = read_encoder(network), read_classes(network)
-        label = str(network.extras.get("label", ""))
+        metadata = metadata_of(network)
+        encoder, task, label = metadata.encoder, metadata.task, metadata.label
         if encoder is None:
-            return cls(network.inputs, range(network.inputs), classes, label=label)
+            return cls(network.inputs, range(network.inputs), task, label=label)
         needed = np.unique(encoder.source).tolist()
         words = {at: encoder.words(at) for at in needed if encoder.text[at]}
-        names, reading = encoder.columns.tolist(), Reading.from_extras(network.extras)
+        names, reading = encoder.columns.tolist(), metadata.reading
         reading = replace(reading, shape=tuple(encoder.image.tolist()) or reading.shape)
         scale = encoder.scale.reshape(-1, 3)
-        return cls(encoder.width, needed, classes, names, words, label, reading, scale)
+        return cls(encoder.width, needed, task, names, words, label, reading, scale)
 
     def roles(self, skipped: bool, label: bool) -> list[int | None]:
         """For each column of the training file, the one that it became here.

@@ -27,6 +27,8 @@ class Scores:
     units: int | None = None
     worth: float | None = None
 
+    title = "Accuracy"
+
     def __repr__(self) -> str:
         return (
             f"<Scores: {self.accuracy:.2%} right on {counted(self.rows, 'row')}; "
@@ -40,6 +42,15 @@ class Scores:
     @property
     def accuracy(self) -> float:
         return int(self.confusion.trace()) / self.rows
+
+    @property
+    def value(self) -> float:
+        """The chief figure, whose name in print is the `title`."""
+        return self.accuracy
+
+    @property
+    def headline(self) -> str:
+        return f"{self.value:.2%}"
 
     @property
     def commonest(self) -> str:
@@ -95,6 +106,10 @@ class Scores:
 
     def summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SCORE_KEYS}
+
+    def details(self) -> dict[str, Any]:
+        """What `eval` adds to the summary."""
+        return {"labels": self.labels, "confusion": self.confusion.tolist()}
 
 
 SCORE_KEYS = (

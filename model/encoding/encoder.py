@@ -1,6 +1,6 @@
 """Turning columns into input bits: thermometer codes for numbers, one bit for each category."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -11,7 +11,6 @@ from codonmesh.model.data.scale import measure_scale
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.grid import GRAINS, QUANTILES, measure_grain, measure_quantiles
 from codonmesh.model.errors import InputError
-from codonmesh.model.network import Network
 from codonmesh.model.support import limits
 from codonmesh.model.support.words import counted
 
@@ -19,7 +18,6 @@ ENCODED_BITS = limits.Limit("rows × input bits", 1 << 32)
 _QUANTILES = 15
 MOST_CATEGORIES = 255
 _LONGEST_CATEGORY = 255
-_PREFIX = "encoder_"
 _BLOCK_VALUES = 1 << 18
 _OF_EACH_BIT = ("source", "rule", "threshold", "category")
 
@@ -42,7 +40,6 @@ class Encoder:
     `known_source` and `known_category` list their categories, with or without a bit.
     Each column also has its `grain` and its `quantiles`, of which pictures have just one set.
     At the numbers of bits in `reaching`, training found it best that scales reach every threshold.
-    In a network file each field is the key `encoder_<field>`.
     """
 
     source: np.ndarray
@@ -69,8 +66,33 @@ class Encoder:
         """The number of columns."""
         return len(self.fill)
 
-    def extras(self) -> dict[str, np.ndarray]:
-        return {_PREFIX + name: array for name, array in vars(self).items()}
+    def fault(self, inputs: int) -> str | None:
+        """A field that does not suit the others, or so many `inputs`, and what is wrong with it."""
+        width = self.width
+        if self.image.size and pixel_columns(self.image.tolist()).size != width:
+            return f"image is {self.image}, not {width:,} columns"
+        lengths = dict.fromkeys(_OF_EACH_BIT, inputs)
+        lengths |= {"text": width, "known_category": len(self.known_source)}
+        sets = 1 if self.image.size else width
+        optional = {
+            "columns": width,
+            "grain": width,
+            "scale": 3 * sets,
+            "quantiles": QUANTILES * sets,
+        }
+        lengths |= {name: length for name, length in optional.items() if getattr(self, name).size}
+        for name, length in lengths.items():
+            if (found := len(getattr(self, name))) != length:
+                return f"{name} has {found:,} entries, not {length:,}"
+        for name, array, bound in (
+            ("source", self.source, width),
+            ("rule", self.rule, len(BitRule)),
+        ):
+            if (outside := array[(array < 0) | (array >= bound)]).size:
+                return f"{name} holds {outside[0]}, outside 0 to {bound - 1}"
+        if (odd := self.grain[~np.isin(self.grain, GRAINS)]).size:
+            return f"grain holds {odd[0]}, which is not 0, 1, 0.1 and so on"
+        return None
 
     def only(self, bits: np.ndarray) -> "Encoder":
         """The encoder that gives just these of the input bits."""
@@ -286,60 +308,3 @@ def _pixel_thresholds(pixels: np.ndarray, count: int | None) -> np.ndarray:
     values = pixels.ravel().astype(np.float64)
     count = count or int(np.clip(np.log2(len(np.unique(values))) - 0.5, 2, 7))
     return _column_thresholds(values, count)
-
-
-def read_encoder(network: Network) -> Encoder | None:
-    """The encoder that travels with a network, checked, or None if it has none."""
-    if not any(key.startswith(_PREFIX) for key in network.extras):
-        return None
-    kinds = dict(zip(_OF_EACH_BIT, ("iu", "iu", "f", "U"), strict=True))
-    kinds |= {"columns": "U", "text": "b", "fill": "f", "image": "iu"}
-    optional = {"scale": "f", "known_source": "iu", "known_category": "U", "grain": "f"}
-    optional |= {"quantiles": "f", "reaching": "iu"}
-    kinds |= {name: kind for name, kind in optional.items() if _PREFIX + name in network.extras}
-    encoder = Encoder(**{n: _extra(network.extras, _PREFIX + n, k) for n, k in kinds.items()})
-    if encoder.image.size and pixel_columns(encoder.image.tolist()).size != encoder.width:
-        raise InputError(f"{_PREFIX}image is {encoder.image}, not {encoder.width:,} columns")
-    lengths = dict.fromkeys(_OF_EACH_BIT, network.inputs)
-    lengths |= {"text": encoder.width, "columns": encoder.width if encoder.columns.size else 0}
-    lengths["known_category"] = len(encoder.known_source)
-    lengths["grain"] = encoder.width if encoder.grain.size else 0
-    for name, each in (("scale", 3), ("quantiles", QUANTILES)):
-        if getattr(encoder, name).size:
-            lengths[name] = each * (1 if encoder.image.size else encoder.width)
-    for name, length in lengths.items():
-        if (found := len(getattr(encoder, name))) != length:
-            raise InputError(f"{_PREFIX}{name} has {found:,} entries, not {length:,}")
-    for name, bound in (("source", encoder.width), ("rule", len(BitRule))):
-        array = getattr(encoder, name)
-        if (outside := array[(array < 0) | (array >= bound)]).size:
-            raise InputError(f"{_PREFIX}{name} holds {outside[0]}, outside 0 to {bound - 1}")
-    if (odd := encoder.grain[~np.isin(encoder.grain, GRAINS)]).size:
-        raise InputError(f"{_PREFIX}grain holds {odd[0]}, which is not 0, 1, 0.1 and so on")
-    return encoder
-
-
-def read_classes(network: Network) -> np.ndarray:
-    """The name of each output CN. Without the key `classes` they are "0", "1" and so on.
-
-    One output CN with a threshold has two classes: the first while it is 0, the second at 1.
-    """
-    count = 2 if network.outputs == 1 and not network.levels[-1].winners else network.outputs
-    if "classes" not in network.extras:
-        return np.arange(count).astype(str)
-    classes = _extra(network.extras, "classes", "Uiub").astype(str)
-    if len(classes) == network.outputs < count:
-        return np.array([f"not {classes[0]}", classes[0]])
-    if len(classes) != count:
-        names, outputs = counted(len(classes), "name"), counted(network.outputs, "output CN")
-        raise InputError(f"classes has {names} for {outputs}")
-    return classes
-
-
-def _extra(extras: Mapping[str, np.ndarray], key: str, kinds: str) -> np.ndarray:
-    if key not in extras:
-        raise InputError(f"the key {key} is missing from the network's encoder")
-    array = np.asarray(extras[key])
-    if array.ndim != 1 or array.dtype.kind not in kinds:
-        raise InputError(f"{key} cannot be {array.dtype} of shape {array.shape}")
-    return array

@@ -4,6 +4,7 @@ import math
 
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.fixed_point import FixedPoint, column_names, seen_in_training
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import listed
 
@@ -12,7 +13,7 @@ def port_notes(network: Network, fixed: FixedPoint | None) -> dict[str, str]:
     """Lines to print about readings that give another answer if they are wired straight in."""
     if fixed is None:
         return {}
-    reading, notes = Reading.from_extras(network.extras), {}
+    reading, notes = metadata_of(network).reading, {}
     names, beyond = column_names(fixed.encoder, reading), []
     gaps: set[float] = set()
     for column, format in enumerate(fixed.formats):

@@ -9,14 +9,11 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from codonmesh.model.data.inputs import Inputs
-from codonmesh.model.data.reading import Reading
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoding.encoder import BitRule, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule
 from codonmesh.model.encoding.formats import (
     MOST_FRACTION,
     OTHERS,
@@ -36,49 +33,44 @@ from codonmesh.model.fixed_point import (
     fixed_point,
     seen_in_training,
 )
+from codonmesh.model.metadata import metadata_of, to_extras
 from codonmesh.model.network import Network
 from codonmesh.model.support.limits import FEATURE_BITS
+from codonmesh.model.tasks.interface import LearnedTask, RoundingLoss
 
 _LARGEST = 1e300
-_KEY = "rounding_losses"
 _LEAST_ROWS, _MOST_ROWS, _MOST_VALUES = 1000, 8000, 1 << 21
 
 
-class Loss(NamedTuple):
-    """The `accuracy` that is lost, and the most of any class's `recall` and `precision`."""
-
-    accuracy: float = 0.0
-    recall: float = 0.0
-    precision: float = 0.0
-
-    @property
-    def gravity(self) -> float:
-        """The worst of the three, as a fraction of its limit."""
-        return float(np.max(np.divide(self, MOST_LOSS)))
-
-    @property
-    def excess(self) -> list[str]:
-        """In words, those that are past their limits."""
-        names = ("accuracy", "a class's recall", "a class's precision")
-        return [
-            f"{100 * lost:.1f} points of {name}"
-            for name, lost, limit in zip(names, self, MOST_LOSS, strict=True)
-            if lost >= limit
-        ]
+def _task_of(network: Network) -> LearnedTask:
+    task = metadata_of(network).task
+    assert isinstance(task, LearnedTask), "only such a task comes with an encoder"
+    return task
 
 
-MOST_LOSS = Loss(0.01, 0.05, 0.05)
+def _gravity(task: LearnedTask, loss: RoundingLoss) -> float:
+    """The worst part of a loss, as a fraction of its limit."""
+    parts = zip(loss, task.rounding_limits.values(), strict=True)
+    return max(lost / most for lost, most in parts)
+
+
+def _excess(task: LearnedTask, loss: RoundingLoss) -> str | None:
+    """In words, the first part of a loss that is past its limit."""
+    for lost, (measure, most) in zip(loss, task.rounding_limits.items(), strict=False):
+        if lost >= most:
+            return f"{100 * lost:.1f} points of {measure}"
+    return None
 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """Rows to run a network on. Without `labels`, its answers before rounding are right."""
+    """Rows to run a network on. Without `targets`, its answers before rounding are right."""
 
     network: Network
     rows: Dataset
     bits: np.ndarray
-    labels: np.ndarray | None = None
-    weights: np.ndarray | None = None
+    weights: np.ndarray
+    targets: np.ndarray | None = None
 
     @cached_property
     def result(self) -> Result:
@@ -86,16 +78,16 @@ class _Trial:
 
     @cached_property
     def exact(self) -> np.ndarray:
-        return self._answers(self.result)
+        return _task_of(self.network).answers(self.result)
 
     def rounded(self, fixed: FixedPoint) -> np.ndarray:
         """The answers of hardware with this encoder."""
         bits, answers = fixed.input_bits(fixed.encode(self.rows)), self.exact.copy()
         if (changed := (bits != self.bits).any(axis=1)).any():
-            answers[changed] = self._answers(evaluate(self.network, bits[changed]))
+            answers[changed] = _task_of(self.network).answers(evaluate(self.network, bits[changed]))
         return answers
 
-    def sweep(self, ever_finer: Iterable[Features]) -> Iterator[tuple[str, Loss]]:
+    def sweep(self, ever_finer: Iterable[Features]) -> Iterator[tuple[str, RoundingLoss]]:
         """After two in a row that change no answer, the rest are taken to change none."""
         unchanged = 0
         for features in ever_finer:
@@ -105,50 +97,14 @@ class _Trial:
                 loss = self.loss(answers)
             yield json.dumps(features), loss
 
-    def loss(self, answers: np.ndarray) -> Loss:
-        """Where n answers change, a loss of no more than √n rows is put down to chance."""
-        labels = self.exact if self.labels is None else self.labels
-        weights = np.ones(len(labels)) if self.weights is None else self.weights
-
-        def by_class(classes: np.ndarray, counts: np.ndarray | bool = True) -> np.ndarray:
-            return np.bincount(classes, weights * counts, len(read_classes(self.network)))
-
-        def worst(lost: np.ndarray, changed: np.ndarray, rows: np.ndarray) -> float:
-            shares = np.where(lost > np.sqrt(changed), lost / rows.clip(min=1), 0)
-            return round(float(shares.max(initial=0)), 4)
-
-        rows, given, given_now = map(by_class, (labels, self.exact, answers))
-        right, right_now = (by_class(labels, each == labels) for each in (self.exact, answers))
-        changed, left, came = (
-            by_class(each, answers != self.exact) for each in (labels, self.exact, answers)
-        )
-        return Loss(
-            worst(*np.sum([right - right_now, changed, rows], axis=1, keepdims=True)),
-            worst(right - right_now, changed, rows),
-            worst(right / given.clip(min=1) * given_now - right_now, left + came, given_now),
-        )
-
-    def without_close_calls(self, answers: np.ndarray) -> np.ndarray:
-        """The `answers`, with some changes undone: near a tie, either class is as likely right.
-
-        A change counts in proportion to the lead that it overturns, and fully from the median lead.
-        """
-        sums, rows = self.result.sums.astype(np.float64), np.arange(len(answers))
-        if sums.shape[1] == 1:
-            sums = np.hstack([np.full_like(sums, -0.5), sums])
-        usual = np.median(np.diff(np.sort(sums)[:, -2:]))
-        lead = np.abs(sums[rows, self.exact] - sums[rows, answers])
-        counts = lead >= usual * np.random.default_rng(1).random(len(rows))
-        return np.where(counts, answers, self.exact)
-
-    def _answers(self, result: Result) -> np.ndarray:
-        return Inputs(self.bits, None, read_classes(self.network)).predicted(result)
+    def loss(self, answers: np.ndarray) -> RoundingLoss:
+        task = _task_of(self.network)
+        return task.rounding_loss(self.result, answers, self.targets, self.weights)
 
 
 def with_rounding_losses(
     network: Network,
     dataset: Dataset,
-    labels: np.ndarray,
     features: Features | None,
     keeps_scales: bool,
 ) -> Network:
@@ -157,48 +113,51 @@ def with_rounding_losses(
     That is for each number of bits, each number of bits after the point, and `features`.
     Where scales lose too much, others are tried, unless it `keeps_scales` for `features`.
     """
-    encoder = read_encoder(network)
-    assert encoder is not None
-    counts = np.bincount(labels)
+    task, encoder = _task_of(network), metadata_of(network).encoder
+    assert encoder is not None and dataset.labels is not None
+    strata = task.strata(dataset.labels)[1]
+    counts = np.bincount(strata)
     # Rare classes keep all their rows, and the rows that are kept of others count for more.
     most = _rows_for(network, dataset.width)
-    odds = np.minimum(1, (most / len(counts) if len(labels) > most else most) / counts[labels])
-    kept = np.flatnonzero(np.random.default_rng(0).random(len(labels)) < odds)
+    odds = np.minimum(1, (most / len(counts) if len(strata) > most else most) / counts[strata])
+    kept = np.flatnonzero(np.random.default_rng(0).random(len(strata)) < odds)
     rows = dataset.take(kept)
-    trial = _Trial(network, rows, encoder.encode(rows), labels[kept], 1 / odds[kept])
+    trial = _Trial(
+        network, rows, encoder.encode(rows), 1 / odds[kept], task.targets(dataset.labels[kept])
+    )
     kept_bits = feature_bits(features) if features and keeps_scales else []
     losses = dict(trial.sweep(map(_widest, range(FEATURE_BITS.most))))
     losses |= trial.sweep(range(1, FEATURE_BITS.most + 1))
     for bits in range(1, FEATURE_BITS.most + 1):
         loss = losses[json.dumps(bits)]
-        if loss.excess and bits not in kept_bits:
+        if _excess(task, loss) and bits not in kept_bits:
             # A rare class may hang on the few far thresholds that a finer scale leaves out.
             reaching = replace(encoder, reaching=np.append(encoder.reaching, np.int8(bits)))
-            other = replace(network, extras={**network.extras, **reaching.extras()})
+            other = replace(network, extras=to_extras(network, encoder=reaching))
             other_loss = trial.loss(trial.rounded(fixed_point(other, bits)))
-            if other_loss.gravity < loss.gravity:
+            if _gravity(task, other_loss) < _gravity(task, loss):
                 network, encoder, losses[json.dumps(bits)] = other, reaching, other_loss
     if features is not None:
         losses[json.dumps(features)] = trial.loss(trial.rounded(fixed_point(network, features)))
-    return replace(network, extras={**network.extras, _KEY: np.array(json.dumps(losses).encode())})
+    return replace(network, extras=to_extras(network, rounding_losses=losses))
 
 
 def check_rounding(network: Network, features: Features | None) -> None:
     """Refuse `features` that lose too much, and name some that do not."""
     if features is None:
         return
-    fixed = fixed_point(network, features)
-    if not (excess := _loss(network, fixed).excess):
+    fixed, task = fixed_point(network, features), _task_of(network)
+    if not (excess := _excess(task, _loss(network, fixed))):
         return
-    cost = f"costs {excess[0]} on the training rows"
+    cost = f"costs {excess} on the training rows"
     advice = ""
     if _measured(network, fixed) is None:
-        cost = f"may cost {excess[0]}, as far as the network shows without its data"
+        cost = f"may cost {excess}, as far as the network shows without its data"
         advice = "Score your own rows with these `features` for the real loss. "
     enough = (
         _spelt(wider)
         for wider in _widenings(network, fixed)
-        if not _loss(network, fixed_point(network, wider)).excess
+        if not _excess(task, _loss(network, fixed_point(network, wider)))
     )
     needed = next((f"it needs {each}" for each in enough), "no more bits mend that")
     raise InputError(
@@ -211,7 +170,7 @@ def _widest(fraction: int) -> str:
     return str(Format(True, FEATURE_BITS.most, fraction))
 
 
-def _measured(network: Network, fixed: FixedPoint) -> Loss | None:
+def _measured(network: Network, fixed: FixedPoint) -> RoundingLoss | None:
     """A format that reaches every threshold loses what the widest with its step does."""
     alike, asked = [fixed.features], by_column(fixed.features)
     bits = np.flatnonzero(fixed.encoder.rule == BitRule.ABOVE)
@@ -219,20 +178,16 @@ def _measured(network: Network, fixed: FixedPoint) -> Loss | None:
     fractions = {each.fraction if isinstance(each, Format) else None for each in asked.values()}
     if ((level > 0) & (level < 1 << width)).all() and len(fractions) == 1:
         alike += [_widest(fraction) for fraction in fractions if fraction is not None]
-    try:
-        stored = json.loads(np.asarray(network.extras.get(_KEY, "{}")).item())
-        keys = (key for key in map(json.dumps, alike) if key in stored)
-        return next((Loss(*map(float, stored[key])) for key in keys), None)
-    except (ValueError, TypeError):
-        raise InputError(f"the network's {_KEY} is damaged") from None
+    stored = metadata_of(network).rounding_losses
+    return next((stored[key] for key in map(json.dumps, alike) if key in stored), None)
 
 
-def _loss(network: Network, fixed: FixedPoint) -> Loss:
+def _loss(network: Network, fixed: FixedPoint) -> RoundingLoss:
     if measured := _measured(network, fixed):
         return measured
     rows = _made_up_rows(network, fixed)
-    trial = _Trial(network, rows, fixed.encoder.encode(rows))
-    return trial.loss(trial.without_close_calls(trial.rounded(fixed)))
+    trial = _Trial(network, rows, fixed.encoder.encode(rows), np.ones(len(rows)))
+    return trial.loss(trial.rounded(fixed))
 
 
 def _rows_for(network: Network, width: int) -> int:
@@ -284,7 +239,7 @@ def _near_thresholds(
 def _widenings(network: Network, fixed: FixedPoint) -> Iterator[Features]:
     """Ever finer `features`. Their formats reach all their columns' thresholds."""
     encoder, entries = fixed.encoder, by_column(fixed.features)
-    keys = np.array(column_keys(fixed.features, encoder, Reading.from_extras(network.extras)))
+    keys = np.array(column_keys(fixed.features, encoder, metadata_of(network).reading))
     is_compared = (encoder.rule == BitRule.ABOVE) & np.isfinite(encoder.threshold)
     cuts = {key: encoder.threshold[is_compared & (keys[encoder.source] == key)] for key in entries}
     for more in range(FEATURE_BITS.most):

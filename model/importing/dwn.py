@@ -15,10 +15,12 @@ from codonmesh.model.importing.encoding import (
     single_precision_cuts,
     value_beyond,
 )
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.model.support import limits
 from codonmesh.model.support.arguments import checked_arguments
 from codonmesh.model.support.words import counted, listed
+from codonmesh.model.tasks.classes import Classes
 
 _TABLES, _FIXED, _LEARNED = "luts", "mapping", "mapping.weights"
 # A layer with learned wiring has this too. It looks like wiring, but only counts upward.
@@ -69,8 +71,7 @@ def from_dwn(
     counted_bits = starts[-1] + np.arange(levels[-1].cns, dtype=np.int32).reshape(len(names), -1, 1)
     ones = np.tile(np.arange(2, dtype=np.int8), counted_bits.shape)
     levels.append(Level(counted_bits, ones, winners=1))
-    extras = {**(encoder.extras() if encoder else {}), "classes": names}
-    return Network(starts[1], levels, extras=extras)
+    return Network(starts[1], levels, extras=to_extras(encoder=encoder, task=Classes(names)))
 
 
 def _layer_names(state: Mapping[str, Any]) -> list[str]:

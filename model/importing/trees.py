@@ -12,10 +12,12 @@ from codonmesh.model.importing.estimators import Ensemble, read_ensemble
 from codonmesh.model.importing.leaves import whole_scores
 from codonmesh.model.importing.subtrees import Subtrees, cut_tree, subtree_exits, subtree_taps
 from codonmesh.model.importing.tree_bits import tree_bits
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS
 from codonmesh.model.support import limits
 from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.tasks.classes import Classes
 
 # One test may need three taps: a gate, a threshold and the mark of a gap.
 _ORDER = limits.Limit("the order", limits.ORDER.most, least=3)
@@ -70,7 +72,8 @@ def from_trees(
     ends = np.bincount(depths).cumsum()
     levels = [Level(gate_taps[a:b], gate_tables[a:b]) for a, b in pairwise(ends)]
     levels.append(_class_level(codons, bias))
-    return Network(encoder.inputs, levels, extras={**encoder.extras(), "classes": ensemble.classes})
+    extras = to_extras(encoder=encoder, task=Classes(ensemble.classes))
+    return Network(encoder.inputs, levels, extras=extras)
 
 
 def _check_size(ensemble: Ensemble, cuts: list[Subtrees], order: int) -> None:

@@ -22,6 +22,7 @@ from codonmesh.model.fields import (
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
 from codonmesh.model.memory.programming.least_squares import TERMS
 from codonmesh.model.memory.programming.methods import check_method, default_method, program_level
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Network
 from codonmesh.model.noise import check_noise
 from codonmesh.model.shape import BITS, RECALL_CYCLES, Shape
@@ -169,7 +170,7 @@ def store(
         source = int(starts[-2] if recurrent and not number else starts[number])
         preload = recurrent and number == len(hidden)
         levels.append(replace(level, taps=level.taps + source, preload=preload))
-    extras = {"positions": np.concatenate(positions), "method": np.array(method)}
+    extras = to_extras(positions=np.concatenate(positions), method=method)
     return Network(widths[0], levels, cycles, extras)
 
 

@@ -98,3 +98,11 @@ def npz_bytes(arrays: Mapping[str, ArrayLike], kind: str) -> bytes:
 def write_npz(path: PathLike, arrays: Mapping[str, ArrayLike], kind: str) -> None:
     """Write an `.npz` that may replace only an earlier one of the same `kind`."""
     write_marked(path, npz_bytes(arrays, kind), npz_mark(kind))
+
+
+def checked_vector(value: ArrayLike, key: str, kinds: str) -> np.ndarray:
+    """The array of a `key`, which must have one axis and one of these `kinds` of dtype."""
+    array = np.asarray(value)
+    if array.ndim != 1 or array.dtype.kind not in kinds:
+        raise InputError(f"{key} cannot be {array.dtype} of shape {array.shape}")
+    return array

@@ -1,6 +1,7 @@
 """Counts and lists in words, for messages and for what commands print."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 _LONGEST_NAME = 40
@@ -41,3 +42,11 @@ def figure(value: float) -> str:
     if not 1e-6 <= abs(value) < 1e9:
         return f"{value:.2e}"
     return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.2e}')))))}f}"
+
+
+def markdown_code(text: str) -> str:
+    """A user's text as a code span in a table's cell, which nothing in the text can leave."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text).replace("|", r"\|")
+    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
+    pad = " " * ("`" in shown or not shown)
+    return f"{fence}{pad}{shown}{pad}{fence}"

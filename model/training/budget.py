@@ -1,30 +1,29 @@
 """Training to a budget: the largest network of single LUTs whose whole design fits.
 
-Only synthesis knows what a design takes. So training starts from an estimate, and the network
-then gives up its least useful tables and inputs until the count fits. If the estimate was far out,
-training starts again, and the network that does best on its training rows is kept.
+Only synthesis knows what a design takes. So training starts at the size that a quick count of
+untrained networks allows, and the network then gives up its least useful tables and inputs until
+the count fits. If that size was far out, training starts again, and the network that does best on
+its training rows is kept.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.metadata import entry_points
+from functools import cached_property
 from typing import Protocol, TypeVar
 
-from codonmesh.model.encoding.formats import Features, feature_bits
+from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import counted
 
-# Rough costs in LUTs: a table with its part of the counting, and one match between two classes.
-_TABLE, _LEAST_MATCH, _MOST_MATCH = 1.68, 2.5, 7.0
-# A comparator takes one LUT for about this many bits of its feature.
-_BITS_TO_A_LUT = 4.5
+# The encoder gets this fraction of what the smallest network leaves of the budget.
 _ENCODER_FRACTION = 0.35
 # A first count below this fraction of the budget is worth training again, and so is a network that
 # lost this much accuracy as it shrank.
 _WELL_UNDER, _HURT = 0.88, 0.015
 _MOST_TRAININGS = 3
+_SIZING_ROUNDS = 4
 
 
 class BudgetTooSmall(InputError):
@@ -47,14 +46,9 @@ class LutCounter(Protocol):
     def __call__(self, network: Network, features: Features | None, exact: bool = True) -> int: ...
 
 
-def installed_counter() -> LutCounter:
-    """The model knows nothing of hardware, so the package names the counter as an entry point."""
-    return entry_points(group="codonmesh")["count_luts"].load()
-
-
 @dataclass(frozen=True)
 class Size:
-    """The `tables` of each class, and the most input bits if their comparators count."""
+    """The `tables` of each output, and the most input bits if their comparators count."""
 
     tables: int
     inputs: int | None = None
@@ -74,8 +68,8 @@ class Trainee(Protocol):
     def size(self) -> Size: ...
 
     @property
-    def accuracy(self) -> float:
-        """On the training rows, by their weights."""
+    def merit(self) -> float:
+        """Its accuracy or the like on the training rows, by their weights."""
 
     def shrink(self, size: Size) -> None: ...
 
@@ -85,31 +79,34 @@ T = TypeVar("T", bound=Trainee)
 
 @dataclass(frozen=True)
 class LutBudget:
-    """At most `luts` for so many `classes`, with the encoder of `features` if given."""
+    """At most `luts`, with the encoder of `features` if given, and among so many `inputs` bits.
+
+    `untrained` makes a network of any size with random tables.
+    """
 
     luts: int
-    classes: int
     features: Features | None
+    inputs: int
     count: LutCounter
-    order: int = 6
+    untrained: Callable[[Size], Network]
 
-    def fill(self, train: Callable[[Size], T], inputs: int) -> tuple[T, int]:
-        """The best network that fits, and its LUTs. There are `inputs` bits to choose from."""
-        size, scored = self._estimate(self.luts, inputs), []
+    def fill(self, train: Callable[[Size], T]) -> tuple[T, int]:
+        """The best network that fits, and its LUTs."""
+        size, scored = self._first_size, []
         for _ in range(_MOST_TRAININGS):
             trainee = train(size)
-            before, luts = trainee.accuracy, self._shrink(trainee, exact=False)
-            scored.append((after := trainee.accuracy, trainee))
-            larger = self._estimate(2 * self.luts - luts, inputs)
+            before, luts = trainee.merit, self._shrink(trainee, exact=False)
+            scored.append((after := trainee.merit, trainee))
             if after < before - _HURT:
                 size = trainee.size
-            elif len(scored) == 1 and luts < _WELL_UNDER * self.luts and larger != size:
-                size = larger
-            else:
+                continue
+            is_full = len(scored) > 1 or luts >= _WELL_UNDER * self.luts
+            if is_full or (larger := self._size_for(2 * self.luts - luts)) == size:
                 break
+            size = larger
         # A later network had the better size, so it stays unless it is plainly worse.
-        required = max(accuracy for accuracy, _ in scored) - _HURT / 3
-        best = next(each for accuracy, each in reversed(scored) if accuracy >= required)
+        required = max(merit for merit, _ in scored) - _HURT / 3
+        best = next(each for merit, each in reversed(scored) if merit >= required)
         return best, self._shrink(best, exact=True)
 
     def _shrink(self, trainee: Trainee, *, exact: bool) -> int:
@@ -118,49 +115,43 @@ class LutBudget:
             luts = self.count(trainee.network, self.features, exact=exact or trainee.size.is_least)
             if luts <= self.luts:
                 return luts
-            trainee.shrink(self._smaller(trainee.size, trainee.network.inputs, luts))
+            trainee.shrink(self._smaller(trainee.network, trainee.size, luts))
 
-    @property
-    def _table(self) -> float:
-        """Past six taps, a table is several LUTs, of which one more chooses among four."""
-        leaves = 1 << max(0, self.order - 6)
-        return _TABLE + (leaves - 1) * 4 / 3
+    def _costs(self, network: Network, size: Size) -> tuple[float, float]:
+        """By the quick count, the mean LUTs of a table for each output, and of an input bit."""
+        levels = self.count(network, None, exact=False)
+        encoder = self.count(network, self.features, exact=False) - levels if self.features else 0
+        return max(1, levels / size.tables), max(1, encoder / network.inputs)
 
-    @property
-    def _comparator(self) -> float:
-        return max(1, min(feature_bits(self.features or 1)) / _BITS_TO_A_LUT)
+    @cached_property
+    def _first_size(self) -> Size:
+        return self._size_for(self.luts)
 
-    @property
-    def _winner(self) -> float:
-        """Matches cost more as the counts that they compare grow."""
-        return (self.classes - 1) * min(_MOST_MATCH, _LEAST_MATCH + self.luts / self.classes / 15)
+    def _size_for(self, luts: int) -> Size:
+        """Costs depend on the size, so each round measures them at the size that the last found."""
+        size = Size(1, 1 if self.features else None)
+        for_encoder = _ENCODER_FRACTION * (luts - self._costs(self.untrained(size), size)[0])
+        for _ in range(_SIZING_ROUNDS):
+            table, comparator = self._costs(self.untrained(size), size)
+            kept = size.inputs and min(self.inputs, max(1, round(for_encoder / comparator)))
+            size = Size(max(1, round((luts - (kept or 0) * comparator) / table)), kept)
+        return size
 
-    def _estimate(self, luts: float, inputs: int) -> Size:
-        spare, kept = luts - self._winner, None
-        if self.features:
-            kept = min(inputs, max(1, round(_ENCODER_FRACTION * spare / self._comparator)))
-            spare -= kept * self._comparator
-        return Size(max(1, int(spare / self._table / self.classes)), kept)
-
-    def _smaller(self, size: Size, inputs: int, luts: int) -> Size:
-        """The size to try after one that taps so many `inputs` and takes too many `luts`."""
+    def _smaller(self, network: Network, size: Size, luts: int) -> Size:
+        """The size to try after a `network` of this `size` that takes too many `luts`."""
         if size.is_least:
             raise BudgetTooSmall(
                 f"{self.luts:,} is too few: even one table for each of the "
-                f"{self.classes:,} classes takes {counted(luts, 'LUT')}"
+                f"{network.outputs:,} classes takes {counted(luts, 'LUT')}"
             )
-        step = self._table * self.classes
-        expected = step * size.tables + self._winner
-        expected += self._comparator * inputs if self.features else 0
-        # If things cost more than was thought, fewer need go.
-        excess = (luts - self.luts) * min(1, expected / luts)
+        (step, comparator), excess = self._costs(network, size), luts - self.luts
         if size.inputs is None or size.inputs == 1:
             return Size(max(1, size.tables - math.ceil(excess / step)), size.inputs)
-        # Inputs go first, since they are the finer step, but never far below their quota.
-        inputs = min(inputs, size.inputs)
-        fewest = 0.75 * (self._estimate(self.luts, inputs).inputs or 0)
+        # Inputs go first, since they are the finer step, but never far below their part.
+        inputs = min(network.inputs, size.inputs)
+        fewest = 0.75 * min(inputs, self._first_size.inputs or 0)
         for dropped in range(size.tables):
-            kept = inputs - max(0, math.ceil((excess - dropped * step) / self._comparator))
-            if kept >= fewest and (inputs - kept) * self._comparator <= step + excess / 2:
+            kept = inputs - max(0, math.ceil((excess - dropped * step) / comparator))
+            if kept >= fewest and (inputs - kept) * comparator <= step + excess / 2:
                 break
         return Size(size.tables - dropped, max(1, kept))

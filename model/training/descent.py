@@ -1,4 +1,4 @@
-"""Gradient descent on the softmax of the class sums, through any number of hidden layers."""
+"""Gradient descent on a task's loss, through any number of hidden layers."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from codonmesh.model import progress
+from codonmesh.model.tasks.interface import LearnedTask
 from codonmesh.model.training.layer import Layer
 from codonmesh.model.training.rewiring import Rewirer
 from codonmesh.model.training.weights import Examples
@@ -26,7 +27,7 @@ _SPARE_DRAWS = 1 << 16
 class Schedule:
     """How to descend. A fraction `real` of the steps is real-valued; the rest is quantised.
 
-    The softmax reads sums × `gain` / √c, less `margin` for the right class. A fraction `dropout` of
+    The loss reads sums × `gain` / √c, and may ask for a `margin`. A fraction `dropout` of
     the class CNs' lookups is left out, and hidden sums get noise of `noise` × √c. Each entry adds
     `decay` × its square / 2 to the loss. Real entries grow to `steepness` times their size.
     The class CNs are pruned to `codons` each, and their learned wiring to `inputs` bits in all.
@@ -69,7 +70,7 @@ class _Draws:
 
 @dataclass(frozen=True, eq=False)
 class Descent:
-    """Trains `layers` in place, so that the last one's CN for each example's class wins.
+    """Trains `layers` in place, so that the last one gives the `targets` of the examples' rows.
 
     A `rewirer` moves the taps of a lone layer.
     """
@@ -78,6 +79,8 @@ class Descent:
     rewirer: Rewirer | None
     source: Source
     examples: Examples
+    task: LearnedTask
+    targets: np.ndarray
     rng: np.random.Generator
 
     def run(self, schedule: Schedule, start: float = 0.0) -> None:
@@ -102,7 +105,7 @@ class Descent:
         batches = self._batches(schedule.batch, rng.spawn(1)[0] if schedule.focus else rng)
         if schedule.focus:
             batches = _one_ahead(batches, helpers)
-        for step, (inputs, labels) in zip(progress.track(steps, "Training"), batches, strict=False):
+        for step, (inputs, goals) in zip(progress.track(steps, "Training"), batches, strict=False):
             done = step / schedule.steps
             quantised, rate = done >= schedule.real, schedule.rate_at(done)
             output.steepness = schedule.steepness ** (done / schedule.real)
@@ -110,7 +113,7 @@ class Descent:
             lookups = output.taps[..., 0].size * schedule.batch
             sums = output.forward(state, survivors(lookups) if kept < 1 else None, quantised)
             scale = schedule.gain / output.codons**0.5
-            gradient = _softmax_gradient(sums * scale, labels, schedule.margin)
+            gradient = self.task.gradient(sums * scale, goals, schedule.margin)
             if schedule.focus:
                 picks, gradient = focused(gradient, len(output.taps), schedule.focus, rng)
                 output.narrow(picks)
@@ -127,13 +130,13 @@ class Descent:
             rewirer.finish()
 
     def _batches(self, size: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, ...]]:
-        """States and labels: each example as often per epoch as its weight asks."""
+        """States and targets: each example as often per epoch as its weight asks."""
         examples, queue = self.examples, np.empty(0, np.int64)
         while True:
             while len(queue) < size:
                 queue = np.concatenate([queue, examples.draw(examples.worth, rng)])
-            chosen, queue = queue[:size], queue[size:]
-            yield self.source(examples.rows[chosen], rng), examples.labels[chosen]
+            rows, queue = examples.rows[queue[:size]], queue[size:]
+            yield self.source(rows, rng), self.targets[rows]
 
     def _through_hidden(
         self, state: np.ndarray, noise: _Draws, quantised: bool
@@ -176,17 +179,6 @@ def _shrinking(first: int, last: int, when: np.ndarray, steps: range) -> dict[in
     at = steps.start + (len(steps) * when).astype(int)
     keep = np.rint(np.geomspace(first, last, len(when) + 1)[1:]).astype(int)
     return dict(zip(at.tolist(), keep.tolist(), strict=True)) if first > last else {}
-
-
-def _softmax_gradient(logits: np.ndarray, labels: np.ndarray, margin: float) -> np.ndarray:
-    """The slope of the mean cross-entropy in `logits` (classes, vectors), which are used up."""
-    right = labels, np.arange(len(labels))
-    logits[right] -= margin
-    # The floor keeps the tiny odds of a sure answer, and their squares, clear of subnormals.
-    odds = np.exp(np.maximum(logits - logits.max(axis=0), -25))
-    odds /= odds.sum(axis=0)
-    odds[right] -= 1
-    return odds / len(labels)
 
 
 def focused(

@@ -1,4 +1,4 @@
-"""From labelled rows to an integer network that carries its encoder and its class names."""
+"""From labelled rows to an integer network that carries its encoder and its task."""
 
 from copy import copy
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codonmesh.model.data.pictures import two_tone_threshold
-from codonmesh.model.dataset import Dataset, class_indices, class_names
+from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.encoder import Encoder, fit_encoder
 from codonmesh.model.encoding.rounding import with_rounding_losses
 from codonmesh.model.errors import InputError
@@ -18,10 +18,10 @@ from codonmesh.model.hc import hc_level
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.select import wire_length
-from codonmesh.model.support import limits
-from codonmesh.model.support.words import listed
+from codonmesh.model.tasks.classes import Classes
+from codonmesh.model.tasks.interface import LearnedTask
 from codonmesh.model.training.augment import Pictures
-from codonmesh.model.training.budget import LutBudget, LutCounter, Size, installed_counter
+from codonmesh.model.training.budget import LutBudget, LutCounter, Size
 from codonmesh.model.training.decay import ridge_penalty
 from codonmesh.model.training.descent import Descent, Source
 from codonmesh.model.training.forest import Forest, grow_forest
@@ -33,7 +33,6 @@ from codonmesh.model.training.rewiring import Rewirer
 from codonmesh.model.training.weights import Examples, weigh
 from codonmesh.model.training.wiring import candidate_bits, first_taps
 
-CLASSES = limits.Limit("the number of classes", 4096, least=2)
 # Past this many, each batch's input bits are encoded when it is needed.
 _HELD_BITS = 1 << 27
 _SHRINK_FROM = 0.8
@@ -42,7 +41,7 @@ _SCORED_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A classifier, whose class sums times `logit_scale` are logits.
+    """A network whose sums times `scale` are what its loss reads, such as logits.
 
     `wire_length`, in pixels, is that of its receptive fields, if it has fields on pictures.
     `luts` is what its whole design takes, if it was trained to a budget.
@@ -50,7 +49,7 @@ class Fit:
 
     network: Network
     encoder: Encoder
-    logit_scale: float
+    scale: float
     wire_length: float | None
     luts: int | None = None
 
@@ -59,22 +58,20 @@ def fit_classifier(
     dataset: Dataset,
     recipe: Recipe | None = None,
     sample_weight: ArrayLike | None = None,
-    classes: np.ndarray | None = None,
+    task: LearnedTask | None = None,
     count_luts: LutCounter | None = None,
 ) -> Fit:
-    """Learn from every row. The last level has one CN for each class, and one winner.
+    """Learn a `task` from every row. By default that is to tell the labels' classes apart.
 
-    `classes` puts the data's classes in an order of the caller's own. A `lut_budget` is held to
-    `count_luts`, which by default synthesises the design.
+    A `lut_budget` is held to `count_luts`, such as `codonmesh.flow.lut_count.budget_luts`.
     """
     recipe = recipe or Recipe()
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
-    found = training_classes(dataset)
-    classes = found if classes is None else classes
+    task = task or Classes.of_labels(dataset)
     assert dataset.labels is not None
-    labels = class_indices(dataset.labels, classes)
-    examples = weigh(dataset, labels, classes, recipe.class_weight, sample_weight)
+    names, strata = task.strata(dataset.labels)
+    examples = weigh(dataset, strata, names, recipe.class_weight, sample_weight)
     rng, pictures = np.random.default_rng(recipe.seed), bool(dataset.image)
 
     encoder, forest = fit_encoder(dataset, recipe.thresholds), None
@@ -84,18 +81,22 @@ def fit_classifier(
     if not pictures:
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
-    problem = Problem(examples.worth, encoder.inputs, len(classes), pictures, strokes)
-    job = _Job(dataset, recipe, classes, examples, encoder, forest, problem, rng)
+    problem = Problem(examples.worth, encoder.inputs, len(task.output_names), pictures, strokes)
+    job = _Job(
+        dataset, recipe, task, task.targets(dataset.labels), examples, encoder, forest, problem, rng
+    )
     if recipe.lut_budget is None:
         fit = _Training(job).fit
+    elif count_luts is None:
+        raise InputError("`lut_budget` needs `count_luts`: codonmesh.flow.lut_count.budget_luts")
     else:
-        count, order = count_luts or installed_counter(), recipe.order or 6
-        budget = LutBudget(recipe.lut_budget, len(classes), recipe.features, count, order)
-        training, luts = budget.fill(partial(_Training, job), encoder.inputs)
+        most, features = recipe.lut_budget, recipe.features
+        budget = LutBudget(most, features, encoder.inputs, count_luts, job.untrained)
+        training, luts = budget.fill(partial(_Training, job))
         fit = replace(training.fit, luts=luts)
     # The LUTs were counted for the scales as they are.
     is_counted = fit.luts is not None
-    network = with_rounding_losses(fit.network, dataset, labels, recipe.features, is_counted)
+    network = with_rounding_losses(fit.network, dataset, recipe.features, is_counted)
     return replace(fit, network=network)
 
 
@@ -105,12 +106,23 @@ class _Job:
 
     dataset: Dataset
     recipe: Recipe
-    classes: np.ndarray
+    task: LearnedTask
+    targets: np.ndarray
     examples: Examples
     encoder: Encoder
     forest: Forest | None
     problem: Problem
     rng: np.random.Generator
+
+    def untrained(self, size: Size) -> Network:
+        """A network of single LUTs, with random tables and taps."""
+        rng, order = np.random.default_rng(0), make_plan(self.recipe, self.problem, size).order
+        shape = (self.problem.outputs, size.tables)
+        bits = rng.permutation(self.encoder.inputs)[: size.inputs]
+        encoder, taps = only_tapped(self.encoder, np.resize(bits, (*shape, order)))
+        tables = rng.integers(-1, 1, (*shape, 1 << order), np.int8)
+        level = Level(taps, tables, winners=self.task.winners)
+        return packaged([level], encoder, self.dataset, self.task, None, single_luts=True)
 
 
 class _Training:
@@ -146,12 +158,12 @@ class _Training:
         return Size(self._plan.schedule.codons, self._plan.schedule.inputs)
 
     @property
-    def accuracy(self) -> float:
-        examples = self._job.examples
+    def merit(self) -> float:
+        job, examples = self._job, self._job.examples
         some = slice(None, None, -(-len(examples) // _SCORED_ROWS))
-        bits = self.fit.encoder.encode(self._job.dataset.take(examples.rows[some]))
-        is_right = evaluate(self.network, bits).sums.argmax(axis=1) == examples.labels[some]
-        return float(np.average(is_right, weights=examples.weights[some]))
+        rows = examples.rows[some]
+        result = evaluate(self.network, self.fit.encoder.encode(job.dataset.take(rows)))
+        return job.task.merit(result, job.targets[rows], examples.weights[some])
 
     def shrink(self, size: Size) -> None:
         """Go through the end of the schedule again, and drop what does not fit `size`."""
@@ -163,14 +175,14 @@ class _Training:
         """The class CNs by the HC rule."""
         job, examples = self._job, self._job.examples
         chosen = np.sort(examples.draw(examples.worth, job.rng))
-        targets = examples.labels[chosen, None] == np.arange(len(job.classes))
+        targets = examples.labels[chosen, None] == np.arange(job.problem.outputs)
         bits = self._encoder.encode(job.dataset.take(examples.rows[chosen]))
         return quantise_level(hc_level(taps, bits, targets, winners=1), self._plan.bits)
 
     def _start_descent(self, taps: list[np.ndarray], candidates: np.ndarray | None) -> None:
-        plan, examples, rng = self._plan, self._job.examples, self._job.rng
-        source = _source(self._job.dataset, self._encoder, plan, rng)
-        # Hidden CNs must start unlike each other; class CNs start all but blank.
+        job, plan, examples, rng = self._job, self._plan, self._job.examples, self._job.rng
+        source = _source(job.dataset, self._encoder, plan, rng)
+        # Hidden CNs must start unlike each other; output CNs start all but blank.
         bounds = [1.0] * (len(taps) - 1) + [0.01]
         layers = [
             Layer(level_taps, level.cns // level.groups, plan.bits, bound, rng)
@@ -180,7 +192,7 @@ class _Training:
             penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness
             self._plan = replace(plan, schedule=replace(plan.schedule, decay=decay * penalty))
         rewirer = None if candidates is None else Rewirer(layers[0], candidates, rng)
-        self._descent = Descent(layers, rewirer, source, examples, rng)
+        self._descent = Descent(layers, rewirer, source, examples, job.task, job.targets, rng)
 
     def _descend(self, start: float) -> None:
         self._descent.run(self._plan.schedule, start)
@@ -189,7 +201,7 @@ class _Training:
         encoder, first.taps = only_tapped(self._encoder, first.taps)
         starts = np.cumsum([0, encoder.inputs, *(each.cns for each in self._plan.levels)]).tolist()
         levels = [
-            layer.level(starts[number], winners=int(number == len(rest)))
+            layer.level(starts[number], winners=self._job.task.winners * (number == len(rest)))
             for number, layer in enumerate([first, *rest])
         ]
         self.fit = self._packaged(levels, encoder)
@@ -197,23 +209,9 @@ class _Training:
     def _packaged(self, levels: list[Level], encoder: Encoder) -> Fit:
         job, plan = self._job, self._plan
         single = job.recipe.single_luts
-        network = packaged(levels, encoder, job.dataset, job.classes, self._sources, single)
+        network = packaged(levels, encoder, job.dataset, job.task, self._sources, single)
         scale = plan.schedule.gain / plan.schedule.codons**0.5 * 2 / ((1 << plan.bits) - 1)
         return Fit(network, encoder, scale, self._length)
-
-
-def training_classes(dataset: Dataset) -> np.ndarray:
-    """The classes of data that a classifier can be trained on."""
-    if dataset.labels is None or (dataset.labels == "").any():
-        raise InputError("training needs a label for every row")
-    classes = class_names(dataset.labels)
-    if len(classes) < 2:
-        found = (
-            f"every label is {listed(classes.tolist())}" if len(classes) else "there are no rows"
-        )
-        raise InputError(f"{found}; training needs more than one class")
-    CLASSES.check(len(classes))
-    return classes
 
 
 def _source(dataset: Dataset, encoder: Encoder, plan: Plan, rng: np.random.Generator) -> Source:

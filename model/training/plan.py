@@ -60,7 +60,7 @@ class Problem:
 
     rows: int
     inputs: int
-    classes: int
+    outputs: int
     pictures: bool
     strokes: bool
 
@@ -87,9 +87,9 @@ def make_plan(recipe: Recipe, problem: Problem, size: Size | None = None) -> Pla
     if size:
         codons = size.tables
     elif recipe.luts:
-        codons = recipe.luts // problem.classes
+        codons = recipe.luts // problem.outputs
         if not codons:
-            raise InputError(f"`luts` is {recipe.luts}, fewer than the {problem.classes} classes")
+            raise InputError(f"`luts` is {recipe.luts}, fewer than the {problem.outputs} classes")
     elif hidden:
         codons = recipe.output_codons or max(16, hidden[-1] // order if is_lean else hidden[-1])
     else:
@@ -105,8 +105,8 @@ def make_plan(recipe: Recipe, problem: Problem, size: Size | None = None) -> Pla
     own_fields = local and not hidden
     levels.append(
         LevelPlan(
-            cns=problem.classes,
-            groups=problem.classes if own_fields or recipe.single_luts else 1,
+            cns=problem.outputs,
+            groups=problem.outputs if own_fields or recipe.single_luts else 1,
             codons=round(codons * prune),
             fan_in=fan_in if own_fields else None,
         )
@@ -156,7 +156,7 @@ def _default_share(recipe: Recipe, problem: Problem) -> int:
 
 def check_size(recipe: Recipe) -> None:
     """Refuse, before any data is read, a recipe that is past the limits whatever the data."""
-    least = Problem(rows=1, inputs=recipe.fan_in or 1, classes=2, pictures=True, strokes=False)
+    least = Problem(rows=1, inputs=recipe.fan_in or 1, outputs=2, pictures=True, strokes=False)
     with naming("even for the smallest data"):
         make_plan(recipe, least)
 

@@ -28,7 +28,9 @@ from codonmesh.hdl.image import command
 from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
-from codonmesh.model.encoding.encoder import read_classes
+from codonmesh.model.metadata import metadata_of
+from codonmesh.model.tasks.bits import Bits
+from codonmesh.model.tasks.interface import Task
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.c_driver import literals
 from codonmesh.sim.c_driver.encoder import encoder_facts
@@ -55,7 +57,8 @@ def header_name(top: str) -> str:
 
 def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, bytes]:
     """The files by their names in the export. They depend on the design alone."""
-    facts, top = _facts(driver, rtl), rtl.top
+    task, top = _task(driver), rtl.top
+    facts = _facts(driver, rtl) | {"task": task}
     prefixes = {"codonmesh_": f"{top}_", "CODONMESH_": f"{top.upper()}_"}
 
     def prefixed(template: str) -> str:
@@ -63,15 +66,16 @@ def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, byt
         return re.sub("|".join(prefixes), lambda found: prefixes[found[0]], template)
 
     port = sections_of(prefixed(adapter_of(rtl.ports).transport_template()), **facts)
+    read_out = sections_of(prefixed(template_text(__name__, f"tasks/{task.name}.j2")), **facts)
 
     def fill(name: str, **more: Any) -> str:
         text = prefixed(template_text(__name__, f"{name}.j2"))
-        return render_text(text, **facts, **more, port=port)
+        return render_text(text, **facts, **more, port=port, read_out=read_out)
 
     parts = [f"{driver.design.options.style}.c"]
     if facts["encoder"]:
         parts += ["encoder.c", "encode_codes.c" if driver.fixed_point else "encode_bits.c"]
-    examples, cycles = example_files(driver)
+    examples, cycles = example_files(driver, task)
     texts = {
         f"{top}_driver.h": fill("driver.h"),
         f"{top}_driver.c": fill("driver.c", parts=[port.functions, *map(fill, parts)]),
@@ -87,11 +91,17 @@ def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, byt
     return {f"{FOLDER}/{name}": text.encode(errors="replace") for name, text in texts.items()}
 
 
+def _task(driver: Driver) -> Task:
+    """A driver that is given bits, by a chip that gives all its outputs, hands those on as bits."""
+    design, metadata = driver.design, metadata_of(driver.design.network)
+    is_bare = metadata.encoder is None and design.options.outputs == "all"
+    return Bits(design.network.outputs) if is_bare else metadata.task
+
+
 def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
     """`words` are the keys of `chip.json` that say where everything is on the streams."""
     design = driver.design
-    network, style, last = design.network, style_of(design), design.network.levels[-1]
-    fixed, gives_class = design.fixed_point, design.options.outputs == "class"
+    network, style, fixed = design.network, style_of(design), design.fixed_point
     encoder, inputs = encoder_facts(network, fixed), fixed.word_bits if fixed else network.inputs
     is_embedded = len(driver.load) <= MOST_IMAGE_WORDS
     return {
@@ -108,9 +118,7 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
         "outputs": network.outputs,
         "output_words": chunks(network.outputs),
         "encoder": encoder,
-        "classes": read_classes(network).tolist() if encoder or gives_class else [],
-        "gives_class": gives_class,
-        "has_one_winner": (last.winners, last.pool) == (1, last.cns),
+        "only_answer": design.options.outputs != "all",
         "is_loaded": style.is_loaded,
         "image": driver.load if is_embedded else None,
         "image_file": FILES["load"],

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.model.data.reading import MISSING, Reading
-from codonmesh.model.encoding.encoder import BitRule, Encoder, read_encoder
+from codonmesh.model.data.reading import MISSING
+from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.encoding.port_notes import gap_numbers
 from codonmesh.model.fixed_point import FixedPoint
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 
 
@@ -25,9 +26,9 @@ class DriverColumn:
 
 def encoder_facts(network: Network, fixed: FixedPoint | None) -> dict[str, Any] | None:
     """What the templates need, or None without an encoder. `fixed` is one that is built in."""
-    if (encoder := fixed.encoder if fixed else read_encoder(network)) is None:
+    if (encoder := fixed.encoder if fixed else metadata_of(network).encoder) is None:
         return None
-    columns, reading = _columns(encoder), Reading.from_extras(network.extras)
+    columns, reading = _columns(encoder), metadata_of(network).reading
     gap_words = sorted(MISSING | {word.strip().lower() for word in reading.missing})
     gaps = gap_numbers(reading)
     formats = fixed.formats if fixed else [None] * encoder.width

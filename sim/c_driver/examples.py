@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoding.encoder import BitRule, Encoder, read_classes, read_encoder
+from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.metadata import metadata_of
+from codonmesh.model.tasks.bits import digits
+from codonmesh.model.tasks.interface import Task
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
 
@@ -20,10 +22,10 @@ _GAPS = 0.05
 _NEW_CATEGORY = "(a new category)"
 
 
-def example_files(driver: Driver) -> tuple[dict[str, str], int]:
+def example_files(driver: Driver, task: Task) -> tuple[dict[str, str], int]:
     """`rows.csv` and `expected.csv`, and the cycles that those rows run."""
     network, rng = driver.design.network, np.random.default_rng(0)
-    encoder = read_encoder(network)
+    encoder = metadata_of(network).encoder
     width = encoder.width if encoder else network.inputs
     count = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
     if encoder:
@@ -32,21 +34,17 @@ def example_files(driver: Driver) -> tuple[dict[str, str], int]:
         header, rows = encoder.columns.tolist(), _cells(dataset)
     else:
         vectors = rng.integers(2, size=(count, width), dtype=np.uint8)
-        header, rows = [], [[text] for text in _digits(vectors)]
+        header, rows = [], [[text] for text in digits(vectors).tolist()]
     # A vector that runs very long would stall the export, and then the check.
     budget = Budget(driver, "verilator", _SECONDS)
     most, bits = budget.most_cycles(vectors), driver.network_bits(vectors)
     result = evaluate(replace(network, cycles=most), bits)
     kept = np.flatnonzero((result.cycles < most) | (most == network.cycles))
     kept = kept[: max(1, np.count_nonzero(result.cycles[kept].cumsum() <= budget.cycles))]
-    if encoder or driver.design.options.outputs == "class":
-        title = "predicted_class"
-        answers = Inputs(bits, None, read_classes(network)).predictions(result).tolist()
-    else:
-        title, answers = "bits", _digits(result.bits)
+    answers = task.texts(result).tolist()
     files = {
         "rows.csv": _csv(header, (rows[at] for at in kept)),
-        "expected.csv": _csv([title], ([answers[at]] for at in kept)),
+        "expected.csv": _csv([task.column], ([answers[at]] for at in kept)),
     }
     return files, int(result.cycles[kept].sum())
 
@@ -76,10 +74,6 @@ def _cells(dataset: Dataset) -> list[list[str]]:
         return words[int(value)] if words else repr(value)
 
     return [[cell(*each) for each in enumerate(row)] for row in dataset.values.tolist()]
-
-
-def _digits(bits: np.ndarray) -> list[str]:
-    return [(row + ord("0")).astype(np.uint8).tobytes().decode() for row in bits]
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

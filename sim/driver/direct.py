@@ -8,7 +8,7 @@ from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import INTERFACE_OPTIONS, ChipOptions
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.words import Words, pack_bits, unpack_bits
-from codonmesh.hdl.direct.layout import direct_ports, result_layout
+from codonmesh.hdl.direct.layout import direct_ports
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
@@ -31,7 +31,7 @@ class DirectDriver(Driver):
         if image is not None and len(image):
             raise InputError("a direct design has its network wired in, and takes no load image")
         design.check_size()
-        self.design, self._layout = design, result_layout(design)
+        self.design = design
         ports = direct_ports(design)
         self.load = _beats(np.zeros((0, ports.in_bits), np.uint8))
         self.load_answers = _beats(np.zeros((0, ports.out_bits), np.uint8))
@@ -44,30 +44,35 @@ class DirectDriver(Driver):
         return _beats(inputs)
 
     def answers(self, result: Result) -> Words:
-        if self.design.gives_class:
-            bits = result.bits
-            winners = bits if bits.shape[1] == 1 else bits.argmax(axis=1)[:, None]
-            return _beats(_to_bits(winners, self.design.class_bits))
-        fields = {
-            "bits": result.bits,
-            "sums": _to_bits(result.sums, self.design.sum_bits),
-            "cycles": _to_bits(result.cycles[:, None], self.design.cycle_bits),
+        bits = result.bits
+        values = {
+            "winner": bits if bits.shape[1] == 1 else bits.argmax(axis=1)[:, None],
+            "sums": result.sums,
+            "cycles": result.cycles[:, None],
         }
-        return _beats(np.hstack([fields[name] for name, _ in self._layout]))
+        fields = self.design.result_fields.items()
+        return _beats(
+            np.hstack([_to_bits(values[n], at.width) if n in values else bits for n, at in fields])
+        )
 
     def result(self, answers: Words) -> Result:
-        if self.design.gives_class:
-            outputs, nothing = self.design.network.outputs, np.zeros((len(answers), 0), np.int32)
-            fired = answers.data[:, :1] == (np.arange(outputs) if outputs > 1 else 1)
-            return Result(bits=fired.view(np.uint8), sums=nothing, cycles=nothing)
-        word, width = unpack_bits(answers.data), self.design.sum_bits
-        fields = {name: word[:, at.offset : at.offset + at.width] for name, at in self._layout}
-        sums = pack_bits(fields["sums"].reshape(len(word), self.design.network.outputs, width))
-        return Result(
-            bits=fields["bits"].copy(),
-            sums=(sums[..., 0] << (32 - width)).view(np.int32) >> (32 - width),
-            cycles=pack_bits(fields["cycles"])[:, 0].astype(np.int32),
-        )
+        """What the output word leaves out has no columns."""
+        word, outputs = unpack_bits(answers.data), self.design.network.outputs
+        found = dict.fromkeys(("bits", "sums", "cycles"), np.zeros((len(word), 0), np.int32))
+        for name, (width, items, is_signed) in self.design.result_fields.items():
+            own, word = np.hsplit(word, [width * items])
+            if name == "bits":
+                found[name] = own.copy()
+                continue
+            numbers = pack_bits(own.reshape(len(word), items, width))[..., 0]
+            spare = (32 - width) * is_signed
+            found[name] = (numbers << spare).view(np.int32) >> spare
+        if "winner" in found:
+            fired = found.pop("winner") == (np.arange(outputs) if outputs > 1 else 1)
+            found["bits"] = fired.view(np.uint8)
+        if "cycles" in self.design.gives:
+            found["cycles"] = found["cycles"][:, 0]
+        return Result(**found)
 
     def inspection(
         self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None

@@ -34,6 +34,7 @@ from codonmesh.model.dataset import from_arrays
 from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.encoding.rounding import check_rounding, with_rounding_losses
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.metadata import to_extras
 from codonmesh.sim.export import read_export
 from codonmesh.sim.stimulus import default_vectors
 
@@ -45,7 +46,7 @@ def comparators(cuts):
     encoder = fit_encoder(from_arrays(np.arange(3.0)[:, None]))
     encoder, _ = encoder.with_thresholds(np.zeros(len(cuts), int), np.array(cuts, float))
     level = Level(np.arange(len(cuts)).reshape(-1, 1, 1), np.tile([-1, 0], (len(cuts), 1, 1)))
-    return Network(len(cuts), [level], extras=encoder.extras())
+    return Network(len(cuts), [level], extras=to_extras(encoder=encoder))
 
 
 @pytest.mark.slow
@@ -209,9 +210,9 @@ def test_an_import_with_far_readings_is_refused_or_right():
 
 def test_a_loss_just_past_the_limit_is_refused_and_told_in_full():
     x = np.repeat([0.0, 9.6, 20.0], [494, 12, 494])[:, None]
-    labels, network = (x[:, 0] > 9.55).astype(int), comparators([9.55])
+    labels, network = np.where(x[:, 0] > 9.55, "high", "low"), comparators([9.55])
     network = replace(network, extras={**network.extras, "classes": np.array(["low", "high"])})
-    network = with_rounding_losses(network, from_arrays(x), labels, "u8.1", False)
+    network = with_rounding_losses(network, from_arrays(x, labels), "u8.1", False)
     with pytest.raises(InputError, match=r"costs 1\.2 points of accuracy"):
         check_rounding(network, "u8.1")
 

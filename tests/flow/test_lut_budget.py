@@ -8,10 +8,10 @@ from distributed import LocalCluster
 
 from codonmesh import ChipOptions, CodonClassifier, explore_budgets, load_network, predict
 from codonmesh.floorplan.design import fit
+from codonmesh.flow import lut_count
 from codonmesh.hdl.verilog import generate
 from codonmesh.hdl.xilinx import count_luts
 from codonmesh.model.netfile import network_bytes
-from codonmesh.model.training import fit as trainer
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 X = np.random.default_rng(0).random((400, 4)).round(3)
@@ -31,7 +31,7 @@ def quick_count(monkeypatch):
     def count(network, features, exact=True):
         return 12 + 2 * network.levels[0].cns
 
-    monkeypatch.setattr(trainer, "installed_counter", lambda: count)
+    monkeypatch.setattr(lut_count, "budget_luts", count)
 
 
 @pytest.mark.slow

@@ -8,8 +8,8 @@ from naive import naive_run
 
 from codonmesh.flow.data import load_inputs
 from codonmesh.flow.train import train
-from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.netfile import load_network
 
 QUICK = ("--codons", 32, "--epochs", 30)
@@ -84,7 +84,9 @@ def test_held_out_rows_do_not_shape_the_network():
     for row in np.flatnonzero(np.unpackbits(first.extras["held_out"])):
         rows[row] |= {"height": "1000", "soil": "peat"}
     second = train(write("b.csv", rows), codons=8, epochs=2).network
-    assert np.array_equal(read_encoder(first).threshold, read_encoder(second).threshold)
+    assert np.array_equal(
+        metadata_of(first).encoder.threshold, metadata_of(second).encoder.threshold
+    )
     assert np.array_equal(first.levels[0].tables, second.levels[0].tables)
 
 

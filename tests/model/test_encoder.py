@@ -6,9 +6,10 @@ import pytest
 
 from codonmesh.model.data.holdout import hold_out
 from codonmesh.model.dataset import Dataset, class_codes, class_names, from_arrays
-from codonmesh.model.encoding.encoder import fit_encoder, read_encoder
+from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.encoding_guide import describe_encoding, encoding_description
 from codonmesh.model.errors import InputError
+from codonmesh.model.metadata import metadata_of, to_extras
 from codonmesh.model.network import Level, Network
 
 NAN = np.nan
@@ -16,7 +17,9 @@ NAN = np.nan
 
 def carrying(encoder, classes=("no", "yes")):
     level = Level(np.zeros((1, 1, 1), int), np.zeros((2, 1, 2), int), winners=1)
-    return Network(encoder.inputs, [level], 1, encoder.extras() | {"classes": np.array(classes)})
+    return Network(
+        encoder.inputs, [level], 1, to_extras(encoder=encoder) | {"classes": np.array(classes)}
+    )
 
 
 def pictures(x):
@@ -118,7 +121,7 @@ def test_pictures_are_described_once_for_all_pixels():
 def test_a_damaged_encoder_is_refused(key, value, message):
     network = carrying(fit_encoder(mixed()))
     with pytest.raises(InputError, match=message):
-        read_encoder(replace(network, extras=network.extras | {key: np.array(value)}))
+        _ = metadata_of(replace(network, extras=network.extras | {key: np.array(value)})).encoder
 
 
 @pytest.mark.parametrize(

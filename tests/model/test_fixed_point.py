@@ -20,13 +20,14 @@ from codonmesh import (
 from codonmesh.model.dataset import Dataset, from_arrays
 from codonmesh.model.encoding.encoder import BitRule, fit_encoder
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.metadata import to_extras
 
 NAN, INF = np.nan, np.inf
 
 
 def fixed(encoder, bits):
     level = Level([[[0]]], [[[0, 1]]])
-    return fixed_point(Network(encoder.inputs, [level], extras=encoder.extras()), bits)
+    return fixed_point(Network(encoder.inputs, [level], extras=to_extras(encoder=encoder)), bits)
 
 
 def imported(encoder):

@@ -20,9 +20,9 @@ from codonmesh.flow.predict import predict
 from codonmesh.flow.train import train
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.model.dataset import Dataset
-from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.metadata import metadata_of
 from codonmesh.sim import c_driver
 from codonmesh.sim.c_driver import literals
 
@@ -126,7 +126,7 @@ def rows_round_every_threshold(encoder, rng):
 
 
 def test_the_encoder_gives_the_models_bits(network, direct):
-    encoder = read_encoder(network)
+    encoder = metadata_of(network).encoder
     dataset = rows_round_every_threshold(encoder, np.random.default_rng(0))
     assert np.array_equal(
         encode_in_c(direct, dataset.values, network.inputs), encoder.encode(dataset)
@@ -163,7 +163,7 @@ def test_pictures_are_encoded_as_eval_does(tmp_path):
     shades = rng.integers(200, size=(60, 1, 1, 3)) + rng.integers(50, size=(60, 6, 6, 3))
     pictures, labels = shades.astype(np.uint8), shades[:, 0, 0, 0] > 120
     network = train((pictures, labels), luts=4, epochs=1).network
-    assert read_encoder(network).image.tolist() == [6, 6, 3]
+    assert metadata_of(network).encoder.image.tolist() == [6, 6, 3]
     export_verilog(network, tmp_path, AXI_DIRECT)
     found = encode_in_c(tmp_path, pictures.reshape(60, -1), network.inputs)
     assert np.array_equal(found, load_inputs(pictures, network).bits)
@@ -260,7 +260,7 @@ def test_a_late_answer_is_not_taken_for_the_next_rows(network, direct):
 def test_readings_give_the_models_bits_with_no_floating_point(network, features, tmp_path):
     hardware = ChipOptions(direct=True, features=features)
     fixed = export_verilog(network, tmp_path, hardware, allow_accuracy_loss=True).design.fixed_point
-    encoder, rng = read_encoder(network), np.random.default_rng(0)
+    encoder, rng = metadata_of(network).encoder, np.random.default_rng(0)
     step = np.array([each.step if each else 1 for each in fixed.formats] if fixed else 1)
     dataset = rows_round_every_threshold(encoder, rng)
     readings = np.floor(dataset.values.clip(-400, 400) / step)

@@ -7,6 +7,7 @@ from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.evaluate import updates
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.memory import shape_network, shape_patterns
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.coverage import table_coverage
@@ -76,7 +77,7 @@ def test_every_word_of_an_encoder_reads_all_the_entries_that_are_counted():
     values[:9, 1:] = np.nan
     encoder = fit_encoder(Dataset(values, categories={2: list("abc")}))
     level = Level(rng.integers(encoder.inputs, size=(40, 1, 5)), np.zeros((40, 1, 32), int))
-    network = Network(encoder.inputs, [level], extras=encoder.extras())
+    network = Network(encoder.inputs, [level], extras=to_extras(encoder=encoder))
     fixed = fixed_point(network, 3)
     words = np.arange(1 << fixed.word_bits)[:, None] >> np.arange(fixed.word_bits) & 1
     found = table_coverage(network, fixed.input_bits(words.astype(np.uint8)), fixed)

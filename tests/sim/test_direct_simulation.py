@@ -15,6 +15,7 @@ from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.simulate import simulate_design
@@ -40,7 +41,7 @@ def check(network, simulator="icarus", vectors=24, **options):
     for pauses in ({"idle": 0.3, "stall": 0.6}, {}):
         run = simulate_design(design, inputs, simulator=simulator, rtl=rtl, **pauses)
         assert (run.mismatches, run.fault) == (0, None)
-    for key in ("bits",) if design.gives_class else ("bits", "sums", "cycles"):
+    for key in ("bits",) if "winner" in design.gives else ("bits", "sums", "cycles"):
         assert np.array_equal(getattr(run.result, key), getattr(run.expected, key))
     assert design.latency(network.cycles) <= options.get("latency", np.inf)
     assert run.clocks == design.clocks(run.expected.cycles)
@@ -145,7 +146,7 @@ def test_the_encoder_follows_the_model(simulator, options):
     last = Level(taps, np.tile([-1, 0], (encoder.inputs, 1, 1)))
     if "outputs" in options:
         last = Level(taps.reshape(1, -1, 1), rng.integers(9, size=(7, len(taps), 2)), winners=1)
-    network = Network(encoder.inputs, [last], extras=encoder.extras())
+    network = Network(encoder.inputs, [last], extras=to_extras(encoder=encoder))
     assert len(np.unique(check(network, simulator, 200, **options).result.bits, axis=0)) > 2
 
 

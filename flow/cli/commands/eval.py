@@ -47,7 +47,7 @@ def command(
         return
     if output:
         facts["Wrote"] = str(output)
-    elif "accuracy" not in summary:
+    elif prediction.scores is None:
         facts["Results"] = "there are no labels to score; give -o FILE to keep the answers"
     print_facts(facts)
     if "confusion" in summary:
