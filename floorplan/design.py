@@ -46,6 +46,10 @@ class MeshDesign:
         """A mesh has no encoder of its own: its host gives it bits."""
 
     @property
+    def comparators(self) -> int:
+        return 0
+
+    @property
     def mean_hops(self) -> float:
         layout, last = self.layout, len(self.network.levels) - 1
         partitions = layout.partitions(last).items() if layout.is_distributed(last) else ()

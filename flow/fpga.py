@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from codonmesh.floorplan.design import Design
-from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.building import check_seed, design_to_build
 from codonmesh.hdl.direct.encoder import ENCODER
@@ -150,7 +149,7 @@ def build_for_fpga(
 
 def count_for_xilinx(design: Design) -> XilinxCount:
     rtl, encoder = generate(design), {}
-    if isinstance(design, DirectDesign) and design.fixed_point:
+    if design.fixed_point:
         text = rtl.files.get(f"{ENCODER}.v")
         luts = count_luts(replace(rtl, top=ENCODER, files={ENCODER: text})) if text else 0
         encoder = {"encoder_luts": luts, "comparators": design.comparators}

@@ -7,17 +7,17 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from codonmesh.hdl.common.heading import without_comments
 from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
 _CLOCK_PORT = "  input wire clk,\n"
 
 
 def has_reset(verilog: str, module: str) -> bool:
     """Whether `rst` is among the ports of this module."""
-    return bool(re.search(rf"\bmodule\s+{module}\b[^;]*\brst\b", _COMMENT.sub("", verilog)))
+    return bool(re.search(rf"\bmodule\s+{module}\b[^;]*\brst\b", without_comments(verilog)))
 
 
 def with_resets(rtl: Rtl) -> Rtl:

@@ -1,9 +1,10 @@
-"""How a file of an export opens: what it is, and what made it."""
+"""Comments in Verilog, and how a file of an export opens: what it is, and what made it."""
 
 import re
 from functools import cache
 from importlib.metadata import version
 
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TIMESCALE = """\
 // Under Verilator there is no unit of time, so that your own files may have one or not.
 `ifdef VERILATOR
@@ -24,3 +25,8 @@ def finished(verilog: str) -> str:
     """Add the maker's name and a unit of time, after the comment that opens `verilog`."""
     comment = re.findall(r"\A(?://.*\n)*", verilog)[0]
     return f"{comment}// {made_by()}\n\n{_TIMESCALE}{verilog[len(comment) :]}"
+
+
+def without_comments(verilog: str) -> str:
+    """Spaces take their place, so that all else stays where it was."""
+    return _COMMENT.sub(lambda found: " " * len(found[0]), verilog)

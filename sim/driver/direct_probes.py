@@ -10,12 +10,11 @@ from itertools import pairwise
 
 from codonmesh.floorplan.direct.level import LevelPipeline
 from codonmesh.floorplan.direct.stages import GROUP, VECTOR_BITS, DirectDesign
+from codonmesh.hdl.common.heading import without_comments
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.direct.nets import Net, cat
 from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.verilog import Rtl
-
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 class _NotAsWrittenError(Exception):
@@ -113,7 +112,7 @@ class _Module:
     def __init__(self, rtl: Rtl, name: str) -> None:
         self.name, self.file = name, f"{name}.v"
         self._text = rtl.files.get(self.file, "")
-        code = _COMMENT.sub(lambda found: " " * len(found[0]), self._text)
+        code = without_comments(self._text)
         header = re.search(rf"\bmodule\s+{name}\s*\(()[^;]*;", code)
         if not header or len(ends := list(re.finditer(r"\bendmodule\b", code))) != 1:
             raise _NotAsWrittenError

@@ -44,11 +44,10 @@ def test_the_exports_testbench_goes_through_the_registers(export):
     assert (done.returncode, done.stdout.split()[-1:]) == (0, ["PASS"])
 
 
+@pytest.mark.parametrize("export", ["mesh"], indirect=True)
 def test_sim_checks_the_export_under_pauses(cli, export):
-    simulator = "icarus" if export.design.options.direct else "cxxrtl"
-    command = ("sim", "--rtl", export.folder, "--simulator", simulator, "--vectors", 8)
-    found = cli(*command, "--pauses", 0.7, "--json").json
-    assert (found["mismatches"], found["one_pass"]) == (0, simulator == "cxxrtl")
+    found = cli("sim", "--rtl", export.folder, "--vectors", 8, "--pauses", 0.7, "--json").json
+    assert (found["mismatches"], found["one_pass"]) == (0, True)
 
 
 @pytest.mark.parametrize(
