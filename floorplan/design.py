@@ -163,8 +163,8 @@ def sized_chip(
 def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
     """The smallest chip that holds this layout."""
     levels, nodes = layout.network.levels, layout.nodes.values()
-    held = [node.partitions.values() for node in nodes]
-    parts = [part for each in held for part in each]
+    held = list(map(layout.held_by, layout.nodes))
+    parts = [part for each in held for _, part in each]
     organisation, assigned = layout.organisation, levels[: len(levels) - layout.is_distributed(-1)]
     ranges = (level.sum_range for level in levels)
     return Chip(
@@ -177,9 +177,9 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
         sum_bits=max(signed_bits(low.min(), high.max()) for low, high in ranges),
         pool=max((level.pool for level in assigned if level.winners), default=1),
         level_rows=max(len(part.cns) for part in parts),
-        rows=max(sum(len(part.cns) for part in each) for each in held),
-        tap_rows=max(int(np.max(sum(part.tap_rows for part in each))) for each in held),
-        table_entries=max(sum(part.table_entries for part in each) for each in held),
+        rows=max(sum(len(part.cns) for _, part in each) for each in held),
+        tap_rows=max(int(np.max(sum(part.tap_rows(lv) for lv, part in each))) for each in held),
+        table_entries=max(sum(part.table_entries(lv) for lv, part in each) for each in held),
         state_words=max(int(node.slots.max()) + 1 for node in nodes),
         own_words=max(1, *(len(node.words) for node in nodes)),
         sends=max(1, *(len(node.sends) for node in nodes)),

@@ -23,6 +23,7 @@ from codonmesh.hdl.mesh.protocol import (
     signature,
 )
 from codonmesh.model import progress
+from codonmesh.model.network import Level
 from codonmesh.model.support.limits import Limit
 
 IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
@@ -65,10 +66,10 @@ def _lane_words(design: MeshDesign) -> int:
     """About how many words the tables and taps take, which is nearly all of a large image."""
     chip, words = design.chip, 0
     table_words, tap_words = (chunks(chip.lane_memories[name].width) for name in ("tables", "taps"))
-    for node in design.layout.nodes.values():
-        for part in node.partitions.values():
-            words += chip.lanes * part.table_entries * table_words // chip.entries_per_row
-            words += chip.lanes * part.lookups * tap_words * part.span // part.level.sharing
+    for pn in design.layout.nodes:
+        for level, part in design.layout.held_by(pn):
+            words += chip.lanes * part.table_entries(level) * table_words // chip.entries_per_row
+            words += chip.lanes * part.lookups * tap_words * part.span // level.sharing
     return words
 
 
@@ -87,21 +88,21 @@ def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, 
     yield Target.PROGRAM, 0, np.array([_step(step, layouts) for step in design.programs[pn]])
     sends = {"word": np.searchsorted(node.words, node.sends["word"]), "slot": node.sends["slot"]}
     yield Target.SENDS, 0, pack(layouts.send, sends | coordinates(chip, node.sends["pn"]))
-    held = node.partitions.values()
+    held = layout.held_by(pn)
     entries = data.ArrayLayout(chip.entry_bits, chip.entries_per_row * chip.bank)
     for element in range(chip.elements):
         for lane in range(chip.split):
             place, number = (element, lane), element * chip.split + lane
-            tables = np.concatenate([_entries(part, place) for part in held])
+            tables = np.concatenate([_entries(level, part, place) for level, part in held])
             tables = np.pad(tables, (0, -len(tables) % entries.length))
             columns = tables.reshape(-1, entries.length).T
             yield Target.TABLES, number, pack(entries, dict(enumerate(columns)))
-            taps = [_taps(design, node, part, place, layouts) for part in held]
+            taps = [_taps(design, node, level, part, place, layouts) for level, part in held]
             yield Target.TAPS, number, np.concatenate(taps)
         for accumulator in range(element * chip.bank, (element + 1) * chip.bank):
-            keys = [_start_keys(chip, part, accumulator, layouts) for part in held]
+            keys = [_start_keys(chip, level, part, accumulator, layouts) for level, part in held]
             yield Target.BIASES, accumulator, np.concatenate(keys)
-        repeats = [part.tap_groups()[1][:, element] for part in held]
+        repeats = [part.tap_groups(level)[1][:, element] for level, part in held]
         yield Target.SHARES, element, np.concatenate(repeats)
 
 
@@ -129,36 +130,43 @@ def _step(step: Step, layouts: Layouts) -> np.ndarray:
     return np.frombuffer(value.to_bytes(4 * chunks(layouts.step.size), "little"), "<u4")
 
 
-def _entries(part: Partition, lane: tuple[int, int]) -> np.ndarray:
+def _entries(level: Level, part: Partition, lane: tuple[int, int]) -> np.ndarray:
     """The tables of an (element, lane), as offsets from their least entries, a bank at a time."""
     cns, codons = part.banks[:, lane[0], None], part.codons[lane][:, None]
-    least = part.level.entry_range[0][cns, codons, None]
-    offsets = part.level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
+    least = level.entry_range[0][cns, codons, None]
+    offsets = level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
     offsets[(cns < 0) | (codons < 0)] = 0
     return offsets.swapaxes(2, 3).ravel()
 
 
 def _taps(
-    design: MeshDesign, node: Node, part: Partition, lane: tuple[int, int], layouts: Layouts
+    design: MeshDesign,
+    node: Node,
+    level: Level,
+    part: Partition,
+    lane: tuple[int, int],
+    layouts: Layouts,
 ) -> np.ndarray:
-    groups, shared = (array[:, lane[0]] for array in part.tap_groups())
-    tapped = part.level.taps[groups[~shared][..., None], part.tapped_codons[lane]]
+    groups, shared = (array[:, lane[0]] for array in part.tap_groups(level))
+    tapped = level.taps[groups[~shared][..., None], part.tapped_codons[lane]]
     word, bit = np.divmod(design.layout.places[tapped], WORD)
     taps = pack(layouts.tap, {"slot": node.slots[np.searchsorted(node.copies, word)], "bit": bit})
     # The first tap is the top address bit, and the RTL counts them from the bottom.
-    return pack(layouts.taps, dict(enumerate(taps.reshape(-1, part.level.order).T[::-1])))
+    return pack(layouts.taps, dict(enumerate(taps.reshape(-1, level.order).T[::-1])))
 
 
-def start_sums(chip: Chip, part: Partition) -> np.ndarray:
+def start_sums(chip: Chip, level: Level, part: Partition) -> np.ndarray:
     """What the accumulators of each row start from: the least sum of their CN."""
-    least = np.where(part.cns < 0, empty_sum(chip), part.level.sum_range[0][part.cns])
+    least = np.where(part.cns < 0, empty_sum(chip), level.sum_range[0][part.cns])
     return least * part.biased.repeat(chip.bank)
 
 
-def _start_keys(chip: Chip, part: Partition, accumulator: int, layouts: Layouts) -> np.ndarray:
+def _start_keys(
+    chip: Chip, level: Level, part: Partition, accumulator: int, layouts: Layouts
+) -> np.ndarray:
     """An accumulator's first sums and ranks. Ranks fill their top bits, so searches end early."""
-    level, cns, rank = part.level, part.cns[:, accumulator], 0
+    cns, rank = part.cns[:, accumulator], 0
     if level.winners and part.pools:
         rank = (level.pool - cns % level.pool) << chip.rank_bits - level.pool.bit_length()
-    sums = start_sums(chip, part)[:, accumulator]
+    sums = start_sums(chip, level, part)[:, accumulator]
     return pack(layouts.key, {"sum": sums, "rank": np.where(cns < 0, 0, rank)})

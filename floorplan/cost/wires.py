@@ -11,6 +11,7 @@ import numpy as np
 
 from codonmesh.floorplan.cost.technology import Metal
 from codonmesh.model.fields import even_positions, grid_positions
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.metal import field_radius, metal_area, wire_bound
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
@@ -88,8 +89,7 @@ def nearest_length(fan_in: float, cns: float) -> float:
 def grid_places(network: Network) -> np.ndarray:
     """The grid site of each state bit: by the network's positions, or level by level in rows."""
     grid = grid_positions(network.cns)
-    given = np.asarray(network.extras.get("positions", ()))
-    if given.shape == (network.state_bits, 2) and given.dtype.kind in "iuf":
+    if (given := metadata_of(network).positions) is not None:
         extent = np.ptp(given.astype(float), axis=0)
         if np.isfinite(extent).all() and extent.all():
             return np.rint((given - given.min(axis=0)) * np.ptp(grid, axis=0) / extent).astype(int)

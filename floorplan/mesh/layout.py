@@ -14,7 +14,7 @@ from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
 from codonmesh.floorplan.mesh.partition import Partition, assign, distribute
 from codonmesh.floorplan.placement import HOST, Placement
-from codonmesh.model.network import Network
+from codonmesh.model.network import Level, Network
 
 # Where a feed goes that all PNs take.
 EVERY_PN = -2
@@ -71,6 +71,10 @@ class Layout:
             for pn, node in self.nodes.items()
             if level in node.partitions
         }
+
+    def held_by(self, pn: int) -> list[tuple[Level, Partition]]:
+        """Each level that a PN has a part of, with that part."""
+        return [(self.network.levels[n], part) for n, part in self.nodes[pn].partitions.items()]
 
     @property
     def distributed_cns(self) -> np.ndarray:
@@ -156,7 +160,10 @@ def lay_out(
         spanning_pools.append(spanning)
     partitions = dict(sorted(partitions.items()))
     words_of = (places // WORD).astype(np.int32)
-    copies = {pn: _tapped_words(held, words_of, word_starts[-1]) for pn, held in partitions.items()}
+    copies = {
+        pn: _tapped_words(network, held, words_of, word_starts[-1])
+        for pn, held in partitions.items()
+    }
     preloaded = [n for n, level in enumerate(network.levels) if level.preload]
     preloads = _own_routes(partitions, preloaded)
     if not len(preloads) and all(words[0] >= word_starts[0] for words in copies.values()):
@@ -211,11 +218,14 @@ def _number_classes(part: Partition, word: int, places: np.ndarray) -> int:
     return int(places[cns.max()]) // WORD + 1
 
 
-def _tapped_words(partitions: dict[int, Partition], words_of: np.ndarray, words: int) -> np.ndarray:
+def _tapped_words(
+    network: Network, partitions: dict[int, Partition], words_of: np.ndarray, words: int
+) -> np.ndarray:
     tapped = np.zeros(words, bool)
-    for part in partitions.values():
-        groups = np.unique(part.cns[part.cns >= 0] // part.level.sharing)
-        tapped[words_of[part.level.taps[np.ix_(groups, np.unique(part.tapped_codons))]]] = True
+    for number, part in partitions.items():
+        level = network.levels[number]
+        groups = np.unique(part.cns[part.cns >= 0] // level.sharing)
+        tapped[words_of[level.taps[np.ix_(groups, np.unique(part.tapped_codons))]]] = True
     return np.flatnonzero(tapped)
 
 

@@ -12,7 +12,7 @@ from codonmesh.model.network import Level
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """One PN's part of one `level`.
+    """One PN's part of one level.
 
     `cns` is (rows, accumulators), with -1 where an accumulator has no CN. In each of an element's
     `passes` over a row the next `span` of its accumulators add. `codons` (elements, split, steps)
@@ -21,7 +21,6 @@ class Partition:
     neither. `biased` (elements,) marks the elements whose sums start from the biases.
     """
 
-    level: Level
     cns: np.ndarray
     span: int
     passes: int
@@ -39,15 +38,13 @@ class Partition:
         """The clocks for which the lanes are busy."""
         return len(self.cns) * self.passes * self.steps
 
-    @property
-    def table_entries(self) -> int:
+    def table_entries(self, level: Level) -> int:
         """The entries that a lane stores for each CN of its bank."""
-        return len(self.cns) * self.steps << self.level.order
+        return len(self.cns) * self.steps << level.order
 
-    @property
-    def tap_rows(self) -> np.ndarray:
+    def tap_rows(self, level: Level) -> np.ndarray:
         """The rows of taps that each element's lanes store."""
-        return self.passes * self.steps * (~self.tap_groups()[1]).sum(axis=0)
+        return self.passes * self.steps * (~self.tap_groups(level)[1]).sum(axis=0)
 
     @property
     def banks(self) -> np.ndarray:
@@ -59,12 +56,12 @@ class Partition:
         """`codons`, in which a lane with nothing to look up borrows the first lane's taps."""
         return np.where(self.codons < 0, self.codons[:1, :1], self.codons)
 
-    def tap_groups(self) -> tuple[np.ndarray, np.ndarray]:
+    def tap_groups(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
         """The group of taps of each pass, (rows, elements, passes), and whether an element's row
         has the same as the row before it, (rows, elements)."""
         firsts = self.banks[:, :, : self.passes * self.span : self.span]
         # An empty accumulator borrows the first one's taps, so it never reads an unwritten word.
-        groups = np.where(firsts < 0, firsts[:, :1, :1], firsts) // self.level.sharing
+        groups = np.where(firsts < 0, firsts[:, :1, :1], firsts) // level.sharing
         return groups, (np.diff(groups, axis=0, prepend=-1) == 0).all(axis=2)
 
 
@@ -90,7 +87,7 @@ def assign(
     alike = organisation.span(level.sharing), passes, codons, np.ones(organisation.elements, bool)
     return np.flatnonzero(spans), {
         int(pns[firsts[first]]): Partition(
-            level, cns[row_starts[first] : row_starts[stop]], *alike, dict(runs[first:stop])
+            cns[row_starts[first] : row_starts[stop]], *alike, dict(runs[first:stop])
         )
         for first, stop in pairwise(bounds)
     }
@@ -112,7 +109,7 @@ def distribute(
         codons = first + _round_robin(each, lanes).reshape(elements, organisation.split, -1)
         biased = np.arange(elements) + first == 0
         codons = np.where(codons < level.codons, codons, -1)
-        partitions[pn] = Partition(level, cns, span, passes, codons, biased, {})
+        partitions[pn] = Partition(cns, span, passes, codons, biased, {})
     return partitions
 
 

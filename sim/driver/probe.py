@@ -138,14 +138,14 @@ class UpdateProbe:
 
 def _parts(design: MeshDesign, update: Update, partition: Partition) -> np.ndarray:
     """What each accumulator adds up for the update's one vector, shaped as `partition.cns`."""
-    level = partition.level
+    level = design.network.levels[update.level]
     addresses = update.state[level.taps, 0] @ (1 << np.arange(level.order)[::-1])
     addresses = addresses.repeat(level.sharing, axis=0)[..., None]
     entries = np.take_along_axis(level.tables, addresses, 2)[..., 0].astype(np.int64)
     offsets = np.pad(entries - level.entry_range[0], ((0, 0), (0, 1)))
     codons = partition.codons.reshape(len(partition.codons), 1, -1)
     added = offsets[partition.banks[..., None], codons].sum(axis=-1)
-    return start_sums(design.chip, partition) + added.reshape(partition.cns.shape)
+    return start_sums(design.chip, level, partition) + added.reshape(partition.cns.shape)
 
 
 def _packets(words: Words) -> list[np.ndarray]:

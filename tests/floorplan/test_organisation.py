@@ -30,7 +30,7 @@ def test_each_codon_of_each_cn_is_looked_up_once_with_its_own_taps(seed):
     for number, level in enumerate(network.levels):
         lookups = np.zeros((level.cns, level.codons), int)
         for partition in layout.partitions(number).values():
-            groups = partition.tap_groups()[0]
+            groups = partition.tap_groups(level)[0]
             for row, element, accumulator in np.argwhere(partition.banks >= 0):
                 cn, codons = partition.banks[row, element, accumulator], partition.codons[element]
                 assert groups[row, element, accumulator // partition.span] == cn // level.sharing
