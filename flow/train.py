@@ -155,7 +155,7 @@ class Trained(Facts):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainedMemory(Facts):
-    """An associative memory that holds so many `patterns`, and its recall from noisy probes.
+    """An associative memory that holds this many `patterns`, and its recall from noisy probes.
 
     `accuracy` is the fraction of output bits that are right, and `exact` that of whole patterns.
     """

@@ -66,7 +66,7 @@ def simulate(
     The host idles in the fraction `idle` of clocks, and
     holds the output back in the fraction `stall`. `only` picks a run of vectors, which keep their
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is divided over
-    the `executor` in at most so many `parts`, with the same results and clocks. A direct design
+    the `executor` in at most this many `parts`, with the same results and clocks. A direct design
     with feedback also runs `brief_inputs`, each only until its tables have been read once.
 
     The files that `rtl` names are looked for from `rtl_folder`, and `models` are read with it.

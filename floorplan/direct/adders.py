@@ -23,7 +23,7 @@ _CHAIN_DEPTH, _DEPTH_PER_BIT = 0.25, 0.0625
 
 
 class Batch(NamedTuple):
-    """So many equal counters side by side, whose lowest inputs have this `weight`."""
+    """This many equal counters side by side, whose lowest inputs have this `weight`."""
 
     weight: int
     counter: Counter

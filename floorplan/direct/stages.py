@@ -62,7 +62,7 @@ def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
 
 
 class Field(NamedTuple):
-    """So many numbers, each of this `width`, side by side in a word."""
+    """This many numbers, each of this `width`, side by side in a word."""
 
     width: int
     items: int = 1

@@ -48,7 +48,7 @@ def tile_boxes(area: Price) -> list[Box]:
     tile, cells = area.floorplan.tile, dict(area.logic_parts_mm2)
     for item in area.memories:
         cells[item.part] = cells.get(item.part, 0) + item.cells_mm2
-    return _macros(area, tile) + _shared_out(tile.regions, cells)
+    return _macros(area, tile) + _divided_by_part(tile.regions, cells)
 
 
 def host_boxes(area: Price) -> list[Box]:
@@ -72,7 +72,7 @@ def _macros(area: Price, packing: Packing) -> list[Box]:
     return boxes
 
 
-def _shared_out(regions: Sequence[Rectangle], cells: dict[str, float]) -> list[Box]:
+def _divided_by_part(regions: Sequence[Rectangle], cells: dict[str, float]) -> list[Box]:
     """Fill the regions in turn with the parts in turn, each in proportion to its cells."""
     scale = sum(region.area for region in regions) / sum(cells.values())
     boxes, free = [], list(regions)

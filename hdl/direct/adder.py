@@ -77,7 +77,7 @@ class _Column:
         self.bits, self.constant = bits, constant
 
     def take(self, number: int) -> list[Sliceable]:
-        """So many bits, in one part or two."""
+        """This many bits, in one part or two."""
         taken, self.bits = self.bits[:number], self.bits[number:]
         if len(taken) == number:
             return [taken]

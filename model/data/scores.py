@@ -19,7 +19,7 @@ class Scores:
     """`confusion[i, j]` counts the rows of `labels[i]` that were taken for class j.
 
     `labels` begins with the network's classes, in order. Any others follow. Rows may come in
-    so many `units`, groups or stretches, that are alike within. They are then `worth` fewer rows.
+    this many `units`, groups or stretches, that are alike within. They are then `worth` fewer rows.
     """
 
     labels: list[str]

@@ -67,7 +67,7 @@ class Encoder:
         return len(self.fill)
 
     def fault(self, inputs: int) -> str | None:
-        """A field that does not suit the others, or so many `inputs`, and what is wrong with it."""
+        """A field that does not suit the others or the `inputs`, and what is wrong with it."""
         width = self.width
         if self.image.size and pixel_columns(self.image.tolist()).size != width:
             return f"image is {self.image}, not {width:,} columns"

@@ -15,7 +15,7 @@ MOST_FRACTION = 64
 
 
 class Format(NamedTuple):
-    """A number of so many `bits`, with `fraction` of them after the point."""
+    """A number of this many `bits`, with `fraction` of them after the point."""
 
     is_signed: bool
     bits: int

@@ -13,7 +13,7 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.importing.estimators import Ensemble
 
 _MOST_ROWS, _MOST_CELLS = 1000, 1 << 23
-_SHARE_OF_GAPS = 0.1
+_GAP_FRACTION = 0.1
 _TIE = 1e-9
 
 
@@ -43,7 +43,7 @@ def _rows_at_cuts(ensemble: Ensemble) -> np.ndarray:
     cuts = cut[order[first + rng.integers(count, size=(len(rows), len(tested)))]]
     rows[:, tested] = np.where(rng.random(cuts.shape) < 0.5, cuts, np.nextafter(cuts, np.inf))
     if ensemble.takes_gaps:
-        rows[::2][rng.random(rows[::2].shape) < _SHARE_OF_GAPS] = np.nan
+        rows[::2][rng.random(rows[::2].shape) < _GAP_FRACTION] = np.nan
     return rows
 
 

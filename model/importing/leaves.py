@@ -22,7 +22,7 @@ _NO_DEVIATION = 1e-12
 
 
 def whole_scores(ensemble: Ensemble, bits: int | None) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each tree's scores (nodes, S), and each class's bias. With `bits`, scores fit so many.
+    """Each tree's scores (nodes, S), and each class's bias. With `bits`, scores fit this many.
 
     A tree's least leaf is 0, and so is every node that is no leaf.
     """

@@ -79,7 +79,7 @@ T = TypeVar("T", bound=Trainee)
 
 @dataclass(frozen=True)
 class LutBudget:
-    """At most `luts`, with the encoder of `features` if given, and among so many `inputs` bits.
+    """At most `luts`, with the encoder of `features` if given, and among this many `inputs` bits.
 
     `untrained` makes a network of any size with random tables.
     """

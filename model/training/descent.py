@@ -31,7 +31,7 @@ class Schedule:
     the class CNs' lookups is left out, and hidden sums get noise of `noise` × √c. Each entry adds
     `decay` × its square / 2 to the loss. Real entries grow to `steepness` times their size.
     The class CNs are pruned to `codons` each, and their learned wiring to `inputs` bits in all.
-    With a `focus`, each group of class CNs learns from only so many vectors of a batch.
+    With a `focus`, each group of class CNs learns from only this many vectors of a batch.
     """
 
     steps: int

@@ -89,7 +89,7 @@ def grow_forest(
     thresholds: int | None,
     rng: np.random.Generator,
 ) -> tuple[Encoder, Forest]:
-    """The encoder with the forest's thresholds, at most so many for a column; and the forest."""
+    """The encoder with the forest's thresholds, at most this many for a column; and the forest."""
     large = examples.worth >= LARGE_DATA
     flags = np.flatnonzero(encoder.rule != BitRule.ABOVE)
     numbers = np.unique(encoder.source[encoder.rule == BitRule.ABOVE])

@@ -15,7 +15,7 @@ TRAINED_ENTRIES = limits.Limit("the number of table entries to train, before pru
 BATCH_LOOKUPS = limits.Limit("the number of lookups in a batch", 1 << 27)
 WIRING_SCORES = limits.Limit("the number of scores for learned wiring", 1 << 29)
 _BITS, _FAN_IN, _SHARED_FAN_IN = 4, 16, 32
-# Hidden CNs share by default only if that leaves so many fields, which tap each bit so often.
+# Hidden CNs share by default only if that leaves this many fields, which tap each bit so often.
 _LEAST_FIELDS, _LEAST_COVER = 16, 2.5
 # The most bits that a tap chooses among, the fewest, and the most scores of all taps together.
 _CANDIDATES, _LEAST_CANDIDATES, _SCORES = 1024, 64, 1 << 25
@@ -43,7 +43,7 @@ class LevelPlan:
 class Plan:
     """The schedule's `decay` is for a ridge penalty of 1, until the taps show the right one.
 
-    With learned wiring, each group of taps chooses among so many `candidates`; otherwise it is 0.
+    With learned wiring, each group of taps chooses among this many `candidates`; otherwise it is 0.
     """
 
     levels: tuple[LevelPlan, ...]

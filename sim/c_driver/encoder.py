@@ -99,7 +99,7 @@ def _code_facts(fixed: FixedPoint) -> dict[str, Any]:
 
 
 def _gap_readings(numbers: list[float], fractions: list[int], bits: int) -> list[tuple[int, int]]:
-    """Each number that means a gap, as a reading with so many bits after the point."""
+    """Each number that means a gap, as a reading with this many bits after the point."""
     scaled = [(n, each * 2.0**n) for n in sorted(set(fractions)) for each in numbers]
     return [(n, int(each)) for n, each in scaled if each.is_integer() and abs(each) < 1 << bits - 1]
 
