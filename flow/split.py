@@ -14,7 +14,7 @@ from codonmesh.flow.split_notes import SplitNotes
 from codonmesh.model.data.copies import copy_numbers, row_keys
 from codonmesh.model.data.holdout import SPLITS, Holdout, choose_holdout
 from codonmesh.model.data.inputs import Inputs, digest
-from codonmesh.model.data.leaks import telling_columns
+from codonmesh.model.data.labels import telling_columns
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.dataset import Dataset, label_text

@@ -14,9 +14,9 @@ _BLOCK_VALUES = 1 << 18
 # Repeats are to be expected where the columns allow this few rows, or this many times those seen.
 _FEW_ROWS, _FEW_TIMES = 100, 5
 _FEW_VALUES, _PATTERN_VALUES = 32, 3
-_DIMENSIONS, _NEIGHBOURS, _SAMPLED_ROWS, _FEWEST_PAIRS = 8, 32, 1000, 10
+_DIMENSIONS, _NEIGHBOURS, _SAMPLED_ROWS, _FEWEST_PAIRS = 8, 32, 1000, 20
 # The distances that are tried, in ranges of a column.
-_DISTANCES = 0.03 / 2.0 ** np.arange(24)
+_DISTANCES = 0.15 / 1.5 ** np.arange(45)
 
 
 def copy_numbers(*datasets: Dataset) -> list[np.ndarray] | None:
@@ -43,18 +43,18 @@ def copy_numbers(*datasets: Dataset) -> list[np.ndarray] | None:
 def _near_copies(points: np.ndarray, classes: int) -> np.ndarray:
     """A number for each point, shared by points that are far closer than any others are.
 
-    The distance that counts is the greatest at which there are pairs, and hardly more at three
-    times that. Rows that are close by chance show no such gap.
+    The distance that counts is the greatest at which there are pairs, and hardly more at twice
+    that. Rows that are close by chance show no such gap.
     """
     from scipy.sparse import coo_array, csgraph
     from scipy.spatial import KDTree
 
     tree, alone = KDTree(points, balanced_tree=False), np.arange(len(points))
     sample = points[:: -(-len(points) // _SAMPLED_ROWS)]
-    found = tree.query(sample, _NEIGHBOURS + 1, distance_upper_bound=3 * _DISTANCES[0])[0][:, 1:]
+    found = tree.query(sample, _NEIGHBOURS + 1, distance_upper_bound=2 * _DISTANCES[0])[0][:, 1:]
     for distance in _DISTANCES:
-        near, within = (found <= distance).sum(), (found <= 3 * distance).sum()
-        if near >= _FEWEST_PAIRS and within <= 1.1 * near and found[:, -1].min() > 3 * distance:
+        near, within = (found <= distance).sum(), (found <= 2 * distance).sum()
+        if near >= _FEWEST_PAIRS and within <= 1.1 * near and found[:, -1].min() > 2 * distance:
             pairs = tree.query_pairs(distance, output_type="ndarray")
             links = coo_array((np.ones(len(pairs), bool), pairs.T), (len(points),) * 2)
             count, numbers = csgraph.connected_components(links, directed=False)

@@ -47,7 +47,10 @@ def choose_holdout(
     kind = kind or ("blocks" if order is not None else "random" if groups is None else "groups")
     unused = np.zeros(len(dataset), bool)
     if kind == "random":
-        held = hold_out(labels, fraction, seed, copies)
+        keys = np.arange(len(labels)) if copies is None else copies
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        # Copies whose labels disagree count for the class of the first.
+        held = hold_out(labels[first[inverse]], fraction, seed, copies)
         once = np.all([_count_in_class(labels, each) == 1 for each in _named(dataset)] or [[0]], 0)
         return Holdout(kind, held, unused, recorded_once=classes[np.flatnonzero(once)].tolist())
     if kind == "groups":

@@ -1,4 +1,4 @@
-"""Whether labels are classes, or a quantity that only looks like many of them."""
+"""Tests on the labels: whether they are classes, and whether one column alone gives them."""
 
 from contextlib import suppress
 
@@ -10,6 +10,9 @@ from codonmesh.model.dataset import Dataset, class_codes, class_names
 _FEW_CLASSES, _FEW_FRACTIONS = 20, 10
 _SAMPLED_ROWS = 20_000
 _RARE = 2
+# A column gives the label if it makes at most this fraction of the errors of guessing.
+_FEW_ERRORS = 0.05
+_SCREENED_ROWS, _ROWS_EACH = 4000, 20
 _SMOOTH, _STANDARD_ERRORS = 0.8, 4
 
 
@@ -44,3 +47,27 @@ def is_quantity(dataset: Dataset) -> bool:
     is_smooth = products.sum(axis=0) > _SMOOTH * np.square(means).sum(axis=0)
     is_sure = _SMOOTH * np.sqrt(len(sizes)) > _STANDARD_ERRORS or is_smooth.mean() > 0.1
     return bool(is_sure and is_smooth.any())
+
+
+def telling_columns(dataset: Dataset) -> list[str]:
+    """The titles of the columns that each give the label alone."""
+    if dataset.labels is None or dataset.kind != "table" or len(dataset) < _ROWS_EACH:
+        return []
+    labels, titles = class_codes(dataset.labels), dataset.titles()
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))
+    # A sample rules out most columns cheaply.
+    sample = rows[:_SCREENED_ROWS]
+    likely = np.flatnonzero(_errors(dataset.values[sample], labels[sample]) <= 4 * _FEW_ERRORS)
+    columns = dataset.values[np.ix_(rows, likely)]
+    # Among a few values, each wrong cell makes two neighbours differ.
+    are_few = [len(np.unique(column)) <= len(rows) / _ROWS_EACH for column in columns.T]
+    allowed = np.where(are_few, 2.5, 1) * _FEW_ERRORS
+    return [titles[at] for at in likely[_errors(columns, labels[rows]) <= allowed]]
+
+
+def _errors(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each column, how often neighbours in its order differ in label, over chance's rate."""
+    priors = np.bincount(labels) / len(labels)
+    ranked = labels[np.argsort(values, axis=0, kind="stable")]
+    changes = (ranked[1:] != ranked[:-1]).sum(axis=0) - (np.count_nonzero(priors) - 1)
+    return changes / max(1, (1 - priors @ priors) * (len(labels) - len(priors)))

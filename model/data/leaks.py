@@ -18,9 +18,8 @@ _FEWEST_GROUPS, _MOST_ROWS_EACH = 20, 100
 # Tables that are typed by hand are shorter, and often in order.
 _FEWEST_IN_ORDER = 20
 _PAIRS, _COMPARED_COLUMNS, _STANDARD_ERRORS = 500, 24, 4
-_SAMPLED_ROWS = 4000
-# A column gives the label if it makes at most this fraction of the errors of guessing.
-_FEW_ERRORS = 0.05
+# The rows of one code differ at most this much, beside those of two: in values, and in labels.
+_VALUES_DIFFER, _LABELS_DIFFER = 0.4, 0.05
 
 
 class Leak(StrEnum):
@@ -90,10 +89,8 @@ def _cells(dataset: Dataset, at: int) -> np.ndarray:
 
 def _identifies(dataset: Dataset, at: int, leak: Leak) -> bool:
     is_count = identifiers.is_identifier(dataset.values[:, at], "", False)
-    return (is_count and dataset.reading.units.get(at) != DATE) or leak in (
-        Leak.IDENTIFIER,
-        Leak.GROUP,
-    )
+    is_date = dataset.reading.units.get(at) == DATE
+    return (is_count and not is_date) or leak in (Leak.IDENTIFIER, Leak.GROUP)
 
 
 def _is_log(dataset: Dataset, *categories: np.ndarray) -> bool:
@@ -134,6 +131,10 @@ def _find_leaks(dataset: Dataset, kept: Collection[int]) -> dict[int, Leak]:
     # In a log they name its recordings. In other tables they are what it was sorted by.
     if stretched and _is_log(dataset.without([*found, *stretched]), *dataset.values.T[stretched]):
         found |= dict.fromkeys(stretched, Leak.GROUP)
+    elif 0 < np.count_nonzero(np.diff(labels)) < len(labels) / _FEWEST_IN_ORDER:
+        # The labels come in stretches too, so even a coarse clock would tell them.
+        steps = (at for at in stretched if len(np.unique(dataset.values[:, at])) > 2)
+        found |= dict.fromkeys(steps, Leak.SORTED)
     if repeating and Leak.GROUP not in found.values():
         others = [at for at in range(dataset.width) if at not in found]
         others = others[:: -(-len(others) // _COMPARED_COLUMNS)]
@@ -228,30 +229,11 @@ def _likeness_of_equals(
     # Copies of a row are equal in every column, and say nothing of this one.
     are_two = distance > distance.mean() / 1000
     equal, unequal = are_two & is_equal[first], are_two & ~is_equal[first]
+    differ = labels[one] != labels[other]
     fewest, ratios = min(equal.sum(), unequal.sum()), [np.inf]
-    for gaps, allowed in ((distance, 0.4), (labels[one] != labels[other], _FEW_ERRORS)):
+    for gaps, allowed in ((distance, _VALUES_DIFFER), (differ, _LABELS_DIFFER)):
         if fewest > 1 and (usual := gaps[unequal].mean()) > 0:
             error = gaps[unequal].std() / np.sqrt(fewest)
             if usual - gaps[equal].mean() > _STANDARD_ERRORS * error:
                 ratios.append(gaps[equal].mean() / usual / allowed)
     return float(min(ratios))
-
-
-def telling_columns(dataset: Dataset) -> list[str]:
-    """The titles of the columns that each give the label alone."""
-    if dataset.labels is None or dataset.kind != "table":
-        return []
-    labels, rng = class_codes(dataset.labels), np.random.default_rng(0)
-    rows = rng.permutation(np.flatnonzero(labels >= 0))
-    found = np.arange(dataset.width)
-    # A sample rules out most columns cheaply.
-    for some, allowed in ((rows[:_SAMPLED_ROWS], 4 * _FEW_ERRORS), (rows, _FEW_ERRORS)):
-        priors = np.bincount(labels[some]) / len(some)
-        # Each row is guessed to have the label of the next in the order of the column.
-        ranked = labels[some][
-            np.argsort(dataset.values[np.ix_(some, found)], axis=0, kind="stable")
-        ]
-        errors = (ranked[1:] != ranked[:-1]).sum(axis=0) - (np.count_nonzero(priors) - 1)
-        found = found[errors <= allowed * (1 - priors @ priors) * (len(some) - len(priors))]
-    titles = dataset.titles()
-    return [titles[at] for at in found] if len(rows) >= 2 * FEWEST_ROWS else []

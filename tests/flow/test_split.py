@@ -56,6 +56,7 @@ CLOCKS = {
     "events": lambda rng: rng.exponential(size=ROWS).cumsum().round(3),
     "out of turn": lambda rng: np.arange(ROWS) + rng.normal(0, 0.6, ROWS).round(2),
     "with gaps": lambda rng: np.where(rng.random(ROWS) < 0.05, np.nan, np.arange(ROWS) / 8),
+    "coarse": lambda rng: np.arange(ROWS) // 75,
     "file names": lambda rng: [f"take {n // 20}.wav" for n in range(ROWS)],
     "the label as a number": lambda rng: np.arange(ROWS) // 200 * 5 % 7,
     "the label in other words": lambda rng: np.char.add("is ", IN_TURN),
@@ -75,9 +76,9 @@ def rounded_copies(rng):
     return pd.concat([rows.round(digits) for digits in (3, 4, 6)]).sample(frac=1, random_state=0)
 
 
-def jittered_copies(rng):
-    x = np.tile(rng.normal(size=(150, 40)), (5, 1))
-    return pd.DataFrame(x + rng.normal(0, 0.01, x.shape)).assign(
+def jittered_copies(rng, columns=40, size=0.01):
+    x = np.tile(rng.normal(size=(150, columns)), (5, 1))
+    return pd.DataFrame(x + rng.normal(0, size, x.shape)).assign(
         y=np.tile(rng.random(150) < 0.5, 5)
     )
 
@@ -96,6 +97,7 @@ NOTHING_TO_LEARN = {
     "people by name": (lambda rng: shuffled(people(rng).astype({"who": "category"})), "groups"),
     "people with no column": (lambda rng: people(rng).drop(columns="who"), "blocks"),
     "rounded copies": (rounded_copies, "random"),
+    "augmented copies": (lambda rng: shuffled(jittered_copies(rng, 6, 0.05)), "random"),
     "jittered copies": (jittered_copies, "random"),
 }
 
@@ -208,6 +210,13 @@ def test_a_column_that_alone_gives_the_label_is_named():
     trained = train(rows.assign(y=rows.f0 > 1).drop(columns="f0"), codons=8)
     assert trained.summary()["gives_label_alone"] == ["refund"]
     assert "'refund' gives the label alone" in repr(trained)
+
+
+def test_the_label_with_a_few_cells_changed_is_named():
+    rng = np.random.default_rng(0)
+    rows = noise(rng).assign(y=rng.choice(3, ROWS))
+    rows.insert(0, "first guess", np.where(rng.random(ROWS) < 0.03, (rows.y + 1) % 3, rows.y))
+    assert parted(rows).notes().telling == ["first guess"]
 
 
 def test_rows_that_differ_only_in_late_digits_are_all_scored():
