@@ -17,6 +17,7 @@ from codonmesh.flow.data import load_dataset, load_inputs
 from codonmesh.model.encoding.encoder import fit_encoder
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.hc import hc_level
+from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Level, Network
 from codonmesh.model.quantise import quantise
 from codonmesh.model.training.fit import fit_classifier
@@ -45,7 +46,7 @@ def on_every_pixel(fit, encoder):
     """The same classifier, with an input bit for each pixel."""
     (level,) = fit.network.levels
     level = Level(fit.encoder.source[level.taps], level.tables, level.bias, winners=1)
-    return Network(encoder.inputs, [level], 1, encoder.extras())
+    return Network(encoder.inputs, [level], 1, to_extras(encoder=encoder))
 
 
 def compare(folder, address_size):

@@ -13,7 +13,7 @@ from codonmesh.flow.papers.wells import RULES, reproduce
 def figures():
     rows = [
         [claim.finding, claim.wording]
-        + [f"{claim.shares[rule]:.0%}, {claim.verdicts[rule]}" for rule in RULES]
+        + [f"{claim.fractions[rule]:.0%}, {claim.verdicts[rule]}" for rule in RULES]
         for claim in reproduce().claims
     ]
     yield table(" | ".join(["Finding", "Claim", *(f"`{rule}` rule" for rule in RULES)]), rows)
