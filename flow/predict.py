@@ -1,5 +1,7 @@
 """Running the model on a user's inputs: their answers, the scores, and a file of predictions."""
 
+import csv
+import io
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,14 +10,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from codonmesh.flow.data import Data, load_inputs
-from codonmesh.flow.predictions_csv import write_predictions
+from codonmesh.flow.readers.cells import escape_formula
 from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.data.inputs import Inputs, digest
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
-from codonmesh.model.files import PathLike, check_replaceable, check_writable
+from codonmesh.model.files import PathLike, check_replaceable, check_writable, write_marked
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
@@ -116,7 +118,23 @@ class Prediction(Facts):
 
     def save_csv(self, path: PathLike) -> None:
         """One line per row: its number from 1, its answer, any label and identifiers, the sums."""
-        write_predictions(path, self.inputs, self.result)
+        inputs, result, task = self.inputs, self.result, self.inputs.task
+        named = [(task.column, task.texts(result)), ("label", inputs.labels)]
+        words = [
+            (n, cells) for n, cells in (*named, *inputs.identifiers.items()) if cells is not None
+        ]
+        sums = [f"sum_{name}" for name in task.output_names]
+        columns = [*(_escaped(cells) for _, cells in words), *result.sums.T.tolist()]
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\r\n")
+        writer.writerow(["row", *(escape_formula(name) for name, _ in words), *sums])
+        writer.writerows(zip(range(1, len(inputs) + 1), *columns, strict=True))
+        write_marked(path, text.getvalue().encode(), f"row,{task.column},".encode())
+
+
+def _escaped(cells: np.ndarray) -> list[str]:
+    words = cells.tolist()
+    return list(map({word: escape_formula(word) for word in set(words)}.__getitem__, words))
 
 
 @checked_arguments

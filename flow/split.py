@@ -86,7 +86,7 @@ class Split:
             int(holdout.unused.sum()) if holdout else 0,
             holdout.recorded_once if holdout else [],
             self.dataset.leaks,
-            telling_columns(self.training),
+            telling_columns(_by_strata(self.task, self.training)),
             self._shared_groups(),
         )
 
@@ -174,11 +174,18 @@ def split_rows(
     rows = dataset if labelled.all() else dataset.take(labelled)
     found = copy_numbers(rows)
     copies = found[0] if found else None
-    holdout = choose_holdout(rows, fraction, seed, copies, kind)
+    holdout = choose_holdout(_by_strata(task, rows), fraction, seed, copies, kind)
     held, trained_on = holdout.held, np.zeros(holdout.held.sum(), bool)
     if copies is not None:
         trained_on = np.isin(copies[held], copies[~held & ~holdout.unused])
     return Split(task, dataset, labelled, holdout, rows.take(held), trained_on, copies is None)
+
+
+def _by_strata(task: LearnedTask, rows: Dataset) -> Dataset:
+    """The rows with their strata as labels, for the work that needs classes."""
+    assert rows.labels is not None
+    names, places = task.strata(rows.labels)
+    return replace(rows, labels=names[places])
 
 
 def _load_with_groups(data: Data, reading: dict[str, Any]) -> tuple[Dataset, dict[str, Any], bool]:

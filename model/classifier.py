@@ -1,7 +1,7 @@
 """A scikit-learn classifier whose predictions are those of the integer network that a chip runs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +24,7 @@ from codonmesh.model.training.recipe import Recipe, Selection
 from codonmesh.model.training.weights import ClassWeight
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CodonClassifier(ClassifierMixin, BaseEstimator):
     """A network of lookup-table neurons over thermometer codes of numeric features.
 
@@ -84,50 +85,26 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         With `lut_budget`, the 6-input LUTs that the whole design takes.
     """
 
-    def __init__(
-        self,
-        *,
-        method: str = "gradient",
-        codons: int | None = None,
-        order: int | None = None,
-        bits: int | None = None,
-        hidden: int | Sequence[int] = 0,
-        output_codons: int | None = None,
-        share: int | None = None,
-        fan_in: int | None = None,
-        select: Selection | None = None,
-        luts: int | None = None,
-        lut_budget: int | None = None,
-        features: Features | None = None,
-        wiring: str | None = None,
-        thresholds: int | None = None,
-        image: Sequence[int] | None = None,
-        augment: float | None = None,
-        prune: float | None = None,
-        epochs: int | None = None,
-        class_weight: ClassWeight | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.method = method
-        self.codons = codons
-        self.order = order
-        self.bits = bits
-        self.hidden = hidden
-        self.output_codons = output_codons
-        self.share = share
-        self.fan_in = fan_in
-        self.select = select
-        self.luts = luts
-        self.lut_budget = lut_budget
-        self.features = features
-        self.wiring = wiring
-        self.thresholds = thresholds
-        self.image = image
-        self.augment = augment
-        self.prune = prune
-        self.epochs = epochs
-        self.class_weight = class_weight
-        self.random_state = random_state
+    method: str = "gradient"
+    codons: int | None = None
+    order: int | None = None
+    bits: int | None = None
+    hidden: int | Sequence[int] = 0
+    output_codons: int | None = None
+    share: int | None = None
+    fan_in: int | None = None
+    select: Selection | None = None
+    luts: int | None = None
+    lut_budget: int | None = None
+    features: Features | None = None
+    wiring: str | None = None
+    thresholds: int | None = None
+    image: Sequence[int] | None = None
+    augment: float | None = None
+    prune: float | None = None
+    epochs: int | None = None
+    class_weight: ClassWeight | None = None
+    random_state: int | np.random.RandomState | None = 0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

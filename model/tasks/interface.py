@@ -132,7 +132,7 @@ class LearnedTask(Task):
     def strata(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The names of some sets of rows with like labels, and each row's set.
 
-        Rows are weighed and sampled by these, and thresholds and taps chosen to tell them apart.
+        Rows are split and weighed by these, and thresholds and taps chosen to tell them apart.
         """
 
     @abstractmethod

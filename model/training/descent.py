@@ -70,7 +70,7 @@ class _Draws:
 
 @dataclass(frozen=True, eq=False)
 class Descent:
-    """Trains `layers` in place, so that the last one gives the `targets` of the examples' rows.
+    """Trains `layers` in place, so that the last one gives the examples' targets.
 
     A `rewirer` moves the taps of a lone layer.
     """
@@ -80,7 +80,6 @@ class Descent:
     source: Source
     examples: Examples
     task: LearnedTask
-    targets: np.ndarray
     rng: np.random.Generator
 
     def run(self, schedule: Schedule, start: float = 0.0) -> None:
@@ -135,8 +134,8 @@ class Descent:
         while True:
             while len(queue) < size:
                 queue = np.concatenate([queue, examples.draw(examples.worth, rng)])
-            rows, queue = examples.rows[queue[:size]], queue[size:]
-            yield self.source(rows, rng), self.targets[rows]
+            chosen, queue = queue[:size], queue[size:]
+            yield self.source(examples.rows[chosen], rng), examples.targets[chosen]
 
     def _through_hidden(
         self, state: np.ndarray, noise: _Draws, quantised: bool

@@ -24,14 +24,14 @@ from codonmesh.model.training.augment import Pictures
 from codonmesh.model.training.budget import LutBudget, LutCounter, Size
 from codonmesh.model.training.decay import ridge_penalty
 from codonmesh.model.training.descent import Descent, Source
-from codonmesh.model.training.forest import Forest, grow_forest
+from codonmesh.model.training.forest import grow_forest
 from codonmesh.model.training.layer import Layer
 from codonmesh.model.training.packaging import only_tapped, packaged
 from codonmesh.model.training.plan import Plan, Problem, make_plan
 from codonmesh.model.training.recipe import Recipe
 from codonmesh.model.training.rewiring import Rewirer
-from codonmesh.model.training.weights import Examples, weigh
-from codonmesh.model.training.wiring import candidate_bits, first_taps
+from codonmesh.model.training.weights import weigh
+from codonmesh.model.training.wiring import Material, candidate_bits, first_taps
 
 # Past this many, each batch's input bits are encoded when it is needed.
 _HELD_BITS = 1 << 27
@@ -69,9 +69,7 @@ def fit_classifier(
     if recipe.image:
         dataset = dataset.as_images(recipe.image)
     task = task or Classes.of_labels(dataset)
-    assert dataset.labels is not None
-    names, strata = task.strata(dataset.labels)
-    examples = weigh(dataset, strata, names, recipe.class_weight, sample_weight)
+    examples = weigh(dataset, task, recipe.class_weight, sample_weight)
     rng, pictures = np.random.default_rng(recipe.seed), bool(dataset.image)
 
     encoder, forest = fit_encoder(dataset, recipe.thresholds), None
@@ -82,9 +80,7 @@ def fit_classifier(
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
     problem = Problem(examples.worth, encoder.inputs, len(task.output_names), pictures, strokes)
-    job = _Job(
-        dataset, recipe, task, task.targets(dataset.labels), examples, encoder, forest, problem, rng
-    )
+    job = _Job(dataset, examples, encoder, forest, rng, recipe, task, problem)
     if recipe.lut_budget is None:
         fit = _Training(job).fit
     elif count_luts is None:
@@ -101,18 +97,12 @@ def fit_classifier(
 
 
 @dataclass(frozen=True, eq=False)
-class _Job:
+class _Job(Material):
     """What networks of any size are trained from."""
 
-    dataset: Dataset
     recipe: Recipe
     task: LearnedTask
-    targets: np.ndarray
-    examples: Examples
-    encoder: Encoder
-    forest: Forest | None
     problem: Problem
-    rng: np.random.Generator
 
     def untrained(self, size: Size) -> Network:
         """A network of single LUTs, with random tables and taps."""
@@ -130,14 +120,13 @@ class _Training:
 
     def __init__(self, job: _Job, size: Size | None = None) -> None:
         self._job, self._plan = job, make_plan(job.recipe, job.problem, size)
-        data = job.dataset, job.examples, job.encoder, job.forest, job.rng
-        taps, fields = first_taps(self._plan, job.recipe.select, *data)
+        taps, fields = first_taps(self._plan, job.recipe.select, job)
         self._sources = sources = job.encoder.positions()
         self._length = None if fields is None or sources is None else wire_length(fields, sources)
         # Only bits that can be tapped are encoded, and in the end only those that are.
         candidates = None
         if self._plan.candidates:
-            candidates = candidate_bits(taps[0], self._plan.candidates, *data)
+            candidates = candidate_bits(taps[0], self._plan.candidates, job)
             read = np.unique(candidates)
             self._encoder = job.encoder.only(read)
             candidates, taps[0] = np.searchsorted(read, candidates), np.searchsorted(read, taps[0])
@@ -161,9 +150,9 @@ class _Training:
     def merit(self) -> float:
         job, examples = self._job, self._job.examples
         some = slice(None, None, -(-len(examples) // _SCORED_ROWS))
-        rows = examples.rows[some]
-        result = evaluate(self.network, self.fit.encoder.encode(job.dataset.take(rows)))
-        return job.task.merit(result, job.targets[rows], examples.weights[some])
+        bits = self.fit.encoder.encode(job.dataset.take(examples.rows[some]))
+        result = evaluate(self.network, bits)
+        return job.task.merit(result, examples.targets[some], examples.weights[some])
 
     def shrink(self, size: Size) -> None:
         """Go through the end of the schedule again, and drop what does not fit `size`."""
@@ -192,7 +181,7 @@ class _Training:
             penalty = ridge_penalty(taps[0], source, examples, rng) / examples.evenness
             self._plan = replace(plan, schedule=replace(plan.schedule, decay=decay * penalty))
         rewirer = None if candidates is None else Rewirer(layers[0], candidates, rng)
-        self._descent = Descent(layers, rewirer, source, examples, job.task, job.targets, rng)
+        self._descent = Descent(layers, rewirer, source, examples, job.task, rng)
 
     def _descend(self, start: float) -> None:
         self._descent.run(self._plan.schedule, start)

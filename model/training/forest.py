@@ -152,7 +152,10 @@ def _sample(examples: Examples, features: int, rng: np.random.Generator) -> Exam
     if len(examples) <= most:
         return examples
     chosen, times = np.unique(examples.draw(most, rng), return_counts=True)
-    return Examples(examples.rows[chosen], examples.labels[chosen], times / 1.0, times)
+    rows, labels, targets = (
+        each[chosen] for each in (examples.rows, examples.labels, examples.targets)
+    )
+    return Examples(rows, labels, targets, times / 1.0, times)
 
 
 def _grow(features: np.ndarray, sample: Examples, large: bool, rng: np.random.Generator) -> _Trees:

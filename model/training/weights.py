@@ -14,6 +14,7 @@ from codonmesh.model.data.copies import row_keys
 from codonmesh.model.dataset import Dataset, label_text
 from codonmesh.model.errors import InputError
 from codonmesh.model.support.words import listed
+from codonmesh.model.tasks.interface import LearnedTask
 
 ClassWeight = str | Mapping[Any, float]
 _MOST_COPIES = 100
@@ -21,14 +22,16 @@ _MOST_COPIES = 100
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """The `rows` of a data set to learn from, with their `labels` (class indices) and `weights`.
+    """The `rows` of a data set to learn from, with their `targets` and `weights`.
 
+    `labels` number the task's strata, which for a classifier are its classes.
     `copies` is how many separate observations each one stands for. `evenness` is 1 unless class
     weights make some rows count more, which leaves in effect only that fraction of the rows.
     """
 
     rows: np.ndarray
     labels: np.ndarray
+    targets: np.ndarray
     weights: np.ndarray
     copies: np.ndarray
     evenness: float = 1.0
@@ -52,12 +55,13 @@ class Examples:
 
 def weigh(
     dataset: Dataset,
-    labels: np.ndarray,
-    classes: np.ndarray,
+    task: LearnedTask,
     class_weight: ClassWeight | None,
     sample_weight: ArrayLike | None,
 ) -> Examples:
     """A table's examples do not depend on its order, and a weight of 2 is the same as a copy."""
+    assert dataset.labels is not None
+    classes, labels = task.strata(dataset.labels)
     weights = _checked(sample_weight, len(labels))
     rows = np.flatnonzero(weights)
     weights = weights[rows]
@@ -75,7 +79,8 @@ def weigh(
     if not weights.any():
         raise InputError("`class_weight` gives every row the weight zero")
     rows, weights, copies = (each[weights > 0] for each in (rows, weights, copies))
-    return Examples(rows, labels[rows], weights, copies, evenness_of(totals, factors))
+    targets = task.targets(dataset.labels[rows])
+    return Examples(rows, labels[rows], targets, weights, copies, evenness_of(totals, factors))
 
 
 def evenness_of(totals: np.ndarray, factors: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """The taps that training starts from, and where on the grid each CN sits."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -25,22 +26,31 @@ _SAMPLE_BITS = 1 << 24
 _LEAST_VARIANCE = 0.02
 
 
-def first_taps(
-    plan: Plan,
-    select: Selection | None,
-    dataset: Dataset,
-    examples: Examples,
-    encoder: Encoder,
-    forest: Forest | None,
-    rng: np.random.Generator,
-) -> tuple[list[np.ndarray], np.ndarray | None]:
-    """Each level's taps into the level before, and the first level's fields if it has any.
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What taps are chosen from. Pictures have no `forest`: their taps follow their pixels."""
 
-    Pictures have no `forest`: their taps follow the places of their pixels.
-    """
+    dataset: Dataset
+    examples: Examples
+    encoder: Encoder
+    forest: Forest | None
+    rng: np.random.Generator
+
+    def sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """The bits and the labels of some of the examples."""
+        examples, most = self.examples, max(1000, _SAMPLE_BITS // self.encoder.inputs)
+        chosen = examples.draw(examples.worth, self.rng)[:most]
+        rows = self.dataset.take(examples.rows[chosen])
+        return self.encoder.encode(rows), examples.labels[chosen]
+
+
+def first_taps(
+    plan: Plan, select: Selection | None, material: Material
+) -> tuple[list[np.ndarray], np.ndarray | None]:
+    """Each level's taps into the level before, and the first level's fields if it has any."""
     first, *rest = plan.levels
-    sources, fields = encoder.positions(), None
-    sample = partial(_sample, dataset, examples, encoder, rng)
+    forest, rng, sample = material.forest, material.rng, material.sample
+    sources, fields = material.encoder.positions(), None
     if first.fan_in:
         if forest and not select:
             fields = forest.fields(first.groups, first.fan_in, rng)
@@ -73,37 +83,21 @@ def first_taps(
     return taps, fields
 
 
-def candidate_bits(
-    taps: np.ndarray,
-    count: int,
-    dataset: Dataset,
-    examples: Examples,
-    encoder: Encoder,
-    forest: Forest | None,
-    rng: np.random.Generator,
-) -> np.ndarray:
+def candidate_bits(taps: np.ndarray, count: int, material: Material) -> np.ndarray:
     """The bits that each group's learned wiring chooses among, (G, about `count`), sorted.
 
     They are its first `taps`, and others drawn by what their tests gained or how much they vary.
     """
-    if forest:
-        odds = forest.worth
+    if material.forest:
+        odds = material.forest.worth
     else:
-        odds = _sample(dataset, examples, encoder, rng)[0].var(axis=0, dtype=np.float32)
+        odds = material.sample()[0].var(axis=0, dtype=np.float32)
         odds *= odds >= _LEAST_VARIANCE * odds.max()
     # The smallest of these keys are a draw without replacement.
-    keys = rng.exponential(size=(len(taps), len(odds))) / (odds + 1e-30)
+    keys = material.rng.exponential(size=(len(taps), len(odds))) / (odds + 1e-30)
     np.put_along_axis(keys, taps.reshape(len(taps), -1), 0, axis=1)
     count = max(min(count, int(np.count_nonzero(odds))), int((keys == 0).sum(axis=1).max()))
     return np.sort(np.argsort(keys, axis=1, kind="stable")[:, :count], axis=1)
-
-
-def _sample(
-    dataset: Dataset, examples: Examples, encoder: Encoder, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The bits and the labels of some of the examples."""
-    chosen = examples.draw(examples.worth, rng)[: max(1000, _SAMPLE_BITS // encoder.inputs)]
-    return encoder.encode(dataset.take(examples.rows[chosen])), examples.labels[chosen]
 
 
 def _shuffled(
