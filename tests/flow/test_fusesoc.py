@@ -36,7 +36,7 @@ def folder(tmp_path_factory):
 @pytest.mark.parametrize(
     ("target", "path", "right", "wrong"),
     [
-        ("lint", "rtl/no.v", "wire core_rst;", "wire core_rst, spare;"),
+        ("lint", "rtl/no.v", "endmodule", "wire spare;\nendmodule"),
         ("sim", "rtl/no__ram.v", "<= write_data", "<= ~write_data"),
     ],
 )
