@@ -58,9 +58,9 @@ def direct_terms(design: DirectDesign) -> Tally:
         tally.add(feedback_terms(design.stages, watched))
         return tally
     tally["stages"] = stages = design.clocking.stages
-    tally["control registers"] = stages if design.is_plain else 2 * stages + 4
+    tally["control registers"] = stages if design.is_free_running else 2 * stages + 4
     tally["watched bits"] = watched
-    if not design.is_plain:
+    if not design.is_free_running:
         tally["queue bits"] = design.result_bits
     return tally
 
@@ -91,7 +91,7 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
     summed = plan.sums_ready - plan.start
     after_lookup = clocking.part(plan.lookup_steps, summed - plan.lookup_steps)
     # A stream's sums wait in a delay line, and then in the two places of any queue.
-    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * (not design.is_plain)
+    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * (not design.is_free_running)
     copies *= plan.gives_sums and design.streaming
     for adder, members in plan.adders.items():
         operands, count = list(map(float, adder.columns)), float(len(members))

@@ -111,7 +111,7 @@ class DirectDesign:
         return metadata_of(self.network).task.answer_fields
 
     @property
-    def is_plain(self) -> bool:
+    def is_free_running(self) -> bool:
         return not PORTS[self.options.port].has_back_pressure
 
     @cached_property
@@ -208,7 +208,7 @@ class DirectDesign:
             stages = feedback_stages(self.options, self.network.cycles, self.steps)
             return Clocking((True, *balanced_registers(self.depths[1:], stages)))
         # A stream ends in its queue, which is one more step and register.
-        depths = self.depths + [1] * (not self.is_plain)
+        depths = self.depths + [1] * (not self.is_free_running)
         registered = balanced_registers(depths, self.options.latency or len(depths))
         return Clocking(registered[: len(self.depths)], streaming=True)
 
@@ -225,7 +225,7 @@ class DirectDesign:
     def latency(self, cycles: int = 1) -> int:
         """Clocks from the edge that takes a vector to the first that can take its result."""
         if self.streaming:
-            return sum(self.clocking.registered) + (not self.is_plain)
+            return sum(self.clocking.registered) + (not self.is_free_running)
         return cycles * self.clocks_per_cycle + 1
 
     def clocks(self, cycles: np.ndarray) -> int:
@@ -283,7 +283,7 @@ class DirectDesign:
         inputs = len(self.held_inputs) * self.clocking.registered[0]
         if not self.streaming:
             return inputs + self.network.cns
-        return inputs + self._delay_bits + 2 * self.result_bits * (not self.is_plain)
+        return inputs + self._delay_bits + 2 * self.result_bits * (not self.is_free_running)
 
     @property
     def _delay_bits(self) -> int:

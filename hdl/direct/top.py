@@ -24,8 +24,8 @@ class DirectTop(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, design = Module(), self._design
-        if design.is_plain:
-            self._plain(m)
+        if design.is_free_running:
+            self._run_free(m)
         elif design.streaming:
             self._stream(m)
         else:
@@ -65,7 +65,7 @@ class DirectTop(wiring.Component):
         m.d.sync += line.eq(Cat(bit, line))
         return Cat(bit, line)
 
-    def _plain(self, m: Module) -> None:
+    def _run_free(self, m: Module) -> None:
         """The pipeline never stops, so whoever takes the results must keep up."""
         valid = self._beside_datapath(m, self.s_axis_tvalid, "valid")
         m.d.comb += [

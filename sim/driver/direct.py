@@ -88,7 +88,7 @@ class DirectDriver(Driver):
             inputs = np.resize(inputs, (held + 2 * _PIN_VECTORS, inputs.shape[1]))
         spare = direct_ports(design).in_bits - inputs.shape[1]
         requests = _beats(np.pad(inputs, ((0, 0), (0, spare)), constant_values=1))
-        last = (np.arange(len(inputs)) % 3 == 1) | design.is_plain
+        last = (np.arange(len(inputs)) % 3 == 1) | design.is_free_running
         return replace(requests, last=last), replace(self.answers(self.expected(inputs)), last=last)
 
     def patience(self, cycles: int) -> int:

@@ -63,7 +63,7 @@ def _probed_files(rtl: Rtl, design: DirectDesign, levels: list[int], bits: int) 
         module.add_port(f"output wire [{bits - 1}:0] activity")
     for outer, inner in pairwise(path):
         outer.connect(inner.name, instance if inner is core else "datapath", ".activity(activity)")
-    taken = "s_axis_tvalid" if design.is_plain else "s_axis_tvalid && s_axis_tready"
+    taken = "s_axis_tvalid" if design.is_free_running else "s_axis_tvalid && s_axis_tready"
     core.connect(datapath.name, "datapath", f".probe_taken({taken})")
     datapath.add_port("input wire probe_taken")
     # Another count of stages is another pipeline, in which the tables are read at other times.

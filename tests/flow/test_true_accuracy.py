@@ -7,8 +7,8 @@ import pytest
 from codonmesh.flow.data import load_dataset
 from codonmesh.flow.predict import predict
 from codonmesh.flow.train import train
-from codonmesh.model.encoding.encoder import read_encoder
 from codonmesh.model.errors import InputError
+from codonmesh.model.metadata import metadata_of
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -184,7 +184,7 @@ def test_one_useful_column_in_a_thousand_is_found(options):
     assert trained.accuracy > 0.95
     network = trained.network
     assert np.unique(network.levels[0].taps).tolist() == list(range(network.inputs))
-    idle = set(range(1000)) - set(read_encoder(network).source.tolist())
+    idle = set(range(1000)) - set(metadata_of(network).encoder.source.tolist())
     assert trained.summary()["unused_columns"] == [f"column {at + 1}" for at in sorted(idle)]
 
 
