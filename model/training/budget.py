@@ -24,6 +24,9 @@ _ENCODER_FRACTION = 0.35
 _WELL_UNDER, _HURT = 0.88, 0.015
 _MOST_TRAININGS = 3
 _SIZING_ROUNDS = 4
+# Training aims a little under the budget, since each shrinking costs time. A table for each output
+# is a coarse step, so one of which this much fits is tried: training leaves some tables cheaper.
+_AIM, _MOST_OF_A_TABLE = 0.97, 0.7
 
 
 class BudgetTooSmall(InputError):
@@ -101,7 +104,7 @@ class LutBudget:
                 size = trainee.size
                 continue
             is_full = len(scored) > 1 or luts >= _WELL_UNDER * self.luts
-            if is_full or (larger := self._size_for(2 * self.luts - luts)) == size:
+            if is_full or (larger := self._size_for(2 * _AIM * self.luts - luts)) == size:
                 break
             size = larger
         # A later network had the better size, so it stays unless it is plainly worse.
@@ -125,16 +128,17 @@ class LutBudget:
 
     @cached_property
     def _first_size(self) -> Size:
-        return self._size_for(self.luts)
+        return self._size_for(_AIM * self.luts)
 
-    def _size_for(self, luts: int) -> Size:
+    def _size_for(self, luts: float) -> Size:
         """Costs depend on the size, so each round measures them at the size that the last found."""
         size = Size(1, 1 if self.features else None)
         for_encoder = _ENCODER_FRACTION * (luts - self._costs(self.untrained(size), size)[0])
         for _ in range(_SIZING_ROUNDS):
             table, comparator = self._costs(self.untrained(size), size)
             kept = size.inputs and min(self.inputs, max(1, round(for_encoder / comparator)))
-            size = Size(max(1, round((luts - (kept or 0) * comparator) / table)), kept)
+            tables = (luts - (kept or 0) * comparator) / table
+            size = Size(max(1, int(tables + 1 - _MOST_OF_A_TABLE)), kept)
         return size
 
     def _smaller(self, network: Network, size: Size, luts: int) -> Size:
