@@ -111,7 +111,6 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
         "top": rtl.top,
         "server": module_name("simulated_chip", rtl.top),
         "summary": design.summary,
-        "signature": style.signature,
         "words": design.file_entries() | style.word_layout(),
         "inputs": inputs,
         "input_words": chunks(inputs),
