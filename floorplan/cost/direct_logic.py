@@ -91,7 +91,9 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
     summed = plan.sums_ready - plan.start
     after_lookup = clocking.part(plan.lookup_steps, summed - plan.lookup_steps)
     # A stream's sums wait in a delay line, and then in the two places of any queue.
-    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * (not design.is_free_running)
+    copies = design.clocking.clocks(plan.sums_ready, design.steps) + 2 * (
+        not design.is_free_running
+    )
     copies *= plan.gives_sums and design.streaming
     for adder, members in plan.adders.items():
         operands, count = list(map(float, adder.columns)), float(len(members))

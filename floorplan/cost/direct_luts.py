@@ -15,7 +15,9 @@ def estimate_luts(design: DirectDesign) -> int:
     levels = sum(map(_level_luts, design.levels))
     # A queue chooses between two places, and so does a state bit that is fed back.
     chosen = (
-        design.network.cns if not design.streaming else design.result_bits * (not design.is_free_running)
+        design.network.cns
+        if not design.streaming
+        else design.result_bits * (not design.is_free_running)
     )
     watched = design.network.cns * design.counts_cycles / 2
     control = 1 if design.is_free_running else 6 if design.streaming else 25
