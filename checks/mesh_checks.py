@@ -4,10 +4,11 @@ The tests run these on the real RTL, and `benchmarks/mutation.py` on its mutants
 built simulator, and gives None or what went wrong.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -43,6 +44,13 @@ from codonmesh.sim.jobs import Host
 
 MESH, LANES = (3, 3), 2
 LEAST, MOST = -8, 7
+# What a chip with no network answers.
+OUT_OF_TURN = {
+    Opcode.WRITE: Code.NOT_LOADING,
+    Opcode.COMMIT: Code.NOT_LOADING,
+    Opcode.RUN: Code.NOT_LOADED,
+    Opcode.READ: Code.NOT_RUN,
+}
 
 
 def level(rng, cns, reach, codons, order, groups=None, magnitude=8, **rest):
@@ -266,6 +274,12 @@ def fed_while_sending(built):
     return fit_placed(network, placement, ChipOptions(chip=built))
 
 
+def quick(cns, cycles, built):
+    """A vector takes far fewer clocks than a slow host needs for the words of its answer."""
+    made = level(np.random.default_rng(cns), cns, 40 + 4 * (cycles > 1), 1, 2)
+    return on_chip(Network(40, [made], cycles), built)
+
+
 def blinker(cycles):
     """One CN that inverts itself, so that it never settles."""
     return Network(1, [Level([[[1]]], [[[1, -1]]])], cycles)
@@ -357,12 +371,19 @@ def misuse(design, other):
     outside = [(chip.width, 1), (0, chip.height + 1), (1, 0)]
     outside += [place for bit in range(2, 8) for place in ((1 << bit, 1), (0, 1 + (1 << bit)))]
     outside += [place for bit in range(2, 8) for place in ((1 << bit, 0), (0, 1 << bit))]
+    outside += [(chip.width, 0), (2, 0), (255, 255)]
     script = [not_loaded, not_run, *unknown]
-    script += [plain(opcode, Code.NOT_LOADING, 0) for opcode in (Opcode.WRITE, Opcode.COMMIT)]
-    script += [plain(Opcode.BEGIN, Code.WRONG_LENGTH, 0, argument=signature(chip))]
+    # Of several faults, being out of turn is named first, then the length, then the address.
+    for (opcode, code), x, words in product(OUT_OF_TURN.items(), (0, chip.width), ([], [0])):
+        script += [refusal(opcode, code, at(opcode, x), words)]
+    for argument in (signature(chip), 0):
+        script += [plain(Opcode.BEGIN, Code.WRONG_LENGTH, 0, argument=argument)]
     for bit in range(COMMAND["argument"].width):
         script += [plain(Opcode.BEGIN, Code.WRONG_CHIP, argument=signature(chip) ^ 1 << bit)]
-    script += [begin, refusal(Opcode.WRITE, Code.WRONG_LENGTH, at(Opcode.WRITE))]
+    script += [begin, not_loaded, not_run, *unknown]
+    script += [
+        refusal(Opcode.WRITE, Code.WRONG_LENGTH, at(Opcode.WRITE, x)) for x in (0, chip.width)
+    ]
     script += [refusal(Opcode.WRITE, Code.BAD_ADDRESS, at(Opcode.WRITE, *xy), 0) for xy in outside]
     script += [plain(Opcode.COMMIT, Code.WRONG_LENGTH), not_loaded]
     empty = checksum(command(Opcode.COMMIT), np.zeros(1, bool))
@@ -374,7 +395,9 @@ def misuse(design, other):
     for words in ([], feed[:-1], [*feed, 0], [*feed, *feed]):
         script += [(run, answer), plain(Opcode.RUN, Code.WRONG_LENGTH, words), not_run]
     script += [*unknown, (run, answer)]
-    script += [refusal(Opcode.READ, Code.WRONG_LENGTH, at(Opcode.READ), 0)]
+    script += [
+        refusal(Opcode.READ, Code.WRONG_LENGTH, at(Opcode.READ, x), 0) for x in (0, chip.width)
+    ]
     for xy in [(0, 0), *outside]:
         script += [refusal(Opcode.READ, Code.BAD_ADDRESS, at(Opcode.READ, *xy))]
     for target in sorted(set(range(16)) - {Target.SUMS, Target.BITS}):
@@ -388,11 +411,11 @@ def misuse(design, other):
     return [*script, good_load(design), good_run(design, 1)]
 
 
-def bursts(design, other, seed):
+def bursts(design, other, seed, count=24):
     """Plain RUNs that overlap, and between them commands that must each wait for their turn."""
     rng, driver = np.random.default_rng(seed), driver_for(design).back_to_back
     script, levels = [good_load(design)], len(design.network.levels)
-    for _ in range(24):
+    for _ in range(count):
         inputs = rng.integers(2, size=(rng.integers(1, 8), design.network.inputs), dtype=np.uint8)
         script.append((driver.requests(inputs), driver.answers(evaluate(design.network, inputs))))
         feed, stop = driver.requests(inputs[:1]).data[1:], int(rng.integers(levels)) + 1
@@ -413,6 +436,25 @@ def bursts(design, other, seed):
         ]
         script += others[rng.integers(len(others))]
     return script
+
+
+def reads_when_off(design):
+    """A PN that holds nothing answers no READ, and a READ does not switch it on."""
+    reads = [
+        refusal(Opcode.READ, Code.OK, addressed(design.chip, Opcode.READ, pn, target))
+        for pn in range(design.chip.pns)
+        for target in (Target.SUMS, Target.BITS)
+        if pn not in design.layout.nodes
+    ]
+    return [good_load(design), good_run(design), *reads, good_run(design, 1)]
+
+
+def every_vector(design):
+    """All the vectors of a network with few inputs, back to back."""
+    driver, bits = driver_for(design).back_to_back, design.network.inputs
+    inputs = (np.arange(1 << bits)[:, None] >> np.arange(bits) & 1).astype(np.uint8)
+    runs = driver.requests(inputs), driver.answers(evaluate(design.network, inputs))
+    return [good_load(design), runs]
 
 
 def far_stops(design):
@@ -474,9 +516,13 @@ def update_check(design):
     return lambda simulator: first_wrong_update(host, simulator, inputs)
 
 
+def all_of(parts):
+    return lambda simulator: next(filter(None, (check(simulator) for check in parts)), None)
+
+
 @cache
 def checks(built):
-    """All checks of a chip by name, the cheap ones first."""
+    """All checks of a chip by name. The kinds take turns, so that most faults show early."""
     fitted = designs(built)
     small, deep = fitted["small, strewn"], fitted["deep, strewn"]
     found = {"first light": vector_check(small, 2)}
@@ -493,12 +539,19 @@ def checks(built):
     for name in ("deep, strewn", "wide", "layers"):
         found[f"every update of {name}"] = update_check(fitted[name])
     found["far stops"] = script_check(small, far_stops(small))
+    for pn in (0, built.pns - 1):
+        design = alone(pn, built)
+        script = [good_load(deep), good_run(deep), *reads_when_off(design)]
+        found[f"reads when off {pn}"] = script_check(deep, script)
     order = [deep, lone, fitted["wide"], small, fitted["ties"], lone]
     reloads = [step for design in order for step in (good_load(design), good_run(design))]
     found["reloads"] = script_check(fitted["ties, strewn"], reloads)
-    power_ups = [vector_check(small, 1, seed=seed) for seed in range(24)]
-    found["power-ups"] = lambda simulator: next(
-        filter(None, (check(simulator) for check in power_ups)), None
+    found["power-ups"] = all_of([vector_check(small, 1, seed=seed) for seed in range(24)])
+    found["first commands"] = all_of(
+        [
+            script_check(small, [refusal(opcode, code, command(opcode))], seed=seed)
+            for (opcode, code), seed in product(OUT_OF_TURN.items(), range(8))
+        ]
     )
     found["stops"] = stops(600, [1, 2, 7, 45, 170, 341, 600], built)
     found["many cycles"] = vector_check(on_chip(blinker(300), built), 1)
@@ -514,7 +567,13 @@ def checks(built):
     if built.buffers > 1:
         found["fed while sending"] = vector_check(fed_while_sending(built), 24, idle=0.2)
         found["unserved accumulators"] = unserved_accumulators_check(built)
-        found["winners that wait"] = vector_check(any_class_wins(built), 48, stall=0.98)
+        design = any_class_wins(built)
+        found["winners that wait"] = script_check(design, every_vector(design), stall=0.98)
+        for seed, (cns, cycles) in enumerate([(30, 1), (200, 1), (100, 4)]):
+            design = quick(cns, cycles, built)
+            found[f"answers that wait {seed}"] = script_check(
+                design, bursts(design, lone, seed, 8), stall=0.98, seed=seed
+            )
         for pn in range(built.pns):
             found[f"heavy {pn}"] = vector_check(heavy(pn, built), 6)
             found[f"last alive {pn}"] = vector_check(last_alive(pn, built), 4)
@@ -528,7 +587,11 @@ def checks(built):
         script = bursts(design, classifiers[0] if design is small else small, seed)
         found[f"bursts {seed}"] = script_check(design, script, *pauses, seed)
         found[f"power-up {seed}"] = vector_check(design, 5, seed=100 + seed)
-    return found
+    return dict(sorted(found.items(), key=lambda check: _number_in(check[0])))
+
+
+def _number_in(name):
+    return int(re.search(r"\d+|$", name)[0] or 0)
 
 
 @cache
