@@ -13,7 +13,6 @@ import secrets
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 from benchmarks.equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
@@ -135,22 +134,27 @@ def all_mutants(rtl, netlist, mutations):
     return replace(rtl, top="mutants", files={"mutants.v": text, "wrapper.v": wrapper})
 
 
-def circuit(netlist, mutations, top):
+def is_in_tile(mutation):
+    return f"-module {TILE} " in mutation
+
+
+def circuit(netlist, mutations, top, tiles=True):
     """The module `top` as gates that hold every mutant.
 
     Tiles start as after a reset, and all else at zero. The inputs, reset among them, and what RAMs
-    return are free. The pins of the RAMs become further ports.
+    return are free. The pins of the RAMs become further ports. Without `tiles`, so do theirs.
     """
     script = [
         "read_rtlil design.il",
         f"sim -clock clk -reset rst -rstlen 2 -n 2 -zinit -w {TILE}",
-        *selectable(mutations),
+        *[f"blackbox {TILE}"] * (not tiles),
+        *(line for line in selectable(mutations) if tiles or not is_in_tile(line)),
         "memory_collect",
         "read_verilog observed.v",
         f"hierarchy -top {top}",
         *("techmap", "aigmap", "opt_clean"),
         *("setattr -mod -unset keep_hierarchy", "flatten -noscopeinfo"),
-        "expose -evert t:$mem_v2",
+        f"expose -evert t:$mem_v2 t:{TILE}",
         "setundef -zero -undriven -init",
         "write_aiger -ascii -zinit -symbols gates.aag",
     ]
@@ -161,22 +165,22 @@ def circuit(netlist, mutations, top):
         return Circuit((folder / "gates.aag").read_text())
 
 
-def verdict(built, simulator, tile, chip, number, mutation):
+def verdict(built, simulator, part, chip, number, in_tile):
     """The name of the check that catches a mutant, or EQUIVALENT, or SURVIVED.
 
-    Checks and proofs take turns, the cheapest first.
+    Checks and proofs take turns, the cheapest first. `part` is the circuit that the fault is in:
+    a tile, or the `chip` without its tiles.
     """
     mutant, checks = Mutant(simulator, number), list(mesh_checks.checks(built).items())
-    in_tile = f"-module {TILE} " in mutation
     for name, check in checks[:QUICK_CHECKS]:
         if check(mutant):
             return name
-    if is_harmless_nearby(tile if in_tile else chip, number, (1, 2)):
+    if is_harmless_nearby(part, number, (1,)):
         return EQUIVALENT
     for name, check in checks[QUICK_CHECKS:]:
         if check(mutant):
             return name
-    tries = [(tile, (3, 6)), (chip, (1, 3))] if in_tile else [(chip, (3, 4))]
+    tries = [(part, (2, 3, 6)), (chip, (1, 3))] if in_tile else [(chip, (1, 2, 4)), (part, (3,))]
     nearby = any(is_harmless_nearby(circuit, number, reaches) for circuit, reaches in tries)
     if nearby or is_harmless_anywhere(chip, number):
         return EQUIVALENT
@@ -205,14 +209,20 @@ def judge_mutants(arguments):
     if failed := [name for name, check in checks.items() if check(Mutant(simulator, 0))]:
         sys.exit(f"The original fails the checks {failed}")
     tile, chip = (circuit(netlist, mutations, top) for top in (TILE, "observed"))
-    first_light = checks["first light"]
-    harmful = (n for n in range(1, len(mutations) + 1) if first_light(Mutant(simulator, n)))
-    if any(is_harmless_nearby(chip, number, (2,)) for number in islice(harmful, 3)):
-        sys.exit("A mutant that a check catches was proved harmless, so the proofs are unsound")
-    judge = partial(verdict, built, simulator, tile, chip)
+    outside_tiles = circuit(netlist, mutations, "observed", tiles=False)
+    parts = {n: tile if is_in_tile(line) else outside_tiles for n, line in enumerate(mutations, 1)}
+    for gates in (tile, outside_tiles, chip):
+        held = (n for n, part in parts.items() if gates in (part, chip))
+        harmful = (n for n in held if checks["first light"](Mutant(simulator, n)))
+        if any(is_harmless_nearby(gates, number, (2,)) for number in islice(harmful, 2)):
+            sys.exit("A mutant that a check catches was proved harmless, so the proofs are unsound")
+
+    def judge(number):
+        return verdict(built, simulator, parts[number], chip, number, parts[number] is tile)
+
     numbers, counts = options.only or range(1, len(mutations) + 1), Counter()
     with executor(options.jobs, threads=True) as pool:
-        verdicts = pool.map(lambda number: judge(number, mutations[number - 1]), numbers)
+        verdicts = pool.map(judge, numbers)
         for number, found in zip(numbers, verdicts, strict=True):
             counts[found] += 1
             if found in (EQUIVALENT, SURVIVED):
