@@ -7,6 +7,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.convert import Parts
 from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.direct.style import DirectStyle
 from codonmesh.hdl.mesh.style import MeshStyle
@@ -43,8 +44,8 @@ class Style(Protocol):
     def table_ram_bits(self) -> list[int]:
         """The size of each RAM that holds tables."""
 
-    def files(self) -> dict[str, str]:
-        """The Verilog by file name, with the default name for the top module."""
+    def sources(self) -> tuple[Parts, dict[str, str]]:
+        """The components, whose top has the default name, and further Verilog by file name."""
 
     def word_layout(self) -> dict[str, Any]:
         """What `chip.json` says of the words on the streams, beyond the placement."""

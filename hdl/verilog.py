@@ -8,10 +8,11 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.convert import Parts, convert
 from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import DEFAULT_TOP, is_keyword, rename
-from codonmesh.hdl.mesh.style import mesh_files
+from codonmesh.hdl.mesh.style import mesh_sources
 from codonmesh.hdl.mesh.top import mesh_ports
 from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.styles import ports_of, style_of
@@ -40,13 +41,12 @@ class Rtl:
 
 def generate(design: Design, top: str = DEFAULT_TOP) -> Rtl:
     """The Verilog of a design."""
-    style, ports = style_of(design), ports_of(design)
-    return Rtl(top, ports, _write(lambda: wrapper_of(ports).files(style.files()), top))
+    return _write(style_of(design).sources, ports_of(design), top)
 
 
-def mesh_rtl(chip: Chip, top: str = DEFAULT_TOP) -> Rtl:
+def mesh_rtl(chip: Chip) -> Rtl:
     """The Verilog of a mesh, which depends on the chip alone and on no network."""
-    return Rtl(top, mesh_ports(chip), _write(lambda: mesh_files(chip), top))
+    return _write(lambda: mesh_sources(chip), mesh_ports(chip), DEFAULT_TOP)
 
 
 def check_top(name: str) -> None:
@@ -63,7 +63,10 @@ def check_top(name: str) -> None:
         raise InputError(f"the top module cannot be named {name!r}, which is one of its ports")
 
 
-def _write(files: Callable[[], Mapping[str, str]], top: str) -> dict[str, str]:
+def _write(sources: Callable[[], tuple[Parts, dict[str, str]]], ports: Ports, top: str) -> Rtl:
     check_top(top)
     with progress.task("Writing Verilog"), collector_paused():
-        return {rename(name, top): finished(rename(text, top)) for name, text in files().items()}
+        core, texts = sources()
+        files = convert(wrapper_of(ports).parts(core)) | texts
+        named = {rename(name, top): finished(rename(text, top)) for name, text in files.items()}
+    return Rtl(top, ports, named)

@@ -15,7 +15,7 @@ from amaranth.back import rtlil
 from amaranth.hdl import ClockSignal, Fragment, Instance, Value
 from amaranth.lib import wiring
 
-from codonmesh.hdl.common.names import SEPARATOR
+from codonmesh.hdl.common.names import CORE, SEPARATOR
 from codonmesh.hdl.common.writer.module import ModuleWriter
 from codonmesh.hdl.common.writer.netlist import read_netlist
 from codonmesh.hdl.common.writer.ports import ports_of_scopes
@@ -27,8 +27,11 @@ from codonmesh.hdl.tools.yosys import run_yosys
 # modules that are written once. On any other, and in Amaranth's simulator, they are built in place.
 EXPORT = object()
 
+# Components, by the names of their modules.
+Parts = Mapping[str, wiring.Component]
 
-def convert(parts: Mapping[str, wiring.Component]) -> dict[str, str]:
+
+def convert(parts: Parts) -> dict[str, str]:
     """The Verilog by file name. Each part becomes the module of that name, with its submodules.
 
     A file opens with the first paragraph of its component's docstring, as a comment.
@@ -91,13 +94,15 @@ def _write(
     for scope in hierarchy.scopes.values():
         if scope in ports and not scope.instance:
             families[re.sub(rf"\d+(?={SEPARATOR}|$)", "", _path(scope))].append(scope)
-    files = {}
+    # The modules within a core have the same names with a bridge as without.
+    files, stem = {}, name.removesuffix(SEPARATOR + CORE)
     # A module comes after those within it, whose names it needs.
     for family, scopes in sorted(families.items(), key=lambda item: -len(item[1][0].lineage)):
         texts = [ModuleWriter(each, netlist.cells[each], ports, modules).text for each in scopes]
         for scope, text in zip(scopes, texts, strict=True):
             first = scopes[texts.index(text)]
-            modules[scope] = module = name + (family if len(set(texts)) == 1 else _path(first))
+            path = family if len(set(texts)) == 1 else _path(first)
+            modules[scope] = module = stem + path if path else name
             comment = textwrap.indent(textwrap.fill(scope.purpose or module, 97), "// ")
             files[f"{module}.v"] = f"{comment}\nmodule {module} {text}"
     return files

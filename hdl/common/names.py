@@ -5,6 +5,8 @@ from functools import cache
 
 DEFAULT_TOP = "codonmesh"
 SEPARATOR = "__"
+# Behind a bridge, a style's own top module is the instance of this name.
+CORE = "core"
 
 # Reserved in IEEE 1800-2017, which includes Verilog's, and a few that Icarus and Verilator add.
 _KEYWORDS = """

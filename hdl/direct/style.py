@@ -8,7 +8,7 @@ from typing import Any
 from codonmesh.floorplan.direct.stages import TABLE_BITS, TAPS, DirectDesign
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.convert import convert
+from codonmesh.hdl.common.convert import Parts
 from codonmesh.hdl.common.names import DEFAULT_TOP
 from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.common.templates import render
@@ -62,11 +62,11 @@ class DirectStyle:
     def table_ram_bits(self) -> list[int]:
         return []
 
-    def files(self) -> dict[str, str]:
+    def sources(self) -> tuple[Parts, dict[str, str]]:
         self._design.check_size()
         datapath = Datapath(self._design)
-        top = convert({DEFAULT_TOP: DirectTop(self._design, datapath.part)})
-        return top | {f"{name}.v": part.verilog for name, part in datapath.parts.items()}
+        top = {DEFAULT_TOP: DirectTop(self._design, datapath.part)}
+        return top, {f"{name}.v": part.verilog for name, part in datapath.parts.items()}
 
     def word_layout(self) -> dict[str, Any]:
         return direct_words(self._design)

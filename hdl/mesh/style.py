@@ -9,7 +9,7 @@ from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, default_mesh
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.convert import convert
+from codonmesh.hdl.common.convert import Parts
 from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.common.size import Size
@@ -38,15 +38,15 @@ _CODES = {
 }
 
 
-def mesh_files(chip: Chip) -> dict[str, str]:
-    """The Verilog of a chip, by file name."""
+def mesh_sources(chip: Chip) -> tuple[Parts, dict[str, str]]:
+    """The components of a chip, and the Verilog of its memories."""
     BUILT_PNS.check(chip.pns, "`mesh`")
     parts = {
         DEFAULT_TOP: Mesh(chip),
         module_name("row"): Row(chip),
         module_name("tile"): Tile(chip),
     }
-    return convert(parts) | MEMORY_FILES
+    return parts, MEMORY_FILES
 
 
 class MeshStyle:
@@ -79,8 +79,8 @@ class MeshStyle:
     def table_ram_bits(self) -> list[int]:
         return [self._chip.lane_memories["tables"].bits] * self._chip.pns * self._chip.lanes
 
-    def files(self) -> dict[str, str]:
-        return mesh_files(self._chip)
+    def sources(self) -> tuple[Parts, dict[str, str]]:
+        return mesh_sources(self._chip)
 
     def word_layout(self) -> dict[str, Any]:
         by_pn = self._design.layout.output_cns

@@ -1,6 +1,5 @@
 """Ports that have logic of their own: a bridge between the chip's pins and the core's streams."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
@@ -10,8 +9,8 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.convert import convert, instance_of
-from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
+from codonmesh.hdl.common.convert import Parts, instance_of
+from codonmesh.hdl.common.names import CORE, DEFAULT_TOP, module_name
 from codonmesh.hdl.ports.interface import Wrapper
 
 
@@ -60,7 +59,7 @@ class Bridged(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, core, bridge = Module(), self._core, self._bridge
         m.submodules[self._name] = bridge
-        m.submodules[BridgeWrapper.core] = ResetInserter(bridge.reset_core)(core)
+        m.submodules[CORE] = ResetInserter(bridge.reset_core)(core)
         m.d.comb += [
             core.s_axis_tdata.eq(bridge.o.payload.data),
             core.s_axis_tlast.eq(bridge.o.payload.last),
@@ -88,13 +87,13 @@ class _ExportedCore(wiring.Component):
         super().__init__(ports.members())
 
     def elaborate(self, platform: Any) -> Instance:
-        return instance_of(self, module_name(BridgeWrapper.core), ResetSignal() | self._reset)
+        return instance_of(self, module_name(CORE), ResetSignal() | self._reset)
 
 
 class BridgeWrapper(Wrapper, ABC):
     """The top module is `Bridged`, and the style's own top module becomes its core."""
 
-    core = "core"
+    core = CORE
     # The bridge's instance, which also names its module.
     instance = "bridge"
 
@@ -105,8 +104,7 @@ class BridgeWrapper(Wrapper, ABC):
     def bridge(self) -> Bridge:
         """One whose pins are `members`."""
 
-    def files(self, core: dict[str, str]) -> dict[str, str]:
-        name, bridge = module_name(self.core), self.bridge()
-        inner = re.sub(rf"(?m)^module {DEFAULT_TOP}\b", f"module {name}", core[f"{DEFAULT_TOP}.v"])
+    def parts(self, core: Parts) -> Parts:
+        bridge = self.bridge()
         top = Bridged(_ExportedCore(self.ports, bridge.reset_core), bridge, name=self.instance)
-        return core | {f"{name}.v": inner} | convert({DEFAULT_TOP: top})
+        return {**core, module_name(CORE): core[DEFAULT_TOP], DEFAULT_TOP: top}

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from amaranth.lib import wiring
 
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.convert import Parts
 from codonmesh.hdl.common.templates import sections_of, template_text
 from codonmesh.hdl.common.words import chunks
 
@@ -33,8 +34,8 @@ class Wrapper:
             if pin.is_port
         ]
 
-    def files(self, core: dict[str, str]) -> dict[str, str]:
-        """The chip's Verilog by file name, given that of its core."""
+    def parts(self, core: Parts) -> Parts:
+        """The chip's components, given those of its core."""
         return core
 
     def facts(self) -> dict[str, Any]:
