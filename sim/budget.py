@@ -49,10 +49,8 @@ class Budget:
         driver = self.driver
         if not driver.brief_fraction:
             return None
-        network, cycles = (
-            replace(driver.design.network, cycles=1),
-            self.cycles / driver.brief_fraction,
-        )
+        network = replace(driver.design.network, cycles=1)
+        cycles = self.cycles / driver.brief_fraction
         return default_vectors(
             network, None, 1, seed + 1, cycles=cycles, after=after, fixed=driver.fixed_point
         )

@@ -58,13 +58,13 @@ def shape_wires(shape: Shape) -> Wires:
     return Wires(shape.cns, dedicated, shape.fan_in - 1, corner)
 
 
-def network_wires(network: Network, places: np.ndarray | None = None) -> Wires:
-    """The real wires, with each state bit at its row of `places`, by default `grid_places`.
+def network_wires(network: Network) -> Wires:
+    """The real wires, with each state bit at its site in `grid_places`.
 
     Theorem 5 bounds the wires of the nearest fields. It is stretched by as much as the network's
     wires are longer than those fields' would be.
     """
-    places = grid_places(network) if places is None else places
+    places = grid_places(network)
     sources, sinks, stride = _connections(network)
     scale = stride / network.cns
     distances = abs(places[sources] - places[sinks]).sum(axis=1)

@@ -45,10 +45,13 @@ class Ports:
         return members | ({"activity": Out(self.activity_bits)} if self.activity_bits else {})
 
 
+def awake() -> Value:
+    return ~ResetSignal(allow_reset_less=True)
+
+
 def drive_handshakes(m: Module, top: wiring.Component, *, ready: Value, valid: Value) -> None:
     """Drive `s_axis_tready` and `m_axis_tvalid`, which are low from the moment that reset is high.
 
     A neighbour that leaves reset first then neither loses a word nor takes a false one.
     """
-    awake = ~ResetSignal(allow_reset_less=True)
-    m.d.comb += [top.s_axis_tready.eq(ready & awake), top.m_axis_tvalid.eq(valid & awake)]
+    m.d.comb += [top.s_axis_tready.eq(ready & awake()), top.m_axis_tvalid.eq(valid & awake())]

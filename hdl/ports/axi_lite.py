@@ -5,12 +5,12 @@ from dataclasses import replace
 from enum import IntEnum, IntFlag
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Mux, ResetSignal, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD
-from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.axis import Ports, awake
 from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.ports.bridge import Bridge, BridgeWrapper
 
@@ -103,7 +103,7 @@ class AxiLiteRegisters(Bridge):
         has_last = self.i.valid & self.i.payload.last
         m.d.comb += [
             status.eq(Cat(~self.o.valid, self.i.valid, refused, has_last)),
-            self.irq.eq(interrupt & _awake()),
+            self.irq.eq(interrupt & awake()),
         ]
         m.d.sync += interrupt.eq((status[:3] & irq_enable).any())
         self._write_channels(m, refused, irq_enable)
@@ -131,10 +131,10 @@ class AxiLiteRegisters(Bridge):
             may_write.eq(bus.wstrb.all() & (is_setting | is_send & ~self.o.valid)),
             write.eq(writing & may_write),
             send.eq(write & is_send),
-            bus.awready.eq(writing & _awake()),
+            bus.awready.eq(writing & awake()),
             bus.wready.eq(bus.awready),
             bus.bresp.eq(Cat(0, write_refused)),
-            bus.bvalid.eq(write_done & _awake()),
+            bus.bvalid.eq(write_done & awake()),
         ]
         m.d.sync += [
             writing.eq(bus.awvalid & bus.wvalid & ~writing & (~write_done | bus.bready)),
@@ -168,10 +168,10 @@ class AxiLiteRegisters(Bridge):
             answer.eq(chosen),
             has_word.eq(at[Register.RECEIVE] & self.i.valid),
             may_read.eq(Cat(has_word, *(at[register] for register in always_read)).any()),
-            bus.arready.eq(~read_done & _awake()),
+            bus.arready.eq(~read_done & awake()),
             bus.rdata.eq(read_data),
             bus.rresp.eq(Cat(0, read_refused)),
-            bus.rvalid.eq(read_done & _awake()),
+            bus.rvalid.eq(read_done & awake()),
         ]
         m.d.sync += read_done.eq(reading | read_done & ~bus.rready)
         with m.If(reading):
@@ -217,10 +217,6 @@ class AxiLiteRegisters(Bridge):
         with m.Elif(step):
             m.d.sync += count.eq(count + 1)
         return count, ends_beat
-
-
-def _awake() -> Value:
-    return ~ResetSignal(allow_reset_less=True)
 
 
 def _decoded(m: Module, address: Value, prefix: str) -> dict[Register, Signal]:

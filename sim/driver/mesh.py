@@ -130,7 +130,9 @@ class MeshDriver(Driver):
         """The image is kept, and one more WRITE before its COMMIT sets the cycles."""
         if cycles >= self.design.network.cycles:
             return self
-        self._check_image()
+        # The chip would refuse a damaged image, and that is no fault of the RTL.
+        if self.load.data[-1, 0] != _checksum_of(self.load):
+            raise InputError("the load image is damaged: it does not match its checksum")
         network = replace(self.design.network, cycles=cycles)
         design = replace(self.design, layout=replace(self.design.layout, network=network))
         target, _, settings = next(memory_contents(design, HOST))
@@ -138,11 +140,6 @@ class MeshDriver(Driver):
         image = Words.join([self.load[:-2], write, self.load[-2:]])
         image.data[-1] = _checksum_of(image)
         return MeshDriver(design, image)
-
-    def _check_image(self) -> None:
-        """The chip would refuse a damaged image, and that is no fault of the RTL."""
-        if self.load.data[-1, 0] != _checksum_of(self.load):
-            raise InputError("the load image is damaged: it does not match its checksum")
 
     def pn_of(self, level: int, cn: int) -> tuple[int, int] | None:
         return place_of(self.design, int(self.design.layout.placement.pns[level][cn]))

@@ -12,7 +12,7 @@ from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, unpack_bits
 from codonmesh.hdl.image import addressed, command, start_sums
 from codonmesh.hdl.mesh.protocol import Opcode, Target
-from codonmesh.model.evaluate import Update, evaluate, updates
+from codonmesh.model.evaluate import Update, addresses, evaluate, updates
 from codonmesh.sim.driver.interface import Driver, Exchange
 from codonmesh.sim.mismatch import Mismatch, first_wrong_cn
 
@@ -139,9 +139,8 @@ class UpdateProbe:
 def _parts(design: MeshDesign, update: Update, partition: Partition) -> np.ndarray:
     """What each accumulator adds up for the update's one vector, shaped as `partition.cns`."""
     level = design.network.levels[update.level]
-    addresses = update.state[level.taps, 0] @ (1 << np.arange(level.order)[::-1])
-    addresses = addresses.repeat(level.sharing, axis=0)[..., None]
-    entries = np.take_along_axis(level.tables, addresses, 2)[..., 0].astype(np.int64)
+    read = addresses(level.taps, update.state).repeat(level.sharing, axis=0)
+    entries = np.take_along_axis(level.tables, read, 2)[..., 0].astype(np.int64)
     offsets = np.pad(entries - level.entry_range[0], ((0, 0), (0, 1)))
     codons = partition.codons.reshape(len(partition.codons), 1, -1)
     added = offsets[partition.banks[..., None], codons].sum(axis=-1)
