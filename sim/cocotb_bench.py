@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.design import Design
 from codonmesh.hdl.common.words import Words
-from codonmesh.model.evaluate import Result, as_bits, evaluate
+from codonmesh.model.evaluate import Result, evaluate
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import counted
 from codonmesh.sim.compare import first_difference, load_fault
@@ -43,8 +43,13 @@ class ChipDriver:
             raise AssertionError(fault)
 
     async def run(self, inputs: ArrayLike) -> Result:
-        """The bits, sums and cycles that the RTL gives for `inputs` (vectors, inputs)."""
-        driver, bits = self._host.driver, as_bits(inputs, self._network.inputs)
+        """The bits, sums and cycles that the RTL gives for `inputs` (vectors, inputs).
+
+        Hardware with `features` takes the words that `FixedPoint.encode` gives. The scoreboard
+        needs their `FixedPoint.input_bits`.
+        """
+        driver = self._host.driver
+        bits = driver.checked(inputs)
         answers = await self._exchange(driver.requests(bits), len(bits) * len(driver.timed))
         result = driver.result(answers)
         if answers.to_hex() != driver.answers(result).to_hex():
