@@ -82,7 +82,7 @@ class MeshPrice(Price):
             sized = self.of_design(design, workload=self.workload, hardware=hardware, tech=tech)
         else:
             sized = self.of_shape(self.workload, hardware, tech)
-        kept = ("defects", "spares", "find_crossovers")
+        kept = ("defects", "spares", "max_power", "find_crossovers")
         return replace(sized, **{name: getattr(self, name) for name in kept})
 
     @property

@@ -152,6 +152,11 @@ def test_another_technology_keeps_the_spares_and_the_defects():
     assert moved.summary() == price(Shape(), tech="asap7", defects=2, spares=3).summary()
 
 
+def test_another_technology_keeps_the_limit_on_power():
+    moved = replace(price(Shape()), max_power=5).in_technology("sky130")
+    assert moved.clock_mhz < moved.fmax_mhz and moved.power_mw == pytest.approx(5)
+
+
 def test_numbers_and_meshes_may_be_written_as_people_write_them():
     assert Shape(cns=1e6, fan_in=np.int64(64)) == Shape(10**6)
     assert type(Shape(cns=1e6).cns) is int
