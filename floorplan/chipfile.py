@@ -42,7 +42,7 @@ class ChipFile:
 
 
 def chip_file_bytes(design: Design, top: str, further: Mapping[str, Any]) -> bytes:
-    """The file's contents, one key to a line. `further` keys are for users, and never read back."""
+    """The file's contents, one key to a line. `further` keys are no part of a `ChipFile`."""
     content = {"format": FORMAT, "top": top, "style": design.options.style}
     content["options"] = {name: getattr(design.options, name) for name in INTERFACE_OPTIONS}
     content |= design.file_entries()

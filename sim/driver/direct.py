@@ -36,7 +36,6 @@ class DirectDriver(Driver):
         self.load = _beats(np.zeros((0, ports.in_bits), np.uint8))
         self.load_answers = _beats(np.zeros((0, ports.out_bits), np.uint8))
         self.timed, self.pipelined = np.ones(1, bool), design.streaming
-        self.fixed_point = design.fixed_point
         if not design.streaming:
             self.brief_fraction = (clocks_to_read(design) + 1) / design.clocks_per_cycle
 

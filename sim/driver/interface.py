@@ -62,8 +62,6 @@ class Driver(ABC):
     load: Words
     load_answers: Words
     timed: np.ndarray
-    # The chip's own encoder, if it has one. A vector is then one of that encoder's words.
-    fixed_point: FixedPoint | None = None
     # Whether the Verilog is mostly copies of one tile.
     tiled = False
     # Whether a vector goes in before the one ahead of it has come out.
@@ -73,6 +71,11 @@ class Driver(ABC):
     # Reading back sums keeps vectors from overlapping. Where they could, a check runs them all a
     # second time through this driver, which reads nothing back, and counts the clocks there.
     back_to_back: "Driver | None" = None
+
+    @property
+    def fixed_point(self) -> FixedPoint | None:
+        """The chip's own encoder, if it has one. A vector is then one of that encoder's words."""
+        return self.design.fixed_point
 
     @property
     def passes(self) -> "list[Driver]":

@@ -4,12 +4,12 @@ import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.templates import template_text
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.model import progress
@@ -29,7 +29,7 @@ from codonmesh.sim.simulators.waves import keep_waves
 
 def source(name: str) -> str:
     """One of the source files that ship with this package."""
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return template_text(__package__, name)
 
 
 def compiler() -> list[str]:
