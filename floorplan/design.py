@@ -19,7 +19,7 @@ from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.network import Network, signed_bits
+from codonmesh.model.network import Network
 from codonmesh.model.sources import Source, network_of
 from codonmesh.model.support.words import counted
 
@@ -166,7 +166,6 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
     held = list(map(layout.held_by, layout.nodes))
     parts = [part for each in held for _, part in each]
     organisation, assigned = layout.organisation, levels[: len(levels) - layout.is_distributed(-1)]
-    ranges = (level.sum_range for level in levels)
     return Chip(
         width=layout.placement.width,
         height=layout.placement.height,
@@ -174,7 +173,7 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
         order=max(level.order for level in levels),
         codons=max(part.steps for part in parts),
         entry_bits=max(level.entry_bits for level in levels),
-        sum_bits=max(signed_bits(low.min(), high.max()) for low, high in ranges),
+        sum_bits=max(level.sum_bits for level in levels),
         pool=max((level.pool for level in assigned if level.winners), default=1),
         level_rows=max(len(part.cns) for part in parts),
         rows=max(sum(len(part.cns) for _, part in each) for each in held),

@@ -9,7 +9,7 @@ from codonmesh.floorplan.cost.wires import Wires, network_wires, shape_wires
 from codonmesh.floorplan.switching import Switching, SwitchingProbe, typical_switching
 from codonmesh.floorplan.typical import REDUNDANCY, typical_recall
 from codonmesh.model.evaluate import as_bits, updates
-from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS, Shape
 from codonmesh.model.sharing import whole_groups
 from codonmesh.model.support.words import counted
@@ -173,8 +173,7 @@ def _search_steps(level: Level, sums: np.ndarray) -> np.ndarray:
     """The search halves its range until the cutoff parts the worst winner from the best loser."""
     if not level.winners:
         return np.zeros((1, sums.shape[1]), np.int8)
-    low, high = level.sum_range
-    sum_bits, rank_bits = signed_bits(low.min(), high.max()), level.pool.bit_length()
+    sum_bits, rank_bits = level.sum_bits, level.pool.bit_length()
     pools = sums.astype(np.int64).reshape(-1, level.pool, sums.shape[1]) + (1 << sum_bits - 1)
     keys = pools << rank_bits | np.arange(level.pool, 0, -1)[:, None]
     losers = level.pool - level.winners

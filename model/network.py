@@ -119,6 +119,12 @@ class Level:
         low, high = (ends.sum(axis=1, dtype=wide) for ends in self.entry_range)
         return low + self.bias.astype(wide), high + self.bias.astype(wide)
 
+    @property
+    def sum_bits(self) -> int:
+        """The width in two's complement that holds every sum of integer tables."""
+        low, high = self.sum_range
+        return signed_bits(low.min(), high.max())
+
     @cached_property
     def entry_bits(self) -> int:
         """Bits per entry of integer tables. Each table's least entry can move into the bias."""

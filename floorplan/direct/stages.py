@@ -21,7 +21,7 @@ from codonmesh.model.encoding.formats import features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.metadata import metadata_of
-from codonmesh.model.network import Level, Network, signed_bits
+from codonmesh.model.network import Level, Network
 from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.words import counted
 
@@ -242,8 +242,7 @@ class DirectDesign:
     @property
     def sum_bits(self) -> int:
         """The width of each signed sum in the result."""
-        low, high = self.network.levels[-1].sum_range
-        return signed_bits(low.min(), high.max())
+        return self.network.levels[-1].sum_bits
 
     @property
     def cycle_bits(self) -> int:

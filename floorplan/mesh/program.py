@@ -7,7 +7,7 @@ import numpy as np
 
 from codonmesh.floorplan.mesh.layout import Layout, Node
 from codonmesh.floorplan.placement import HOST
-from codonmesh.model.network import Network, signed_bits
+from codonmesh.model.network import Network
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,7 @@ def level_traits(network: Network) -> list[LevelTraits]:
         tapped = np.zeros(network.state_bits, bool)
         tapped[level.taps] = True
         read_later |= tapped
-        low, high = level.sum_range
-        top = signed_bits(low.min(), high.max()) - 1
+        top = level.sum_bits - 1
         traits.append(LevelTraits(top, bool(tapped[own].any()), bool(read_later[own].any())))
     return traits
 

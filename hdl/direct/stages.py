@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from codonmesh.floorplan.direct.clocking import Clocking
 from codonmesh.floorplan.direct.stages import GROUP
+from codonmesh.hdl.common.writer.nets import declared
 from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat
 
 _READ = re.compile(r"(?<![\w'])([a-z]\w*)(?:\[(\d+)(?::(\d+))?\])?")
@@ -40,32 +41,30 @@ class Stages:
     def input(self, name: str, width: int) -> Sliceable:
         if not width:
             return NOTHING
-        self._ports.append(f"input wire{_range(width)} {name}")
+        self._ports.append(declared("input wire", name, width))
         return self._net(name, width)
 
     def output(self, name: str, value: Bits) -> None:
-        self._ports.append(f"output wire{_range(len(value))} {name}")
+        self._ports.append(declared("output wire", name, len(value)))
         self._statements.append(f"assign {name} = {self._reading(value)};")
 
     def declare(self, kind: str, name: str, width: int) -> Net:
         """A `wire` for an instance to drive, or a `reg` for `update`."""
-        self._statements.append(f"{kind}{_range(width)} {name};")
+        self._statements.append(f"{declared(kind, name, width)};")
         return self._net(name, width)
 
     def constant(self, value: Constant, name: str) -> Net:
         """A number with a name, from which Verilog can pick bits."""
-        self._statements.append(f"localparam{_range(len(value))} {name} = {value};")
+        self._statements.append(f"{declared('localparam', name, len(value))} = {value};")
         return Net(name, len(value))
 
     def wire(self, value: Bits, name: str, *, keep: bool = False, note: str = "") -> Sliceable:
         """A name for `value`. To `keep` it asks synthesis to end a LUT there."""
         if not value:
             return NOTHING
-        declared, text = f"wire{_range(len(value))} {name}", self._reading(value)
+        wire, text = declared("wire", name, len(value)), self._reading(value)
         # Icarus takes no attribute on a declaration that has a value.
-        line = (
-            f"(* keep *) {declared}; assign {name} = {text};" if keep else f"{declared} = {text};"
-        )
+        line = f"(* keep *) {wire}; assign {name} = {text};" if keep else f"{wire} = {text};"
         self._statements.append(line + f"  // {note}" * bool(note))
         return self._net(name, len(value))
 
@@ -98,10 +97,8 @@ class Stages:
         """A whole net of one time, as a later one needs it. Readers share one delay line."""
         if not (self.clocking.streaming and isinstance(value, Net)):
             return value
-        line, clocks = (
-            self._delay_lines.setdefault(value.name, [value]),
-            self.clocking.clocks(since, until),
-        )
+        line = self._delay_lines.setdefault(value.name, [value])
+        clocks = self.clocking.clocks(since, until)
         for tap in range(len(line), clocks + 1):
             stage = self.clocking.stages_until(since) + tap - 1
             line.append(self._register(line[-1], f"{value.name}_d{tap}", stage))
@@ -140,7 +137,7 @@ class Stages:
         reads = {found for text in self._read for found in _READ.findall(text)}
         stages = self.clocking.stages * (("clk", "", "") in reads)
         if stages:
-            self._ports[:0] = ["input wire clk", f"input wire{_range(stages)} loads"]
+            self._ports[:0] = ["input wire clk", declared("input wire", "loads", stages)]
             self._net("loads", stages)
         ports = ",\n  ".join(self._ports)
         lines = [f"// {purpose}\nmodule {name}(\n  {ports}\n);", *self._statements]
@@ -148,7 +145,7 @@ class Stages:
             lines.append("// Nothing needs these bits. Linters know that by the name.")
         for number, first in enumerate(range(0, len(unused), _UNUSED_PER_WIRE)):
             some = cat(unused[first : first + _UNUSED_PER_WIRE])
-            lines.append(f"wire{_range(len(some))} unused{number} = {some};")
+            lines.append(f"{declared('wire', f'unused{number}', len(some))} = {some};")
         return Part(name, "\n  ".join(lines) + "\nendmodule\n", stages)
 
     def _net(self, name: str, width: int) -> Net:
@@ -175,7 +172,3 @@ class Stages:
 def grouped(bits: Sequence[Bits]) -> list[Bits]:
     """A list of bits as words of `GROUP` bits."""
     return [cat(bits[first : first + GROUP]) for first in range(0, len(bits), GROUP)]
-
-
-def _range(width: int) -> str:
-    return f" [{width - 1}:0]" if width > 1 else ""
