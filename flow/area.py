@@ -14,7 +14,7 @@ from codonmesh.floorplan.cost.technology_file import checked_patterns, load_tech
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
-from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.flow.readers.keywords import ReadKeywords, check_no_reading
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
@@ -97,7 +97,7 @@ def workload_of(
 ) -> Workload:
     """A shape stays in closed form, unless it has `inputs` to run or must be built."""
     if reading and inputs is None:
-        raise InputError(f"`{next(iter(reading))}` applies only to `inputs`")
+        check_no_reading(reading)
     shape = source if isinstance(source, Shape) else None
     if shape and inputs is None and not build:
         return Workload(shape)

@@ -10,7 +10,7 @@ from codonmesh.flow.building import design_to_build
 from codonmesh.flow.check_keywords import CheckKeywords
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.exploring.executors import cores, executor
-from codonmesh.flow.readers.keywords import ReadKeywords
+from codonmesh.flow.readers.keywords import ReadKeywords, check_no_reading
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
 from codonmesh.model.files import PathLike, check_replaceable
@@ -42,7 +42,7 @@ def check_rtl(
     vectors: int | None = None,
     **options: Unpack[CheckKeywords],
 ) -> Simulation:
-    """Simulate a network's Verilog, and compare every bit, sum and cycle with the model.
+    """Run a network's Verilog, and compare its bits, sums and number of updates with the model.
 
     Parameters
     ----------
@@ -116,8 +116,8 @@ def _check_stimulus(
         VECTORS.check(vectors, "`vectors`")
         if inputs is not None:
             raise InputError("`vectors` does not apply to `inputs`; `only` picks some of those")
-    if reading and inputs is None:
-        raise InputError(f"`{next(iter(reading))}` applies only to a CSV given as `inputs`")
+    if inputs is None:
+        check_no_reading(reading)
 
 
 def _check_outputs(output: PathLike | None, vcd: PathLike | None) -> None:

@@ -1,13 +1,13 @@
 """The keywords that `check_rtl` and `simulate` share."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.files import PathLike
 
 
-class CheckKeywords(ReadKeywords, total=False):
+class SimulationKeywords(TypedDict, total=False):
     """What to simulate, how, and what to keep of the run."""
 
     only: Annotated[range | None, "Run only these vectors, which keep their numbers."]
@@ -30,3 +30,7 @@ class CheckKeywords(ReadKeywords, total=False):
     seed: Annotated[int, "Chooses the pauses, and any vectors that are made up. Default: 0."]
     jobs: Annotated[int | None, "Simulators to run at once. Default: one per core."]
     scheduler: Annotated[str | None, "The address of a Dask cluster that runs parts of a long run."]
+
+
+class CheckKeywords(SimulationKeywords, ReadKeywords, total=False):
+    """Those, and how to read the inputs."""

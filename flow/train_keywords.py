@@ -59,11 +59,11 @@ class SizeKeywords(TypedDict, total=False):
     lut_budget: Annotated[int | None, "For FPGAs: the most 6-input LUTs for the whole design."]
 
 
-class BudgetKeywords(ReadKeywords, SplitKeywords, LearningKeywords, total=False):
+class BudgetKeywords(LearningKeywords, SplitKeywords, ReadKeywords, total=False):
     """The keywords of `train` that apply to a sweep of budgets."""
 
 
-class TrainKeywords(BudgetKeywords, SizeKeywords, total=False):
+class TrainKeywords(SizeKeywords, BudgetKeywords, total=False):
     """The keywords of `train` and `run_flow`."""
 
 
@@ -77,7 +77,7 @@ class MemoryKeywords(TypedDict, total=False):
     order: Annotated[int, "Taps per codon. Default: 4."]
     redundancy: Annotated[int, "Taps on each of a CN's bits. Default: 3."]
     codons: Annotated[int | None, "Codons per CN, in place of `redundancy`."]
-    bits: Annotated[int, "Bits per table entry. Default: 4."]
+    bits: Annotated[int | None, "Bits per table entry, or None for real numbers. Default: 4."]
     hidden: Annotated[int | Sequence[int] | None, "The CNs of a hidden level, or of several."]
     share: Annotated[int | None, "CNs that share taps. Default: up to 16, if recall is as good."]
     noise: Annotated[float, "The fraction of a probe's bits that will be wrong. Default: 0.1."]

@@ -53,7 +53,8 @@ class Price(ABC):
     """What it takes to run a `workload` on some `hardware`, made in `tech`.
 
     `design` is the fitted network, or None for a shape in closed form. `chip` has a mesh's
-    sizes. The `synthesized_` areas are what Yosys measured, if it was asked to.
+    sizes. `clocks_per_cycle` is for one network update.
+    The `synthesized_` areas are what Yosys measured, if it was asked to.
     The clock runs at `fmax_mhz`, or slower if that keeps the power within `max_power`, in mW.
     `find_crossovers` compares the styles, so `price_of`, which knows them all, supplies it.
     """

@@ -1,5 +1,6 @@
 """The list of commands, and running one of them."""
 
+import inspect
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -27,14 +28,19 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 reproduce = typer.Typer(no_args_is_help=True, help="Show a paper's results beside ours.")
+
+
+def _add(group: typer.Typer, name: str, module: str) -> None:
+    command = import_module(f"codonmesh.flow.cli.commands.{module}").command
+    # Without `short_help`, the list of commands cuts each summary short.
+    summary = inspect.cleandoc(command.__doc__ or "").partition("\n")[0]
+    group.command(name, cls=GroupedHelp, short_help=summary)(command)
+
+
 for _name in COMMANDS:
-    app.command(_name, cls=GroupedHelp)(
-        import_module(f"codonmesh.flow.cli.commands.{_name}").command
-    )
+    _add(app, _name, _name)
 for _name in PAPERS:
-    reproduce.command(_name)(
-        import_module(f"codonmesh.flow.cli.commands.reproduce_{_name}").command
-    )
+    _add(reproduce, _name, f"reproduce_{_name}")
 app.add_typer(reproduce, name="reproduce")
 
 

@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -198,13 +198,13 @@ def explore(
     network: Source,
     goal: Goal | None = None,
     *,
-    meshes: Sequence[tuple[int, int] | str] = (),
-    lanes: Sequence[int] = (),
-    banks: Sequence[int] = (),
-    shares: Sequence[int] = (),
-    fan_ins: Sequence[int] = (),
-    orders: Sequence[int] = (),
-    redundancies: Sequence[int] = (),
+    meshes: Iterable[Sequence[int] | str] = (),
+    lanes: Iterable[int] = (),
+    banks: Iterable[int] = (),
+    shares: Iterable[int] = (),
+    fan_ins: Iterable[int] = (),
+    orders: Iterable[int] = (),
+    redundancies: Iterable[int] = (),
     tech: Tech = DEFAULT_TECHNOLOGY,
     liberty: Liberty = None,
     dont_use: Sequence[str] = (),
@@ -250,8 +250,9 @@ def explore(
     sizes = [as_mesh(mesh, "`meshes`") for mesh in limits.as_list(meshes, "`meshes`")]
     lanes = [LANES.whole(count, "`lanes`") for count in limits.as_list(lanes, "`lanes`")]
     banks = [BANK.whole(count, "`banks`") for count in limits.as_list(banks, "`banks`")]
-    swept = {"shares": shares, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
-    for name, values in swept.items():
+    lists = {"shares": shares, "fan_ins": fan_ins, "orders": orders, "redundancies": redundancies}
+    swept = {}
+    for name, values in lists.items():
         place = f"`{name}`"
         swept[name] = [limits.whole_number(each, place) for each in limits.as_list(values, place)]
     is_shape = isinstance(network, Shape)

@@ -1,13 +1,15 @@
 """The keywords of every function that reads data. `ReadOptions` checks them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import Annotated, TypedDict
 
 from numpy.typing import ArrayLike
 
+from codonmesh.model.errors import InputError
+
 # A column's name, or its number from 1.
 Column = str | int
-Columns = Column | Sequence[Column] | None
+Columns = Column | Iterable[Column] | None
 
 
 class TableKeywords(TypedDict, total=False):
@@ -24,7 +26,7 @@ class TableKeywords(TypedDict, total=False):
         "one side of the split.",
     ]
     missing: Annotated[
-        str | float | Sequence[str | float] | None, "Further words for a gap, such as -999."
+        str | float | Iterable[str | float] | None, "Further words for a gap, such as -999."
     ]
     header: Annotated[bool | None, "Whether a table has a header, if that is in doubt."]
     separator: Annotated[str | None, 'The character between cells, or "tab", if that is in doubt.']
@@ -47,3 +49,10 @@ class ReadKeywords(TableKeywords, total=False):
         "The column of labels, by name or by number from 1. By default the one named label, class\n"
         "or target, or else the last. In a file of arrays, a key.",
     ]
+
+
+def check_no_reading(reading: Mapping[str, object]) -> None:
+    """Refuse keywords of reading in a call that has no `inputs` to read."""
+    for name, value in reading.items():
+        if value is not None and value is not False:
+            raise InputError(f"`{name}` applies only to `inputs`")

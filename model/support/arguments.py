@@ -9,18 +9,22 @@ from numbers import Integral, Real
 from types import UnionType
 from typing import Any, ParamSpec, TypeVar, Union, Unpack, get_args, get_origin
 
+import numpy as np
+
 from codonmesh.model.errors import InputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
 # What stands in for a declared type: numpy's numbers and arrays serve as well as Python's.
-_WIDER: dict[type, type] = {int: Integral, float: Real, Sequence: Iterable}
+_WIDER: dict[type, Any] = {bool: bool | np.bool_, int: Integral, float: Real, Sequence: Iterable}
 _IN_WORDS = {
     "NoneType": "None",
     "PathLike": "a path",
     "int": "a whole number",
     "float": "a number",
+    "bool": "True or False",
     "Sequence": "a list",
+    "Iterable": "a list",
 }
 
 
@@ -86,4 +90,5 @@ def _check_type(name: str, value: object, annotation: Any) -> None:
         return
     if not isinstance(value, tuple(_WIDER.get(kind, kind) for kind in kinds)):
         wanted = " or ".join(_IN_WORDS.get(kind.__name__, kind.__name__) for kind in kinds)
-        raise InputError(f"`{name}` must be {wanted}, not {type(value).__name__}")
+        found = "None" if value is None else type(value).__name__
+        raise InputError(f"`{name}` must be {wanted}, not {found}")

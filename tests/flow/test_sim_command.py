@@ -134,7 +134,7 @@ def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
         (["--vectors", 0], "at least 1"),
         (["--vectors", 10**12], "past the limit"),
         (["--pauses", 1], "below 1"),
-        (["--label", "y"], "only to a CSV"),
+        (["--label", "y"], "only to --inputs"),
         (["--jobs", 0], "at least 1"),
         (["--models", "nowhere.v"], "--models: nowhere.v is neither"),
     ],

@@ -5,74 +5,94 @@ from typing import Annotated, Any
 
 import typer
 
+from codonmesh.flow.cli.options.groups import under
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
 from codonmesh.model.support.words import counted
 
 _MOST_LISTED = 20
+_adapting, _competing = under("Adaptation"), under("Competition")
+_for_network = under("For a network file")
 
 
 def command(
     graph: Annotated[
         Path,
         typer.Argument(
+            metavar="GRAPH",
             help="An .npz with B (neurons, inputs), C (neurons, neurons) and F (one pattern, "
             "or one per row); an edge list; a Matrix Market, GML, GraphML, GEXF or Pajek file; "
             "or a network file.",
         ),
     ],
-    steps: Annotated[int, typer.Option(help="The most steps to adapt. 0 only analyses.")] = 1000,
+    steps: Annotated[
+        int, _adapting(metavar="N", help="The most steps to adapt. 0 only analyses.")
+    ] = 1000,
     rule: Annotated[
         str | None,
-        typer.Option(
+        _adapting(
+            metavar="NAME",
             help="relative (default; scale-free), paper (eq 21 with η and σ scaled to the graph) "
-            "or printed (eq 21 as it stands)."
+            "or printed (eq 21 as it stands).",
         ),
     ] = None,
     eta: Annotated[
-        float | None, typer.Option(help="The rate η. Default: 0.1, 0.3 or 1, by rule.")
+        float | None, _adapting(metavar="X", help="The rate η. Default: 0.1, 0.3 or 1, by rule.")
     ] = None,
     sigma: Annotated[
-        float | None, typer.Option(help="The decay σ of eq 22. Default: 0.25, or 1 if printed.")
+        float | None,
+        _adapting(metavar="X", help="The decay σ of eq 22. Default: 0.25, or 1 if printed."),
     ] = None,
     sigma_negative: Annotated[
-        float | None, typer.Option(help="σ for the arcs that are losing. Default: --sigma.")
+        float | None,
+        _adapting(metavar="X", help="σ for the arcs that are losing. Default: --sigma."),
     ] = None,
     zones: Annotated[
         str | None,
-        typer.Option(
+        _competing(
+            metavar="NAME",
             help="Which arcs compete: row, bc, block, like or given. Default: the file's zones, "
-            "or else its blocks, or else bc."
+            "or else its blocks, or else bc.",
         ),
     ] = None,
     groups: Annotated[
-        int | None, typer.Option(help="Zones per receptor, for --zones like. Default: 2.")
+        int | None, _competing(metavar="N", help="Zones per neuron, for --zones like. Default: 2.")
     ] = None,
     keep: Annotated[
-        int | None, typer.Option(help="Stop a zone's contest at this many arcs. Default: 1.")
+        int | None,
+        _competing(metavar="N", help="Stop a zone's contest at this many arcs. Default: 1."),
     ] = None,
-    pattern: Annotated[int, typer.Option(help="The row of F to print indices for.")] = 0,
+    pattern: Annotated[
+        int, typer.Option(metavar="N", help="The row of F to print indices for.")
+    ] = 0,
     inputs: Annotated[
         str | None,
-        typer.Option(
-            help="For a network: data on which to measure each bit's entropy, as `eval` takes it.",
+        _for_network(
+            help="Data on which to measure each bit's entropy, as `eval` takes it.",
             metavar="INPUTS",
         ),
     ] = None,
     remove: Annotated[
         int | None,
-        typer.Option("--prune", help="For a network: remove this many of its least needed CNs."),
+        _for_network("--prune", metavar="N", help="Remove this many of its least needed CNs."),
     ] = None,
-    pruned: Annotated[Path | None, typer.Option(help="The file for the pruned network.")] = None,
+    pruned: Annotated[
+        Path | None, _for_network(metavar="FILE", help="The file for the pruned network.")
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the adapted graph (.npz).")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save the adapted graph (.npz)."),
     ] = None,
     plot: Annotated[
-        Path | None, typer.Option(help="Plot the run and both graphs (.png, .svg or .pdf).")
+        Path | None,
+        typer.Option(metavar="FILE", help="Plot the run and both graphs (.png, .svg or .pdf)."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Find a graph's information indices and adapt its arcs (Wells's AOA)."""
+    """Rank a graph's vertices and thin its arcs, by Wells's Akuzawa-Ohnishi Analysis.
+
+    Arcs into a neuron compete within zones. Equations are numbered as in his paper.
+    """
     from codonmesh.flow.papers.aoa_study import study
     from codonmesh.model.aoa.rules import Rule
 

@@ -15,13 +15,15 @@ from codonmesh.flow.cli.options.area import (
     take_priced_source,
 )
 from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net, take_hardware
-from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.groups import under, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.support.words import counted
 
 if TYPE_CHECKING:
     from codonmesh.floorplan.cost.price import Price
+
+_yield = under("Yield")
 
 
 @with_options(SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
@@ -33,10 +35,10 @@ def command(
     synth: Annotated[bool, Option("--synth", help="Also measure the netlist with Yosys.")] = False,
     inputs: Inputs = None,
     defects: Annotated[
-        float | None, Option(metavar="X", help="Defects per cm², for the yield. Default: 0.5.")
+        float | None, _yield(metavar="X", help="Defects per cm², for the yield. Default: 0.5.")
     ] = None,
     spares: Annotated[
-        int | None, Option(metavar="N", help="Spare PNs. Default: as many as waste least silicon.")
+        int | None, _yield(metavar="N", help="Spare PNs. Default: as many as waste least silicon.")
     ] = None,
     plot: Plot = None,
     csv: Csv = None,

@@ -5,48 +5,64 @@ from typing import Annotated
 
 from typer import Option
 
+from codonmesh.flow.cli.options.groups import under
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 from codonmesh.model.support.words import counted
 
+_network, _noise = under("The network"), under("Noise and faults")
+
 
 def command(
-    fan_in: Annotated[int, Option(help="Bits that a CN may tap.")] = 256,
-    order: Annotated[int, Option(help="Taps per codon.")] = Shape.order,
-    redundancy: Annotated[int, Option(help="Codons that tap each bit.")] = Shape.redundancy,
-    noise: Annotated[float, Option(help="Chance that a probe's bit is flipped.")] = 0.1,
+    fan_in: Annotated[int, _network(metavar="N", help="Bits that a CN may tap.")] = 256,
+    order: Annotated[int, _network(metavar="N", help="Taps per codon.")] = Shape.order,
+    redundancy: Annotated[
+        int, _network(metavar="N", help="Codons that tap each bit.")
+    ] = Shape.redundancy,
+    noise: Annotated[
+        float, _noise(metavar="FRACTION", help="Chance that a probe's bit is flipped.")
+    ] = 0.1,
     method: Annotated[
-        str, Option(help="hc (the paper's rule), least-squares, logistic or search.")
+        str,
+        _network(metavar="NAME", help="hc (the paper's rule), least-squares, logistic or search."),
     ] = "hc",
-    bits: Annotated[int, Option(help="Bits per table entry.")] = Shape.bits,
+    bits: Annotated[int, _network(metavar="N", help="Bits per table entry.")] = Shape.bits,
     cns: Annotated[
-        int | None, Option(help="Measure a recurrent memory of this many CNs, not one CN.")
+        int | None,
+        _network(metavar="N", help="Measure a recurrent memory of this many CNs, not one CN."),
     ] = None,
     output_noise: Annotated[
         float | None,
-        Option(help="Output noise allowed, 0 to 1. Default: the noise, or 0.01 with --cns."),
+        _noise(
+            metavar="FRACTION",
+            help="Output noise allowed, 0 to 1. Default: the noise, or 0.01 with --cns.",
+        ),
     ] = None,
     fault: Annotated[
         str | None,
-        Option(
+        _noise(
+            metavar="NAME",
             help="deleted-connections or stuck-connections; with --cns also deleted-cns "
-            "or stuck-cns."
+            "or stuck-cns.",
         ),
     ] = None,
-    struck: Annotated[float | None, Option(help="Fraction that --fault strikes, 0 to 1.")] = None,
+    struck: Annotated[
+        float | None, _noise(metavar="FRACTION", help="Fraction that --fault strikes, 0 to 1.")
+    ] = None,
     share: Annotated[
         float | None,
-        Option(
+        _network(
             metavar="N",
             help="CNs that share their taps. Default: 1. With --fault, a value up to 1 may "
             "stand for --struck.",
         ),
     ] = None,
     trials: Annotated[
-        int | None, Option(help="CNs or networks to average. Default: as many as is quick.")
+        int | None,
+        Option(metavar="N", help="CNs or networks to average. Default: as many as is quick."),
     ] = None,
-    seed: Annotated[int, Option(help="Seed of the vectors, taps and probes.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Seed of the vectors, taps and probes.")] = 0,
     json: Json = False,
 ) -> None:
     """Find how many random vectors a CN holds: the paper's bound beside a simulation.

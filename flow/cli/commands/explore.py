@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Exit
 
 from codonmesh.floorplan.options import as_mesh
 from codonmesh.flow.cli.commands.explore_budgets import (
@@ -20,7 +20,7 @@ from codonmesh.flow.cli.options.area import (
     take_priced_source,
 )
 from codonmesh.flow.cli.options.chip import SHAPE_OPTIONS, Net
-from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.groups import under, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
 from codonmesh.model.errors import InputError
@@ -31,29 +31,32 @@ if TYPE_CHECKING:
     from codonmesh.flow.exploring.explore import Exploration
 
 
+_goal, _verifying = under("The goal"), under("Verifying")
+
+
 def _list(meaning: str, metavar: str = "N,N") -> Any:
-    return Option(metavar=metavar, help=meaning)
+    return under("What to try")(metavar=metavar, help=meaning)
 
 
 @with_options(SHAPE_OPTIONS, CSV_OPTIONS, BUDGET_OPTIONS)
 def command(
     net: Net = None,
     max_area: Annotated[
-        float | None, Option(metavar="MM2", help="Find the fastest die within this area.")
+        float | None, _goal(metavar="MM2", help="Find the fastest die within this area.")
     ] = None,
     max_clocks: Annotated[
-        float | None, Option(metavar="N", help="Least area within N clocks per network update.")
+        float | None, _goal(metavar="N", help="Least area within N clocks per network update.")
     ] = None,
     max_power: Annotated[
         float | None,
-        Option(metavar="MW", help="Find the fastest within this power, in mW, at any clock."),
+        _goal(metavar="MW", help="Find the fastest within this power, in mW, at any clock."),
     ] = None,
     least_energy: Annotated[
-        bool, Option("--least-energy", help="Find the least energy per vector, within any bounds.")
+        bool, _goal("--least-energy", help="Find the least energy per vector, within any bounds.")
     ] = False,
     min_capacity: Annotated[
         float | None,
-        Option(metavar="N", help="Without NET: choose among all shapes that hold N vectors."),
+        _goal(metavar="N", help="Without NET: choose among all shapes that hold N vectors."),
     ] = None,
     mesh: Annotated[str | None, _list("Meshes to try. Default: 1x1 upward.", "WxH,WxH")] = None,
     lanes: Annotated[
@@ -77,15 +80,17 @@ def command(
     dont_use: DontUse = None,
     inputs: Inputs = None,
     verify: Annotated[
-        bool, Option("--verify", help="Simulate and synthesise the Pareto front. Can resume.")
+        bool, _verifying("--verify", help="Simulate and synthesise the Pareto front. Can resume.")
     ] = False,
     jobs: Annotated[
         int | None,
-        Option(metavar="N", help="Processes for --verify or --lut-budgets. Default: one per core."),
+        _verifying(
+            metavar="N", help="Processes for --verify or --lut-budgets. Default: one per core."
+        ),
     ] = None,
     scheduler: Annotated[
         str | None,
-        Option(metavar="ADDRESS", help="A Dask cluster for --verify or --lut-budgets."),
+        _verifying(metavar="ADDRESS", help="A Dask cluster for --verify or --lut-budgets."),
     ] = None,
     plot: Plot = None,
     csv: Csv = None,

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 import typer
 
 from codonmesh.flow.cli.options.features import feature_options, fold_features
-from codonmesh.flow.cli.options.groups import with_options
+from codonmesh.flow.cli.options.groups import under, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS, DATA_HELP, TRAINING_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.model.errors import InputError
 
 _FEATURES = "Score as hardware that takes the columns so. --lut-budget counts its encoder."
+_memory = under("An associative memory")
 
 
 @with_options(CSV_OPTIONS, TRAINING_OPTIONS, feature_options(_FEATURES))
@@ -23,18 +24,18 @@ def command(
     ] = None,
     memory: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="In place of DATA: store a .npy of (patterns, bits)."),
+        _memory(metavar="FILE", help="In place of DATA: store a .npy of (patterns, bits)."),
     ] = None,
     targets: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With --memory: what each pattern recalls.")
+        Path | None, _memory(metavar="FILE", help="With --memory: what each pattern recalls.")
     ] = None,
     noise: Annotated[
         float | None,
-        typer.Option(metavar="FRACTION", help="With --memory: the noise to expect. Default: 0.1."),
+        _memory(metavar="FRACTION", help="With --memory: the noise to expect. Default: 0.1."),
     ] = None,
     redundancy: Annotated[
         int | None,
-        typer.Option(metavar="N", help="With --memory: taps on each bit of a field. Default: 3."),
+        _memory(metavar="N", help="With --memory: taps on each bit of a field. Default: 3."),
     ] = None,
     json: Json = False,
     **options: Any,

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from codonmesh.flow.cli.options.area import DontUse, Liberty
+from codonmesh.flow.cli.options.area import DontUse, Liberty, technology_option
 from codonmesh.flow.cli.options.chip import (
     CHIP_OPTIONS,
     SHAPE_OPTIONS,
@@ -27,7 +27,7 @@ def command(
     name: Annotated[str, typer.Option(metavar="TOP", help="The top module's name.")] = DEFAULT_TOP,
     tech: Annotated[
         str | None,
-        typer.Option(
+        technology_option(
             metavar="NAME|FILE",
             help="Build the memories from this technology's macros, and write syn/ for its flow.",
         ),

@@ -6,19 +6,21 @@ from typing import Annotated, Any
 from typer import Option
 
 from codonmesh.flow.cli.options.chip import take_source
+from codonmesh.flow.cli.options.groups import under
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 
+technology_option = under("Technology")
 Tech = Annotated[
     str | None,
-    Option(
+    technology_option(
         metavar="NAME|FILE",
         help="sky130 (default), sg13g2, nangate45, asap7, 1988 (the paper's), or a TOML file.",
     ),
 ]
 Liberty = Annotated[
     list[Path] | None,
-    Option(
+    technology_option(
         metavar="FILE",
         help="Take the cells from a Liberty file, which may be gzipped. Repeat it for a library "
         "in several files. RAM and metal follow --tech.",
@@ -26,7 +28,9 @@ Liberty = Annotated[
 ]
 DontUse = Annotated[
     list[str] | None,
-    Option(metavar="CELL", help="With --liberty: leave out these cells, as in 'SDF*'. Repeatable."),
+    technology_option(
+        metavar="CELL", help="With --liberty: leave out these cells, as in 'SDF*'. Repeatable."
+    ),
 ]
 Inputs = Annotated[
     str | None,

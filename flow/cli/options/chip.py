@@ -20,7 +20,7 @@ from codonmesh.model.shape import Shape
 Net = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[NET]",
+        metavar="NET",
         help="A network file. Without it, --cns, --fan-in and so on describe the paper's network: "
         "a recurrent memory on a grid, each CN tapping its nearest CNs.",
     ),

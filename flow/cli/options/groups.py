@@ -50,6 +50,11 @@ def headed(heading: str, options: Mapping[str, Option]) -> dict[str, Option]:
     return {name: replace(each, heading=heading) for name, each in options.items()}
 
 
+def under(heading: str) -> Callable[..., Any]:
+    """`typer.Option` for a command's own options that are listed under this heading."""
+    return functools.partial(typer.Option, rich_help_panel=heading)
+
+
 class GroupedHelp(TyperCommand):
     """A command whose help has a section for each heading, without typer's slow boxes."""
 

@@ -15,6 +15,7 @@ import pytest
 
 import codonmesh
 from codonmesh import InputError
+from codonmesh.flow.cli.app import COMMANDS
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.model.training.recipe import Recipe
 
@@ -75,12 +76,13 @@ def test_the_type_of_every_result_is_exported():
 
 
 TYPED = """
+import numpy as np
 import codonmesh as c
 trained: c.Trained = c.train("digits", codons=32, epochs=3, ignore=["id"], label=3)
 hardware = c.ChipOptions(mesh="4x4", dead=[(1, 0)])
 priced: c.Price = c.price(network=trained.network, hardware=hardware, decimal="comma")
 checked: c.Simulation = c.check_rtl(network="net.npz", simulator="icarus", vectors=2)
-c.explore(network=c.Shape(cns=64), meshes=["2x2", (1, 1)])
+c.explore(network=c.Shape(cns=64), meshes=["2x2", (1, 1), [2, 1]], lanes=np.arange(1, 3))
 c.export_verilog(network=trained.network, folder="chip")
 c.build_for_fpga(network=c.Network(1, [c.Level([[[0]]], [[[0, 1]]])]))
 c.train("digits", codon=32)  # wrong
@@ -107,6 +109,30 @@ def test_the_command_gives_its_release_and_groups_its_options(cli):
     sections = re.split(r"^(\w.*):$", cli("train", "--help").out, flags=re.M)
     options = dict(zip(sections[1::2], sections[2::2], strict=True))
     assert "--holdout" in options["The split"] and "--separator" in options["Reading data"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_command_has_a_long_list_of_options_without_a_heading(cli, command):
+    ungrouped = cli(command, "--help").out.partition("\nOptions:\n")[2].partition("\n\n")[0]
+    assert 1 <= len(re.findall(r"^  -", ungrouped, re.M)) <= 8
+
+
+def test_the_list_of_commands_cuts_no_summary_short(cli):
+    assert "..." not in cli("--help").out.partition("Commands:")[2]
+
+
+def test_a_memory_may_keep_real_valued_tables():
+    patterns = np.random.default_rng(0).integers(2, size=(3, 16))
+    assert not codonmesh.train_memory(patterns, fan_in=4, bits=None).network.levels[0].is_integer
+
+
+def test_a_keyword_of_reading_may_be_none_without_inputs(stored):
+    assert codonmesh.price(stored, label=None).total_mm2 == codonmesh.price(stored).total_mm2
+
+
+def test_numpys_truth_values_serve_as_pythons(stored):
+    found = codonmesh.predict(stored, FRAME, any_scale=np.True_)
+    assert found.accuracy == codonmesh.predict(stored, FRAME).accuracy
 
 
 def test_every_form_of_the_data_trains_the_same_tables(trained, tmp_path):
@@ -168,6 +194,8 @@ def test_a_gap_among_labels_is_not_a_class(gap):
         (lambda net: codonmesh.simulate(net, X, mesh=(2, 2)), "mesh"),
         (lambda net: codonmesh.train_memory(np.eye(4), epochs=2), "'epochs' is not known"),
         (lambda net: codonmesh.train(FRAME, codons="many"), "`codons` must be a whole number"),
+        (lambda net: codonmesh.train(FRAME, seed=None), "`seed` must be a whole number, not None$"),
+        (lambda net: codonmesh.price(net, synth="no"), "`synth` must be True or False"),
         (lambda net: codonmesh.train(FRAME, augment="yes"), "`augment` must be a number"),
         (lambda net: codonmesh.train(FRAME, augment=9), "`augment` must be 0 to 4"),
         (lambda net: codonmesh.train(FRAME, holdout="1/4"), "`holdout` must be"),
