@@ -56,7 +56,7 @@ def feedback_stages(options: ChipOptions, cycles: int, steps: int) -> int:
     if options.latency <= 2 * cycles:
         raise InputError(
             f"`latency` must be at least {2 * cycles + 1:,}, not {options.latency:,}: the network "
-            f"has feedback, and each of its {cycles:,} cycles takes two clocks or more"
+            f"has feedback, and each of its {cycles:,} updates takes two clocks or more"
         )
     return min(steps, (options.latency - 1) // cycles - 1)
 
@@ -314,7 +314,7 @@ class DirectDesign:
 
     @property
     def summary(self) -> str:
-        pace = f"{self.clocks_per_cycle} clocks a cycle"
+        pace = f"{self.clocks_per_cycle} clocks per network update"
         if self.streaming:
             pace = f"a vector per clock, latency {self.latency()}"
         if bridge := PORTS[self.options.port].bridge:

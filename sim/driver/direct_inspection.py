@@ -140,7 +140,7 @@ class DirectInspection:
             return None
         reply = exchange(self._driver.requests(self._brief), 0, 1, clocks_to_read(self._design))
         if found := self._wrong_count(self._brief_reads, reply):
-            where = f"in the first cycles of {counted(len(self._brief), 'further vector')}"
+            where = f"in the first updates of {counted(len(self._brief), 'further vector')}"
             return f"{where}, level {found.level}, CN {found.cn}: {reply.fault or found.symptom}"
         return None
 
