@@ -53,6 +53,10 @@ class Claim:
             for rule, fraction in self.fractions.items()
         }
 
+    def summary(self) -> dict[str, object]:
+        named = {"key": self.key, "finding": self.finding, "wording": self.wording}
+        return {**named, "shares": self.fractions, "verdicts": self.verdicts}
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -77,7 +81,7 @@ class Findings:
                 }
                 for number in numbers
             ],
-            "claims": [{**vars(claim), "verdicts": claim.verdicts} for claim in self.claims],
+            "claims": [claim.summary() for claim in self.claims],
         }
 
 
