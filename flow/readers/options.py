@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any
 
 from codonmesh.model.errors import InputError
@@ -48,7 +49,7 @@ class ReadOptions:
                 )
         for name in ("label", "sheet", *_OF_TEXT_FILES):
             if (value := getattr(self, name)) is not None:
-                if not isinstance(value, str | int):
+                if not isinstance(value, str | Integral):
                     raise InputError(f"`{name}` must be text, not {type(value).__name__}")
                 vars(self)[name] = str(value)
         if self.separator is not None:
