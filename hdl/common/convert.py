@@ -13,6 +13,7 @@ from typing import Any
 
 from amaranth.back import rtlil
 from amaranth.hdl import ClockSignal, Fragment, Instance, Value
+from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 from codonmesh.hdl.common.names import CORE, SEPARATOR
@@ -41,18 +42,15 @@ def convert(parts: Parts) -> dict[str, str]:
     for name, part in parts.items():
         fragment = Fragment.get(part, EXPORT)
         hierarchies[name] = Hierarchy(fragment)
-        # Amaranth makes an output of each signal that the part drives.
-        ports = {port: (signal, None) for port, _, signal in members_of(part)}
+        # Left to itself, Amaranth would make an input of an output that stays at its first value.
+        ports = {port: (signal, PortDirection(flow)) for port, flow, signal in members_of(part)}
         sources[f"{name}.il"] = rtlil.convert(fragment, name=name, ports=ports, emit_src=False)
     with workspace(sources) as folder:
         run_yosys([line for name in parts for line in _script(name)], folder)
         for name, part in parts.items():
             flat = json.loads((folder / f"{name}.json").read_bytes())["modules"][name]
-            flows = {port: flow for port, flow, _ in members_of(part)}
-            for port, flow in flows.items():
-                if flat["ports"][port]["direction"] != flow:
-                    raise ValueError(f"{name} must drive its outputs and no input: see {port}")
-            files |= _write(name, flat, hierarchies[name], ["clk", "rst", *flows])
+            order = ["clk", "rst", *(port for port, _, _ in members_of(part))]
+            files |= _write(name, flat, hierarchies[name], order)
     return files
 
 

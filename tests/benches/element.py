@@ -39,9 +39,9 @@ class Bench:
         while True:
             await RisingEdge(dut.clk)
             for tap in range(2 * DESIGN.chip.order if dut.gather.value else 0):
-                dut[f"words__{tap}"].value = int(self.copies[int(dut[f"slots__{tap}"].value)])
-            if dut.o__valid.value:
-                self.sums += [key.sum for key in keys.from_bits(int(dut.o__payload.value))]
+                dut[f"words_{tap}"].value = int(self.copies[int(dut[f"slots_{tap}"].value)])
+            if dut.o_valid.value:
+                self.sums += [key.sum for key in keys.from_bits(int(dut.o_payload.value))]
 
     async def compute(self, update, idle):
         dut, level, layout = self.dut, DESIGN.network.levels[update.level], DESIGN.layout
@@ -57,9 +57,9 @@ class Bench:
                 await RisingEdge(dut.clk)
             ends = {"first": turn == codon == 0, "last": (turn, codon) == last}
             ends["again"] = turn > 0 and codon == 0
-            dut.i__payload.value, dut.i__valid.value = LOOKUP.const(ends).as_bits(), 1
+            dut.i_payload.value, dut.i_valid.value = LOOKUP.const(ends).as_bits(), 1
             await RisingEdge(dut.clk)
-            dut.i__valid.value = 0
+            dut.i_valid.value = 0
         await ClockCycles(dut.clk, DESIGN.chip.lane_latency + 1)
         sums, self.sums = self.sums, []
         return sums
@@ -70,7 +70,7 @@ class Bench:
 async def sums_match_the_model(dut, idle):
     random.seed(0)
     bench = Bench(dut)
-    await start(dut, load=0, rewind=0, i__valid=0)
+    await start(dut, load=0, rewind=0, i_valid=0)
     await bench.load()
     cocotb.start_soon(bench.serve())
     for vector in np.random.default_rng(0).integers(2, size=(3, DESIGN.network.inputs)):

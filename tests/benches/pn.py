@@ -33,12 +33,12 @@ class Bench:
         for _ in range(5000):
             offering = bool(self.inbox) and random.random() >= self.idle
             ready = random.random() >= self.stall
-            dut.i__payload.value = self.inbox.popleft().as_bits() if offering else 0
-            dut.i__valid.value, dut.o__ready.value = offering, ready
+            dut.i_payload.value = self.inbox.popleft().as_bits() if offering else 0
+            dut.i_valid.value, dut.o_ready.value = offering, ready
             await RisingEdge(dut.clk)
             dut.call.value = 0
-            if dut.o__valid.value and ready:
-                flit = LAYOUTS.flit.from_bits(int(dut.o__payload.value))
+            if dut.o_valid.value and ready:
+                flit = LAYOUTS.flit.from_bits(int(dut.o_payload.value))
                 (self.inbox if flit.y else self.at_host).append(flit)
             report = LAYOUTS.status.from_bits(int(dut.status.value))
             calm = 0 if report.busy or self.inbox or offering else calm + 1
@@ -78,7 +78,7 @@ class Bench:
 async def bits_sums_and_cycles_match_the_model(dut, idle, stall):
     random.seed(2)
     bench = Bench(dut, idle, stall)
-    await start(dut, i__valid=0, call=0)
+    await start(dut, i_valid=0, call=0)
     await bench.load()
     order, cns = DESIGN.layout.output_order.ravel(), DESIGN.layout.cns_by_pn(2)[0].ravel()
     for vector in np.random.default_rng(0).integers(2, size=(2, DESIGN.network.inputs)):

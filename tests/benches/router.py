@@ -38,7 +38,7 @@ def can_come_from(source, x, y):
 @cocotb.parametrize((("idle", "stall"), PAUSES))
 async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
     random.seed(1)
-    await start(dut, x=X, y=Y, i__valid=0, o__ready=0, **{f"{side}_in": 0 for side in SIDES})
+    await start(dut, x=X, y=Y, i_valid=0, o_ready=0, **{f"{side}_in": 0 for side in SIDES})
     waiting, expected = defaultdict(deque), defaultdict(deque)
     for tag, source in enumerate((*SIDES, "local")):
         places = [(x, y) for x in range(5) for y in range(6) if can_come_from(source, x, y)]
@@ -56,12 +56,12 @@ async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
         }
         heads = {source: queue[0].as_bits() if queue else 0 for source, queue in waiting.items()}
         ready = {side: random.random() >= stall for side in (*SIDES, "local")}
-        dut.o__ready.value = ready["local"]
+        dut.o_ready.value = ready["local"]
         for side in SIDES:
             flit = LAYOUTS.flit.from_bits(heads[side])
             link = {"flit": flit, "valid": offers[side], "ready": ready[side]}
             dut[f"{side}_in"].value = LAYOUTS.link.const(link).as_bits()
-        dut.i__payload.value, dut.i__valid.value = heads["local"], offers["local"]
+        dut.i_payload.value, dut.i_valid.value = heads["local"], offers["local"]
         await RisingEdge(dut.clk)
         for side in SIDES:
             link = LAYOUTS.link.from_bits(int(dut[f"{side}_out"].value.resolve("zeros")))
@@ -69,9 +69,9 @@ async def every_flit_leaves_once_in_order_by_the_right_side(dut, idle, stall):
                 arrive(side, link.flit.as_bits())
             if link.ready and offers[side]:
                 waiting[side].popleft()
-        if dut.o__valid.value and ready["local"]:
-            arrive("local", int(dut.o__payload.value))
-        if dut.i__ready.value and offers["local"]:
+        if dut.o_valid.value and ready["local"]:
+            arrive("local", int(dut.o_payload.value))
+        if dut.i_ready.value and offers["local"]:
             waiting["local"].popleft()
         if not any(waiting.values()) and not any(offers.values()) and not dut.busy.value:
             break

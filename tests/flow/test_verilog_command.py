@@ -253,19 +253,19 @@ def test_too_long_a_load_image_is_refused(cli, pristine, tmp_path, monkeypatch):
     ("keywords", "message"),
     [
         (
-            {"source": np.zeros(3)},
-            "`source` must be Network or Shape or str or a path, not ndarray",
+            {"network": np.zeros(3)},
+            "`network` must be Network or Shape or str or a path, not ndarray",
         ),
         ({"folder": None}, "`folder` must be"),
         ({"hardware": "4x4"}, "`hardware` must be ChipOptions"),
         ({"name": 3}, "`name` must be str"),
         ({"seed": -1}, "`seed` must be at least 0"),
-        ({"top": "brain"}, "unexpected keyword argument 'top'"),
+        ({"top": "brain"}, "the keyword 'top' is not known"),
     ],
 )
 def test_python_refuses_a_wrong_argument(tmp_path, keywords, message):
     with pytest.raises(InputError, match=message):
-        export_verilog(**{"source": Shape(cns=4, fan_in=4), "folder": tmp_path} | keywords)
+        export_verilog(**{"network": Shape(cns=4, fan_in=4), "folder": tmp_path} | keywords)
     assert not any(tmp_path.iterdir())
 
 

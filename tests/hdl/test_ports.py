@@ -147,8 +147,7 @@ def test_an_output_that_nothing_drives_is_not_written_as_an_input():
         def elaborate(self, platform):
             return Module()
 
-    with pytest.raises(ValueError, match="see done"):
-        convert({"idle": Idle()})
+    assert "output wire done" in "".join(convert({"idle": Idle()}).values())
 
 
 def are_equivalent(old, new):
