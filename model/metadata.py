@@ -15,6 +15,7 @@ import numpy as np
 from codonmesh.model.data.reading import Reading
 from codonmesh.model.encoding.encoder import Encoder
 from codonmesh.model.errors import InputError
+from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
 from codonmesh.model.support.arrays import checked_vector
 from codonmesh.model.tasks import read_task
@@ -91,6 +92,12 @@ class Metadata:
 
         return self._json("rounding_losses", losses) or {}
 
+    @cached_property
+    def learning(self) -> Learning | None:
+        """None too if the last level's entries no longer fit the settings' bits."""
+        learning = self._json("learning_settings", lambda fields: Learning(**fields))
+        return learning if learning and learning.holds(self._last) else None
+
     @property
     def label(self) -> str:
         """The name of the column of labels, or empty."""
@@ -156,6 +163,7 @@ def to_extras(
     neurons: np.ndarray | None = None,
     rounding_losses: Mapping[str, RoundingLoss] | None = None,
     held_out: HeldOut | None = None,
+    learning: Learning | None = None,
 ) -> dict[str, np.ndarray]:
     """The `extras` for the parts that are given, in addition to those of any `network`."""
     keys = {
@@ -169,6 +177,7 @@ def to_extras(
         "rounding_losses": rounding_losses and json.dumps(rounding_losses).encode(),
         "data_digest": held_out and held_out.digest,
         "held_out": held_out and held_out.packed,
+        "learning_settings": learning and json.dumps(asdict(learning)),
     }
     given = {key: np.asarray(value) for key, value in keys.items() if value is not None}
     return {**(network.extras if network else {}), **given}

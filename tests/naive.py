@@ -1,5 +1,7 @@
 """A naive second evaluator, written straight from the file format's text, one vector at a time."""
 
+from dataclasses import replace
+
 
 def naive_run(network, vector):
     """Gives (bits, sums, cycles) of the last level, in plain Python integers."""
@@ -33,3 +35,30 @@ def _naive_fire(level, sums):
         for cn in ranked[: level.winners]:
             bits[cn] = 1
     return bits
+
+
+def naive_lessons(network, learning, rows, targets):
+    """Gives the last tables, and for each lesson the bits, the sums and whether it updated."""
+    *earlier, last = network.levels
+    last = replace(last, tables=last.tables.astype(int))
+    half, draw, answers = 1 << learning.bits - 1, learning.draw(), []
+    for row, target in zip(rows.tolist(), targets.tolist(), strict=True):
+        held = [list(row) if level.preload else [0] * level.cns for level in network.levels]
+        for number, level in enumerate([*earlier, last]):
+            state = row + [bit for bits in held for bit in bits]
+            sums = [_naive_sum(level, cn, state) for cn in range(level.cns)]
+            held[number] = _naive_fire(level, sums)
+        if isinstance(target, int):
+            rival = min(set(range(last.cns)) - {target}, key=lambda cn: (-sums[cn], cn))
+            steps = {target: 1, rival: -1} if sums[target] - sums[rival] <= learning.margin else {}
+        else:
+            signs = {cn: 2 * bit - 1 for cn, bit in enumerate(target)}
+            steps = {cn: sign for cn, sign in signs.items() if sign * sums[cn] <= learning.margin}
+        for cn, step in steps.items():
+            for codon, taps in enumerate(last.taps[cn // last.sharing]):
+                if (codon - draw) % learning.move_one_in == 0:
+                    at = cn, codon, int("".join(str(state[tap]) for tap in taps), 2)
+                    last.tables[at] = max(-half, min(half - 1, last.tables[at] + step))
+        draw = draw // 2 ^ (0xB400 if draw % 2 else 0)
+        answers.append((held[-1], sums, bool(steps)))
+    return last.tables, *map(list, zip(*answers, strict=True))

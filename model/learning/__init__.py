@@ -1,0 +1,1 @@
+"""Learning one row at a time, as a mesh with `learning` does."""
