@@ -1,5 +1,6 @@
 """A naive second evaluator, written straight from the file format's text, one vector at a time."""
 
+import zlib
 from dataclasses import replace
 
 
@@ -41,7 +42,7 @@ def naive_lessons(network, learning, rows, targets):
     """Gives the last tables, and for each lesson the bits, the sums and whether it updated."""
     *earlier, last = network.levels
     last = replace(last, tables=last.tables.astype(int))
-    half, draw, answers = 1 << learning.bits - 1, learning.draw(), []
+    half, answers = 1 << learning.bits - 1, []
     for row, target in zip(rows.tolist(), targets.tolist(), strict=True):
         held = [list(row) if level.preload else [0] * level.cns for level in network.levels]
         for number, level in enumerate([*earlier, last]):
@@ -54,11 +55,12 @@ def naive_lessons(network, learning, rows, targets):
         else:
             signs = {cn: 2 * bit - 1 for cn, bit in enumerate(target)}
             steps = {cn: sign for cn, sign in signs.items() if sign * sums[cn] <= learning.margin}
+        lesson = (learning.lessons + len(answers)) % 2**32
+        first = zlib.crc32((lesson ^ learning.seed).to_bytes(4, "little"))
         for cn, step in steps.items():
             for codon, taps in enumerate(last.taps[cn // last.sharing]):
-                if (codon - draw) % learning.move_one_in == 0:
+                if (first + 2531 * codon) % 4096 < 4096 // learning.move_one_in:
                     at = cn, codon, int("".join(str(state[tap]) for tap in taps), 2)
                     last.tables[at] = max(-half, min(half - 1, last.tables[at] + step))
-        draw = draw // 2 ^ (0xB400 if draw % 2 else 0)
         answers.append((held[-1], sums, bool(steps)))
     return last.tables, *map(list, zip(*answers, strict=True))

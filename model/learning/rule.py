@@ -61,16 +61,17 @@ def teach(network: Network, inputs: ArrayLike, targets: ArrayLike) -> Taught:
     entries = tables.reshape(-1)
     firsts = np.arange(0, entries.size, 1 << last.order).reshape(len(last.taps), -1, last.codons)
     sums, updated = np.empty((len(rows), last.cns), np.int32), np.zeros(len(rows), bool)
-    bias, moving = last.bias.astype(np.int64), learning.moving_codons()
+    bias = last.bias.astype(np.int64)
     batch = max(1, _BATCH_LOOKUPS // max(last.taps[..., 0].size, network.state_bits))
     for start in progress.track(range(0, len(rows), batch), "Learning"):
         read = last_addresses(network, rows[start : start + batch])
-        for lesson, (address, codons) in enumerate(zip(read, moving, strict=False), start):
+        for lesson, address in enumerate(read, start):
             places = (firsts + address[:, None]).reshape(last.cns, -1)
             sums[lesson] = total = entries.take(places).sum(axis=1, dtype=np.int32) + bias
             if move := moves(total, wanted[lesson], learning.margin):
                 cns, steps = move
-                moved = places[cns, codons]
+                codons = learning.moving_codons(learning.lessons + lesson, last.codons)
+                moved = places[cns][:, codons]
                 entries[moved] = np.minimum(np.maximum(entries[moved] + steps[:, None], low), high)
                 updated[lesson] = True
     learning = replace(learning, lessons=learning.lessons + len(rows))

@@ -1,21 +1,20 @@
 """The settings of learning, which a network file keeps, and the draws that they give."""
 
-from collections.abc import Iterator
+import zlib
 from dataclasses import dataclass
-from functools import cache
-from itertools import count
 
-from codonmesh.model.errors import InputError
+import numpy as np
+
 from codonmesh.model.network import Level
 from codonmesh.model.support.limits import Limit
 
-ENTRY_BITS = Limit("the number of bits in an entry that learns", 16, least=2)
+ENTRY_BITS = Limit("the number of bits in an entry that learns", 16)
 MARGIN = Limit("the margin", (1 << 24) - 1, least=0)
 MOVE_ONE_IN = Limit("the number of lessons for each move of a codon", 256)
 SEED = Limit("the seed", (1 << 32) - 1, least=0)
 LESSONS = Limit("the number of lessons", (1 << 63) - 1, least=0)
-DRAW_PERIOD = (1 << 16) - 1
-_FEEDBACK = 0xB400
+# The stride is near the golden ratio of the range, so any run of codons gets even draws.
+DRAW_BITS, DRAW_STRIDE = 12, 2531
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Learning:
     margin
         A lesson moves entries unless the right answer leads by more than this.
     move_one_in
-        Each codon moves in one lesson of so many, a power of two.
+        Each codon moves in one lesson of so many, on average.
     seed
         Chooses those lessons.
     lessons
@@ -46,8 +45,6 @@ class Learning:
         limits = ENTRY_BITS, MARGIN, MOVE_ONE_IN, SEED, LESSONS
         for (name, value), limit in zip(list(vars(self).items()), limits, strict=True):
             vars(self)[name] = limit.whole(value, f"`{name}`")
-        if self.move_one_in.bit_count() != 1:
-            raise InputError(f"`move_one_in` must be a power of two, not {self.move_one_in}")
 
     @property
     def entry_range(self) -> tuple[int, int]:
@@ -57,19 +54,10 @@ class Learning:
         low, high = self.entry_range
         return level.is_integer and low <= level.tables.min() and level.tables.max() <= high
 
-    def draw(self, later: int = 0) -> int:
-        """The state of a 16-bit LFSR for the next lesson, or for one so many `later`."""
-        return _lfsr_states()[(self.seed * 40_507 + self.lessons + later) % DRAW_PERIOD]
-
-    def moving_codons(self) -> Iterator[slice]:
-        """For each coming lesson, the codons whose numbers equal its draw modulo `move_one_in`."""
-        every = self.move_one_in
-        return (slice(self.draw(later) % every, None, every) for later in count())
-
-
-@cache
-def _lfsr_states() -> list[int]:
-    states = [1]
-    while len(states) < DRAW_PERIOD:
-        states.append(states[-1] >> 1 ^ _FEEDBACK * (states[-1] & 1))
-    return states
+    def moving_codons(self, lesson: int, codons: int) -> np.ndarray | slice:
+        """Which of each CN's `codons` move, if so many lessons came before. The mesh has no say."""
+        if self.move_one_in == 1:
+            return slice(None)
+        first = zlib.crc32(((lesson ^ self.seed) & 0xFFFF_FFFF).to_bytes(4, "little"))
+        draws = np.arange(first, first + DRAW_STRIDE * codons, DRAW_STRIDE) & (1 << DRAW_BITS) - 1
+        return draws < (1 << DRAW_BITS) // self.move_one_in

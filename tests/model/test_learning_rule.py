@@ -9,14 +9,14 @@ from naive import naive_lessons
 from checks.samples import random_classifier, random_network
 from codonmesh import InputError, load_network, save_network
 from codonmesh.model.learning.rule import has_rival, learning_of, teach, with_tables
-from codonmesh.model.learning.settings import DRAW_PERIOD, Learning
+from codonmesh.model.learning.settings import Learning
 
 
 def random_lessons(seed, count=30):
     rng = np.random.default_rng(seed)
     network = (random_classifier if seed % 2 else random_network)(rng, 10, 3)
-    bits, margin = rng.choice([2, 3, 8, 16]), rng.choice([0, 2, 20])
-    learning = Learning(bits, margin, rng.choice([1, 2, 8]), seed, rng.integers(1 << 17))
+    bits, margin = rng.choice([1, 2, 3, 8, 16]), rng.choice([0, 2, 20])
+    learning = Learning(bits, margin, rng.choice([1, 2, 7]), seed, rng.choice([0, 2**32 - 9]))
     last = network.levels[-1]
     network = with_tables(network, last.tables.clip(*learning.entry_range), learning)
     rows = rng.integers(2, size=(count, network.inputs))
@@ -45,9 +45,11 @@ def test_two_sittings_with_a_file_between_them_equal_one(seed, tmp_path):
     assert learning_of(twice) == learning_of(once)
 
 
-def test_the_draws_take_every_state_but_zero():
-    learning = Learning(4, 0, seed=5)
-    assert {learning.draw(later) for later in range(DRAW_PERIOD)} == set(range(1, 1 << 16))
+@pytest.mark.parametrize("every", [2, 5, 64])
+def test_each_codon_moves_one_time_in_so_many(every):
+    learning = Learning(4, 0, every, seed=5)
+    moves = np.mean([learning.moving_codons(lesson, 50) for lesson in range(8000)], axis=0)
+    assert moves == pytest.approx(1 / every, rel=0.1)
 
 
 def test_bad_lessons_are_refused():
@@ -58,5 +60,5 @@ def test_bad_lessons_are_refused():
         teach(network, rows, targets[1:])
     with pytest.raises(InputError, match="no settings for learning"):
         teach(replace(network, extras={}), rows, targets)
-    with pytest.raises(InputError, match="power of two, not 3"):
-        Learning(4, 0, 3)
+    with pytest.raises(InputError, match="is 257, past the limit of 256"):
+        Learning(4, 0, 257)
