@@ -3,7 +3,7 @@
 //
 // It reads the file `job`: the Header, then each word as CHUNKS of data and one of TLAST, all uint32.
 // `answers` gets each word that comes out, in the same form, then its clock as two uint32.
-// `outcome` gets the Outcome.
+// `trace` gets the port `activity` for each traced clock, and `outcome` gets the Outcome.
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,17 +12,18 @@
 #include <cstdlib>
 
 struct Header {
-  uint64_t words, answers, patience, idle, stall, seed, early, reset_after, reset_clocks, linger_clocks;
+  uint64_t words, answers, patience, idle, stall, seed, early, reset_after;
+  uint64_t watch_from, trace_clocks, reset_clocks, linger_clocks;
 };
 
-// Four flags, then for each bit of the port `activity` the clocks in which it was set.
+// Four flags, the first traced clock, then for each bit of the port `activity` the clocks in which it was set.
 static struct Outcome {
-  uint64_t hung, oscillated, one_pass, awake_in_reset, activity[32 * ACTIVITY_CHUNKS + 1];
+  uint64_t hung, oscillated, one_pass, awake_in_reset, trace_start, activity[32 * ACTIVITY_CHUNKS + 1];
 } outcome;
 
 // Device::clock takes the inputs for one clock, and gives the outputs from just before its edge.
 struct Pins {
-  bool reset, in_valid, in_ready, out_valid, out_ready;
+  bool watched, reset, in_valid, in_ready, out_valid, out_ready;
   uint32_t in[IN_CHUNKS + 1], out[OUT_CHUNKS + 3], activity[ACTIVITY_CHUNKS + 1];
 };
 
@@ -42,7 +43,8 @@ int main() {
   Header job;
   const pid_t parent = getppid();
   FILE *words = fopen("job", "rb"), *answers = fopen("answers", "wb");
-  check(words && answers && fread(&job, sizeof job, 1, words) == 1);
+  FILE *trace = fopen("trace", "wb");
+  check(words && answers && trace && fread(&job, sizeof job, 1, words) == 1);
   random_state = job.seed;
   static Device device;
   static Pins pins;
@@ -55,6 +57,7 @@ int main() {
 
   if (job.early) offer();
   pins.reset = true;
+  pins.watched = !job.watch_from;
   for (uint64_t clock = 0; clock < job.reset_clocks; clock++) {
     device.clock(pins);
     outcome.awake_in_reset |= pins.in_ready || pins.out_valid;
@@ -68,8 +71,15 @@ int main() {
     device.clock(pins);
     if (outcome.oscillated) break;
     silent++;
-    if (pins.in_valid && pins.in_ready)
+    if (pins.watched && job.trace_clocks) {
+      if (!outcome.trace_start) outcome.trace_start = clock;
+      check(fwrite(pins.activity, 4, ACTIVITY_CHUNKS, trace) == ACTIVITY_CHUNKS);
+      job.trace_clocks--;
+    }
+    if (pins.in_valid && pins.in_ready) {
       pins.in_valid = false, silent = 0, until_reset = job.reset_after;
+      pins.watched = offered >= job.watch_from;
+    }
     if (pins.out_valid && pins.out_ready) {
       pins.out[OUT_CHUNKS + 1] = uint32_t(clock);
       pins.out[OUT_CHUNKS + 2] = uint32_t(clock >> 32);

@@ -53,7 +53,8 @@ async def exchange(dut: Any, job: Job) -> Reply:
     answers: list[tuple[int, int, int]] = []
     seen: Counter[int] = Counter()
     offering, offered, clock, silent, lingered, fault = False, 0, 0, 0, 0, None
-    until_reset = 0
+    until_reset, trace_start = 0, 0
+    trace: list[int] = []
     while lingered < LINGER_CLOCKS and not fault:
         may_offer = not (offering or until_reset) and offered < len(job.words)
         if may_offer and ((job.early and not offered) or next(chance) >= idle):
@@ -67,6 +68,9 @@ async def exchange(dut: Any, job: Job) -> Reply:
         await edge
         clock, silent = clock + 1, silent + 1
         try:
+            if offered - offering >= job.watch_from and len(trace) < job.trace_clocks:
+                trace += [int(dut.activity.value)] if monitored else []
+                trace_start = trace_start or clock
             if dut.s_axis_tready.value and offering:
                 offering, silent, until_reset = False, 0, job.reset_after
             if dut.m_axis_tvalid.value and ready:
@@ -83,15 +87,18 @@ async def exchange(dut: Any, job: Job) -> Reply:
             fault = watchdog_fault(job)
     dut.s_axis_tvalid.value = 0
 
-    width = chunks(len(dut.m_axis_tdata))
-    octets = b"".join(word.to_bytes(4 * width, "little") for word, _, _ in answers)
     last, clocks = np.array([answer[1:] for answer in answers], np.int64).reshape(-1, 2).T
     activity = np.zeros(len(dut.activity) if monitored else 0, np.int64)
     for bits, count in seen.items():
-        packed = np.frombuffer(bits.to_bytes(4 * chunks(len(activity)), "little"), "<u4")
-        activity[unpack_bits(packed)[: len(activity)] != 0] += count
-    words = Words(np.frombuffer(octets, "<u4").reshape(-1, width), last != 0)
-    return Reply(words, clocks, activity, fault)
+        activity[unpack_bits(_rows([bits], len(activity))[0])[: len(activity)] != 0] += count
+    words = Words(_rows([word for word, _, _ in answers], len(dut.m_axis_tdata)), last != 0)
+    traced = _rows(trace, max(1, len(activity)))
+    return Reply(words, clocks, activity, fault, trace=traced, trace_start=trace_start)
+
+
+def _rows(numbers: list[int], bits: int) -> np.ndarray:
+    octets = b"".join(number.to_bytes(4 * chunks(bits), "little") for number in numbers)
+    return np.frombuffer(octets, "<u4").reshape(-1, chunks(bits))
 
 
 async def _beat() -> None:

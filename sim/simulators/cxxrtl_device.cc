@@ -153,9 +153,9 @@ struct Device {
     sample(pins);
     top.commit();
 #else
-    settle(false);
+    settle(false, pins.watched);
     sample(pins);
-    settle(true);
+    settle(true, pins.watched);
 #endif
   }
 
@@ -169,14 +169,15 @@ struct Device {
 #endif
   }
 
-  void settle(bool clk) {
+  void settle(bool clk, bool watched) {
     top.p_clk.set(clk);
     // An extra pass takes the edge through a clock gate before any register has changed.
     top.eval();
     for (int deltas = 0; !outcome.oscillated && (top.eval(), top.commit());)
       outcome.oscillated = ++deltas == 10000;
 #ifdef WAVES
-    vcd.sample(5 * half_clocks++);
+    if (watched) vcd.sample(5 * half_clocks);
+    half_clocks++;
     check(fwrite(vcd.buffer.data(), 1, vcd.buffer.size(), waves) == vcd.buffer.size());
     vcd.buffer.clear();
 #endif

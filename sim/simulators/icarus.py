@@ -16,7 +16,7 @@ from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.tools.programs import find_tool, run_tool, workspace
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
-from codonmesh.sim.simulators.interface import HEARTBEAT, Job, Reply, last_heartbeat
+from codonmesh.sim.simulators.interface import HEARTBEAT, Job, Reply, Simulator, last_heartbeat
 from codonmesh.sim.simulators.messages import check_finished, check_log
 from codonmesh.sim.simulators.waves import WAVES, keep_waves
 
@@ -24,6 +24,17 @@ from codonmesh.sim.simulators.waves import WAVES, keep_waves
 _FOREIGN_SETTING = re.compile(
     r"(COCOTB|GPI|PYGPI|IVERILOG)_.*|MODULE|TESTCASE|TOPLEVEL(_LANG)?|RANDOM_SEED|COVERAGE(_.*)?"
 )
+_DUMP = """module {name};
+  reg [63:0] watch_from [0:0], taken = 0;
+  always @(posedge {top}.clk)
+    if (!{top}.rst && {top}.s_axis_tvalid && {top}.s_axis_tready) taken <= taken + 1;
+  initial begin
+    $readmemh("watch_from.hex", watch_from);
+    $dumpfile("{file}");
+    wait (taken >= watch_from[0]) $dumpvars(0, {top});
+  end
+endmodule
+"""
 
 
 def compile_verilog(
@@ -59,7 +70,7 @@ def run_cocotb(folder: Path, top: str, module: str, log_level: str = "INFO") -> 
 
 
 @dataclass(frozen=True)
-class IcarusSimulator:
+class IcarusSimulator(Simulator):
     """`files` are the compiled design, and those that it may read as it runs."""
 
     files: Mapping[str, str]
@@ -68,6 +79,7 @@ class IcarusSimulator:
     def run(self, job: Job) -> Reply:
         with workspace(self.files) as folder, progress.task("Running the RTL"):
             (folder / "job").write_bytes(pickle.dumps(job))
+            (folder / "watch_from.hex").write_text(f"{job.watch_from:x}\n", encoding="utf-8")
             # cocotb's own report would bury what the Verilog prints.
             log = run_cocotb(folder, self.top, "codonmesh.sim.simulators.cocotb_host", "CRITICAL")
             check_finished((folder / "reply").exists(), log)
@@ -79,8 +91,7 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> IcarusSimulator:
     files, tops = rtl.numbered_files, [rtl.top]
     if waves:
         tops.append(module_name("waves", rtl.top))
-        dump = f'initial begin $dumpfile("{WAVES}"); $dumpvars(0, {rtl.top}); end'
-        files["waves.v"] = f"module {tops[-1]}; {dump} endmodule\n"
+        files["waves.v"] = _DUMP.format(name=tops[-1], top=rtl.top, file=WAVES)
     # cocotb's clocks need a unit of time, which edited Verilog and exports of 0.1.0 may lack.
     files = {"timescale.v": "`timescale 1ns/1ns\n"} | files
     compiled = compile_verilog(files, *tops, included=rtl.included)

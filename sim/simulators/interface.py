@@ -1,5 +1,6 @@
 """What every simulator does: words in, words out, and the clock of each."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -25,6 +26,11 @@ class Job:
     waves. An `early` host offers its first word in reset. With `reset_after`, it resets the chip so
     many clocks after each word is taken. A job that wants no answers runs until all its words are
     taken.
+
+    The waves start once `watch_from` words are taken, and so does a trace of the port `activity`,
+    for at most `trace_clocks`. `memories` are written at power-up from row 0 on, one at a time, and
+    those in `read_back` are read at the end. Both go by the names in `Simulator.memories`, and have
+    rows as `Words.data` has.
     """
 
     words: Words
@@ -36,6 +42,10 @@ class Job:
     vcd: Path | None = None
     early: bool = False
     reset_after: int = 0
+    watch_from: int = 0
+    trace_clocks: int = 0
+    memories: Iterable[tuple[str, np.ndarray]] = ()
+    read_back: Sequence[str] = ()
 
     @property
     def chances(self) -> tuple[int, int]:
@@ -49,7 +59,8 @@ class Reply:
 
     `activity` counts, for each bit of that port, the clocks in which it was set. `one_pass` says
     that CXXRTL took its quick path, and `awake_in_reset` that `s_axis_tready` or `m_axis_tvalid`
-    was not low throughout the reset.
+    was not low throughout the reset. `trace` has `activity` as `Words.data` would, with a row for
+    each clock from `trace_start` on. `memories` are those that the job reads back.
     """
 
     words: Words
@@ -58,12 +69,19 @@ class Reply:
     fault: str | None = None
     one_pass: bool = False
     awake_in_reset: bool = False
+    trace: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint32))
+    trace_start: int = 0
+    memories: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
 class Simulator(Protocol):
     """Some Verilog, built and ready to run any number of jobs."""
 
     def run(self, job: Job) -> Reply: ...
+
+    def memories(self) -> dict[str, tuple[int, int]]:
+        """The depth and width of each memory that a job can reach, by its path in the Verilog."""
+        return {}
 
 
 def watchdog_fault(job: Job) -> str:

@@ -20,6 +20,7 @@ from codonmesh.sim.simulators.interface import (
     RESET_CLOCKS,
     Job,
     Reply,
+    Simulator,
     last_heartbeat,
     watchdog_fault,
 )
@@ -52,7 +53,7 @@ def definitions(ports: Ports, waves: bool) -> list[str]:
 
 
 @dataclass(frozen=True)
-class NativeSimulator:
+class NativeSimulator(Simulator):
     """`data` are the files that the Verilog may read as it runs."""
 
     program: Path
@@ -61,7 +62,7 @@ class NativeSimulator:
 
     def run(self, job: Job) -> Reply:
         header = [len(job.words), job.answers, job.patience, *job.chances, job.seed % 2**64]
-        header += [job.early, job.reset_after]
+        header += [job.early, job.reset_after, job.watch_from, job.trace_clocks]
         record = np.dtype(
             [("data", "u4", (chunks(self.ports.out_bits),)), ("last", "u4"), ("clock", "<i8")]
         )
@@ -72,14 +73,17 @@ class NativeSimulator:
             self._execute(folder, job.answers * record.itemsize)
             records = np.fromfile(folder / "answers", record)
             outcome = np.fromfile(folder / "outcome", np.int64)
+            trace = np.fromfile(folder / "trace", np.uint32)
             keep_waves(folder, job.vcd)
         hung, oscillated, one_pass, awake_in_reset = map(bool, outcome[:4])
-        activity = outcome[4:][: self.ports.activity_bits]
+        activity = outcome[5:][: self.ports.activity_bits]
         fault = (
             "the RTL's logic oscillates" if oscillated else watchdog_fault(job) if hung else None
         )
         words = Words(records["data"], records["last"] != 0)
-        return Reply(words, records["clock"], activity, fault, one_pass, awake_in_reset)
+        trace = trace.reshape(-1, max(1, chunks(self.ports.activity_bits)))
+        flags = one_pass, awake_in_reset
+        return Reply(words, records["clock"], activity, fault, *flags, trace, int(outcome[4]))
 
     def _execute(self, folder: Path, expected_bytes: int) -> None:
         shown = 0

@@ -34,7 +34,7 @@ struct Device {
     write_port(top.s_axis_tdata, pins.in);
     top.s_axis_tlast = pins.in[IN_CHUNKS] != 0;
     top.m_axis_tready = pins.out_ready;
-    settle(false);
+    settle(false, pins.watched);
     pins.in_ready = top.s_axis_tready;
     pins.out_valid = top.m_axis_tvalid;
     read_port(pins.out, OUT_CHUNKS, top.m_axis_tdata);
@@ -42,14 +42,15 @@ struct Device {
 #if ACTIVITY_CHUNKS
     read_port(pins.activity, ACTIVITY_CHUNKS, top.activity);
 #endif
-    settle(true);
+    settle(true, pins.watched);
   }
 
-  void settle(bool clk) {
+  void settle(bool clk, bool watched) {
     top.clk = clk;
     top.eval();
 #ifdef WAVES
-    vcd.dump(5 * half_clocks++);
+    if (watched) vcd.dump(5 * half_clocks);
+    half_clocks++;
 #endif
   }
 

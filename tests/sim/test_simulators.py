@@ -5,6 +5,7 @@ import os
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -13,9 +14,11 @@ from benches.host_port import design
 
 from checks import mesh_checks
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.words import Words
-from codonmesh.hdl.verilog import Rtl
+from codonmesh.hdl.common.words import Words, unpack_bits
+from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.errors import ToolError
+from codonmesh.sim.driver import driver_for
+from codonmesh.sim.jobs import Host
 from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.simulators import build_simulator, cxxrtl
 from codonmesh.sim.simulators.cache import cached_program
@@ -160,6 +163,29 @@ def test_power_up_state_and_waveforms(simulator, tmp_path):
         first, again, other = (reply.words.data.view(np.uint16) for reply in replies)
         assert (first == again).all()
         assert (first != other).all()
+
+
+@pytest.mark.parametrize("simulator", GENERAL)
+def test_waves_start_after_a_given_word(simulator, tmp_path):
+    job = Job(WORDS, len(WORDS), 50, vcd=tmp_path / "late.vcd", watch_from=5)
+    build_simulator(toy("assign out = in;"), simulator, waves=True).run(job)
+    shown = [f"{word:b} " in job.vcd.read_text() for word in WORDS.data.ravel().tolist()]
+    assert shown[:4] + shown[5:] == [False] * 4 + [True] * 3
+
+
+def test_a_trace_has_the_activity_of_each_clock_from_a_given_word_on():
+    mesh = design(direct=False)
+    host, inputs = Host(driver_for(mesh)), mesh_checks.vectors(mesh.network, 1)
+    job = host.vector_job(inputs, host.driver.expected(inputs).cycles)
+    ours, icarus = (build_simulator(generate(mesh), name, tiled=True) for name in GENERAL[::2])
+    whole = ours.run(replace(job, trace_clocks=10**6))
+    counts = unpack_bits(whole.trace).sum(axis=0)[: len(whole.activity)]
+    assert (whole.trace_start, counts.tolist()) == (1, whole.activity.tolist())
+    for simulator in (ours, icarus):
+        late = simulator.run(replace(job, watch_from=len(host.driver.load), trace_clocks=60))
+        assert late.trace_start > len(host.driver.load)
+        assert late.trace.any()
+        assert late.trace.tolist() == whole.trace[late.trace_start - 1 :][:60].tolist()
 
 
 @pytest.mark.parametrize("simulator", GENERAL)
