@@ -15,6 +15,7 @@ from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model import progress
 from codonmesh.model.network import Network
+from codonmesh.model.support.threads import runs
 
 # The number of the host port, where a PN's is expected.
 HOST = -1
@@ -51,16 +52,20 @@ class Placement:
         y, x = np.divmod(np.concatenate(self.pns).astype(np.int16), self.width)
         hops = taps = 0
         placed = network.levels[: len(self.pns) - self.is_distributed(-1)]
-        for level, start in zip(placed, network.starts, strict=False):
-            step = max(1, _BLOCK_TAPS // level.taps[0].size)
-            for cn in range(0, level.cns, step):
-                cns = np.arange(cn, min(cn + step, level.cns))
-                sources = level.taps[cns // level.sharing].astype(np.int32) - network.inputs
-                own = cns[:, None, None] + start - network.inputs
+        for level, start, of_level in zip(placed, network.starts, self.pns, strict=False):
+            # The CNs of a group that are on one PN tap alike.
+            pns = np.arange(level.cns) // level.sharing * self.width * self.height + of_level
+            _, firsts, counts = np.unique(pns, return_index=True, return_counts=True)
+            for some in runs(len(firsts), _BLOCK_TAPS // level.taps[0].size):
+                sources = (
+                    level.taps[firsts[some] // level.sharing].astype(np.int32) - network.inputs
+                )
+                own = firsts[some, None, None] + start - network.inputs
                 counted = sources >= 0
                 sources = np.where(counted, sources, own)
-                hops += int((abs(x.take(sources) - x[own]) + abs(y.take(sources) - y[own])).sum())
-                taps += int(np.count_nonzero(counted))
+                lengths = abs(x.take(sources) - x[own]) + abs(y.take(sources) - y[own])
+                hops += int(lengths.sum(axis=(1, 2)) @ counts[some])
+                taps += int(counted.sum(axis=(1, 2)) @ counts[some])
         last = network.levels[-1]
         for pn, codons in (distributed or {}).items():
             sources = last.taps[:, codons].astype(np.int32) - network.inputs

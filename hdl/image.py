@@ -1,6 +1,8 @@
 """The load image: the commands that put a network into a mesh chip."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from amaranth.lib import data
@@ -22,11 +24,11 @@ from codonmesh.hdl.mesh.protocol import (
     Target,
     signature,
 )
-from codonmesh.model import progress
-from codonmesh.model.network import Level
+from codonmesh.model.network import Level, table_extremes
 from codonmesh.model.support.limits import Limit
+from codonmesh.model.support.threads import results
 
-IMAGE_WORDS = Limit("the number of words in the load image", 140_000_000)
+IMAGE_WORDS = Limit("the number of words in the load image", 300_000_000)
 
 
 def coordinates(chip: Chip, pns: np.ndarray | int) -> dict[str, np.ndarray]:
@@ -48,18 +50,30 @@ def addressed(chip: Chip, opcode: Opcode, pn: int, target: Target, lane: int = 0
 
 def load_image(design: MeshDesign) -> Words:
     """BEGIN, one WRITE for each memory in use, and COMMIT."""
-    chip = design.chip
     IMAGE_WORDS.check(_lane_words(design))
-    writes = [
-        Words.packet(addressed(chip, Opcode.WRITE, pn, target, lane), rows)
-        for pn in progress.track([HOST, *design.layout.nodes], "Making the load image")
+    pns = [HOST, *design.layout.nodes]
+    writes = results(partial(_writes, design), pns, "Making the load image")
+    return committed(Words.packet(command(Opcode.BEGIN, signature(design.chip))), writes)
+
+
+def committed(begin: Words, writes: Iterable[Words]) -> Words:
+    """The image of these commands, whose COMMIT has their checksum."""
+    image = Words.join(chain([begin], writes, [Words.packet(command(Opcode.COMMIT), 0)]))
+    image.data[-1] = checksum_of(image)
+    return image
+
+
+def checksum_of(image: Words) -> int:
+    """What the last word of an image must be."""
+    return checksum(image.data[1:-1, 0], image.last[1:-1])
+
+
+def _writes(design: MeshDesign, pn: int) -> Words:
+    return Words.join(
+        Words.packet(addressed(design.chip, Opcode.WRITE, pn, target, lane), rows)
         for target, lane, rows in memory_contents(design, pn)
         if len(rows)
-    ]
-    begin = Words.packet(command(Opcode.BEGIN, signature(chip)))
-    image = Words.join([begin, *writes, Words.packet(command(Opcode.COMMIT), 0)])
-    image.data[-1] = checksum(image.data[1:-1, 0], image.last[1:-1])
-    return image
+    )
 
 
 def _lane_words(design: MeshDesign) -> int:
@@ -133,8 +147,9 @@ def _step(step: Step, layouts: Layouts) -> np.ndarray:
 def _entries(level: Level, part: Partition, lane: tuple[int, int]) -> np.ndarray:
     """The tables of an (element, lane), as offsets from their least entries, a bank at a time."""
     cns, codons = part.banks[:, lane[0], None], part.codons[lane][:, None]
-    least = level.entry_range[0][cns, codons, None]
-    offsets = level.tables[cns, codons].astype(np.uint32) - least.astype(np.uint32)
+    tables = level.tables[cns, codons]
+    # A difference that wraps is right again once it is unsigned.
+    offsets = (tables - table_extremes(tables, np.minimum)[..., None]).view(f"u{tables.itemsize}")
     offsets[(cns < 0) | (codons < 0)] = 0
     return offsets.swapaxes(2, 3).ravel()
 

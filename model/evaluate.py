@@ -14,13 +14,14 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
 from codonmesh.model.network import Level, Network
 from codonmesh.model.support.arrays import write_npz
+from codonmesh.model.support.threads import for_each, runs
 from codonmesh.model.support.words import counted
 
 RESULT_KIND = "result"
 _BATCH_VECTORS = 4096
 _BATCH_BITS = 1 << 23
 _BLOCK_LOOKUPS = 1 << 19
-_PADDED_ENTRIES = 1 << 24
+_COPIED_ENTRIES = 1 << 24
 _Rows = tuple[np.ndarray, type]
 
 
@@ -100,15 +101,15 @@ def as_state(bits: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
 def _table_rows(level: Level) -> _Rows:
     """The tables as (G, c, 2^order, row), and the type to add them in.
 
-    A row has the entries of all the CNs that share taps.
+    A row has the entries of all the CNs that share taps. Large tables are not copied.
     """
     groups, sharing = len(level.taps), level.sharing
     tables = level.tables.reshape(groups, sharing, level.codons, -1).transpose(0, 2, 3, 1)
     total: type = np.int32 if level.is_integer else np.float64
-    if sharing == 1:
+    if sharing == 1 or tables.size > _COPIED_ENTRIES:
         return tables, total
     kind, width = tables.dtype, sharing
-    if level.is_integer and sharing <= 16 and tables.size <= _PADDED_ENTRIES:
+    if level.is_integer and sharing <= 16:
         # numpy copies rows of up to 32 bytes fastest if that is a power of two.
         low, high = level.sum_range
         if max(-(low - level.bias).min(), (high - level.bias).max()) < 1 << 15:
@@ -130,15 +131,16 @@ def _sums(level: Level, rows: np.ndarray, total: type, state: np.ndarray) -> np.
     kind: type = np.int32 if level.is_integer else np.float64
     sums: np.ndarray = np.zeros((groups, vectors, width), total)
     codon_step = min(codons, max(1, _BLOCK_LOOKUPS // (vectors * width)))
-    group_step = max(1, _BLOCK_LOOKUPS // (max(vectors, entries) * width * codon_step))
-    for group in range(0, groups, group_step):
-        some = slice(group, group + group_step)
-        for codon in range(0, codons, codon_step):
-            block = slice(codon, codon + codon_step)
+    group_step = _BLOCK_LOOKUPS // (max(vectors, entries) * width * codon_step)
+
+    def add_up(some: slice) -> None:
+        for block in runs(codons, codon_step):
             address = addresses(level.taps[some, block], state)
             table = rows[some, block].reshape(-1, width)
             first = np.arange(0, len(table), entries).reshape(*address.shape[:2], 1)
             sums[some] += table.take(first + address, axis=0).sum(axis=1, dtype=total)
+
+    for_each(add_up, runs(groups, group_step))
     by_cn: np.ndarray = sums[..., : level.sharing].transpose(0, 2, 1).astype(kind, order="C")
     return by_cn.reshape(level.cns, vectors) + level.bias.astype(kind)[:, None]
 

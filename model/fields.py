@@ -9,10 +9,12 @@ import math
 import numpy as np
 
 from codonmesh.model.errors import InputError
+from codonmesh.model.support.threads import for_each, runs
 from codonmesh.model.support.words import counted
 
 # Far too small to reorder distances that differ, so it only settles ties, the same way everywhere.
 _TIE_BREAK = np.array([1.0e-6, 0.618e-6])
+_BLOCK_DISTANCES = 1 << 19
 
 
 def grid_positions(count: int, columns: int | None = None) -> np.ndarray:
@@ -63,17 +65,39 @@ def shared_fields(
     Of those equally near, it takes the nearest to the run's centre. So a field holds its own CNs
     and an even margin around them, even if they are a row of pixels.
     """
-    nearest = nearest_fields(positions, sources, fan_in)
+    from scipy.spatial import KDTree
+
     if share == 1:
-        return nearest
-    fields = np.empty((len(positions) // share, fan_in), np.int32)
-    for group, cns in enumerate(np.arange(len(positions)).reshape(-1, share)):
-        offered = nearest[cns].ravel()
-        to_cn = np.square(sources[nearest[cns]] - positions[cns, None]).sum(axis=2).ravel()
-        to_centre = np.square(sources[offered] - positions[cns].mean(axis=0) - _TIE_BREAK)
-        ranked = offered[np.lexsort((to_centre.sum(axis=1), to_cn.round(6)))]
-        fields[group] = ranked[np.sort(np.unique(ranked, return_index=True)[1])[:fan_in]]
+        return nearest_fields(positions, sources, fan_in)
+    _check_fan_in(fan_in, len(sources))
+    tree, groups = KDTree(sources), positions.reshape(-1, share, 2)
+    fields = np.empty((len(groups), fan_in), np.int32)
+
+    def choose(some: slice, offered: int = fan_in + fan_in // 2 + 2 * share) -> None:
+        centres, offered = groups[some].mean(axis=1, keepdims=True), min(offered, len(sources))
+        to_centre, near = tree.query(centres[:, 0] + _TIE_BREAK, k=range(1, offered + 1))
+        cns, points = groups[some] - centres, sources[near] - centres
+        # Each CN puts forward its own nearest. No source that was left out may be among those.
+        squares = _squared_distances(cns + _TIE_BREAK, points)
+        furthest = np.partition(squares, fan_in - 1)[..., fan_in - 1, None]
+        reach = np.sqrt(abs(furthest[..., 0])) + np.linalg.norm(cns, axis=2)
+        if offered < len(sources) and (reach >= to_centre[:, -1:]).any():
+            return choose(some, offered + offered // 2)
+        to_cns = _squared_distances(cns, points)
+        to_cn = to_cns.min(axis=1, where=squares <= furthest, initial=np.inf).round(6)
+        fields[some] = np.take_along_axis(near, to_cn.argsort(kind="stable")[:, :fan_in], 1)
+
+    blocks = runs(len(groups), _BLOCK_DISTANCES // (share * (fan_in + share)))
+    for_each(choose, blocks, "Choosing fields")
     return fields
+
+
+def _squared_distances(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Points (groups, m, 2) and (groups, n, 2) give (groups, m, n)."""
+    squares = -2 * these @ those.mT
+    squares += np.vecdot(these, these)[..., None]
+    squares += np.vecdot(those, those)[:, None]
+    return squares
 
 
 def nearest_fields(positions: np.ndarray, sources: np.ndarray, fan_in: int) -> np.ndarray:

@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +19,23 @@ MANIFEST = ".codonmesh.json"
 # A CSV has no room for a digest of itself, so this file lists those of the CSVs written beside it.
 CSV_DIGESTS = ".codonmesh-csv.sha256"
 _MARK_REACH = 2048
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """A file's content that is too large to hold, and is made anew each time that it is needed."""
+
+    blocks: Callable[[], Iterable[bytes]]
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for block in self.blocks():
+            digest.update(block)
+        return digest.hexdigest()
+
+
+Content = bytes | Streamed
 
 
 def check_writable(folder: Path) -> None:
@@ -62,8 +81,8 @@ def check_replaceable(path: PathLike, mark: bytes, content: bytes | None = None)
         )
 
 
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def digest_of(content: Content) -> str:
+    return content.digest if isinstance(content, Streamed) else hashlib.sha256(content).hexdigest()
 
 
 def file_digest(path: Path) -> str | None:

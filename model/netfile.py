@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from codonmesh.model.support.arrays import npz_bytes, npz_mark, read_npz
 
 FORMAT = 1
 _KIND = "network"
+# Room for the most table entries at 16 bits each, with their taps.
+_FILE_BYTES = replace(limits.FILE_BYTES, most=5 << 30)
 _NETWORK_KEYS = ("format", "inputs", "cycles")
 _LEVEL_KEYS = ("taps", "tables", "bias", "winners", "pool", "preload")
 
@@ -27,7 +30,7 @@ def load_network(path: PathLike) -> Network:
     path
         An `.npz`, as `save_network` or `numpy.savez` writes it.
     """
-    arrays = read_npz(path)
+    arrays = read_npz(path, _FILE_BYTES)
     with naming(path):
         return network_from_arrays(arrays)
 

@@ -6,7 +6,7 @@ Shapes, for a level of N CNs that have c codons each: `taps` (G, c, order), `tab
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 
 import numpy as np
@@ -14,7 +14,12 @@ from numpy.typing import ArrayLike
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.support import limits
+from codonmesh.model.support.threads import for_each, runs
 from codonmesh.model.support.words import counted
+
+_BLOCK_ENTRIES = 1 << 20
+# numpy reduces an axis this short far more slowly than it combines its slices.
+_FEW_ENTRIES = 16
 
 
 def signed_bits(low: int, high: int) -> int:
@@ -25,6 +30,13 @@ def signed_bits(low: int, high: int) -> int:
 def packed_bits(low: int, high: int) -> int:
     """The bits that tell apart the values `low` to `high`, when stored as offsets from `low`."""
     return max(1, (int(high) - int(low)).bit_length())
+
+
+def table_extremes(tables: np.ndarray, extreme: np.ufunc) -> np.ndarray:
+    """The `np.minimum` or `np.maximum` of each table: (..., entries) gives (...)."""
+    if tables.shape[-1] > _FEW_ENTRIES:
+        return extreme.reduce(tables, axis=-1)
+    return reduce(extreme, np.moveaxis(tables, -1, 0))
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -110,14 +122,26 @@ class Level:
     @cached_property
     def entry_range(self) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest entry of each table, (N, c) each."""
-        return self.tables.min(axis=2), self.tables.max(axis=2)
+        return table_extremes(self.tables, np.minimum), table_extremes(self.tables, np.maximum)
 
     @cached_property
+    def _cn_ranges(self) -> np.ndarray:
+        """For each CN: bounds on its sum, and the range of its widest table, (3, N)."""
+        ranges = np.empty((3, self.cns), np.int64 if self.is_integer else np.float64)
+
+        def measure(cns: slice) -> None:
+            low, high = (table_extremes(self.tables[cns], end) for end in (np.minimum, np.maximum))
+            ranges[:2, cns] = [end.sum(axis=1, dtype=ranges.dtype) for end in (low, high)]
+            ranges[2, cns] = np.subtract(high, low, dtype=ranges.dtype).max(axis=1)
+
+        for_each(measure, runs(self.cns, _BLOCK_ENTRIES // self.tables[0].size))
+        ranges[:2] += self.bias.astype(ranges.dtype)
+        return ranges
+
+    @property
     def sum_range(self) -> tuple[np.ndarray, np.ndarray]:
         """Bounds on each CN's sum, (N,) each."""
-        wide = np.int64 if self.is_integer else np.float64
-        low, high = (ends.sum(axis=1, dtype=wide) for ends in self.entry_range)
-        return low + self.bias.astype(wide), high + self.bias.astype(wide)
+        return self._cn_ranges[0], self._cn_ranges[1]
 
     @property
     def sum_bits(self) -> int:
@@ -128,8 +152,7 @@ class Level:
     @cached_property
     def entry_bits(self) -> int:
         """Bits per entry of integer tables. Each table's least entry can move into the bias."""
-        low, high = self.entry_range
-        return packed_bits(0, (high.astype(np.int64) - low.astype(np.int64)).max())
+        return packed_bits(0, self._cn_ranges[2].max())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,16 +5,18 @@ bias. So each table gets its own offset and each CN its own step; the CNs of a p
 compared with each other, and share one step. Inside, tables are (entries, rows, codons).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import progress
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import addresses, as_bits, as_state
 from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import BITS
+from codonmesh.model.support.threads import for_each, runs
 from codonmesh.model.support.words import counted
 
 _BLOCK_ENTRIES = 1 << 17
@@ -24,14 +26,17 @@ _LARGEST_BIAS = 1 << 28
 # Constant tables set no scale, so the bias alone does.
 _LONE_BIAS = 1 << 10
 _MOST_SAMPLES = 256
+# Gives the real-valued tables and biases of some CNs, which are in rising order.
+Solve = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
 class _Tables:
-    """Tables less their `means`, and the fraction of lookups that each entry can expect."""
+    """Tables less their `means`, the biases, and the expected fraction of lookups at each entry."""
 
     centred: np.ndarray
     means: np.ndarray
+    bias: np.ndarray
     usage: np.ndarray | np.float32
 
     def average(self, values: np.ndarray) -> np.ndarray:
@@ -52,32 +57,40 @@ def quantise_level(
     samples: ArrayLike | None = None,
     noise: float = 0.01,
     fineness: int = 1,
+    solve: Solve | None = None,
 ) -> Level:
     """One level with signed `bits`-bit entries, at the steps that give the least squared error.
 
     `samples` (vectors, state bits) are states that the level will read, give or take `noise`.
     With them the entries that are read most count most, which matters for sparse data.
-    `fineness` times as many steps are tried.
+    `fineness` times as many steps are tried. With `solve`, the level's own tables give only their
+    shape, and the real ones are asked for a block at a time, so they are never all in memory.
     """
     BITS.check(bits)
     if level.is_integer and level.entry_bits <= bits:
         return level
     state = None if samples is None else _sample_state(samples, level)
     rivals = level.pool if level.winners else 1
-    steps = np.repeat(_best_steps(level, rivals, bits, state, noise, fineness), rivals)
+    solve = solve or (lambda cns: (level.tables[cns], level.bias[cns]))
+    gather = partial(_gather, level, solve, state, noise)
+    steps = np.repeat(_best_steps(level, gather, rivals, bits, fineness), rivals)
     tables = np.empty(level.tables.shape, np.int8 if bits <= 8 else np.int16)
-    means, whole_means, power, match = np.empty((4, level.cns))
-    block = max(1, _BLOCK_ENTRIES // level.tables[0].size)
-    for first in progress.track(range(0, level.cns, block), "Quantising"):
-        some = np.arange(first, min(first + block, level.cns))
-        real = _gather(level, some[:, None], state, noise)
+    bias, whole_means, power, match = np.empty((4, level.cns))
+
+    def round_block(some: slice) -> None:
+        real = gather(np.arange(some.start, some.stop)[:, None])
         whole = _round(real.centred / steps[some, None], bits)
         tables[some] = whole.transpose(1, 2, 0)
-        means[some], whole_means[some] = real.means.sum(axis=1), real.total(whole)
+        bias[some], whole_means[some] = real.bias + real.means.sum(axis=1), real.total(whole)
         power[some], match[some] = real.total(real.centred**2), real.total(real.centred * whole)
+
+    block = _BLOCK_ENTRIES // level.tables[0].size
+    # A block that splits a group would have it solved twice.
+    block = block - block % level.sharing or block
+    for_each(round_block, runs(level.cns, block), "Quantising")
     # Clipping shrinks the tables, so the bias takes the scale that they really came out at.
     power, match = (part.reshape(-1, rivals).sum(axis=1) for part in (power, match))
-    bias = (level.bias + means).reshape(-1, rivals)
+    bias = bias.reshape(-1, rivals)
     if level.winners:
         bias -= bias.mean(axis=1, keepdims=True)
     largest = np.maximum(np.abs(bias).max(axis=1), 1e-30)
@@ -103,16 +116,17 @@ def _sample_state(samples: ArrayLike, level: Level) -> np.ndarray:
 
 
 def _best_steps(
-    level: Level, rivals: int, bits: int, state: np.ndarray | None, noise: float, fineness: int
+    level: Level, gather: Callable[[np.ndarray], _Tables], rivals: int, bits: int, fineness: int
 ) -> np.ndarray:
     """For each run of `rivals` CNs, the trial step with the least error on a sample of them."""
     pools = np.arange(level.cns).reshape(-1, rivals)
     pools = pools[:, :: max(1, rivals * level.tables[0].size // (8 * _BLOCK_ENTRIES)) | 1]
-    block = max(1, _BLOCK_ENTRIES // (pools.shape[1] * level.tables[0].size))
+    block = _BLOCK_ENTRIES // (pools.shape[1] * level.tables[0].size)
     steps = np.empty(len(pools), np.float32)
     fractions = _TRIAL_RATIO ** (np.arange(_TRIALS * fineness) / fineness)
-    for first in progress.track(range(0, len(pools), block), "Choosing steps"):
-        real = _gather(level, pools[first : first + block], state, noise)
+
+    def choose(some: slice) -> None:
+        real = gather(pools[some])
         widest = np.ptp(real.centred, axis=0).max(axis=1)
         trials = np.outer(fractions, np.where(widest > 0, widest, 1) / ((1 << bits) - 1))
         errors = np.full(trials.shape, np.inf)
@@ -122,14 +136,18 @@ def _best_steps(
             errors[number] = real.total((miss - real.average(miss)) ** 2) * step**2
             if (errors[number] > 1.5 * errors.min(axis=0)).all():
                 break
-        steps[first : first + block] = trials[errors.argmin(axis=0), np.arange(trials.shape[1])]
+        steps[some] = trials[errors.argmin(axis=0), np.arange(trials.shape[1])]
+
+    for_each(choose, runs(len(pools), block), "Choosing steps")
     return steps
 
 
-def _gather(level: Level, cns: np.ndarray, state: np.ndarray | None, noise: float) -> _Tables:
+def _gather(
+    level: Level, solve: Solve, state: np.ndarray | None, noise: float, cns: np.ndarray
+) -> _Tables:
     """The tables of `cns` (rows, CNs), with those of each row side by side."""
-    entries = level.tables.shape[2]
-    tables = level.tables[cns].reshape(len(cns), -1, entries).transpose(2, 0, 1).copy()
+    (tables, bias), entries = solve(cns.ravel()), level.tables.shape[2]
+    tables = tables.reshape(len(cns), -1, entries).transpose(2, 0, 1).copy()
     usage: np.ndarray | np.float32 = np.float32(1 / entries)
     if state is not None:
         groups, group = np.unique(cns.ravel() // level.sharing, return_inverse=True)
@@ -138,7 +156,7 @@ def _gather(level: Level, cns: np.ndarray, state: np.ndarray | None, noise: floa
     # Taking an entry off first keeps a constant table exactly constant, whatever the rounding.
     shifted = (tables - tables[0].astype(np.result_type(tables, np.float32))).astype(np.float32)
     rest = (shifted * usage).sum(axis=0)
-    return _Tables(shifted - rest, tables[0] + rest.astype(np.float64), usage)
+    return _Tables(shifted - rest, tables[0] + rest.astype(np.float64), bias, usage)
 
 
 def _usage(taps: np.ndarray, state: np.ndarray, noise: float) -> np.ndarray:

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import multiprocessing
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import (
     Executor,
@@ -20,6 +19,7 @@ from typing import Any, TypeVar
 
 from codonmesh.model.errors import InputError, ToolError
 from codonmesh.model.support.limits import Limit
+from codonmesh.model.support.threads import cores
 
 JOBS = Limit("the number of jobs", 1024)
 CONNECT_SECONDS = 5
@@ -27,13 +27,6 @@ CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
 _SECONDS_BETWEEN_LOOKS = 0.5
 T = TypeVar("T")
-
-
-def cores() -> int:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @contextmanager

@@ -8,17 +8,26 @@ from codonmesh.model.shape import Shape
 
 @dataclass(frozen=True)
 class Size:
-    """CNs, taps and table entries, over all levels. Shared taps count once for each CN."""
+    """Totals over all levels. Shared taps count for each CN in `taps`, and once in `group_taps`."""
 
     cns: int
     taps: int
+    group_taps: int
     entries: int
+    table_bits: int
 
 
 def size_of(source: Network | Shape) -> Size:
-    levels = [source] if isinstance(source, Shape) else source.levels
+    if isinstance(source, Shape):
+        entries = source.cns * source.codons << source.order
+        each = source.codons * source.order
+        return Size(
+            source.cns, source.cns * each, source.groups * each, entries, entries * source.bits
+        )
     return Size(
         cns=source.cns,
-        taps=sum(level.cns * level.codons * level.order for level in levels),
-        entries=sum(level.cns * level.codons << level.order for level in levels),
+        taps=sum(level.taps.size * level.sharing for level in source.levels),
+        group_taps=sum(level.taps.size for level in source.levels),
+        entries=sum(level.tables.size for level in source.levels),
+        table_bits=8 * source.table_bytes,
     )

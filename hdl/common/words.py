@@ -1,9 +1,11 @@
 """Words on a stream, and packing numpy arrays into them by the RTL's own field layouts."""
 
+import binascii
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from amaranth.lib import data
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.model.support.threads import runs
 
-_HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
 # Text is made and read in blocks, since working on all of it takes several times its size.
 _BLOCK = 1 << 20
 
@@ -31,11 +33,14 @@ class Words:
         return Words(words[:, None], np.arange(len(words)) == len(words) - 1)
 
     @staticmethod
-    def join(parts: Sequence["Words"]) -> "Words":
-        return Words(
-            np.concatenate([part.data for part in parts]),
-            np.concatenate([part.last for part in parts]),
-        )
+    def join(parts: Iterable["Words"]) -> "Words":
+        """One or more parts, end to end. Those that are made as they are needed are not kept."""
+        words, last = bytearray(), bytearray()
+        for part in parts:
+            words.extend(np.ascontiguousarray(part.data, np.uint32).data)
+            last.extend(np.ascontiguousarray(part.last, bool).data)
+        rows = np.frombuffer(words, np.uint32).reshape(len(last), part.data.shape[1])
+        return Words(rows, np.frombuffer(last, bool))
 
     def __len__(self) -> int:
         return len(self.last)
@@ -49,24 +54,26 @@ class Words:
 
     def to_hex(self) -> bytes:
         """Text for `$readmemh`: a line for each beat, one digit of TLAST and then the data."""
-        text = io.BytesIO()
-        for first in range(0, len(self), _BLOCK):
-            text.write(_hex_lines(self[first : first + _BLOCK]).data)
-        return text.getvalue()
+        return b"".join(self.hex_blocks())
+
+    def hex_blocks(self) -> Iterator[bytes]:
+        """`to_hex`, a piece at a time."""
+        return (_hex_lines(self[some]).tobytes() for some in runs(len(self), _BLOCK))
 
     @staticmethod
     def from_hex(text: bytes, chunks: int = 1) -> "Words":
         """Read what `to_hex` wrote. Raises ValueError for anything else."""
         blocks = iter(partial(io.BytesIO(text).readlines, _BLOCK), [])
-        parts = [_parse_hex(b"".join(lines).split(), chunks) for lines in blocks]
-        return Words.join(parts or [_parse_hex([], chunks)])
+        lines = (b"".join(block).split() for block in chain([[]], blocks))
+        return Words.join(_parse_hex(some, chunks) for some in lines)
 
 
 def _hex_lines(words: Words) -> np.ndarray:
-    octets = words.data[:, ::-1].astype(">u4", order="C").view(np.uint8)
-    text = np.empty((len(words), 2 * octets.shape[1] + 2), np.uint8)
-    text[:, 0], text[:, -1] = _HEX_DIGITS[words.last.view(np.uint8)], ord("\n")
-    text[:, 1:-1:2], text[:, 2:-1:2] = _HEX_DIGITS[octets >> 4], _HEX_DIGITS[octets & 15]
+    digits = f"V{8 * words.data.shape[1]}"
+    text = np.empty(len(words), [("last", "u1"), ("digits", digits), ("end", "u1")])
+    octets = words.data[:, ::-1].astype(">u4", order="C")
+    text["digits"] = np.frombuffer(binascii.hexlify(octets.data), digits)
+    text["last"], text["end"] = words.last.view(np.uint8) + ord("0"), ord("\n")
     return text
 
 

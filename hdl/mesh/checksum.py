@@ -10,11 +10,17 @@ from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.hdl.mesh.protocol import BEAT
+from codonmesh.model.support.threads import runs
+
+_BLOCK = 1 << 20
 
 
 def checksum(words: np.ndarray, last: np.ndarray) -> int:
     """zlib's CRC-32 of little-endian words, each XORed with its TLAST so that framing counts."""
-    return zlib.crc32((words ^ last).astype("<u4"))
+    value = 0
+    for some in runs(len(words), _BLOCK):
+        value = zlib.crc32((words[some] ^ last[some]).astype("<u4"), value)
+    return value
 
 
 class Checksum(wiring.Component):

@@ -14,8 +14,8 @@ from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.common.templates import render
-from codonmesh.hdl.common.words import pack
-from codonmesh.hdl.image import addressed, command
+from codonmesh.hdl.common.words import chunks, pack
+from codonmesh.hdl.image import IMAGE_WORDS, addressed, command
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
@@ -61,7 +61,8 @@ class MeshStyle:
     @staticmethod
     def check_size(size: Size, hardware: ChipOptions) -> None:
         BUILT_PNS.check(math.prod(hardware.given_mesh or default_mesh(size.cns)), "`mesh`")
-        TAPS.check(size.taps)
+        TAPS.check(size.group_taps)
+        IMAGE_WORDS.check(chunks(size.table_bits))
 
     @property
     def ports(self) -> Ports:

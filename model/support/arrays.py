@@ -22,7 +22,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, O
 _BAD_HEADER = (TokenError, SyntaxError, TypeError, *_DAMAGE)
 
 
-def _declared_bytes(file: IO[bytes], stored: int, name: str) -> int:
+def _declared_bytes(file: IO[bytes], stored: int, name: str, limit: limits.Limit) -> int:
     """The size that an array's header declares, refused if the file does not hold that much."""
     try:
         wide = npy.read_magic(file) > (1, 0)
@@ -35,7 +35,7 @@ def _declared_bytes(file: IO[bytes], stored: int, name: str) -> int:
     if min(shape, default=0) < 0 or (0 in shape and math.prod(filter(None, shape)) >> 32):
         raise InputError(f"{name} cannot have the shape {shape}")
     size = math.prod(shape) * max(dtype.itemsize, 1)
-    limits.FILE_BYTES.check(size, f"{name}, of shape {shape}")
+    limit.check(size, f"{name}, of shape {shape}")
     if dtype.itemsize and size > stored - file.tell():
         raise InputError(f"{name} is cut off: shape {shape} needs {size:,} bytes")
     return size
@@ -44,7 +44,7 @@ def _declared_bytes(file: IO[bytes], stored: int, name: str) -> int:
 def read_npy(path: PathLike) -> np.ndarray:
     """The array in a `.npy` file."""
     with Path(path).open("rb") as file:
-        _declared_bytes(file, Path(path).stat().st_size, str(path))
+        _declared_bytes(file, Path(path).stat().st_size, str(path), limits.FILE_BYTES)
         file.seek(0)
         try:
             return npy.read_array(file, allow_pickle=False)
@@ -52,25 +52,25 @@ def read_npy(path: PathLike) -> np.ndarray:
             raise InputError(f"{path} is damaged ({error})") from None
 
 
-def read_npz(path: PathLike) -> dict[str, np.ndarray]:
+def read_npz(path: PathLike, limit: limits.Limit = limits.FILE_BYTES) -> dict[str, np.ndarray]:
     """Every array in an `.npz` file, by key. Sizes are checked before any array is read."""
     with Path(path).open("rb") as file:
         try:
             with naming(path), zipfile.ZipFile(file) as archive:
-                return _read_members(archive)
+                return _read_members(archive, limit)
         except InputError:
             raise
         except _DAMAGE as error:
             raise InputError(f"{path} is cut off, damaged or not an .npz file ({error})") from None
 
 
-def _read_members(archive: zipfile.ZipFile) -> dict[str, np.ndarray]:
+def _read_members(archive: zipfile.ZipFile, limit: limits.Limit) -> dict[str, np.ndarray]:
     members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}
     total = 0
     for key, info in members.items():
         with archive.open(info) as member:
-            total += _declared_bytes(member, info.file_size, key)
-    limits.FILE_BYTES.check(total)
+            total += _declared_bytes(member, info.file_size, key, limit)
+    limit.check(total)
     arrays = {}
     for key, info in members.items():
         with archive.open(info) as member:

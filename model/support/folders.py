@@ -14,7 +14,16 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import MANIFEST, PathLike, atomic, check_writable, digest_of, file_digest
+from codonmesh.model.files import (
+    MANIFEST,
+    Content,
+    PathLike,
+    Streamed,
+    atomic,
+    check_writable,
+    digest_of,
+    file_digest,
+)
 
 EARLIER = "earlier"
 
@@ -60,14 +69,14 @@ def edited_files(folder: PathLike) -> list[str]:
     return foreign_files(folder, written_files(folder))
 
 
-def changed_files(folder: PathLike, files: Mapping[str, bytes]) -> list[str]:
+def changed_files(folder: PathLike, files: Mapping[str, Content]) -> list[str]:
     """Those of `files` that are not in the folder already."""
     return [name for name in files if file_digest(Path(folder, name)) != digest_of(files[name])]
 
 
 def write_folder(
     folder: PathLike,
-    files: Mapping[str, bytes],
+    files: Mapping[str, Content],
     *,
     keep: Collection[str] = (),
     save: Collection[str] = (),
@@ -87,8 +96,8 @@ def write_folder(
     # by then, so neither a full disk nor an interruption leaves a file that looks foreign.
     with ExitStack() as staged:
         for name in changed:
-            file = staged.enter_context(atomic(folder / name))
-            file.write(files[name])
+            file, content = staged.enter_context(atomic(folder / name)), files[name]
+            file.writelines(content.blocks() if isinstance(content, Streamed) else [content])
             file.flush()
         both = {name: [*known.get(name, ()), digest] for name, digest in digests.items()}
         _write_manifest(folder, known | both)

@@ -7,9 +7,12 @@ from scipy import sparse
 
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.model.network import Network
+from codonmesh.model.sharing import largest_share
 
 _MOST_TAPS = 1 << 21
 _LEAST_TAPS_PER_CN = 4
+# Where a CN's sample is smaller than this, the CNs of a group take different ones.
+_LEAST_TAPS_PER_GROUP = 64
 
 
 def tap_graph(network: Network, units: Sequence[int]) -> sparse.csr_array:
@@ -28,10 +31,12 @@ def tap_graph(network: Network, units: Sequence[int]) -> sparse.csr_array:
     parts = []
     for level, start in zip(network.levels, network.starts, strict=False):
         taps = level.taps.reshape(len(level.taps), -1)
-        sample = taps[:, np.sort(rng.permutation(taps.shape[1])[:most])]
-        sources = vertex[sample].repeat(level.sharing, axis=0).ravel()
-        readers = vertex[start : start + level.cns].repeat(sample.shape[1])
-        weights = np.full(len(sources), min(taps.shape[1], heaviest) / sample.shape[1])
+        samples = largest_share([level.sharing], min(_LEAST_TAPS_PER_GROUP, taps.shape[1]) // most)
+        sample = taps[:, np.sort(rng.permutation(taps.shape[1])[: most * samples])]
+        sources = vertex[sample].repeat(level.sharing // samples, axis=0).ravel()
+        size = sample.shape[1] // samples
+        readers = vertex[start : start + level.cns].repeat(size)
+        weights = np.full(len(sources), min(taps.shape[1], heaviest) / size)
         parts.append([array[readers != sources] for array in (weights, readers, sources)])
     weights, readers, sources = map(np.concatenate, zip(*parts, strict=True))
     return sparse.csr_array((weights, (readers, sources)), shape=(of_inputs[-1] + 1,) * 2)

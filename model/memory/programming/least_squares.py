@@ -17,12 +17,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.model import progress
 from codonmesh.model.hc import check_taps_and_vectors
 from codonmesh.model.network import Level
 from codonmesh.model.noise import check_noise
 from codonmesh.model.sharing import largest_share
 from codonmesh.model.support import limits
+from codonmesh.model.support.threads import for_each, runs
 
 TERMS = limits.Limit("one CN's table entries times the number of vectors", 1 << 28)
 _BLOCK_TERMS = 1 << 19
@@ -88,24 +88,52 @@ def least_squares_level(
     The arrays are those of `hc_level`.
     """
     taps, inputs, targets = check_taps_and_vectors(taps, inputs, targets)
-    cns, (groups, codons, order) = targets.shape[1], taps.shape
-    share = largest_share([cns // groups], _MOST_SOLVED_TOGETHER)
-    group = np.arange(0, cns, share) // (cns // groups)
-    parts = blocks(len(group), codons << order, len(inputs), share)
-    noisy, wanted = NoisyInputs.under_noise(inputs, noise), targets.T.reshape(len(group), share, -1)
-    tables = np.empty((len(group), share, codons, 1 << order), np.float32)
-    bias = np.empty((len(group), share))
-    for some in progress.track(parts, "Solving for tables"):
-        fit = fit_block(taps[group[some]], noisy, wanted[some])
-        tables[some], bias[some] = _tables(fit.weights, taps[group[some]], noisy), fit.bias
-    return Level(taps, tables.reshape(cns, codons, -1), bias.ravel(), winners)
+    solver = Solver(taps, inputs, targets, noise)
+    tables, bias = np.empty(solver.shape, np.float32), np.empty(solver.shape[0])
+
+    def solve(cns: slice) -> None:
+        tables[cns], bias[cns] = solver.solve(np.arange(cns.start, cns.stop))
+
+    for_each(solve, runs(len(tables), solver.block), "Solving for tables")
+    return Level(taps, tables, bias, winners)
+
+
+class Solver:
+    """Gives the tables of any CNs of a level on demand, best a `block` of them at a time."""
+
+    def __init__(
+        self, taps: np.ndarray, inputs: np.ndarray, targets: np.ndarray, noise: float
+    ) -> None:
+        cns, (groups, codons, order) = targets.shape[1], taps.shape
+        self.taps, self.shape, self._sharing = taps, (cns, codons, 1 << order), cns // groups
+        self._share = share = largest_share([self._sharing], _MOST_SOLVED_TOGETHER)
+        self._step = _groups_at_once(codons << order, len(inputs), share)
+        self.block = self._step * share
+        self._inputs = NoisyInputs.under_noise(inputs, noise)
+        self._targets = targets.T.reshape(cns // share, share, -1)
+
+    def solve(self, cns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tables and the biases of these CNs, which are in rising order."""
+        parts, part = np.unique(cns // self._share, return_inverse=True)
+        tables, bias = np.empty((len(cns), *self.shape[1:]), np.float32), np.empty(len(cns))
+        for some in runs(len(parts), self._step):
+            taps = self.taps[parts[some] * self._share // self._sharing]
+            fit = fit_block(taps, self._inputs, self._targets[parts[some]])
+            wanted = slice(*np.searchsorted(part, [some.start, some.stop]))
+            places = part[wanted] - some.start, cns[wanted] % self._share
+            tables[wanted] = _tables(fit.weights, taps, self._inputs)[places]
+            bias[wanted] = fit.bias[places]
+        return tables, bias
 
 
 def blocks(groups: int, entries: int, vectors: int, width: int = 0) -> list[slice]:
     """Runs of groups, of `entries` table entries to a CN, few enough to work on at once."""
+    return runs(groups, _groups_at_once(entries, vectors, width))
+
+
+def _groups_at_once(entries: int, vectors: int, width: int) -> int:
     TERMS.check(entries * vectors)
-    step = max(1, _BLOCK_TERMS // (entries * max(vectors, width)))
-    return [slice(first, first + step) for first in range(0, groups, step)]
+    return max(1, _BLOCK_TERMS // (entries * max(vectors, width)))
 
 
 def over_subsets(values: np.ndarray, taps: np.ndarray, combine: np.ufunc) -> np.ndarray:

@@ -1,12 +1,14 @@
 """The methods that set a level's tables from the vectors it must map, and the choice among them."""
 
+import math
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from codonmesh.model.errors import InputError
 from codonmesh.model.hc import hc_level
 from codonmesh.model.memory.programming import logistic, tap_search
-from codonmesh.model.memory.programming.least_squares import TERMS, least_squares_level
+from codonmesh.model.memory.programming.least_squares import TERMS, Solver, least_squares_level
 from codonmesh.model.network import Level
 from codonmesh.model.quantise import quantise_level
 
@@ -16,6 +18,8 @@ QUICK_SECONDS = 20.0
 _LEAST_NOISE = 0.01
 # Most addresses of so wide a codon go unseen, and HC fills those better than least squares does.
 _WIDE_ORDER = 10
+# Past this many entries, tables are quantised as they are solved, if the method allows.
+_MOST_HELD_ENTRIES = 1 << 26
 
 
 def check_method(method: str) -> None:
@@ -51,6 +55,11 @@ def default_method(cns: int, fan_in: int, codons: int, order: int, vectors: int)
     return "least-squares" if order < _WIDE_ORDER else "hc"
 
 
+def is_streamed(method: str, bits: int | None) -> bool:
+    """Whether a level can be made without all its real-valued tables in memory at once."""
+    return method == "least-squares" and bits is not None
+
+
 def program_level(
     method: str,
     fields: np.ndarray,
@@ -69,6 +78,12 @@ def program_level(
     Only `search` changes `taps`, and it keeps them within `fields`.
     """
     check_method(method)
+    shape = (targets.shape[1], taps.shape[1], 1 << taps.shape[2])
+    if bits and is_streamed(method, bits) and math.prod(shape) > _MOST_HELD_ENTRIES:
+        outline = Level(taps, np.broadcast_to(np.float32(0), shape), None, winners, pool)
+        solve = Solver(taps, inputs, targets, noise).solve
+        with threadpool_limits(1):
+            return quantise_level(outline, bits, inputs, max(noise, _LEAST_NOISE), solve=solve)
     if method == "hc":
         level = hc_level(taps, inputs, targets, winners=winners)
     else:
