@@ -24,6 +24,7 @@ from codonmesh.hdl.mesh.protocol import (
     Target,
     signature,
 )
+from codonmesh.model.errors import InputError
 from codonmesh.model.network import Level, table_extremes
 from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.threads import results
@@ -66,6 +67,12 @@ def committed(begin: Words, writes: Iterable[Words]) -> Words:
 def checksum_of(image: Words) -> int:
     """What the last word of an image must be."""
     return checksum(image.data[1:-1, 0], image.last[1:-1])
+
+
+def check_undamaged(image: Words) -> None:
+    """Before an image is changed and gets a new checksum, with which the chip would take it."""
+    if image.data[-1, 0] != checksum_of(image):
+        raise InputError("the load image is damaged: it does not match its checksum")
 
 
 def _writes(design: MeshDesign, pn: int) -> Words:

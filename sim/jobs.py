@@ -5,9 +5,12 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from codonmesh.floorplan.mesh.chip import IN_FLIGHT
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.styles import ports_of
 from codonmesh.model import progress
@@ -15,25 +18,32 @@ from codonmesh.model.errors import InputError
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.driver.interface import Exchange
 from codonmesh.sim.ports import adapter_of
+from codonmesh.sim.preload import Preload
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Job, Reply, Simulator
 
 _LEAST_PART_SECONDS = 0.5
 # This many pauses in a row, in units of their mean length, never happen.
 _LONGEST_PAUSE = 64
+# A part of the pass back to back also runs this many vectors before its own, and after them.
+_BEFORE, _AFTER = 2 * IN_FLIGHT, IN_FLIGHT
+_LEAST_STREAM = 2 * (_BEFORE + _AFTER)
+# Memories take this many words directly in the time that the port takes one.
+_DIRECT_WORDS = 100
 
 
 @dataclass(frozen=True)
 class Host:
     """A host with this `driver`. `idle`, `stall` and `seed` are as in `Job`.
 
-    It never stalls a port that has no back-pressure.
+    It never stalls a port that has no back-pressure. A `preload` spares the port most of the image.
     """
 
     driver: Driver
     idle: float = 0.0
     stall: float = 0.0
     seed: int = 0
+    preload: Preload | None = None
 
     def __post_init__(self) -> None:
         for fraction in (self.idle, self.stall):
@@ -42,19 +52,37 @@ class Host:
                     f"a fraction of pauses must be at least 0 and below 1, not {fraction}"
                 )
 
+    @property
+    def load(self) -> Words:
+        """The words of the load that go through the port."""
+        return self.preload.port if self.preload else self.driver.load
+
     def job(self, requests: Words, answers: int, cycles: int, *, load: bool = True) -> Job:
         """Load, and then send `requests`, in which no vector takes more than `cycles`."""
         pause = round(_LONGEST_PAUSE / (1 - max(self.idle, self.stall)))
         ports = ports_of(self.driver.design)
         pause *= adapter_of(ports).waits_per_beat()
         return Job(
-            words=Words.join([self.driver.load, requests]) if load else requests,
+            words=Words.join([self.load, requests]) if load else requests,
             answers=load * len(self.driver.load_answers) + answers,
             patience=self.driver.patience(cycles) + pause,
             idle=self.idle,
             stall=self.stall if ports.has_back_pressure else 0,
             seed=self.seed,
+            memories=list(self.preload.memories.items()) if load and self.preload else (),
         )
+
+    def preload_fault(self, simulator: Simulator) -> str | None:
+        """Load the `preload`'s sample through the port alone, and say how that differs."""
+        if not self.preload:
+            return None
+        job = self.job(self.preload.sample, self.preload.sample.packets, 1, load=False)
+        reply = simulator.run(replace(job, read_back=self.preload.sampled))
+        if fault := reply.fault or self.preload.fault(reply.memories):
+            return fault
+        # Only the status of its COMMIT shows that the port has taken every word as it was sent.
+        committed = np.array_equal(reply.words.data[-1:], self.driver.load_answers.data[-1:])
+        return None if committed else "the port refuses an image that loads directly"
 
     def exchange(self, simulator: Simulator) -> Exchange:
         """A function that makes a `job` of its arguments, and runs it."""
@@ -84,48 +112,116 @@ def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice
     """The vectors in at most `most` parts, each worth a load of its own.
 
     Clocks must not depend on the parts, so a pipeline of vectors, or a host that pauses, gets one.
-    So does the pass back to back, which is a further part.
     """
     driver = host.driver
     # A load keeps about two tiles awake, and should take at most twice as long as the vectors.
-    least = max(_LEAST_PART_SECONDS, len(driver.load) * speed.tile)
+    least = max(
+        _LEAST_PART_SECONDS, (len(host.load) + len(driver.load) / _DIRECT_WORDS) * speed.tile
+    )
     worthwhile = int(cycles.sum() * driver.cycle_seconds(speed) / least)
     parts = 1 if driver.pipelined or host.idle or host.stall else min(most, worthwhile, len(cycles))
     if parts <= 1:
         return [slice(0, None)]
-    ends = np.linspace(0, len(cycles), parts + 1).astype(int).tolist()
-    return [*map(slice, ends, ends[1:]), *[slice(ends[-1], None)] * bool(driver.back_to_back)]
+    return [slice(*ends) for ends in pairwise(_ends(len(cycles), parts))]
+
+
+def _ends(count: int, parts: int) -> list[int]:
+    return np.linspace(0, count, parts + 1).astype(int).tolist()
+
+
+class _Part(NamedTuple):
+    """A job whose answers in `kept` are part of a longer reply, and whose activity has a `weight`.
+
+    The part before it has `shared` of the answers before those, and must give them the same clocks.
+    """
+
+    job: Job
+    kept: slice
+    shared: int = 0
+    weight: int = 1
 
 
 def run_parallel(
-    build: Callable[[], Simulator], jobs: list[Job], load: int, executor: Executor
+    build: Callable[[], Simulator],
+    host: Host,
+    inputs: np.ndarray,
+    cycles: np.ndarray,
+    spans: list[slice],
+    executor: Executor,
 ) -> Reply:
-    """Run jobs that all begin with one load, which has `load` answers, as if they were one job."""
+    """The reply to `host.vector_job`, from a job for each of the `spans`, and for any pass back to
+    back from up to half as many more."""
+    load = len(host.driver.load_answers)
+    alone = [
+        _Part(host.vector_job(inputs, cycles, span), slice(load * (span.start > 0), None))
+        for span in spans
+    ]
+    parts = alone + _stream_parts(host, inputs, cycles, len(spans) // 2)
+    replies = _run_all(build, parts, executor)
+    if not all(_agree(*pair) for pair in pairwise(zip(parts, replies, strict=False))):
+        parts = alone + _stream_parts(host, inputs, cycles, 1)
+        replies[len(alone) :] = _run_all(build, parts[len(alone) :], executor)
+    done = list(zip(parts, replies, strict=False))
+    return replace(
+        replies[-1],
+        words=Words.join(reply.words[part.kept] for part, reply in done),
+        clocks=np.concatenate([_spent(reply)[part.kept] for part, reply in done]).cumsum(),
+        activity=np.sum([part.weight * reply.activity for part, reply in done], axis=0),
+    )
+
+
+def _stream_parts(host: Host, inputs: np.ndarray, cycles: np.ndarray, most: int) -> list[_Part]:
+    """Any pass back to back, in at most `most` parts.
+
+    There a vector's clocks depend on its neighbours, so the parts overlap. Each overlap also runs
+    on its own, to take its activity off again.
+    """
+    if not (driver := host.driver.back_to_back):
+        return []
+    load, each, count = len(driver.load_answers), len(driver.timed), len(inputs)
+    job = partial(replace(host, driver=driver).vector_job, inputs, cycles)
+    parts, overlaps = [], []
+    for first, stop in pairwise(_ends(count, max(1, min(most, count // _LEAST_STREAM)))):
+        start = max(0, first - _BEFORE)
+        end = load + (stop - start) * each if stop < count else None
+        kept, shared = slice(load + (first - start) * each, end), IN_FLIGHT * each * (first > 0)
+        parts.append(_Part(job(slice(start, stop + _AFTER)), kept, shared))
+        if first:
+            overlaps.append(_Part(job(slice(start, first + _AFTER)), slice(0), weight=-1))
+    return parts + overlaps
+
+
+def _spent(reply: Reply) -> np.ndarray:
+    """The clocks that lead up to each word."""
+    return np.diff(reply.clocks, prepend=0)
+
+
+def _agree(before: tuple[_Part, Reply], after: tuple[_Part, Reply]) -> bool:
+    (earlier, first), (later, second) = before, after
+    ours, theirs = _spent(first)[: earlier.kept.stop], _spent(second)[: later.kept.start]
+    return not later.shared or np.array_equal(ours[-later.shared :], theirs[-later.shared :])
+
+
+def _run_all(build: Callable[[], Simulator], parts: list[_Part], executor: Executor) -> list[Reply]:
+    """The replies to the parts, up to the first that goes wrong."""
+    jobs = [part.job for part in parts]
     runs: list[Callable[[], Reply]] = [partial(_build_and_run, build, job) for job in jobs]
     if isinstance(executor, ThreadPoolExecutor):
         # Threads can show their own progress.
         runs = [partial(copy_context().run, run) for run in runs]
-    # The last may be by far the longest, so it starts first.
-    last = executor.submit(runs.pop())
-    futures = [*map(executor.submit, runs), last]
+    # The longest start first.
+    order = sorted(range(len(jobs)), key=lambda number: -len(jobs[number].words))
+    futures = {number: executor.submit(runs[number]) for number in order}
     replies: list[Reply] = []
     try:
-        for job, future in zip(jobs, progress.track(futures, "Running the parts"), strict=True):
-            replies.append(future.result())
+        for number, job in enumerate(progress.track(jobs, "Running the parts")):
+            replies.append(futures[number].result())
             if replies[-1].fault or len(replies[-1].words) != job.answers:
                 break
     finally:
-        for future in futures:
+        for future in futures.values():
             future.cancel()
-    skips = [0] + [load] * (len(replies) - 1)
-    parts = list(zip(replies, skips, strict=True))
-    spent = [np.diff(reply.clocks, prepend=0)[skip:] for reply, skip in parts]
-    return replace(
-        replies[-1],
-        words=Words.join([reply.words[skip:] for reply, skip in parts]),
-        clocks=np.concatenate(spent).cumsum(),
-        activity=np.sum([reply.activity for reply in replies], axis=0),
-    )
+    return replies
 
 
 def _build_and_run(build: Callable[[], Simulator], job: Job) -> Reply:

@@ -27,6 +27,7 @@ from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host, run_parallel, split
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.pin_check import pin_fault
+from codonmesh.sim.preload import preload_for
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
 from codonmesh.sim.simulators.messages import naming_files
@@ -84,8 +85,6 @@ def simulate(
     brief = None if brief_inputs is None else driver.checked(brief_inputs, "brief_inputs")
     host, cycles = Host(driver, idle, stall, seed), driver.design.network.cycles
     expected = driver.expected(bits)
-    spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
-    jobs = [host.vector_job(bits, expected.cycles, span) for span in spans]
 
     started = time.perf_counter()
     may_be_edited = rtl is not None
@@ -94,14 +93,18 @@ def simulate(
     build = partial(build_simulator, inspection.rtl, simulator, vcd is not None, tiled=driver.tiled)
     built = build()
     ready = time.perf_counter()
+    host = replace(host, preload=preload_for(driver, built, seed))
+    spans = split(host, expected.cycles, SPEEDS[simulator], parts if executor and not vcd else 1)
     with naming_files(rtl):
-        if executor and len(jobs) > 1:
-            reply = run_parallel(build, jobs, len(driver.load_answers), executor)
+        if executor and len(spans) > 1:
+            reply = run_parallel(build, host, bits, expected.cycles, spans, executor)
         else:
-            reply = built.run(replace(jobs[0], vcd=None if vcd is None else Path(vcd)))
+            job = host.vector_job(bits, expected.cycles)
+            reply = built.run(replace(job, vcd=None if vcd is None else Path(vcd)))
         comparison, inside = compare(driver, expected, reply), None
         if not comparison.symptom:
             inside = inspection.first_difference(host.exchange(built), reply)
+            inside = inside or host.preload_fault(built)
     ended = time.perf_counter()
 
     mismatch = inside if isinstance(inside, Mismatch) else None

@@ -3,9 +3,7 @@ import re
 import shlex
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +23,6 @@ from codonmesh.model.netfile import network_bytes
 from codonmesh.sim import jobs
 from codonmesh.sim.export import read_export
 from codonmesh.sim.simulate import simulate
-from codonmesh.sim.simulators import SPEEDS
 
 NETWORK = design(direct=False).network
 INPUTS = mesh_checks.vectors(NETWORK, 9)
@@ -72,7 +69,7 @@ def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeyp
     job_counts, real = [], jobs.run_parallel
     monkeypatch.setattr(
         "codonmesh.sim.simulate.run_parallel",
-        lambda *given: job_counts.append(len(given[1])) or real(*given),
+        lambda *given: job_counts.append(len(given[4])) or real(*given),
     )
 
     def figures(*arguments):
@@ -86,18 +83,6 @@ def test_parts_on_cores_or_on_a_cluster_give_the_figures_of_one_run(sim, monkeyp
     ) as cluster:
         assert figures("--scheduler", cluster.scheduler_address) == whole
     assert job_counts == [3, 9]
-
-
-def test_the_stream_of_a_chip_with_two_buffers_is_a_part_of_its_own(monkeypatch):
-    monkeypatch.setattr("codonmesh.sim.driver.mesh.MeshDriver.cycle_seconds", lambda *_: 1)
-    network = short_classifier(3, 8, 40)
-    run = partial(simulate, network, mesh_checks.vectors(network, 6), simulator="icarus")
-    with ThreadPoolExecutor(2) as pool:
-        whole, parts = run(), run(executor=pool, parts=2)
-    assert (parts.mismatches, parts.clocks) == (0, whole.clocks)
-    host = jobs.Host(whole.driver)
-    spans = jobs.split(host, whole.expected.cycles, SPEEDS["icarus"], 2)
-    assert spans == [slice(0, 3), slice(3, 6), slice(6, None)]
 
 
 @pytest.mark.parametrize(("codons", "lanes"), [(16, 8), (5, 1)])
