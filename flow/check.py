@@ -52,7 +52,8 @@ def check_rtl(
     hardware
         The chip. By default, a mesh that suits the network.
     inputs
-        Data or bits to run. By default, vectors that cover the tables.
+        Data or bits to run. By default, vectors that cover the tables, after a memory's
+        patterns with noise.
     vectors
         Without `inputs`: how many to run. Default: about 2 seconds' worth.
     """
@@ -79,9 +80,9 @@ def check_rtl(
         built, data, brief = driver.design.network, None, None
         if inputs is None:
             budget = Budget(driver, simulator, STIMULUS_SECONDS)
-            bits = budget.choose(network if isinstance(network, Shape) else None, vectors, seed)
+            bits = budget.choose(vectors, seed)
             most_cycles = budget.most_cycles(bits)
-            brief = budget.brief_vectors(bits, seed) if vectors is None and only is None else None
+            brief = None if only else budget.brief_vectors(bits, seed, vectors is not None)
         else:
             data = load_inputs(inputs, built, features=driver.fixed_point, **reading)
             bits, most_cycles = data.vectors, built.cycles

@@ -15,7 +15,6 @@ from codonmesh.flow.data import DIGITS, Data
 from codonmesh.flow.report import render_report
 from codonmesh.flow.train import Trained, train
 from codonmesh.flow.train_keywords import TrainKeywords
-from codonmesh.flow.verilog import TESTBENCH_VECTORS
 from codonmesh.flow.wording import energy_words, speed_facts
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
@@ -33,6 +32,7 @@ from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
 from codonmesh.sim.simulation import Simulation, simulation_facts
 from codonmesh.sim.stimulus import default_vectors
+from codonmesh.sim.testbench import TESTBENCH_VECTORS
 
 DEFAULT_FOLDER = Path("out/run")
 # The digits get a hidden level by default, because that is what fills a mesh.

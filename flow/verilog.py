@@ -27,9 +27,7 @@ from codonmesh.sim.c_driver import header_name
 from codonmesh.sim.export import DATASHEET
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
-from codonmesh.sim.stimulus import default_vectors
-
-TESTBENCH_VECTORS = 8
+from codonmesh.sim.testbench import bench_vectors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,8 +146,5 @@ def export_verilog(
     if for_technology:
         priced = price_of(usual_workload(shape, design.network), design.options, process, design)
         rtl = as_priced(rtl, priced)
-    vectors = default_vectors(
-        design.network, shape, TESTBENCH_VECTORS, seed, fixed=design.fixed_point
-    )
-    destination.write(destination.files(design, rtl, vectors, shape, priced))
+    destination.write(destination.files(design, rtl, bench_vectors(design, seed), shape, priced))
     return Exported(design, rtl, destination, priced)

@@ -19,6 +19,7 @@ from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
 from codonmesh.model.support.arrays import checked_vector
 from codonmesh.model.tasks import read_task
+from codonmesh.model.tasks.bits import Memory
 from codonmesh.model.tasks.interface import RoundingLoss, Task
 
 T = TypeVar("T")
@@ -59,6 +60,12 @@ class Metadata:
     @cached_property
     def task(self) -> Task:
         return read_task(self._keys, self._last, self._has_encoder)
+
+    @cached_property
+    def memory(self) -> Memory | None:
+        """A memory's patterns. Its `task` is `Bits`, unless its targets can stand for classes."""
+        memory = Memory.read(self._keys, self._last.cns)
+        return memory if memory and memory.patterns.shape[1] == self._inputs else None
 
     @property
     def _has_encoder(self) -> bool:
@@ -157,6 +164,7 @@ def to_extras(
     encoder: Encoder | None = None,
     reading: Reading | None = None,
     task: Task | None = None,
+    memory: Memory | None = None,
     label: str | None = None,
     positions: np.ndarray | None = None,
     method: str | None = None,
@@ -170,6 +178,7 @@ def to_extras(
         **({_ENCODER + name: array for name, array in vars(encoder).items()} if encoder else {}),
         "reading": reading and json.dumps(asdict(reading)),
         **(task.keys() if task else {}),
+        **(memory.keys() if memory else {}),
         "label": label,
         "positions": positions,
         "method": method,

@@ -1,7 +1,8 @@
 """How much of a network some vectors exercise. An entry that is never read is never checked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,8 @@ class FirstReads:
     """For each table entry, the update that reads it soonest after the start of its vector.
 
     An update's key is its number within the vector, from 1, above the vector's own number. Given
-    each vector's `cycles`, its last update has the key 0, since that gives the result.
+    each vector's `cycles`, its last update has the key 0, since that gives the result. Any `brief`
+    vectors are numbered after the others, run one cycle, and give no result.
     """
 
     def __init__(
@@ -122,6 +124,7 @@ class FirstReads:
         inputs: ArrayLike,
         fixed: FixedPoint | None = None,
         cycles: np.ndarray | None = None,
+        brief: np.ndarray | None = None,
     ) -> None:
         self._network, self._toggles, levels = network, Toggles(network), network.levels
         # CNs that share taps read the same entries.
@@ -129,7 +132,12 @@ class FirstReads:
         self._reach = [addressable(each, fixed) for each in taps]
         self._keys = [np.full((len(each), 1 << each.shape[1]), _UNREAD, np.uint32) for each in taps]
         unfinished = [np.arange(len(each)) for each in taps]
-        for update in updates(network, inputs):
+        run = updates(network, inputs)
+        if brief is not None and cycles is not None:
+            first, further = len(cycles), updates(replace(network, cycles=1), brief)
+            run = chain(run, (replace(each, vectors=first + each.vectors) for each in further))
+            cycles = np.pad(cycles, (0, len(brief)))
+        for update in run:
             self._toggles.note(update)
             level, codons = update.level, unfinished[update.level]
             number = min((update.cycle - 1) * len(levels) + level + 1, _LATE)

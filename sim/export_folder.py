@@ -200,7 +200,7 @@ class ExportFolder:
         if not (self.own_memories and self._new_chip):
             return
         budget = Budget(driver_for(design), self.simulator, _TRIAL_SECONDS)
-        vectors = budget.choose(None, None, 0)
+        vectors = budget.choose(None, 0)
         try:
             most_cycles = budget.most_cycles(vectors)
             fault = self.simulate(design, rtl, vectors, most_cycles=most_cycles).fault

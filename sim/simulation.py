@@ -1,6 +1,7 @@
 """What a run of the RTL showed."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from codonmesh.floorplan.traffic import Traffic
 from codonmesh.hdl.asic.handoff import STAND_INS
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.support.words import counted
 from codonmesh.sim.compare import Comparison
 from codonmesh.sim.coverage import Coverage
@@ -87,6 +89,18 @@ class Simulation:
         """The fraction of the labelled rows of `data` to which the RTL gave the right class."""
         return self.data.accuracy(self.result) if self.data and not self.mismatches else None
 
+    @cached_property
+    def _recalls(self) -> np.ndarray:
+        memory = metadata_of(self.design.network).memory
+        if memory is None or self.mismatches:
+            return np.zeros(0, bool)
+        return memory.recalled(self.inputs, self.result.bits)
+
+    @property
+    def recalled(self) -> float | None:
+        """For a memory: the fraction of the noisy patterns among `inputs` that came back whole."""
+        return float(self._recalls.mean()) if len(self._recalls) else None
+
     @property
     def clocks(self) -> int:
         """The total over all vectors, without loading and without reading back sums."""
@@ -120,6 +134,7 @@ class Simulation:
         return measured | {"as_predicted": np.array_equal(self.traffic, predicted.links)}
 
     def summary(self) -> dict[str, Any]:
+        recall = {"recalled": self.recalled, "probes": len(self._recalls)}
         return {
             "design": self.design.summary,
             "simulator": self.simulator,
@@ -128,6 +143,7 @@ class Simulation:
             "fault": self.fault,
             "advice": self.advice,
             **({} if self.accuracy is None else {"rtl_accuracy": self.accuracy}),
+            **({} if self.recalled is None else recall),
             "first_mismatch": self.mismatch and asdict(self.mismatch),
             **self.coverage.summary(),
             "cycles": int(self.expected.cycles.sum()),
@@ -161,6 +177,9 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
         return facts | {"First fault": summary["fault"]}
     if "rtl_accuracy" in summary:
         facts["Accuracy"] = f"{summary['rtl_accuracy']:.2%} on these rows, in the RTL"
+    if probes := summary.get("probes"):
+        whole = round(summary["recalled"] * probes)
+        facts["Recall"] = f"{whole:,} of {counted(probes, 'noisy pattern')} came back whole"
     # Rounded down, so that 100% means every entry.
     entries = summary["entries"]
     fraction = summary["entries_read"] * 1000 // entries / 1000 if entries else 1

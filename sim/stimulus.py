@@ -8,12 +8,13 @@ import numpy as np
 from codonmesh.model.evaluate import addresses, updates
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.memory import shape_patterns
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
-from codonmesh.model.noise import corrupt
 from codonmesh.model.shape import Shape
 from codonmesh.model.support.limits import Limit
+from codonmesh.model.tasks.bits import Memory
 
-PROBE_NOISE = 0.1
+LEAST_PROBES = 2
 VECTORS = Limit("the number of vectors", 1 << 20)
 VECTOR_BITS = Limit("the number of bits in all vectors", 1 << 30)
 RESULT_SUMS = Limit("the number of sums in all results", 1 << 26)
@@ -46,24 +47,29 @@ def default_vectors(
     after: np.ndarray | None = None,
     fixed: FixedPoint | None = None,
 ) -> np.ndarray:
-    """Noisy probes of a shape's patterns, or else random bits of several densities.
+    """Random bits of several densities, or with a `shape` only noisy probes of its patterns.
 
     Each is the one of a few candidates that reads most new entries for its cycles. After `count`,
     more follow as long as they read new entries and all together run no more than `cycles`.
     Entries that the vectors `after` read are not new. For hardware with a `fixed` encoder, all are
     that encoder's words, and what is left of `cycles` goes to words that try its comparators.
     """
-    check_size(network, count, "`vectors`")
     width = fixed.word_bits if fixed else network.inputs
-    VECTOR_BITS.check(count * width, "`vectors`")
+    if not count and cycles < 1:
+        return np.zeros((0, width), np.uint8)
+    check_size(network, max(1, count), "`vectors`")
+    VECTOR_BITS.check(max(1, count) * width, "`vectors`")
     rng = np.random.default_rng(seed)
+    if shape:
+        patterns = shape_patterns(shape)
+        return Memory(patterns, patterns).probes(np.arange(count), rng)
     sample = _SampledCodons(network, fixed, rng)
     seen = np.zeros(sample.entries, bool)
     if after is not None:
         seen[np.concatenate(sample.reads(after[:_MOST_CHOSEN])[0])] = True
     chosen: list[np.ndarray] = []
     fruitless = 0
-    for vector, gain, cost in _best_candidates(sample, seen, shape, rng):
+    for vector, gain, cost in _best_candidates(sample, seen, rng):
         if len(chosen) < count or (gain and cost <= cycles):
             chosen.append(vector)
             cycles -= cost
@@ -78,22 +84,25 @@ def default_vectors(
     vectors[: len(chosen)] = np.reshape(chosen, (-1, width))
     step = max(1, _BITS_DRAWN_AT_ONCE // width)
     for first in range(len(chosen), count, step):
-        turns = np.arange(first, min(count, first + step))
-        vectors[turns] = _candidates(sample, shape, turns, rng)
+        vectors[first : first + step] = _candidates(sample, min(step, count - first), rng)
     return vectors
 
 
-def _candidates(
-    sample: "_SampledCodons", shape: Shape | None, turns: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """A random vector for each turn. A memory's patterns take turns."""
+def noisy_patterns(network: Network, most: int, seed: int) -> np.ndarray:
+    """A probe for each of a memory's patterns, up to `most`. Other networks have none."""
+    if not (memory := metadata_of(network).memory):
+        return np.zeros((0, network.inputs), np.uint8)
+    count = min(most, max(LEAST_PROBES, len(memory.patterns)))
+    # A stream of its own, so that these probes are never those that the memory learned from.
+    return memory.probes(np.arange(count), np.random.default_rng([seed, 3]))
+
+
+def _candidates(sample: "_SampledCodons", count: int, rng: np.random.Generator) -> np.ndarray:
     if sample.fixed:
-        return _random_words(sample.fixed, len(turns), rng)
-    if shape:
-        return corrupt(shape_patterns(shape)[turns % shape.patterns], PROBE_NOISE, rng)
+        return _random_words(sample.fixed, count, rng)
     # Even odds suit the first level. Others reach the states that deeper levels seldom see.
-    density = rng.choice([0.5, 0.5, 0.5, 0.5, 0.1, 0.25, 0.75, 0.9], (len(turns), 1))
-    return (rng.random((len(turns), sample.network.inputs), np.float32) < density).view(np.uint8)
+    density = rng.choice([0.5, 0.5, 0.5, 0.5, 0.1, 0.25, 0.75, 0.9], (count, 1))
+    return (rng.random((count, sample.network.inputs), np.float32) < density).view(np.uint8)
 
 
 def _random_words(fixed: FixedPoint, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -157,16 +166,15 @@ class _SampledCodons:
 
 
 def _best_candidates(
-    sample: _SampledCodons, seen: np.ndarray, shape: Shape | None, rng: np.random.Generator
+    sample: _SampledCodons, seen: np.ndarray, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, int, int]]:
     """For ever: a vector, the sampled entries that it is the first to read, and its cycles."""
     done = 0
     while True:
         rounds = min(max(4, done), _LARGEST_BATCH)
-        turns = np.arange(done, done + rounds).repeat(_CANDIDATES)
-        vectors = _candidates(sample, shape, turns, rng)
+        vectors = _candidates(sample, rounds * _CANDIDATES, rng)
         reads, cycles = sample.reads(vectors)
-        for rivals in np.arange(len(turns)).reshape(rounds, -1):
+        for rivals in np.arange(len(vectors)).reshape(rounds, -1):
             gains = np.array([len(np.unique(reads[one][~seen[reads[one]]])) for one in rivals])
             best = (gains / cycles[rivals]).argmax()
             seen[reads[rivals[best]]] = True

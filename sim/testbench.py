@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import module_name
@@ -9,10 +10,13 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.metadata import metadata_of
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.ports import adapter_of
+from codonmesh.sim.simulators import SPEEDS
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
+from codonmesh.sim.stimulus import default_vectors, noisy_patterns
 
 FILES = {
     "load": "load.hex",
@@ -23,6 +27,18 @@ FILES = {
 # The host leaves a clock unused one time in four, so this many in a row never happen.
 _LONGEST_PAUSE = 64
 _SECONDS = 30.0
+TESTBENCH_VECTORS = 8
+
+
+def bench_vectors(design: Design, seed: int) -> np.ndarray:
+    """Any noisy patterns of a memory, then vectors that cover the tables."""
+    network = design.network
+    if not len(probes := noisy_patterns(network, TESTBENCH_VECTORS, seed)):
+        return default_vectors(network, None, TESTBENCH_VECTORS, seed, fixed=design.fixed_point)
+    # Each vector runs a cycle at least, so choosing more than Icarus could ever run is waste.
+    cycles = int(_SECONDS / (SPEEDS["icarus"].codon * network.lookups))
+    count = min(TESTBENCH_VECTORS, max(0, cycles - len(probes)))
+    return np.vstack([probes[: max(1, cycles)], default_vectors(network, None, count, seed)])
 
 
 def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, bytes]:
@@ -43,7 +59,7 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
             *(each.answers(expected) for each in brief.passes),
         ]
     )
-    adapter = adapter_of(rtl.ports)
+    adapter, memory = adapter_of(rtl.ports), metadata_of(driver.design.network).memory
     pause = _LONGEST_PAUSE * adapter.waits_per_beat()
     patience = driver.patience(int(expected.cycles.max())) + pause
     bench = render(
@@ -58,6 +74,7 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         in_last=WORD * chunks(rtl.ports.in_bits),
         out_last=WORD * chunks(rtl.ports.out_bits),
         files=FILES,
+        recalled=memory.recalled(inputs, expected.bits).tolist() if memory else [],
         load=len(driver.load),
         requests=len(requests),
         answers=len(answers),

@@ -29,6 +29,7 @@ from codonmesh.model.shape import BITS, RECALL_CYCLES, Shape
 from codonmesh.model.sharing import check_share
 from codonmesh.model.support import limits
 from codonmesh.model.support.words import counted
+from codonmesh.model.tasks.bits import Memory
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
 CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 26)
@@ -170,7 +171,8 @@ def store(
         source = int(starts[-2] if recurrent and not number else starts[number])
         preload = recurrent and number == len(hidden)
         levels.append(replace(level, taps=level.taps + source, preload=preload))
-    extras = to_extras(positions=np.concatenate(positions), method=method)
+    memory = Memory(first, last, noise, np.shape(patterns)[1:] if np.ndim(patterns) == 3 else None)
+    extras = to_extras(memory=memory, positions=np.concatenate(positions), method=method)
     return Network(widths[0], levels, cycles, extras)
 
 

@@ -43,6 +43,7 @@ class MeshDriver(Driver):
 
     design: MeshDesign
     tiled = True
+    brief_fraction = 1.0
 
     def __init__(self, design: MeshDesign, image: Words | None = None, sums: bool = True) -> None:
         self.design, layout = design, design.layout
@@ -97,7 +98,7 @@ class MeshDriver(Driver):
     def inspection(
         self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
     ) -> Inspection:
-        return MeshInspection(self.design, self, rtl, inputs, expected.cycles)
+        return MeshInspection(self.design, self, rtl, inputs, expected.cycles, brief)
 
     def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
         """Commands that a chip with no network refuses, each with a status that names it."""

@@ -24,19 +24,31 @@ _UPDATES_OF_A_REPLAY = 528
 
 
 class MeshInspection:
-    """The `Inspection` of a mesh, on `inputs` that run this many `cycles` each."""
+    """The `Inspection` of a mesh, on `inputs` that run this many `cycles` each.
+
+    Any `brief` vectors run only until an update of their first cycle.
+    """
 
     def __init__(
-        self, design: MeshDesign, driver: Driver, rtl: Rtl, inputs: np.ndarray, cycles: np.ndarray
+        self,
+        design: MeshDesign,
+        driver: Driver,
+        rtl: Rtl,
+        inputs: np.ndarray,
+        cycles: np.ndarray,
+        brief: np.ndarray | None,
     ) -> None:
         self.rtl, self._design, self._driver, self._inputs = rtl, design, driver, inputs
         levels, self._cycles = len(design.network.levels), int(cycles.max())
         # This is always enough for a network of one cycle.
         most = levels**2 * int(cycles.sum()) + _UPDATES_OF_A_REPLAY * (len(inputs) == 1)
-        reads = FirstReads(design.network, inputs, cycles=cycles)
+        self._whole = len(inputs)
+        if brief is not None:
+            self._inputs, most = np.vstack([inputs, brief]), most + levels**2 * len(brief)
+        reads = FirstReads(design.network, inputs, cycles=cycles, brief=brief)
         self._stops, self._vectors, self.coverage = reads.cheapest(most)
 
-    def first_difference(self, exchange: Exchange, reply: Reply) -> Mismatch | None:
+    def first_difference(self, exchange: Exchange, reply: Reply) -> Mismatch | str | None:
         if not len(self._stops):
             return None
         places, requests, answers = zip(*self._reruns(), strict=True)
@@ -48,8 +60,13 @@ class MeshInspection:
         place = places[np.searchsorted(np.cumsum(list(map(len, answers[:-1]))), word, "right")]
         vector = place.vector
         if found := self._driver.first_wrong_update(exchange, self._inputs[vector : vector + 1]):
-            return replace(found, vector=vector, replay_from=vector)
-        return replace(place, symptom=reply.fault or "the answer to a RUN that stops here is wrong")
+            found = replace(found, vector=vector, replay_from=vector)
+        else:
+            symptom = reply.fault or "the answer to a RUN that stops here is wrong"
+            found = replace(place, symptom=symptom)
+        if vector < self._whole:
+            return found
+        return f"in further {replace(found, vector=vector - self._whole)}"
 
     def _reruns(self) -> list[tuple[Mismatch, Words, Words]]:
         """For each update that is looked at: its place, the words that show it, and the answers."""
