@@ -20,7 +20,7 @@ SHAPES = [
     (Shape(256, 64, seed=2), ChipOptions()),
     (Shape(256, 32, seed=2), ChipOptions((2, 2), 4)),
     (Shape(256, 64, seed=2), ChipOptions((8, 8), 2)),
-    (Shape(64, 16, seed=2), ChipOptions((1, 1))),
+    (Shape(64, 16, seed=2), ChipOptions((1, 1), 1)),
     (Shape(400, 24, order=2, seed=2), ChipOptions((3, 3), 2, dead=((1, 1),))),
     (Shape(256, 64, seed=2, share=16), ChipOptions()),
     (Shape(576, 40, seed=2, share=8), ChipOptions((3, 3), 4, bank=5)),
@@ -33,7 +33,7 @@ def cases():
         inputs = workload_of(shape, build=True).inputs[:VECTORS]
         yield "Memories, 1×1 to 8×8 and direct", shape, hardware, inputs
     trained = train("digits", hidden=128, epochs=3)
-    for hardware in (ChipOptions(), ChipOptions((4, 4), bank=1), ChipOptions((2, 3), 4)):
+    for hardware in (ChipOptions(), ChipOptions((4, 4), 1, bank=1), ChipOptions((2, 3), 4)):
         yield "A classifier, on real digits", trained.network, hardware, trained.test.bits[:VECTORS]
     rng = np.random.default_rng(7)
     for mesh, lanes in (((4, 1), 2), ((5, 5), 1)):

@@ -9,7 +9,7 @@ from benchmarks.measure import report
 from benchmarks.mnist_in_memory import SMALL
 from benchmarks.page import table
 
-MEMORY = "--cns 256 --fan-in 32 --mesh 2x2"
+MEMORY = "--cns 256 --fan-in 32 --mesh 2x2 --lanes 1"
 
 
 def cells(design, seeds):

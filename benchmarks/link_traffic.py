@@ -28,7 +28,7 @@ JOBS = [
 
 def row(cns, fan_in, side, noise, vectors, simulated):
     shape, rng = Shape(cns=cns, fan_in=fan_in), np.random.default_rng(0)
-    design = fit(shape_network(shape), ChipOptions((side, side)))
+    design = fit(shape_network(shape), ChipOptions((side, side), 1))
     probes = corrupt(rng.choice(shape_patterns(shape), vectors), noise, rng)
     traffic, cost = measure(predict_traffic, design, probes)
 

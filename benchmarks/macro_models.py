@@ -26,7 +26,7 @@ DEFINES = ["-DFUNCTIONAL"]
 
 def meshes():
     yield train("digits", hidden=64, epochs=2).network, ChipOptions("2x2")
-    yield Shape(80, 48), ChipOptions("2x1")
+    yield Shape(80, 48), ChipOptions("2x1", 1)
     yield Shape(256, 12, order=2, redundancy=2, bits=3), ChipOptions("1x1", 2)
     yield Shape(48, 24, order=6, bits=5), ChipOptions("2x1", 2)
 

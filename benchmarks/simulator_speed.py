@@ -30,7 +30,7 @@ class Case:
 
     def __init__(self, side, probes):
         shape = Shape(cns=16 * side * side, fan_in=16)
-        self.design = fit(shape_network(shape), ChipOptions(mesh=(side, side)))
+        self.design = fit(shape_network(shape), ChipOptions((side, side), 1))
         self.rtl, self.host = generate(self.design), Host(driver_for(self.design))
         self.inputs = default_vectors(self.design.network, shape, probes, 0)
         self.expected = evaluate(self.design.network, self.inputs)

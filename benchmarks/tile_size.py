@@ -31,7 +31,7 @@ def unprogrammed(shape):
 def tile_bits(fan_in, side):
     network = unprogrammed(Shape(cns=64 * side * side, fan_in=fan_in))
     # With a formula for its RAM, a technology adds no spare rows.
-    design, cost = measure(fit, network, ChipOptions((side, side)), "1988")
+    design, cost = measure(fit, network, ChipOptions((side, side), 1), "1988")
     chip = design.chip
     bits = sum(memory.bits for memory in (chip.lane_memories | chip.pn_memories).values())
 

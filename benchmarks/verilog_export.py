@@ -26,9 +26,9 @@ def flat_export(chip):
 
 
 def figures():
-    command = "verilog --cns 16384 --fan-in 64 --mesh 32x32"
+    command = "verilog --cns 16384 --fan-in 64 --mesh 32x32 --lanes 1"
     _, whole = codonmesh(*command.split(), "-o", "chip")
-    design = fit(shape_network(Shape(cns=4096, fan_in=64)), ChipOptions(mesh=(16, 16)))
+    design = fit(shape_network(Shape(cns=4096, fan_in=64)), ChipOptions((16, 16), 1))
     rtl, ours = measure(generate, design)
     text, flat = measure(flat_export, design.chip)
     jobs = [

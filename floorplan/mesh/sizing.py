@@ -13,7 +13,6 @@ from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import (
-    BUILT_SIDE,
     LANES,
     WORD,
     Chip,
@@ -32,11 +31,11 @@ from codonmesh.model.shape import Shape
 
 Mesh = tuple[int, int]
 
-# The usual mesh gives way to one with more PNs if that seems to take at most this fraction.
-_WORTH_A_CHANGE = 0.97
 # Area × time is flat near its least, so a smaller chip is taken if it is within this factor.
 _NEARLY_BEST = 1.1
-_MOST_DEFAULT_LANES = 8
+# A wide tile is slow to build and to simulate, so a PN gets more than this many lanes only on the
+# largest mesh, and if each still makes this many lookups in a cycle.
+_FEW_LANES, _MANY_LOOKUPS = 8, 1000
 # A second buffer is built if feeding and answering would take more than this fraction of a vector.
 _WORTH_A_BUFFER = 0.05
 # Beside its tables and taps, a tile has cells as large as about this many flip-flops: in any case,
@@ -71,33 +70,27 @@ class NetworkSize:
 def choose(size: NetworkSize, options: ChipOptions, tech: Technology) -> tuple[Mesh, Organisation]:
     """The mesh and the organisation of its PNs, as far as `options` have not settled them.
 
-    Lanes that serve one CN at a time are the paper's: one to a PN, on the usual mesh. With wider
-    banks it is the smallest chip of nearly the least area × time, on at least 2×2 PNs if the usual
-    mesh has that many.
+    It is the smallest chip of nearly the least area × time, on at least 2×2 PNs if the usual mesh
+    has that many.
     """
     if chip := options.chip:
         return (chip.width, chip.height), chip.organisation
     usual = default_mesh(sum(level.cns for level in size.levels))
     banks = [options.bank] if options.bank else suitable_banks(size.levels)
-    if banks == [1]:
-        meshes = [options.mesh] if options.mesh else _larger_meshes(usual, tech)
-        lanes = options.lanes or 1
-        choices = [_Choice.best(size, mesh, options, lanes, 1) for mesh in meshes]
-        best = min(choices, key=lambda choice: choice.area(tech))
-        best = best if best.area(tech) <= _WORTH_A_CHANGE * choices[0].area(tech) else choices[0]
-    else:
-        meshes = [options.mesh] if options.mesh else _smaller_meshes(usual, options)
-        choices = [
-            _Choice.best(size, mesh, options, lanes, bank)
-            for mesh, bank in product(meshes, banks)
-            for lanes in ([options.lanes] if options.lanes else useful_lanes(size, mesh, bank))
-            if options.lanes or lanes <= _MOST_DEFAULT_LANES
-        ]
-        areas = {choice: choice.area(tech) for choice in choices}
-        enough = _NEARLY_BEST * min(area * choice.clocks for choice, area in areas.items())
-        best = min(
-            (one for one in areas if areas[one] * one.clocks <= enough), key=areas.__getitem__
-        )
+    meshes = [options.mesh] if options.mesh else _smaller_meshes(usual, options)
+    choices = [
+        _Choice.best(size, mesh, options, lanes, bank)
+        for mesh, bank in product(meshes, banks)
+        for lanes in ([options.lanes] if options.lanes else useful_lanes(size, mesh, bank))
+    ]
+    areas = {
+        one: one.area(tech)
+        for one in choices
+        if one.organisation.lanes <= (options.lanes or _FEW_LANES)
+        or (one.mesh == meshes[-1] and one.lookups >= _MANY_LOOKUPS)
+    }
+    enough = _NEARLY_BEST * min(area * choice.clocks for choice, area in areas.items())
+    best = min((one for one in areas if areas[one] * one.clocks <= enough), key=areas.__getitem__)
     options.check_dead(*best.mesh)
     return best.mesh, best.organisation
 
@@ -105,15 +98,6 @@ def choose(size: NetworkSize, options: ChipOptions, tech: Technology) -> tuple[M
 def suitable_banks(levels: Sequence[LevelSize]) -> list[int]:
     """Each level's group, or the widest equal parts of it that a bank can be."""
     return sorted({Organisation(bank=WORD).span(level.sharing) for level in levels})
-
-
-def _larger_meshes(usual: Mesh, tech: Technology) -> list[Mesh]:
-    """A lane whose tables just spill over one macro pays for a much larger one. A few more PNs are
-    then both smaller and faster."""
-    width, height = usual
-    if not tech.macros or width == BUILT_SIDE:
-        return [usual]
-    return [usual, (width + 1, height), (width + 1, height + 1)]
 
 
 def _smaller_meshes(usual: Mesh, options: ChipOptions) -> list[Mesh]:
@@ -160,6 +144,11 @@ class _Choice:
         overlaps = distributes or best._host_words > _WORTH_A_BUFFER * best.clocks
         organisation = replace(best.organisation, buffers=1 + overlaps, adds_on_tree=distributes)
         return replace(best, organisation=organisation)
+
+    @property
+    def lookups(self) -> int:
+        """Of a lane, in one cycle."""
+        return sum(math.prod(self.organisation.extent(lv, self.pns)) for lv in self.size.levels)
 
     @property
     def _host_words(self) -> int:

@@ -44,7 +44,7 @@ def test_closed_forms_agree_with_the_network_that_they_describe(shape, hardware)
 @pytest.mark.parametrize("patterns", [1, 2, 4, 8, 100, 1000])
 def test_a_shape_has_one_price_however_many_patterns_it_holds(patterns, monkeypatch):
     shape = Shape(144, 32, patterns=patterns)
-    for hardware in (ChipOptions(), DIRECT):
+    for hardware in (ChipOptions(lanes=1), DIRECT):
         built = price(shape, hardware, build=True).total_mm2
         assert price(shape, hardware).total_mm2 == pytest.approx(built, rel=0.05)
     # A larger shape is priced from a sample of its CNs.
@@ -221,7 +221,7 @@ def test_the_crossover_is_the_last_of_several():
 
 
 def test_a_network_moves_to_the_mesh_that_suits_another_technology():
-    here, there = (price(Shape(200, 32), tech=tech, build=True) for tech in ("sky130", "1988"))
+    here, there = (price(Shape(64, 16), tech=tech, build=True) for tech in ("sky130", "1988"))
     assert here.description != there.description
     assert here.in_technology("1988").total_mm2 == there.total_mm2
 

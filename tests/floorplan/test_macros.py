@@ -124,21 +124,12 @@ def test_everything_that_is_priced_lies_in_the_die_and_nothing_overlaps(name, so
 @pytest.mark.parametrize("name", REAL)
 def test_a_chip_gets_the_spare_rows_of_its_macros_for_nothing(name):
     network = shape_network(Shape(100, 24), "hc")
-    bare = fit(network, ChipOptions("2x2"), "asap7").chip
-    filled = price(network, ChipOptions("2x2"), tech=name)
+    bare = fit(network, ChipOptions("2x2", 1), "asap7").chip
+    filled = price(network, ChipOptions("2x2", 1), tech=name)
     assert filled.chip.table_entries > bare.table_entries
     assert filled.chip.tap_rows > bare.tap_rows
     assert filled.total_mm2 == price(network, ChipOptions(chip=bare), tech=name).total_mm2
     assert filled.in_technology("asap7").chip == bare
-
-
-def test_the_default_mesh_grows_where_that_makes_it_smaller():
-    shape = Shape(400, 64)
-    chosen, usual = price(shape), price(shape, ChipOptions("4x4"))
-    assert chosen.total_mm2 < usual.total_mm2
-    assert chosen.clocks_per_cycle < usual.clocks_per_cycle
-    assert price(shape, build=True).description == chosen.description
-    assert price(shape, tech="asap7").description == usual.description
 
 
 def test_a_macro_that_does_not_hold_its_data_pays_for_a_register():

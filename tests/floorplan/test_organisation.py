@@ -92,8 +92,18 @@ def test_placing_and_then_fitting_gives_the_chip_that_fit_does():
     )
 
 
-def test_the_papers_shape_gets_the_papers_lanes():
-    assert price(Shape()).chip.organisation == Organisation()
+@pytest.mark.parametrize("fan_in", [64, 100, 256, 1024])
+def test_no_number_of_lanes_is_far_faster_than_the_default_for_about_its_area(fan_in):
+    chosen = price(shape := Shape(fan_in=fan_in))
+    for lanes in range(1, 33):
+        other = price(shape, ChipOptions(chosen.keywords["mesh"], lanes))
+        assert other.area > 1.15 * chosen.area or other.clocks > chosen.clocks / 1.5
+
+
+@pytest.mark.parametrize("shape", [Shape(), Shape(400, 64), Shape(144, 24, order=3, share=4)])
+def test_a_shape_is_priced_on_the_chip_that_its_network_gets(shape):
+    priced, built = price(shape).chip, fit(shape_network(shape)).chip
+    assert (priced.summary, priced.organisation) == (built.summary, built.organisation)
 
 
 @pytest.mark.parametrize("hardware", [ChipOptions(), ChipOptions((2, 2), 3, bank=8)])

@@ -49,9 +49,7 @@ CHIP_OPTIONS = headed(
         "mesh": numbers(
             "Columns and rows of PNs. Default: to suit the network.", "WxH", "[x×]", "4x4", count=2
         ),
-        "lanes": option(
-            int, "Lookups per clock in each PN. Default: 1, or with banks to suit the network.", "N"
-        ),
+        "lanes": option(int, "Lookups per clock in each PN. Default: to suit the network.", "N"),
         "bank": option(int, "CNs that one lookup serves. Default: to suit the shared taps.", "N"),
         "direct": option(
             bool, "One hard-wired element per CN, in place of a mesh.", None, "--direct"
