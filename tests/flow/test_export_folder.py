@@ -237,7 +237,18 @@ def test_a_wrapper_from_before_macros_were_reset_keeps_working_and_is_named(cli,
     tied = (Path(technology_file.__file__).parent / "technologies/sky130.toml").read_text()
     (tmp_path / "tied.toml").write_text(tied.replace('"!reset"', '"1"'))
     folder = tmp_path / "chip"
-    export = ("verilog", "--cns", 32, "--fan-in", 8, "--mesh", "1x1", "-o", folder, "--tech")
+    export = (
+        "verilog",
+        "--cns",
+        32,
+        "--fan-in",
+        8,
+        "--mesh=1x1",
+        "--lanes=1",
+        "-o",
+        folder,
+        "--tech",
+    )
     sim = ("sim", "--rtl", folder, "--vectors", 2, "--simulator", "icarus")
     cli(*export, tmp_path / "tied.toml")
     (folder / RAM).write_text(own := (folder / RAM).read_text() + "// Mine, with no rst.\n")

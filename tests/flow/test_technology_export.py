@@ -6,7 +6,7 @@ from codonmesh.hdl.tools.synthesis import area_liberty
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulators import SIMULATORS
 
-SHAPE = ("--cns", 32, "--fan-in", 8, "--mesh", "1x1")
+SHAPE = ("--cns", 32, "--fan-in", 8, "--mesh", "1x1", "--lanes", 1)
 
 
 def test_a_later_export_keeps_the_users_files_and_says_what_it_outdates(cli, tmp_path):

@@ -217,7 +217,7 @@ def test_a_library_sets_the_unit_of_time_and_its_script_runs_in_the_systems_yosy
 @pytest.mark.parametrize(
     ("hardware", "liberty"),
     [
-        (ChipOptions("1x1"), None),
+        (ChipOptions("1x1", 1), None),
         (ChipOptions(direct=True, port="axi-lite"), OSU018),
         (ChipOptions(direct=True, port="plain"), None),
     ],

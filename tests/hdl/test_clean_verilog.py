@@ -113,7 +113,7 @@ EXPORTS = {
     ),
     "direct": (SMALL, ChipOptions(direct=True, port="axi-lite"), "sky130"),
     "wiring": (random_network(np.random.default_rng(3)), ChipOptions(direct=True), None),
-    "sky130": (LARGE, ChipOptions(mesh=(2, 1)), "sky130"),
+    "sky130": (LARGE, ChipOptions((2, 1), 1), "sky130"),
     "sg13g2": (LARGE, ChipOptions(mesh=(1, 2), lanes=2), "sg13g2"),
 }
 
