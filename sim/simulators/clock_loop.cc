@@ -11,6 +11,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "pins.h"
+
 struct Header {
   uint64_t words, answers, patience, idle, stall, seed, early, reset_after;
   uint64_t watch_from, trace_clocks, reset_clocks, linger_clocks;
@@ -21,11 +23,7 @@ static struct Outcome {
   uint64_t hung, oscillated, one_pass, awake_in_reset, trace_start, activity[32 * ACTIVITY_CHUNKS + 1];
 } outcome;
 
-// Device::clock takes the inputs for one clock, and gives the outputs from just before its edge.
-struct Pins {
-  bool watched, reset, in_valid, in_ready, out_valid, out_ready;
-  uint32_t in[IN_CHUNKS + 1], out[OUT_CHUNKS + 3], activity[ACTIVITY_CHUNKS + 1];
-};
+Pins pins;
 
 static uint64_t random_state;
 static uint32_t random_word() {
@@ -37,9 +35,41 @@ static void check(bool done) {
   if (!done) perror("reading or writing a scratch file"), exit(1);
 }
 
+// Few bits change in a clock. A bit's count is the clocks at which it fell less those at which it rose.
+static void count_activity(const uint32_t *activity, uint64_t clock) {
+  static uint32_t before[ACTIVITY_CHUNKS + 1];
+  for (int chunk = 0; chunk < ACTIVITY_CHUNKS; before[chunk] = activity[chunk], chunk++)
+    for (uint32_t bits = activity[chunk] ^ before[chunk]; bits; bits &= bits - 1)
+      outcome.activity[32 * chunk + __builtin_ctz(bits)] += before[chunk] & bits & -bits ? clock : -clock;
+}
+
 #include "device.h"
 
-int main() {
+// Each request in the file is a memory's number and a count of words, as two uint64. Those words
+// follow it, unless they are to be `read_back` into that file. Any argument lists the memories.
+#ifdef REACHES_MEMORIES
+static void move_memories(Device &device, const char *name, FILE *read_back) {
+  FILE *file = fopen(name, "rb");
+  check(file);
+  for (uint64_t request[2]; fread(request, sizeof request, 1, file) == 1;)
+    for (uint64_t done = 0, count; (count = request[1] - done); done += count) {
+      uint32_t words[4096];
+      if (count > 4096) count = 4096;
+      if (!read_back) check(fread(words, 4, count, file) == count);
+      for (uint64_t n = 0; n < count; n++) {
+        uint32_t &word = device.memory_word(request[0], done + n);
+        read_back ? words[n] = word : word = words[n];
+      }
+      if (read_back) check(fwrite(words, 4, count, read_back) == count);
+    }
+}
+#else
+static void list_memories() {}
+static void move_memories(Device &, const char *, FILE *) {}
+#endif
+
+int main(int arguments, char **) {
+  if (arguments > 1) return list_memories(), 0;
   Header job;
   const pid_t parent = getppid();
   FILE *words = fopen("job", "rb"), *answers = fopen("answers", "wb");
@@ -47,8 +77,8 @@ int main() {
   check(words && answers && trace && fread(&job, sizeof job, 1, words) == 1);
   random_state = job.seed;
   static Device device;
-  static Pins pins;
-  uint64_t offered = 0, answered = 0, silent = 0, lingered = 0, until_reset = 0;
+  move_memories(device, "memories", nullptr);
+  uint64_t offered = 0, answered = 0, silent = 0, lingered = 0, until_reset = 0, counted = 0;
   auto offer = [&] {
     check(fread(pins.in, sizeof pins.in, 1, words) == 1);
     pins.in_valid = true;
@@ -59,7 +89,7 @@ int main() {
   pins.reset = true;
   pins.watched = !job.watch_from;
   for (uint64_t clock = 0; clock < job.reset_clocks; clock++) {
-    device.clock(pins);
+    device.clock();
     outcome.awake_in_reset |= pins.in_ready || pins.out_valid;
   }
   // The host's chances start afresh, so that every simulator takes the same clocks.
@@ -68,7 +98,7 @@ int main() {
     if (!pins.in_valid && !until_reset && offered < job.words && random_word() >= job.idle) offer();
     pins.reset = until_reset && --until_reset == 0;
     pins.out_ready = random_word() >= job.stall;
-    device.clock(pins);
+    device.clock();
     if (outcome.oscillated) break;
     silent++;
     if (pins.watched && job.trace_clocks) {
@@ -86,9 +116,7 @@ int main() {
       check(fwrite(pins.out, sizeof pins.out, 1, answers) == 1);
       answered++, silent = 0;
     }
-    for (int chunk = 0; chunk < ACTIVITY_CHUNKS; chunk++)
-      for (uint32_t bits = pins.activity[chunk]; bits; bits &= bits - 1)
-        outcome.activity[32 * chunk + __builtin_ctz(bits)]++;
+    count_activity(pins.activity, counted = clock);
     bool all_taken = offered == job.words && !pins.in_valid && !until_reset;
     if (job.answers ? answered >= job.answers : all_taken) lingered++, silent = 0;
     if (clock % 4096 == 0) {
@@ -99,6 +127,11 @@ int main() {
     }
   }
 
+  const uint32_t none[ACTIVITY_CHUNKS + 1] = {};
+  count_activity(none, counted + 1);
+  FILE *read_back = fopen("read_back", "wb");
+  check(read_back);
+  move_memories(device, "wanted", read_back);
   outcome.hung = silent >= job.patience;
   FILE *file = fopen("outcome", "wb");
   check(file && fwrite(&outcome, sizeof outcome, 1, file) == 1 && fflush(nullptr) == 0);

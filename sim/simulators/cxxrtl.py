@@ -1,25 +1,45 @@
-"""The default simulator: Yosys turns the exported Verilog into C++, which is compiled and cached.
+"""The default simulator: Yosys reads the exported Verilog, and C++ of it is compiled and cached.
 
-A mesh takes one pass per clock, its tile is compiled once, and idle tiles sleep. Yosys checks that
-this is sound for the Verilog at hand. Any other Verilog is evaluated until it settles. A design
-without tiles is irregular, each wire different, so there the compiler's time counts for most.
+A mesh takes one pass a clock, as `one_pass` writes it, if that is sound for the Verilog at hand.
+Any other Verilog goes through CXXRTL, and is evaluated until it settles. A design without tiles is
+irregular, each wire different, so there the compiler's time counts for most.
 """
 
+import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
+from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.tools.programs import run_tool
-from codonmesh.hdl.tools.yosys import UnmetAssertionError, run_yosys
+from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.sim.simulators.cache import cached_program
-from codonmesh.sim.simulators.cxxrtl_rewrite import lighten_mesh, lighten_wiring
-from codonmesh.sim.simulators.native import NativeSimulator, compiler, definitions, source
+from codonmesh.sim.simulators.cxxrtl_rewrite import lighten_wiring
+from codonmesh.sim.simulators.native import (
+    COMPILERS,
+    NativeSimulator,
+    compiler,
+    definitions,
+    source,
+)
+from codonmesh.sim.simulators.one_pass.cells import UnsuitedError
+from codonmesh.sim.simulators.one_pass.program import write_program
 
 _RUNTIME = "pyosys/share/include/backends/cxxrtl/runtime"
-_FLAGS = ["-std=c++14", "-O1", "-DNDEBUG", "-DCXXRTL_NDEBUG", "-fno-exceptions", "-w"]
+_FLAGS = [
+    "-std=c++14",
+    "-O1",
+    "-march=native",
+    "-DNDEBUG",
+    "-DCXXRTL_NDEBUG",
+    "-fno-exceptions",
+    "-w",
+]
 _SKIP_COMMENT = re.compile(r"(synopsys|synthesis)[ \t]*translate_(?:off|on)")
 # A wire with several drivers might look like a loop. Splitting by bit would cost minutes.
 _TIDY = [
@@ -31,24 +51,13 @@ _TIDY = [
     "splitnets -driver",
     "opt_clean -purge",
 ]
-_ONLY_PLAIN_REGISTERS = [
-    "select -assert-none t:$*ff* t:$*latch* t:$sr %u %u t:$dff %d",
-    "select -assert-none i:clk %co1:-[CLK,clk] i:clk %d",
-]
-_TILE_APART = [
-    # Each tile has the top's clock and a constant place, and its other inputs end in registers.
-    "select -assert-none top/t:tile %ci1:+[clk] top/w:* %i top/i:clk %d",
-    "select -assert-none top/t:tile %ci1:+[x,y] top/w:* %i",
-    "select -assert-none tile/o:* %ci*:-$dff tile/i:* %i tile/x tile/y %u %d",
-    "design -save whole",
-    "hierarchy -top tile",
-    "write_cxxrtl -g0 tile.cc",
-    "design -load whole",
-    "blackbox tile",
-    "setattr -mod -set cxxrtl_blackbox 1 =tile",
-    "setattr -set cxxrtl_sync 1 =tile/o:*",
-    "setattr -unset src -unset hdlname top/t:tile",
-]
+_TO_NETLIST = ["opt_clean -purge", "write_json netlist.json"]
+# The files that write or reword C++. A build depends on them.
+_WRITERS = (
+    *("cxxrtl.py", "cxxrtl_rewrite.py", "cxxrtl_device.cc"),
+    *(f"one_pass/{name}.py" for name in ("words", "cells", "module", "schedule", "program")),
+    *(f"one_pass/{name}.cc" for name in ("words", "threads", "device")),
+)
 
 
 def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
@@ -58,35 +67,46 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
         # Yosys would skip what follows this comment, and no other simulator does.
         **{name: _SKIP_COMMENT.sub(r"\1", text) for name, text in verilog.items()},
         "main.cc": source("clock_loop.cc"),
-        "device.h": source("cxxrtl_device.cc"),
+        "pins.h": source("pins.cc"),
     }
     # The user's own arguments come last, so that they win.
     program, *arguments = compiler()
     command = [program, *_FLAGS, *definitions(rtl.ports, waves), *arguments]
 
     def compile_in(folder: Path) -> Path:
-        with progress.task("Compiling the RTL"):
-            flags = _write_for_one_pass(rtl, folder) if tiled and not waves else None
-            if flags is None:
+        def run(*more: str) -> None:
+            run_tool("The C++ compiler", [*command, *more], folder)
+
+        with progress.task("Compiling the RTL"), ThreadPoolExecutor(COMPILERS) as compilers:
+            if tiled and not waves and (parts := _write_for_one_pass(rtl, folder)):
+                list(compilers.map(lambda part: run("-c", f"{part}.cc"), parts))
+                run("-pthread", *(f"{part}.o" for part in parts), "-o", "program")
+            else:
                 flags = _write_for_any_verilog(rtl, folder, waves, tiled)
-            files = [f"-I{yosys.locate_file(_RUNTIME)}", "main.cc", "-o", "program"]
-            run_tool("The C++ compiler", [*command, *flags, *files], folder)
+                run(*flags, f"-I{yosys.locate_file(_RUNTIME)}", "main.cc", "-o", "program")
         return folder / "program"
 
-    # These two files hold the scripts and rewrite the C++, so a build depends on them.
-    ours = map(source, ("cxxrtl.py", "cxxrtl_rewrite.py"))
-    recipe = [yosys.version, *ours, repr((rtl.top, rtl.ports, tiled)), *command]
+    recipe = [yosys.version, *map(source, _WRITERS), repr((rtl.top, rtl.ports, tiled)), *command]
+    recipe.append(_instruction_set(program, *_FLAGS, *arguments))
     return NativeSimulator(cached_program(sources, recipe, compile_in), rtl.ports, rtl.included)
 
 
-def _read(rtl: Rtl, tiled: bool) -> list[str]:
+@cache
+def _instruction_set(*command: str) -> str:
+    """The compiler's macros, which name this processor's features. Machines may share a cache."""
+    macros = run_tool("The C++ compiler", [*command, "-xc++", "-E", "-dM", "-"], Path())
+    return "".join(sorted(macros.splitlines()))
+
+
+def _read(rtl: Rtl, tiled: bool, one_pass: bool = False) -> list[str]:
     """Yosys's commands that read the Verilog as the module `top`, and check its ports."""
     widths = {"clk": 1, "rst": 1} | {name: port.shape for name, port in rtl.ports.members().items()}
     keep_tiles = f"setattr -mod -set keep_hierarchy 1 {module_name('tile', rtl.top)}"
     return [
         f"read_verilog -nosynthesis {' '.join(rtl.numbered_files)}",
         f"hierarchy -check -top {rtl.top}",
-        "proc",
+        # A table stays logic, and so needs no memory.
+        "proc -norom -noopt" if one_pass else "proc",
         *[keep_tiles, "flatten -noscopeinfo"] * tiled,
         "rename -top top",
         *(f"select -assert-any top/x:{name} s:{width} %i" for name, width in widths.items()),
@@ -99,27 +119,20 @@ def _write_for_any_verilog(rtl: Rtl, folder: Path, waves: bool, tiled: bool) -> 
     run_yosys([*_read(rtl, tiled), *(["opt_clean -purge"] if waves else _TIDY), write], folder)
     path = folder / "design.cc"
     path.write_text(lighten_wiring(path.read_text(encoding="utf-8")), encoding="utf-8")
+    (folder / "device.h").write_text(source("cxxrtl_device.cc"), encoding="utf-8")
     return [] if tiled else ["-DIRREGULAR"]
 
 
-def _write_for_one_pass(rtl: Rtl, folder: Path) -> list[str] | None:
-    """Write the C++ and give the compiler's flags for it, or None if the Verilog does not suit."""
-    tile = module_name("tile", rtl.top)
-    apart = [f"select -assert-any t:{tile}", f"rename {tile} tile", f"chtype -map {tile} tile"]
-    script = [*_read(rtl, tiled=True), *apart, *_TIDY, *_ONLY_PLAIN_REGISTERS, *_TILE_APART]
+def _write_for_one_pass(rtl: Rtl, folder: Path) -> list[str]:
+    """Write the C++ and give the stems of its files, or none if the Verilog does not suit."""
+    run_yosys([*_read(rtl, tiled=True, one_pass=True), *_TO_NETLIST], folder)
     try:
-        run_yosys([*script, "write_cxxrtl -noflatten -g0 design.cc"], folder)
-    except UnmetAssertionError:
-        return None
-    paths = (folder / "design.cc", folder / "tile.cc")
-    top, tile = (path.read_text(encoding="utf-8") for path in paths)
-    for text in (top, tile):
-        edges = set(re.findall(r"^\tbool (\w+edge_\w+)\(\)", text, re.MULTILINE))
-        if edges != {"posedge_p_clk"} or "bool converged = true;" not in text:
-            return None
-    paths[0].write_text(lighten_mesh(top), encoding="utf-8")
-    flags = ["-DONE_PASS"]
-    for flow in ("input", "output"):
-        ports = re.findall(rf"/\*{flow}\*/ \w+<\d+> (\w+);", tile)
-        flags.append(f"-DTILE_{flow.upper()}S(X)=" + " ".join(f"X({port})" for port in ports))
-    return flags
+        with collector_paused():
+            modules = json.loads((folder / "netlist.json").read_bytes())["modules"]
+            files = write_program(modules, module_name("tile", rtl.top), rtl.ports, COMPILERS)
+    except UnsuitedError:
+        return []
+    files |= {f"{name}.h": source(f"one_pass/{name}.cc") for name in ("words", "threads", "device")}
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return [*(name.removesuffix(".cc") for name in files if name.endswith(".cc")), "main"]

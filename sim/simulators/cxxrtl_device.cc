@@ -96,70 +96,23 @@ cxxrtl::value<Bits> look_up(const char32_t *data, std::initializer_list<const ui
 template <size_t Bits> cxxrtl::value<Bits> &now(cxxrtl::value<Bits> &port) { return port; }
 template <size_t Bits> cxxrtl::value<Bits> &now(cxxrtl::wire<Bits> &port) { return port.curr; }
 
-#ifdef ONE_PASS
-#include "tile.cc"
-
-namespace cxxrtl_design {
-// The top's black box for a tile. It sleeps while neither its state nor its inputs change.
-struct bb_p_tile final : p_tile {
-#define DECLARE_INPUT(port) cxxrtl::value<decltype(p_tile::port)::bits> seen_##port;
-#define DECLARE_OUTPUT(port) struct { cxxrtl::value<decltype(p_tile::port)::bits> curr, next; } port;
-#define NOTE_INPUT(port) awake |= replace(seen_##port, port);
-#define SHOW_OUTPUT(port) port.curr = now(p_tile::port);
-  TILE_INPUTS(DECLARE_INPUT)
-  TILE_OUTPUTS(DECLARE_OUTPUT)
-  bool awake = true;
-
-  __attribute__((noinline)) static std::unique_ptr<bb_p_tile> create() {
-    return std::unique_ptr<bb_p_tile>(new bb_p_tile);
-  }
-  // The edge waits for `commit`, when every tile has been given its inputs.
-  bool eval(performer *) override { return true; }
-  __attribute__((noinline)) bool commit(observer &watcher) {
-    TILE_INPUTS(NOTE_INPUT)
-    if (!awake || !p_clk) return false;
-    prev_p_clk.set(false);
-    p_tile::eval(nullptr);
-    awake = p_tile::commit(watcher);
-    show_outputs();
-    return false;
-  }
-  // Inlined with the clock known to be low, `eval` shrinks to the logic before the outputs.
-  __attribute__((flatten)) void show_outputs() {
-    p_clk.set(false);
-    p_tile::eval(nullptr);
-    TILE_OUTPUTS(SHOW_OUTPUT)
-  }
-};
-}  // namespace cxxrtl_design
-#endif
-
 #include "design.cc"
 
 struct Device {
   cxxrtl_design::p_top top;
 
-  void clock(Pins &pins) {
+  void clock() {
     top.p_rst.set(pins.reset);
     top.p_s__axis__tvalid.set(pins.in_valid);
     std::copy_n(pins.in, IN_CHUNKS, top.p_s__axis__tdata.data);
     top.p_s__axis__tlast.set(pins.in[IN_CHUNKS] != 0);
     top.p_m__axis__tready.set(pins.out_ready);
-#ifdef ONE_PASS
-    outcome.one_pass = true;
-    top.prev_p_clk.set(false);
-    top.p_clk.set(true);
-    top.eval();
-    sample(pins);
-    top.commit();
-#else
     settle(false, pins.watched);
-    sample(pins);
+    sample();
     settle(true, pins.watched);
-#endif
   }
 
-  void sample(Pins &pins) {
+  void sample() {
     pins.in_ready = bool(now(top.p_s__axis__tready));
     pins.out_valid = bool(now(top.p_m__axis__tvalid));
     std::copy_n(now(top.p_m__axis__tdata).data, OUT_CHUNKS, pins.out);

@@ -32,13 +32,6 @@ _LOOKUP = re.compile(
 _RUN_OF_LOOKUPS = re.compile(rf"(?:\.concat\({_LOOKUP.pattern}\))+|{_LOOKUP.pattern}")
 
 
-def lighten_mesh(top: str) -> str:
-    """Reword the two things in a mesh's top whose compile time grows faster than the mesh."""
-    top = re.sub(r"(bb_p_tile::create)\(.*?\);$", r"\1();", top, flags=re.MULTILINE | re.DOTALL)
-    widths = _widths(top[top.index("struct p_top") :])
-    return re.sub(r"(?<=p_activity = ).*", lambda found: _gathered(found[0], widths), top)
-
-
 def lighten_wiring(design: str) -> str:
     """In CXXRTL every different list of taps is a C++ type of its own. Make each a plain call."""
     return "".join(map(_lighten_module, re.split(r"(?m)^(?=struct |\} // namespace)", design)))

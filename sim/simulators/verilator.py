@@ -9,10 +9,14 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.sim.simulators.cache import cached_program
 from codonmesh.sim.simulators.messages import check_log
-from codonmesh.sim.simulators.native import NativeSimulator, compiler, definitions, source
+from codonmesh.sim.simulators.native import (
+    COMPILERS,
+    NativeSimulator,
+    compiler,
+    definitions,
+    source,
+)
 
-# Compilers that run at once. They share one bound on memory.
-_COMPILERS = min(4, os.cpu_count() or 1)
 _OPTIONS = [
     *("--cc", "--exe", "--prefix", "Vtop", "-o", "program", "--timescale", "1ns/1ns"),
     *("-O3", "--no-timing", "--x-assign", "fast", "--x-initial", "unique"),
@@ -31,6 +35,7 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
     sources = verilog | {
         **rtl.included,
         "main.cpp": source("clock_loop.cc"),
+        "pins.h": source("pins.cc"),
         "device.h": source("verilator_device.cc"),
     }
     options = [*_OPTIONS, "--top-module", rtl.top, *["--trace"] * waves]
@@ -39,7 +44,7 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
     effort = [f"OPT_FAST=-O{2 if tiled else 1}", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 
     def compile_in(folder: Path) -> Path:
-        make = [find_tool("make", "Verilator", "make"), f"-j{_COMPILERS}", "-fVtop.mk"]
+        make = [find_tool("make", "Verilator", "make"), f"-j{COMPILERS}", "-fVtop.mk"]
         make += [f"CXX={cxx}", f"LINK={cxx}", *effort]
         alone = os.environ | {"MAKEFLAGS": ""}
         with progress.task("Compiling the RTL"):

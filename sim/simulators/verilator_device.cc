@@ -27,7 +27,7 @@ struct Device {
   } context;
   Vtop top{&context};
 
-  void clock(Pins &pins) {
+  void clock() {
     static_assert(sizeof top.s_axis_tdata <= 4 * IN_CHUNKS, "s_axis_tdata is too wide");
     top.rst = pins.reset;
     top.s_axis_tvalid = pins.in_valid;

@@ -11,11 +11,11 @@ from functools import cache
 import numpy as np
 import pytest
 from benches.host_port import design
+from benches.toy import toy
 
 from checks import mesh_checks
-from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.words import Words, unpack_bits
-from codonmesh.hdl.verilog import Rtl, generate
+from codonmesh.hdl.verilog import generate
 from codonmesh.model.errors import ToolError
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host
@@ -44,26 +44,6 @@ def test_a_mesh_takes_the_same_clocks_as_under_icarus(simulator):
         reference.comparison.load_clocks,
     )
     assert run.activity.tolist() == reference.activity.tolist()
-
-
-def toy(body, tile=""):
-    """A top module that answers each word at once with `out`."""
-    text = f"""
-        module toy(input clk, input rst, input [31:0] s_axis_tdata, input s_axis_tlast,
-            input s_axis_tvalid, output s_axis_tready, output [31:0] m_axis_tdata,
-            output m_axis_tlast, output m_axis_tvalid, input m_axis_tready);
-          wire [31:0] in = s_axis_tdata;
-          wire [31:0] out;
-          assign m_axis_tdata = out, m_axis_tlast = s_axis_tlast;
-          assign m_axis_tvalid = s_axis_tvalid, s_axis_tready = m_axis_tready;
-          {body}
-        endmodule
-    """
-    if tile:
-        text += f"""module toy__tile(input clk, input x, input y, input [31:0] i, output [31:0] o);
-            reg [31:0] r = 0; {tile}
-        endmodule"""
-    return Rtl("toy", Ports(32, 32), {"toy.v": text})
 
 
 def answers(rtl, simulator):
@@ -95,6 +75,18 @@ EDITS = {
         "reg [31:0] a = 0, b = 0; always @(posedge clk) a <= a + 3; always @(negedge clk) b <= a;"
         "toy__tile t(clk, 1'b0, 1'b0, b, out);",
         ADDS,
+    ),
+    "the clock as data": toy(
+        WORD + TWO_TILES.format("clk", "1'b1"),
+        "always @(posedge clk) r <= i; assign o = r | clk & r[0];",
+    ),
+    "a latch": toy(
+        WORD + TWO_TILES.format("clk", "1'b1"),
+        "reg [31:0] q = 0; always @(posedge clk) r <= i; always @* if (!clk) q = r; assign o = q;",
+    ),
+    "a division": toy(WORD + TWO_TILES.format("clk", "1'b1"), ADDS.replace("+ i", "+ i / 7")),
+    "a wide product": toy(
+        WORD + TWO_TILES.format("clk", "1'b1"), ADDS.replace("r + i", "(r + i * 64'd77777) >> 9")
     ),
     "an asynchronous reset, and printing": toy(
         WORD + "reg [31:0] a = 0; wire clear = word[1:0] == 0; "
@@ -196,7 +188,7 @@ def test_verilog_that_does_not_build_is_an_error_that_names_the_file(simulator):
 
 def test_an_error_in_yosys_does_not_quietly_choose_the_slow_path(monkeypatch, tmp_path):
     monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
-    monkeypatch.setattr("codonmesh.sim.simulators.cxxrtl._TILE_APART", ["no_such_command"])
+    monkeypatch.setattr("codonmesh.sim.simulators.cxxrtl._TO_NETLIST", ["no_such_command"])
     with pytest.raises(ToolError, match="no_such_command"):
         build_simulator(EDITS["sound tiles"], tiled=True)
 
