@@ -12,6 +12,7 @@ from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.floorplan.cost.technology_file import checked_patterns, load_technology
 from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.mesh.chip import BANK
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.readers.keywords import ReadKeywords, check_no_reading
@@ -86,6 +87,16 @@ def price(
     workload = workload_of(network, inputs, reading, build=build or synth or bool(hardware.chip))
     found = replace(price_of(workload, hardware, process, design), defects=defects, spares=spares)
     return synthesized(found) if synth else found
+
+
+def with_shared_taps(priced: Price) -> Price | None:
+    """The same options for a shape that shares no taps, if as many CNs did as a bank can serve."""
+    shape = priced.workload.shape
+    if not shape or shape.share > 1 or priced.hardware.chip:
+        return None
+    share = max(n for n in range(1, min(BANK.most, shape.fan_in) + 1) if shape.cns % n == 0)
+    shared = Workload(replace(shape, share=share))
+    return price_of(shared, priced.hardware, priced.tech) if share > 1 else None
 
 
 def workload_of(

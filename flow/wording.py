@@ -2,9 +2,9 @@
 
 import math
 
-from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, RULES
+from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, Family
 from codonmesh.floorplan.cost.defects import Yield
-from codonmesh.floorplan.cost.price import Price
+from codonmesh.floorplan.cost.price import RETICLE, WAFER_MM, Price
 from codonmesh.model.support.words import counted, figure
 
 BY_FORMULA = "RAM by a formula, not from real macros"
@@ -24,6 +24,16 @@ def yield_words(found: Yield) -> str:
         return words
     spares = counted(found.spares, "spare PN")
     return f"{words}; {chance(found.with_spares)} with {spares} ({figure(found.spared_mm2)} mm²)"
+
+
+def reticle_words(price: Price) -> str:
+    """What a die that is larger than a reticle would take. Empty for any other."""
+    if price.reticles == 1:
+        return ""
+    dice = f"{price.reticles:,} dice of at most {RETICLE[0]} × {RETICLE[1]} mm"
+    if price.wafers == 1:
+        return f"{dice}, which fit one {WAFER_MM} mm wafer"
+    return f"{dice}, from {price.wafers:,} wafers of {WAFER_MM} mm"
 
 
 def speed_facts(price: Price) -> dict[str, str]:
@@ -78,9 +88,23 @@ def beside_words(area: Price, other: Price) -> str:
     return f"{column} the design for that process" + f": a {other.description}" * differs + "."
 
 
-def crossover_words(crossovers: dict[str, int | None]) -> str:
-    never = f"not up to {LARGEST_FAN_IN:,}"
-    return "; ".join(
-        f"{f'past fan-in {fan_in:,}' if fan_in else never} with {RULES[rule]}"
-        for rule, fan_in in crossovers.items()
-    )
+def crossover_words(family: Family, rule: str, *, with_time: bool = False) -> str:
+    """Where the default mesh beats default direct wiring, whose metal follows this rule."""
+    if not (fan_in := family.crossovers(with_time=with_time)[rule]):
+        return f"at no fan-in up to {LARGEST_FAN_IN:,}"
+    if fan_in == family.least_fan_in:
+        return "at every fan-in"
+    words = f"past fan-in {fan_in:,}"
+    if rule == "paper":
+        return words
+    is_too_large = family.at(fan_in).direct_price.obstacle
+    words += f", for a memory of {counted(family.shape_at(fan_in).cns, 'CN')}"
+    return words + " (too large to generate directly)" * bool(is_too_large)
+
+
+def crossover_facts(family: Family, *, with_time: bool = False) -> dict[str, str]:
+    routed, paper = (crossover_words(family, rule) for rule in ("routed", "paper"))
+    facts = {"Mesh is smaller": routed}
+    if with_time:
+        facts["  in area × time"] = crossover_words(family, "routed", with_time=True)
+    return facts | {"  by the paper": f"{paper}, if each connection had a wire of its own"}

@@ -1,28 +1,32 @@
-"""Area against fan-in, and the fan-in past which a multiplexed mesh beats direct wiring."""
+"""Area against fan-in, and the fan-in past which a multiplexed mesh beats direct wiring.
+
+Both are the designs that the commands make by default. The paper's crossover is against direct
+wiring with a wire for each connection, which no router would draw.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import lru_cache, partial
+from typing import Self
 
 from codonmesh.floorplan.cost.direct_price import DirectPrice
 from codonmesh.floorplan.cost.mesh_price import MeshPrice
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.mesh.chip import default_mesh
-from codonmesh.floorplan.mesh.closed_form import ClosedFormMesh
-from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.shape import Shape
-from codonmesh.model.sharing import whole_groups
 
-RULES = {"paper": "a wire per connection", "routed": "a tree per source"}
-LARGEST_FAN_IN = 1 << 26
+RULES = {"routed": "a tree per source", "paper": "the paper's wire per connection"}
+LARGEST_FAN_IN = 1 << 20
 # A mesh may cost this many times as much as at a larger fan-in, whose macros pack better.
 _TOOTH = 1.4
 # From this fan-in on, teeth narrower than this ratio are not looked for.
 _FEW, _NARROW = 128, 1.06
+# A rough price of direct wiring is within this factor of the true one.
+_ROUGH = 1.15
+_DIRECT = ChipOptions(direct=True)
 
 
 @dataclass(frozen=True)
@@ -38,61 +42,55 @@ class AtFanIn:
 
 @dataclass(frozen=True)
 class Family:
-    """Networks like `shape` at every fan-in, on meshes whose PNs are all alike."""
+    """Memories like `shape` at every fan-in."""
 
     shape: Shape
-    cns_per_pn: float
-    organisation: Organisation
     tech: Technology
 
     @classmethod
-    def of(cls, price: Price) -> "Family":
-        """With as many CNs and lanes to a PN as on the priced mesh, or else on the default one."""
-        shape, chip = price.workload.nearest_shape, price.chip
-        pns = chip.pns if chip else math.prod(default_mesh(shape.cns))
-        organisation = chip.organisation if chip else Organisation()
-        return cls(shape, max(1, shape.cns / pns), organisation, price.tech)
+    def of(cls, price: Price) -> Self:
+        return cls(price.workload.nearest_shape, price.tech)
 
     @property
     def least_fan_in(self) -> int:
         return max(2, self.shape.order)
 
+    def shape_at(self, fan_in: int) -> Shape:
+        """CNs that were chosen are kept while there are enough. Otherwise they are the default."""
+        shape = self.shape
+        keeps = fan_in <= shape.cns != replace(shape, cns=0).cns
+        return replace(shape, fan_in=fan_in, cns=shape.cns * keeps)
+
+    @lru_cache(512)  # noqa: B019 - a family is small, and the cache is bounded
     def at(self, fan_in: int) -> AtFanIn:
-        """The grid grows when a field would cover more than a quarter of it."""
-        cns = self.shape.cns if fan_in <= self.shape.fan_in else max(self.shape.cns, 4 * fan_in)
-        cns = whole_groups(cns, self.shape.share)
-        workload = Workload(shape := replace(self.shape, fan_in=fan_in, cns=cns), is_rough=True)
-        pns = max(1, round(cns / self.cns_per_pn))
-        width = math.isqrt(pns)
-        mesh = MeshPrice.of_closed_form(
-            ClosedFormMesh(shape, width, -(-pns // width), self.organisation, pns),
-            workload=workload,
-            hardware=ChipOptions(lanes=self.organisation.lanes, bank=self.organisation.bank),
-            tech=self.tech,
-        )
-        direct = DirectPrice.of_shape(workload, ChipOptions(direct=True), self.tech)
-        each = 1e6 / cns
-        cells = (direct.total_mm2 - direct.parts_mm2["metal"]) * each
-        metals = {"paper": direct.direct_metal_mm2 * each, "routed": direct.routed_metal_mm2 * each}
-        # A mesh that is not square has a few tiles to spare, which are not counted.
-        return AtFanIn(
-            mesh=mesh.total_mm2 * each * pns / mesh.chip.pns,
-            direct={rule: max(cells, area) for rule, area in metals.items()},
-            metal=metals,
-            mesh_price=mesh,
-            direct_price=direct,
-        )
+        """Direct wiring is slow to price. It is priced roughly, or if that leaves the winner in
+        doubt, scaled from a true price at about this fan-in."""
+        shape, tech = self.shape_at(fan_in), self.tech
+        mesh = MeshPrice.of_shape(Workload(shape), ChipOptions(), tech)
+        direct = DirectPrice.of_shape(Workload(shape, is_rough=True), _DIRECT, tech)
+        each = 1e6 / shape.cns
+        cells = _cells_mm2(direct)
+        if 1 / _ROUGH < mesh.total_mm2 / cells < _ROUGH:
+            near = max(self.least_fan_in, round(2 ** (round(2 * math.log2(fan_in)) / 2)))
+            true = DirectPrice.of_shape(Workload(self.shape_at(near)), _DIRECT, tech)
+            cells = _cells_mm2(true) * direct.workload.taps / true.workload.taps
+        metals = {"routed": direct.routed_metal_mm2 * each, "paper": direct.direct_metal_mm2 * each}
+        dice = {rule: max(cells * each, area) for rule, area in metals.items()}
+        return AtFanIn(mesh.total_mm2 * each, dice, metals, mesh, direct)
 
     def crossovers(self, *, with_time: bool = False) -> dict[str, int | None]:
         """By rule, the fan-in past which the mesh has less area, or less area × time, for good."""
-        at = cache(self.at)
 
         def costs(rule: str, fan_in: int) -> tuple[float, float]:
-            point = at(fan_in)
+            point = self.at(fan_in)
             times = (point.mesh_price.time, point.direct_price.time) if with_time else (1, 1)
             return point.mesh * times[0], point.direct[rule] * times[1]
 
         return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}
+
+
+def _cells_mm2(direct: Price) -> float:
+    return direct.total_mm2 - direct.parts_mm2["metal"]
 
 
 def crossovers_of(price: Price) -> dict[str, int | None]:

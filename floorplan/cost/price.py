@@ -3,6 +3,7 @@
 `Price` is the one result type. Each style has a subclass, and `styles.price_of` chooses it.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -44,6 +45,8 @@ PARTS = {
     "gaps": "Gaps left by packing",
     "metal": "Metal beyond the cells",
 }
+# The most that one exposure covers, in mm, and about how many of those a wafer has whole.
+RETICLE, WAFER_MM, RETICLES_PER_WAFER = (26, 33), 300, 60
 # So that rounding never takes the power past its limit.
 _JUST_UNDER = 1 - 1e-9
 
@@ -193,6 +196,27 @@ class Price(ABC):
     def total_mm2(self) -> float:
         """The die: the rectangle of the floorplan."""
         return self.floorplan.width * self.floorplan.height / 1e6
+
+    @property
+    def reticles(self) -> int:
+        """How many reticles cover the die. It can be made in one piece if that is 1."""
+        width, height = self.floorplan.width / 1e3, self.floorplan.height / 1e3
+        turns = RETICLE, RETICLE[::-1]
+        return min(math.ceil(width / across) * math.ceil(height / up) for across, up in turns)
+
+    @property
+    def wafers(self) -> int:
+        """1 if the die fits on a wafer, or else as many as its `reticles` take."""
+        fits = math.hypot(self.floorplan.width, self.floorplan.height) <= WAFER_MM * 1e3
+        return 1 if fits else math.ceil(self.reticles / RETICLES_PER_WAFER)
+
+    @property
+    def um2_per_cn(self) -> float:
+        return 1e6 * self.total_mm2 / self.workload.cns
+
+    @property
+    def um2_per_connection(self) -> float:
+        return 1e6 * self.total_mm2 / self.workload.connections
 
     @cached_property
     def parts_mm2(self) -> Mapping[str, float]:
@@ -345,6 +369,10 @@ class Price(ABC):
             "total_mm2": self.total_mm2,
             "width_mm": self.floorplan.width / 1e3,
             "height_mm": self.floorplan.height / 1e3,
+            "reticles": self.reticles,
+            "wafers": self.wafers,
+            "um2_per_cn": self.um2_per_cn,
+            "um2_per_connection": self.um2_per_connection,
             "parts_mm2": dict(self.parts_mm2),
             "logic_mm2": self.logic_mm2,
             "synthesized_logic_mm2": self.synthesized_logic_mm2,

@@ -78,17 +78,13 @@ def choose(size: NetworkSize, options: ChipOptions, tech: Technology) -> tuple[M
     usual = default_mesh(sum(level.cns for level in size.levels))
     banks = [options.bank] if options.bank else suitable_banks(size.levels)
     meshes = [options.mesh] if options.mesh else _smaller_meshes(usual, options)
-    choices = [
-        _Choice.best(size, mesh, options, lanes, bank)
-        for mesh, bank in product(meshes, banks)
-        for lanes in ([options.lanes] if options.lanes else useful_lanes(size, mesh, bank))
-    ]
-    areas = {
-        one: one.area(tech)
-        for one in choices
-        if one.organisation.lanes <= (options.lanes or _FEW_LANES)
-        or (one.mesh == meshes[-1] and one.lookups >= _MANY_LOOKUPS)
-    }
+    areas = {}
+    for mesh, bank in product(meshes, banks):
+        most = LANES.most if mesh == meshes[-1] else _FEW_LANES
+        for lanes in [options.lanes] if options.lanes else useful_lanes(size, mesh, bank, most):
+            choice = _Choice.best(size, mesh, options, lanes, bank)
+            if options.lanes or lanes <= _FEW_LANES or choice.lookups >= _MANY_LOOKUPS:
+                areas[choice] = choice.area(tech)
     enough = _NEARLY_BEST * min(area * choice.clocks for choice, area in areas.items())
     best = min((one for one in areas if areas[one] * one.clocks <= enough), key=areas.__getitem__)
     options.check_dead(*best.mesh)
@@ -108,10 +104,10 @@ def _smaller_meshes(usual: Mesh, options: ChipOptions) -> list[Mesh]:
 
 
 @lru_cache(1024)
-def useful_lanes(size: NetworkSize, mesh: Mesh, bank: int) -> list[int]:
+def useful_lanes(size: NetworkSize, mesh: Mesh, bank: int, most: int = LANES.most) -> list[int]:
     """The numbers of lanes that seem faster than every smaller one."""
     useful, fastest, options = [], math.inf, ChipOptions()
-    for lanes in range(1, LANES.most + 1):
+    for lanes in range(1, most + 1):
         if (clocks := _Choice.best(size, mesh, options, lanes, bank).clocks) < fastest:
             useful.append(lanes)
             fastest = clocks

@@ -5,7 +5,6 @@ groups. Up to eight more try the neighbours of the leaders. Direct wiring's `--l
 while that helps. Time is in ns if the technology gives a clock rate, and otherwise in clocks.
 `capacity` is an estimate for the HC rule at noise 0.1, which better methods exceed.
 
-A crossover is for the paper's memory at growing fan-in, with the best mesh's CNs, lanes and banks
-to a PN. `--verify` runs 32 vectors at each point, and keeps the results in the cache. From Python,
-call anything that starts processes under `if __name__ == "__main__":`, or with `jobs=1`.
+`--verify` runs 32 vectors at each point, and keeps the results in the cache. From Python, call
+anything that starts processes under `if __name__ == "__main__":`, or with `jobs=1`.
 """

@@ -120,11 +120,9 @@ class Exploration:
                 kept.append(point)
         return kept[::-1]
 
-    @cached_property
+    @property
     def family(self) -> Family:
-        """Networks like the best mesh's at other fan-ins, with as many CNs and lanes to a PN."""
-        point = self.best["reloadable"] or Goal().best(self.points, "mesh") or self.points[0]
-        return Family.of(point)
+        return Family(self.workload.nearest_shape, self.tech)
 
     @property
     def ram_by_formula(self) -> bool:

@@ -87,7 +87,8 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
     last = 8 * max(
         _LEAST_REACH, family.shape.fan_in, *(fan_in or 0 for fan_in in crossovers.values())
     )
-    fan_ins = np.unique(np.geomspace(family.least_fan_in, last, 28).round().astype(int)).tolist()
+    spread = np.geomspace(family.least_fan_in, last, 28).round().astype(int).tolist()
+    fan_ins = sorted({*spread, family.shape.fan_in, *filter(None, crossovers.values())})
     points = [family.at(fan_in) for fan_in in fan_ins]
     axes.plot(fan_ins, [point.mesh for point in points], color=MESH, lw=2.2, label="Mesh")
     for rule, colour, law in (("routed", DIRECT, "square"), ("paper", PAPER, "cube")):
@@ -95,8 +96,9 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
         name = f"Direct, {RULES[rule]}"
         axes.plot(fan_ins, direct, color=colour, lw=1.8, label=name, zorder=2 + (rule == "routed"))
         axes.plot(fan_ins, metal, color=colour, lw=1.1, ls=":", label=f"its metal: the {law} law")
-        if (crossing := crossovers[rule]) and (rule == "paper" or crossing != crossovers["paper"]):
-            spot, label = (crossing, family.at(crossing).mesh), f"crossover at {crossing:,}"
+        if (crossing := crossovers[rule]) and (rule != "paper" or crossing != crossovers["routed"]):
+            spot, whose = (crossing, family.at(crossing).mesh), "the paper's " * (rule == "paper")
+            label = f"{whose}crossover at {crossing:,}"
             axes.plot(*spot, "o", color=colour, mec="white", ms=8, zorder=5, label=label)
     own = family.shape.fan_in
     axes.axvline(own, color=_GREY, lw=0.8, ls="--", label=f"This fan-in, {own:,}")

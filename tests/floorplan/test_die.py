@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,6 @@ from codonmesh.floorplan.cost.crossover import Family
 from codonmesh.floorplan.cost.direct_logic import table_logic
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct import closed_form
-from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.data import load_inputs
@@ -108,7 +108,7 @@ def test_equal_subtables_and_repeated_taps_are_built_once():
 
 @pytest.mark.parametrize("with_time", [False, True])
 def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
-    family = Family(Shape(), 16, Organisation(4), TECH)
+    family = Family(Shape(), TECH)
     found = family.crossovers(with_time=with_time)
     assert found["paper"] < (found["routed"] or np.inf)
 
@@ -125,6 +125,28 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
             assert max(ratio(rule, fan_in * times) for times in np.linspace(1, 1.5, 26)) < 1.03
 
 
+@pytest.mark.parametrize(
+    ("tech", "sizes"), [("sky130", {}), ("sky130", {"cns": 10**5}), ("sg13g2", {"share": 32})]
+)
+def test_the_prices_on_each_side_of_the_crossover_bear_it_out(tech, sizes):
+    crossover = price(Shape(**sizes), tech=tech).summary()["crossover"]["routed"]
+    for times in (0.8, 0.95, 1.05, 2):
+        shape = Shape(fan_in=round(times * crossover), **sizes)
+        mesh, direct = (price(shape, each, tech=tech) for each in (None, DIRECT))
+        assert (mesh.area < direct.area) == (times > 1)
+        assert direct.summary()["crossover"]["routed"] == crossover
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "reticles", "wafers"),
+    [(26, 33, 1, 1), (33, 26, 1, 1), (2, 34, 2, 1), (212, 212, 63, 1), (869, 1159, 1215, 21)],
+)
+def test_a_die_takes_the_reticles_that_cover_it(width, height, reticles, wafers):
+    die = price(Shape())
+    vars(die)["floorplan"] = SimpleNamespace(width=1e3 * width, height=1e3 * height)
+    assert (die.reticles, die.wafers) == (reticles, wafers)
+
+
 @pytest.mark.parametrize("spares", [0, 1, 5])
 def test_yield_matches_defects_thrown_at_random(spares):
     die = price(Shape(1024, 256), ChipOptions((4, 4)), defects=1.5, spares=spares)
@@ -137,9 +159,9 @@ def test_yield_matches_defects_thrown_at_random(spares):
 
 
 def test_spares_rescue_a_die_that_fills_a_wafer():
-    die = price(Shape(65_536, 1024), ChipOptions((16, 16)))
+    die = price(Shape(32_768, 1024), ChipOptions((16, 16)))
     best = replace(die, defects=0.1).die_yield
-    assert die.total_mm2 > 20_000
+    assert die.total_mm2 > 20_000 and die.wafers == 1
     assert best.plain < 1e-9 < 0.5 < best.with_spares
     for spares in (best.spares - 1, best.spares + 1):
         other = replace(die, defects=0.1, spares=spares).die_yield
@@ -213,7 +235,7 @@ def test_inputs_may_be_bits_rows_or_a_data_frame():
 
 
 def test_the_crossover_is_the_last_of_several():
-    family = Family(Shape(266, 25, redundancy=2), 66.5, Organisation(2), load_technology("sg13g2"))
+    family = Family(Shape(share=4), load_technology("sg13g2"))
     points = {fan_in: family.at(fan_in) for fan_in in range(4, 100)}
     losses = [fan_in for fan_in, at in points.items() if at.mesh >= at.direct["paper"]]
     assert max(np.diff(losses)) > 1

@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 
@@ -22,8 +23,22 @@ def test_fan_in_alone_shows_the_mesh_beside_direct_metal_in_both_processes(cli):
     text = cli("area", "--fan-in", 256).out
     header = next(line for line in text.splitlines() if line.startswith("mm²"))
     assert header.split() == ["mm²", "sky130", "1988", "Fraction"]
-    for words in ("Tables", "Taps", "State copies", "Routers", "a wire per connection", "4x4 mesh"):
+    for words in ("Tables", "Taps", "State copies", "Routers", "the paper's rule", "4x4 mesh"):
         assert words in text
+
+
+def test_the_line_on_sharing_is_the_price_with_that_option(cli):
+    shared = cli("area", "--fan-in", 128, "--share", 23, "--json").json
+    assert f"With --share 23  {shared['total_mm2']:.1f} mm²" in cli("area", "--fan-in", 128).out
+    assert shared["um2_per_connection"] * 529 * 128 == pytest.approx(1e6 * shared["total_mm2"])
+    assert shared["um2_per_cn"] == pytest.approx(128 * shared["um2_per_connection"])
+
+
+def test_area_and_explore_give_one_crossover(cli):
+    commands = ("area", "area --direct --fan-in 256", "area --lanes 1", "explore --lanes 2")
+    texts = [cli(*command.split()).out for command in commands]
+    assert len({re.search("Mesh is smaller +(past.*)", text)[1] for text in texts}) == 1
+    assert "reticle" not in texts[0]
 
 
 @pytest.mark.parametrize("style", [[], ["--direct"]])
@@ -46,6 +61,7 @@ def test_a_billion_connections_are_priced_without_any_heavy_library():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert "1,024,000,000 connections" in done.stdout
+    assert re.search(r"1,\d+ dice of at most 26 × 33 mm, from 2\d wafers", done.stdout)
     assert done.stdout.endswith("set()\n")
 
 

@@ -79,14 +79,16 @@ def command(
 
 
 def _show(areas: list["Price"]) -> None:
-    from codonmesh.floorplan.cost.crossover import crossovers_of
+    from codonmesh.floorplan.cost.crossover import Family
     from codonmesh.floorplan.cost.energy import ENERGY_PARTS
     from codonmesh.floorplan.cost.price import PARTS
+    from codonmesh.flow.area import with_shared_taps
     from codonmesh.flow.wording import (
         BY_FORMULA,
         beside_words,
-        crossover_words,
+        crossover_facts,
         percent,
+        reticle_words,
         speed_facts,
         yield_words,
     )
@@ -101,14 +103,22 @@ def _show(areas: list["Price"]) -> None:
         "Hardware": f"{area.description}, in {area.tech.name}",
         "Die": f"{figure(area.total_mm2)} mm², {figure(plan.width / 1e3)} × "
         f"{figure(plan.height / 1e3)} mm" + f" ({BY_FORMULA})" * area.ram_by_formula,
+        **({"  past a reticle": words} if (words := reticle_words(area)) else {}),
+        "  for each": f"CN {figure(area.um2_per_cn)} µm², "
+        f"connection {figure(area.um2_per_connection)} µm²",
         "Netlist": f"{figure(area.cells_mm2)} mm² of standard cells"
         + f" and {figure(area.macros_mm2)} mm² of RAM macros" * bool(area.macros_mm2),
         "Time": f"{figure(area.clocks_per_cycle)} clocks per network update, "
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         **speed_facts(area),
         "Yield": yield_words(area.die_yield),
-        "Mesh is smaller": crossover_words(crossovers_of(area)),
+        **crossover_facts(Family.of(area)),
     }
+    if shared := with_shared_taps(area):
+        facts[f"With --share {shared.workload.share}"] = (
+            f"{figure(shared.area)} mm² ({shared.area / area.area - 1:+.0%}) and "
+            f"{figure(shared.clocks)} clocks, if that many neighbours had the same taps"
+        )
     if measured := area.synthesized_netlist_mm2:
         error = area.netlist_mm2 / measured - 1
         facts["Yosys measures"] = f"{figure(measured)} mm² of netlist (estimate {error:+.1%})"
@@ -128,7 +138,7 @@ def _show(areas: list["Price"]) -> None:
     if area.chip:
         rows += [row("Metal of the mesh's links", [each.wires_mm2 for each in areas])]
     rows += [
-        row("Direct metal, a wire per connection", [each.direct_metal_mm2 for each in areas]),
+        row("Direct metal, by the paper's rule", [each.direct_metal_mm2 for each in areas]),
         row("Direct metal, a tree per source", [each.routed_metal_mm2 for each in areas]),
     ]
     print_table(["mm²", *(each.tech.name for each in areas), "Fraction"], rows)

@@ -153,7 +153,13 @@ def _numbers(name: str, text: str) -> list[int]:
 
 
 def _show(found: "Exploration") -> None:
-    from codonmesh.flow.wording import BY_FORMULA, crossover_words, point_columns, point_words
+    from codonmesh.flow.wording import (
+        BY_FORMULA,
+        crossover_facts,
+        point_columns,
+        point_words,
+        reticle_words,
+    )
 
     def shape_of(point: "Price") -> list[str]:
         shape = point.workload.nearest_shape
@@ -177,13 +183,9 @@ def _show(found: "Exploration") -> None:
             if point.obstacle:
                 build += f"  (too large to generate: {point.obstacle})"
             facts[name] = f"{point.description}: {point_words(point)}"
+            facts[name] += f"; it takes {reticle_words(point)}" * (point.reticles > 1)
             facts[f"  to build {'the mesh' if point.chip else 'it'}"] = build
-    facts["Mesh is smaller"] = crossover_words(found.family.crossovers())
-    facts["  in area × time"] = crossover_words(found.family.crossovers(with_time=True))
-    lanes = found.family.organisation
-    facts["  for meshes with"] = (
-        f"{found.family.cns_per_pn:,.0f} CNs to a PN, --lanes {lanes.lanes} and --bank {lanes.bank}"
-    )
+    facts |= crossover_facts(found.family, with_time=True)
     if found.ram_by_formula:
         facts["Goal"] += f"; {BY_FORMULA}"
     if cause := found.tech.lacks().get("energy"):
