@@ -73,31 +73,44 @@ def shared_fields(
     tree, groups = KDTree(sources), positions.reshape(-1, share, 2)
     fields = np.empty((len(groups), fan_in), np.int32)
 
-    def choose(some: slice, offered: int = fan_in + fan_in // 2 + 2 * share) -> None:
-        centres, offered = groups[some].mean(axis=1, keepdims=True), min(offered, len(sources))
-        to_centre, near = tree.query(centres[:, 0] + _TIE_BREAK, k=range(1, offered + 1))
+    def ask_each_cn(group: int) -> None:
+        cns = groups[group]
+        near = tree.query(cns + _TIE_BREAK, k=range(1, fan_in + 1))[1]
+        to_cn = np.square(sources[near] - cns[:, None]).sum(axis=2).ravel()
+        to_centre = np.square(sources[near.ravel()] - cns.mean(axis=0) - _TIE_BREAK).sum(axis=1)
+        ranked = near.ravel()[np.lexsort((to_centre, to_cn.round(6)))]
+        fields[group] = ranked[np.sort(np.unique(ranked, return_index=True)[1])[:fan_in]]
+
+    def ask_centres(some: np.ndarray, count: int) -> np.ndarray:
+        """The same from the sources nearest each centre. Gives the groups that need more."""
+        centres = groups[some].mean(axis=1, keepdims=True)
+        to_centre, near = tree.query(centres[:, 0] + _TIE_BREAK, k=range(1, count + 1))
         cns, points = groups[some] - centres, sources[near] - centres
-        # Each CN puts forward its own nearest. No source that was left out may be among those.
         squares = _squared_distances(cns + _TIE_BREAK, points)
         furthest = np.partition(squares, fan_in - 1)[..., fan_in - 1, None]
+        to_cn = _squared_distances(cns, points).min(1, where=squares <= furthest, initial=np.inf)
+        ranked = to_cn.round(6).argsort(kind="stable")
+        fields[some] = np.take_along_axis(near, ranked[:, :fan_in], 1)
         reach = np.sqrt(abs(furthest[..., 0])) + np.linalg.norm(cns, axis=2)
-        if offered < len(sources) and (reach >= to_centre[:, -1:]).any():
-            return choose(some, offered + offered // 2)
-        to_cns = _squared_distances(cns, points)
-        to_cn = to_cns.min(axis=1, where=squares <= furthest, initial=np.inf).round(6)
-        fields[some] = np.take_along_axis(near, to_cn.argsort(kind="stable")[:, :fan_in], 1)
+        return some[(reach >= to_centre[:, -1:]).any(axis=1)]
 
-    blocks = runs(len(groups), _BLOCK_DISTANCES // (share * (fan_in + share)))
-    for_each(choose, blocks, "Choosing fields")
+    def choose(block: slice) -> None:
+        # For a compact group in a wide field, one search from its centre is far quicker.
+        some = np.arange(block.start, block.stop)
+        for count in (fan_in * 13 // 8, 3 * fan_in):
+            if len(some) and share < fan_in and count < len(sources):
+                some = ask_centres(some, count)
+        for group in some:
+            ask_each_cn(group)
+
+    for_each(choose, runs(len(groups), _BLOCK_DISTANCES // (share * fan_in)), "Choosing fields")
     return fields
 
 
 def _squared_distances(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """Points (groups, m, 2) and (groups, n, 2) give (groups, m, n)."""
-    squares = -2 * these @ those.mT
-    squares += np.vecdot(these, these)[..., None]
-    squares += np.vecdot(those, those)[:, None]
-    return squares
+    left = np.dstack([-2 * these, np.vecdot(these, these), np.ones(these.shape[:2])])
+    return left @ np.dstack([those, np.ones(those.shape[:2]), np.vecdot(those, those)]).mT
 
 
 def nearest_fields(positions: np.ndarray, sources: np.ndarray, fan_in: int) -> np.ndarray:

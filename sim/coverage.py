@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -11,9 +12,11 @@ from numpy.typing import ArrayLike
 from codonmesh.model.evaluate import Update, addresses, updates
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
+from codonmesh.model.support.threads import results, runs
 
 WEAK_BELOW = 0.8
 _BLOCK_LOOKUPS = 1 << 20
+_BLOCK_CODONS = 1 << 17
 _VECTOR_BITS = 20
 # In a key, this number stands for itself and for every later update.
 _LATE = 4094
@@ -129,7 +132,12 @@ class FirstReads:
         self._network, self._toggles, levels = network, Toggles(network), network.levels
         # CNs that share taps read the same entries.
         taps = [level.taps.reshape(-1, level.order) for level in levels]
-        self._reach = [addressable(each, fixed) for each in taps]
+        self._reach = [
+            np.concatenate(
+                [addressable(each[some], fixed) for some in runs(len(each), _BLOCK_CODONS)]
+            )
+            for each in taps
+        ]
         self._keys = [np.full((len(each), 1 << each.shape[1]), _UNREAD, np.uint32) for each in taps]
         unfinished = [np.arange(len(each)) for each in taps]
         run = updates(network, inputs)
@@ -144,19 +152,29 @@ class FirstReads:
             own = (number << _VECTOR_BITS | update.vectors % (1 << _VECTOR_BITS)).astype(np.uint32)
             if cycles is not None and level == len(levels) - 1:
                 own[cycles[update.vectors] == update.cycle] = 0
-            keys = self._keys[level][codons]
-            for some, entries in entries_read(taps[level][codons], update.state):
-                np.minimum.at(keys[some].ravel(), entries.ravel(), np.tile(own, len(entries)))
-            self._keys[level][codons] = keys
-            in_first_cycle = (keys >> _VECTOR_BITS <= min(len(levels), _LATE)).sum(axis=1)
-            unfinished[level] = codons[in_first_cycle < self._reach[level][codons]]
+            read = partial(self._read, update, own)
+            blocks = [codons[some] for some in runs(len(codons), _BLOCK_CODONS)]
+            unfinished[level] = np.concatenate([codons[:0], *results(read, blocks)])
+
+    def _read(self, update: Update, own: np.ndarray, codons: np.ndarray) -> np.ndarray:
+        """Give the entries that `codons` read each vector's `own` key, if that is lower.
+
+        Gives the codons whose keys may still fall.
+        """
+        levels, keys = self._network.levels, self._keys[update.level][codons]
+        taps = levels[update.level].taps
+        for some, entries in entries_read(taps[np.divmod(codons, taps.shape[1])], update.state):
+            np.minimum.at(keys[some].ravel(), entries.ravel(), np.tile(own, len(entries)))
+        self._keys[update.level][codons] = keys
+        in_first_cycle = (keys >> _VECTOR_BITS <= min(len(levels), _LATE)).sum(axis=1)
+        return codons[in_first_cycle < self._reach[update.level][codons]]
 
     def cheapest(self, most_updates: int) -> tuple[np.ndarray, np.ndarray, Coverage]:
         """Updates before the last that read further entries, and the coverage with them.
 
         Gives their numbers and their vectors. Reaching them all takes at most `most_updates`.
         """
-        keys = np.unique(np.concatenate([each[each > 0] for each in self._keys]))
+        keys = np.setdiff1d(np.concatenate([np.unique(each) for each in self._keys]), 0)
         numbers, vectors = np.divmod(keys.astype(np.int64), 1 << _VECTOR_BITS)
         count = np.count_nonzero((numbers.cumsum() <= most_updates) & (numbers < _LATE))
         return numbers[:count], vectors[:count], self.coverage(keys[count - 1] if count else 0)

@@ -1,6 +1,5 @@
 """An export folder: Verilog, load image, testbench, data sheet, and the files to check it later."""
 
-import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, replace
@@ -22,7 +21,7 @@ from codonmesh.hdl.styles import ports_of, style_of
 from codonmesh.hdl.verilog import Rtl, check_top
 from codonmesh.model.encoding_guide import described_fixed_point, encoding_description
 from codonmesh.model.errors import InputError
-from codonmesh.model.files import PathLike
+from codonmesh.model.files import Content, PathLike, Streamed, digest_of, file_digest
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.netfile import load_network, network_bytes
 from codonmesh.model.shape import Shape
@@ -63,7 +62,7 @@ def export_files(
     inputs: ArrayLike,
     shape: Shape | None = None,
     priced: Price | None = None,
-) -> dict[str, bytes]:
+) -> dict[str, Content]:
     """The files of an export, by relative name. Its testbench runs `inputs` (vectors, inputs).
 
     An export for a technology has the design `priced` in it, and `rtl` with those memories.
@@ -71,11 +70,11 @@ def export_files(
     network = design.network
     driver = driver_for(design)
     bits = driver.checked(inputs)
-    files = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
+    files: dict[str, Content] = {f"rtl/{name}": text.encode() for name, text in rtl.files.items()}
     files |= testbench_files(rtl, driver, bits)
     further = style_of(design).word_layout() | ({SHAPE_KEY: asdict(shape)} if shape else {})
     files[NETWORK] = network_bytes(network)
-    further |= {_RESET_KEY: True, _DIGEST_KEY: hashlib.sha256(files[NETWORK]).hexdigest()}
+    further |= {_RESET_KEY: True, _DIGEST_KEY: digest_of(files[NETWORK])}
     files[chipfile.NAME] = chipfile.chip_file_bytes(design, rtl.top, further)
     files[DATASHEET] = datasheet(design, rtl, len(driver.load), priced).encode()
     files |= handoff_files(rtl, priced) if priced else {}
@@ -104,8 +103,10 @@ def read_export(folder: PathLike) -> Export:
         raise
     style, image = style_of(design), None
     if style.is_loaded:
-        image = _read_image(folder / FILES["load"])
-        _check_image(folder, image, driver_for(design).load)
+        image = driver_for(design).load
+        # A file that is just as it was written need not be parsed.
+        if file_digest(folder / FILES["load"]) != Streamed(image.hex_blocks).digest:
+            _check_image(folder, _read_image(folder / FILES["load"]), image)
     elif _network_was_replaced(folder, keys):
         raise replaced
     if isinstance(design, DirectDesign) and design.fixed_point:
@@ -136,7 +137,7 @@ def chip_file_keys(folder: Path) -> dict[str, Any]:
 def _network_was_replaced(folder: Path, keys: dict[str, Any]) -> bool:
     if _DIGEST_KEY not in keys:
         return NETWORK in edited_files(folder)
-    return keys[_DIGEST_KEY] != hashlib.sha256((folder / NETWORK).read_bytes()).hexdigest()
+    return keys[_DIGEST_KEY] != file_digest(folder / NETWORK)
 
 
 def _check_image(folder: Path, image: Words, wanted: Words) -> None:

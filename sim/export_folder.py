@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, check_top, generate
 from codonmesh.model.errors import InputError, ToolError
-from codonmesh.model.files import PathLike
+from codonmesh.model.files import Content, PathLike
 from codonmesh.model.netfile import save_network
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
@@ -152,7 +152,7 @@ class ExportFolder:
         inputs: np.ndarray,
         shape: Shape | None,
         priced: Price | None,
-    ) -> dict[str, bytes]:
+    ) -> dict[str, Content]:
         """As `export_files`. A cell library of the user's gets the script for a whole library."""
         if priced and LIBRARY in self.own_flow_files:
             priced = replace(priced, tech=replace(priced.tech, liberty=None))
@@ -217,15 +217,15 @@ class ExportFolder:
             save_network(network, path)
         return path
 
-    def write(self, files: Mapping[str, bytes]) -> None:
+    def write(self, files: Mapping[str, Content]) -> None:
         """Write `files`. A report stays for as long as the network and the chip in it do."""
         with folder_lock(self.path):
             self._write(files)
 
-    def _write(self, files: Mapping[str, bytes]) -> None:
+    def _write(self, files: Mapping[str, Content]) -> None:
         keep, save = [*self.own_memories, *self.own_flow_files], []
         if self._wraps_macros:
-            if placed_macros(files.get(PLACES, b"")) != placed_macros(
+            if placed_macros(cast(bytes, files.get(PLACES, b""))) != placed_macros(
                 (self.path / PLACES).read_bytes()
             ):
                 raise self._unsuited("this `tech` has other macros than those that it wraps")

@@ -21,7 +21,12 @@ from codonmesh.model.fields import (
 )
 from codonmesh.model.hc import PROGRAMMED_ENTRIES
 from codonmesh.model.memory.programming.least_squares import TERMS
-from codonmesh.model.memory.programming.methods import check_method, default_method, program_level
+from codonmesh.model.memory.programming.methods import (
+    check_method,
+    default_method,
+    is_streamed,
+    program_level,
+)
 from codonmesh.model.metadata import to_extras
 from codonmesh.model.network import Network
 from codonmesh.model.noise import check_noise
@@ -32,7 +37,10 @@ from codonmesh.model.support.words import counted
 from codonmesh.model.tasks.bits import Memory
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
-CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 26)
+CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 30)
+# Both count what a group of CNs shares once.
+_FIELD_BITS = limits.Limit("the number of bits in all fields", 1 << 26)
+_TAPS = limits.Limit("the number of taps", 1 << 27)
 DEFAULT_FAN_IN = 256
 
 
@@ -52,12 +60,18 @@ def shape_patterns(shape: Shape) -> np.ndarray:
     return balanced_codes(shape.patterns, shape.cns, np.random.default_rng([shape.seed, 1]))
 
 
+def check_shape_size(shape: Shape, method: str = "least-squares") -> None:
+    """Refuse a shape that is too large to program."""
+    wiring = _Wiring(shape.cns, shape.fan_in, shape.codons)
+    _check_sizes([wiring], shape.order, shape.share, is_streamed(method, shape.bits))
+
+
 def shape_network(shape: Shape, method: str = "least-squares", noise: float = 0.1) -> Network:
     """The paper's network: one preloaded recurrent level that holds `shape_patterns(shape)`.
 
     The default method leaves the taps as dealt, so the network has the wiring that `shape` states.
     """
-    _check_sizes([_Wiring(shape.cns, shape.fan_in, shape.codons)], shape.order)
+    check_shape_size(shape, method)
     return store(
         shape_patterns(shape),
         method=method,
@@ -132,7 +146,6 @@ def store(
     for sources, cns in pairwise(widths):
         field = min(fan_in or DEFAULT_FAN_IN, sources)
         wirings.append(_Wiring(cns, field, codons or -(-field * redundancy // order)))
-    _check_sizes(wirings, order)
     PATTERN_BITS.check(len(first) * max(widths))
     if cycles is None:
         cycles = RECALL_CYCLES if recurrent else 1
@@ -141,6 +154,7 @@ def store(
     method = method or default_method(
         sum(widths[1:]), widest.fan_in, widest.codons, order, len(first)
     )
+    _check_sizes(wirings, order, share, is_streamed(method, bits))
     if method != "hc":
         TERMS.check(
             len(first) * widest.codons << order, f"the {method} method (hc has no such limit)"
@@ -196,10 +210,14 @@ def _check_options(
             raise InputError(f"the {name} must be at least {bound}, not {value}")
 
 
-def _check_sizes(wirings: list[_Wiring], order: int) -> None:
+def _check_sizes(wirings: list[_Wiring], order: int, share: int, streamed: bool) -> None:
     limits.CNS.check(sum(wiring.cns for wiring in wirings))
-    CONNECTIONS.check(sum(wiring.cns * wiring.fan_in for wiring in wirings))
-    PROGRAMMED_ENTRIES.check(sum(wiring.cns * wiring.codons for wiring in wirings) << order)
+    connections = sum(wiring.cns * wiring.fan_in for wiring in wirings)
+    codons = sum(wiring.cns * wiring.codons for wiring in wirings)
+    CONNECTIONS.check(connections)
+    _FIELD_BITS.check(connections // share)
+    (limits.TABLE_ENTRIES if streamed else PROGRAMMED_ENTRIES).check(codons << order)
+    _TAPS.check(codons * order // share)
 
 
 def _codes(given: int | ArrayLike, name: str, count: int, rng: np.random.Generator) -> np.ndarray:
