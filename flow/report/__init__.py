@@ -12,7 +12,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
-from codonmesh.floorplan.cost.crossover import Family
+from codonmesh.floorplan.cost.crossover import RULES, Family
 from codonmesh.floorplan.cost.energy import ENERGY_PARTS
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.floorplan.cost.styles import price_of
@@ -104,6 +104,7 @@ def render_report(
         energy_parts=ENERGY_PARTS,
         point_words=wording.point_words,
         point_columns=wording.point_columns,
+        rules=RULES,
         reticle_words=wording.reticle_words,
         colours=area_plots.PART_COLOURS,
         family=(family := Family.of(area)),
