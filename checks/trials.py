@@ -11,11 +11,16 @@ from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
-from codonmesh.hdl.verilog import generate
+from codonmesh.hdl.verilog import Rtl, generate
+from codonmesh.model.learning.rule import with_tables
+from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
+from codonmesh.sim.driver.lessons import random_targets
 from codonmesh.sim.simulate import simulate_design
+from codonmesh.sim.teaching import teach_rtl
 
 _DIRECT_FRACTION = 0.4
+_REPEATS = 4
 _SMALL_MESHES = [(1, 1), (1, 1), (1, 2), (1, 2), (1, 3), (1, 5), (2, 2), (2, 3), (3, 3)]
 
 
@@ -46,31 +51,53 @@ class Trial:
                 return f"network {number}: {run.fault}"
             if run.predicted_traffic and (run.traffic != run.predicted_traffic.links).any():
                 return f"network {number}: the links did not carry the predicted words"
+            if design.options.learning and (fault := self._taught(design, inputs, simulator, rtl)):
+                return f"network {number}: {fault}"
         return None
 
+    def _taught(self, design: Design, inputs: np.ndarray, simulator: str, rtl: Rtl) -> str | None:
+        """Teach each row several times over, so that entries saturate and lessons agree."""
+        rows = np.tile(inputs, (_REPEATS, 1))
+        targets = np.tile(random_targets(design.network, inputs, self.seed).T, _REPEATS).T
+        host = {"idle": self.idle, "stall": self.stall, "seed": self.seed}
+        run = teach_rtl(design, rows, targets, simulator=simulator, rtl=rtl, **host)
+        return run.fault or (f"{run.mismatches} entries differ" if run.mismatches else None)
 
-def small_trial(seed: int) -> Trial:
-    """One network on a chip of either style, small enough for Icarus."""
+
+def small_trial(seed: int, learning: bool = False) -> Trial:
+    """One network on a chip of either style, small enough for Icarus, or on a mesh that learns."""
     rng = np.random.default_rng(seed)
     network = _network(rng, int(rng.choice([3, 8, 16, 40])), int(rng.choice([2, 3, 3, 5])))
-    if rng.random() < _DIRECT_FRACTION:
+    if rng.random() < _DIRECT_FRACTION and not learning:
         return _trial(seed, [_wired(network, rng)], 12, rng)
     width, height = rng.permutation(rng.choice(_SMALL_MESHES)).tolist()
     lanes = int(rng.choice([1, 1, 1, 2, 2, 3, 4] + [5, 8, 11, WORD] * (width * height <= 2)))
-    return _trial(seed, _on_one_mesh([network], width, height, lanes, rng), 3, rng)
+    return _trial(seed, _on_one_mesh([network], width, height, lanes, rng, learning), 3, rng)
 
 
-def large_trial(seed: int, networks: int) -> Trial:
+def large_trial(seed: int, networks: int, learning: bool = False) -> Trial:
     """Larger networks that share a mesh of up to 7×7, and so the cost of compiling it."""
     rng = np.random.default_rng(seed)
     drawn = [_network(rng, int(rng.choice([10, 100, 300]))) for _ in range(networks)]
     width, height = rng.integers(1, 8, 2).tolist()
-    designs = _on_one_mesh(drawn, width, height, int(rng.choice([1, 1, 2, 3, 5])), rng)
+    designs = _on_one_mesh(drawn, width, height, int(rng.choice([1, 1, 2, 3, 5])), rng, learning)
     return _trial(seed, designs, 8, rng)
 
 
 def _network(rng: np.random.Generator, *sizes: int) -> Network:
     return (random_classifier if rng.random() < 0.3 else random_network)(rng, *sizes)
+
+
+def ready(network: Network, rng: np.random.Generator) -> Network:
+    """With random settings for learning, and a last level whose entries are cut to fit them."""
+    bits, last = int(rng.choice([1, 2, 2, 3, 3, 4, 5, 8, 11, 16])), network.levels[-1]
+    margin = int(rng.choice([0, 1, rng.integers(last.codons << bits), rng.integers(1 << 24)]))
+    lessons = max(0, (1 << int(rng.choice([0, 8, 16, 24, 32]))) - int(rng.integers(9)))
+    every, seed = int(rng.choice([1, 1, 2, 3, 7])), int(rng.integers(1 << 32))
+    learning = Learning(bits, min(margin, (1 << 24) - 1), every, seed, lessons)
+    last = replace(last, bias=last.bias.astype(np.int64).clip(-1 << 29, 1 << 29))
+    network = replace(network, levels=[*network.levels[:-1], last])
+    return with_tables(network, last.tables.astype(np.int64).clip(*learning.entry_range), learning)
 
 
 def _wired(network: Network, rng: np.random.Generator) -> Design:
@@ -100,16 +127,24 @@ def _trial(seed: int, designs: Sequence[Design], vectors: int, rng: np.random.Ge
 
 
 def _on_one_mesh(
-    networks: list[Network], width: int, height: int, lanes: int, rng: np.random.Generator
+    networks: list[Network],
+    width: int,
+    height: int,
+    lanes: int,
+    rng: np.random.Generator,
+    learning: bool = False,
 ) -> list[MeshDesign]:
     """At times the chip has dead PNs or room to spare, or a network's CNs are strewn at random."""
     pns = width * height
     dead = rng.permutation(pns)[: rng.integers(pns) if rng.random() < 0.25 else 0].tolist()
     options = ChipOptions(
-        (width, height), lanes, dead=tuple((pn % width, pn // width) for pn in dead)
+        (width, height),
+        lanes,
+        dead=tuple((pn % width, pn // width) for pn in dead),
+        learning=learning,
     )
     designs, organisation = [], _organisation(lanes, rng)
-    for network in networks:
+    for network in (ready(each, rng) if learning else each for each in networks):
         if rng.random() < 0.4:
             live, sizes = np.setdiff1d(range(pns), dead), [level.cns for level in network.levels]
             strewn = tuple(rng.choice(live, size) for size in sizes)
@@ -124,10 +159,10 @@ def _on_one_mesh(
 
 def _roomier(chip: Chip, rng: np.random.Generator) -> Chip:
     """Some sizes grow a little, or up to a power of two, where address widths change."""
-    grown = {}
+    grown, learning = {}, ("learning",) if chip.learning else ("learning", "labels")
     for item in fields(chip):
         value = getattr(chip, item.name)
-        if item.name not in ("width", "height", "lanes", "bank", "split", "buffers"):
+        if item.name not in ("width", "height", "lanes", "bank", "split", "buffers", *learning):
             choices = [value, value + 1, 1 << (value - 1).bit_length()]
             grown[item.name] = min(int(rng.choice(choices)), item.metadata["limit"].most)
     return replace(chip, **grown)

@@ -18,7 +18,7 @@ from codonmesh.model.network import Network
 from codonmesh.model.support import limits
 
 NAME = "chip.json"
-FORMAT = 2
+FORMAT = 3
 _FILE_BYTES = limits.Limit("the size in bytes", 128 << 20)
 
 
@@ -43,7 +43,12 @@ class ChipFile:
 
 def chip_file_bytes(design: Design, top: str, further: Mapping[str, Any]) -> bytes:
     """The file's contents, one key to a line. `further` keys are no part of a `ChipFile`."""
-    content = {"format": FORMAT, "top": top, "style": design.options.style}
+    # Format 3 only adds learning, so the release before it can still read any other chip.
+    content = {
+        "format": FORMAT if design.options.learning else 2,
+        "top": top,
+        "style": design.options.style,
+    }
     content["options"] = {name: getattr(design.options, name) for name in INTERFACE_OPTIONS}
     content |= design.file_entries()
     lines = (f' "{key}": {json.dumps(value)}' for key, value in (content | dict(further)).items())
@@ -78,7 +83,7 @@ def _parse(content: dict[str, Any]) -> ChipFile:
         return ChipFile(top, ChipOptions(direct=True, **interface), None)
     if style != "mesh":
         raise InputError(f"style must be mesh or direct, not {style!r}")
-    # Format 1 has none of the sizes that have a default.
+    # Earlier formats lack sizes that have a default.
     stored = {item.name: item.default for item in fields(Chip) if item.default is not MISSING}
     stored |= content["capacities"]
     if unknown := sorted(stored.keys() - {item.name for item in fields(Chip)}):

@@ -1,7 +1,8 @@
 """Fitting a network to hardware: the choice of chip, the placement, and the check that it fits."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 from typing import Any
 
@@ -12,8 +13,9 @@ from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout, lay_out
+from codonmesh.floorplan.mesh.learning import as_stored, learns, takes_patterns
 from codonmesh.floorplan.mesh.organisation import Organisation, level_sizes
-from codonmesh.floorplan.mesh.program import Step, programs
+from codonmesh.floorplan.mesh.program import Step, lesson_programs, programs
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose, with_spare_rows
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.floorplan.placement import Placement, place
@@ -40,6 +42,10 @@ class MeshDesign:
     @property
     def network(self) -> Network:
         return self.layout.network
+
+    @cached_property
+    def lesson_programs(self) -> dict[int, list[Step]]:
+        return lesson_programs(self.layout)
 
     @property
     def fixed_point(self) -> None:
@@ -73,7 +79,7 @@ class MeshDesign:
         """What `chip.json` says of this design."""
         layout = self.layout
         return {
-            "capacities": asdict(self.chip),
+            "capacities": self.chip.sizes,
             "dead": self.dead,
             "placement": [pns.tolist() for pns in layout.placement.pns],
             "turns": [turns.tolist() for turns in layout.placement.turns],
@@ -107,6 +113,7 @@ def fit(
     options = as_hardware(options)
     process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
     network.require_integers()
+    network = as_stored(network, options.learning)
     if options.direct:
         return DirectDesign(network, options)
     mesh, organisation = choose(NetworkSize.of_network(network), options, process)
@@ -134,6 +141,7 @@ def fit_placed(
     organisation: Organisation | None = None,
 ) -> MeshDesign:
     """As `fit`, with a placement of your own, and perhaps an organisation of the lanes."""
+    network = as_stored(network, options.learning)
     if placement.is_distributed(-1) and not level_sizes(network)[-1].names_a_class:
         raise InputError("only the last level of a classifier can be distributed over the PNs")
     if not organisation:
@@ -141,7 +149,8 @@ def fit_placed(
         process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
         _, organisation = choose(NetworkSize.of_network(network), placed, process)
     chip = options.chip
-    layout = lay_out(network, placement, organisation, options.dead, chip.feeds if chip else inf)
+    most_feeds, patterns = chip.feeds if chip else inf, takes_patterns(network)
+    layout = lay_out(network, placement, organisation, options.dead, most_feeds, patterns)
     steps = programs(layout)
     if chip:
         chip.check_holds(_needs(layout, steps), min(level.sharing for level in network.levels))
@@ -166,6 +175,7 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
     held = list(map(layout.held_by, layout.nodes))
     parts = [part for each in held for _, part in each]
     organisation, assigned = layout.organisation, levels[: len(levels) - layout.is_distributed(-1)]
+    learning, lessons = learns(layout.network), lesson_programs(layout)
     return Chip(
         width=layout.placement.width,
         height=layout.placement.height,
@@ -180,13 +190,17 @@ def _needs(layout: Layout, steps: dict[int, list[Step]]) -> Chip:
         tap_rows=max(int(np.max(sum(part.tap_rows(lv) for lv, part in each))) for each in held),
         table_entries=max(sum(part.table_entries(lv) for lv, part in each) for each in held),
         state_words=max(int(node.slots.max()) + 1 for node in nodes),
-        own_words=max(1, *(len(node.words) for node in nodes)),
+        own_words=max(
+            *(len(node.words) for node in nodes), int(layout.patterns["slot"].max(initial=0)) + 1
+        ),
         sends=max(1, *(len(node.sends) for node in nodes)),
-        steps=max(map(len, steps.values())),
-        feeds=len(layout.feeds),
+        steps=max(len(own) + len(lessons.get(pn, ())) for pn, own in steps.items()),
+        feeds=len(layout.feeds) + len(layout.patterns),
         output_words=len(layout.output_words),
         bank=organisation.bank,
         split=organisation.split,
         buffers=organisation.buffers,
         classes=max(1, layout.distributed_cns.size),
+        learning=int(learning),
+        labels=levels[-1].cns if learning and not len(layout.patterns) else 1,
     )

@@ -45,6 +45,8 @@ class ChipOptions:
         "stream", "axi-lite", or with `direct` "plain", which has no back-pressure.
     bank
         The CNs that one lookup serves.
+    learning
+        The mesh takes lessons, which change its last level's tables, and can read its tables back.
     """
 
     mesh: tuple[int, int] | None = None
@@ -57,6 +59,7 @@ class ChipOptions:
     latency: int | None = None
     port: str = DEFAULT_PORT
     bank: int | None = None
+    learning: bool = False
 
     if TYPE_CHECKING:
         # Arguments may take more forms than the fields, which `__post_init__` makes of them.
@@ -72,6 +75,7 @@ class ChipOptions:
             latency: int | None = None,
             port: str = DEFAULT_PORT,
             bank: int | None = None,
+            learning: bool = False,
         ) -> None: ...
 
     def __post_init__(self) -> None:
@@ -82,8 +86,9 @@ class ChipOptions:
                 object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
         dead = {_pair(place, "each of `dead`", "(2, 0)") for place in as_list(self.dead, "`dead`")}
         object.__setattr__(self, "dead", tuple(sorted(dead)))
-        if self.direct not in (True, False):
-            raise InputError(f"`direct` must be True or False, not {self.direct!r}")
+        for name in ("direct", "learning"):
+            if (value := getattr(self, name)) not in (True, False):
+                raise InputError(f"`{name}` must be True or False, not {value!r}")
         if not isinstance(self.chip, Chip | None):
             raise InputError(
                 f"`chip` must be a Chip, not a {type(self.chip).__name__}; "
@@ -92,7 +97,12 @@ class ChipOptions:
         for name in ("mesh", "lanes", "bank", "dead", "chip"):
             if self.direct and getattr(self, name):
                 raise InputError(f"`{name}` does not apply to `direct`, which has no PNs")
+        if self.direct and self.learning:
+            raise InputError("`learning` needs a mesh: the tables of `direct` are wired in")
         if chip := self.chip:
+            if self.learning and not chip.learning:
+                raise InputError("the chip cannot learn: it was built without `learning`")
+            object.__setattr__(self, "learning", bool(chip.learning))
             if self.mesh and self.mesh != (chip.width, chip.height):
                 asked = "x".join(map(str, self.mesh))
                 raise InputError(f"`mesh` is {asked}, but the chip is {chip.width}x{chip.height}")

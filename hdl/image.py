@@ -10,10 +10,12 @@ from amaranth.lib import data
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.layout import EVERY_PN, Node
+from codonmesh.floorplan.mesh.learning import LearningLevel
 from codonmesh.floorplan.mesh.partition import Partition
 from codonmesh.floorplan.mesh.program import Step
 from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, chunks, pack
+from codonmesh.hdl.learning import host_settings, learning_contents
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import (
     ADDRESSED,
@@ -100,13 +102,18 @@ def memory_contents(design: MeshDesign, pn: int) -> Iterator[tuple[Target, int, 
     if pn == HOST:
         settings = {"cycles": design.network.cycles, "outputs": len(layout.output_words)}
         settings |= {"distributed": 1} if layout.is_distributed(-1) else {}
+        settings |= host_settings(design) if chip.learning else {}
         yield Target.SETTINGS, 0, pack(layouts.settings, settings)
-        yield Target.FEEDS, 0, _feeds(design, layouts)
+        lists = layout.feeds, layout.patterns
+        yield Target.FEEDS, 0, np.concatenate([_feeds(design, each, layouts) for each in lists])
         fetches = {"word": layout.fetches["slot"], **coordinates(chip, layout.fetches["pn"])}
         yield Target.FETCHES, 0, pack(layouts.fetch, fetches)
+    if chip.learning:
+        yield from learning_contents(design, pn)
+    if pn == HOST:
         return
-    node = layout.nodes[pn]
-    yield Target.PROGRAM, 0, np.array([_step(step, layouts) for step in design.programs[pn]])
+    node, steps = layout.nodes[pn], design.programs[pn] + design.lesson_programs.get(pn, [])
+    yield Target.PROGRAM, 0, np.array([_step(step, layouts) for step in steps])
     sends = {"word": np.searchsorted(node.words, node.sends["word"]), "slot": node.sends["slot"]}
     yield Target.SENDS, 0, pack(layouts.send, sends | coordinates(chip, node.sends["pn"]))
     held = layout.held_by(pn)
@@ -132,8 +139,7 @@ def empty_sum(chip: Chip) -> int:
     return -(1 << chip.sum_bits - 1)
 
 
-def _feeds(design: MeshDesign, layouts: Layouts) -> np.ndarray:
-    feeds = design.layout.feeds
+def _feeds(design: MeshDesign, feeds: np.ndarray, layouts: Layouts) -> np.ndarray:
     fields = {
         "slot": feeds["slot"],
         "preload": feeds["word"] >= design.layout.word_starts[0],
@@ -152,11 +158,15 @@ def _step(step: Step, layouts: Layouts) -> np.ndarray:
 
 
 def _entries(level: Level, part: Partition, lane: tuple[int, int]) -> np.ndarray:
-    """The tables of an (element, lane), as offsets from their least entries, a bank at a time."""
+    """The tables of an (element, lane), as offsets from the least entries, a bank at a time."""
     cns, codons = part.banks[:, lane[0], None], part.codons[lane][:, None]
     tables = level.tables[cns, codons]
-    # A difference that wraps is right again once it is unsigned.
-    offsets = (tables - table_extremes(tables, np.minimum)[..., None]).view(f"u{tables.itemsize}")
+    if isinstance(level, LearningLevel):
+        offsets = tables - np.int32(level.bounds[0])
+    else:
+        # A difference that wraps is right again once it is unsigned.
+        least = table_extremes(tables, np.minimum)[..., None]
+        offsets = (tables - least).view(f"u{tables.itemsize}")
     offsets[(cns < 0) | (codons < 0)] = 0
     return offsets.swapaxes(2, 3).ravel()
 

@@ -1,7 +1,7 @@
 """The sizes that a mesh's Verilog fixes. Every width and depth in it is derived here, once."""
 
 import math
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from typing import Any
 
 from codonmesh.floorplan.mesh.organisation import Organisation, ceiling
@@ -22,6 +22,7 @@ IN_FLIGHT = 4
 SIDES = ("north", "east", "south", "west")
 _WIDTH = limits.Limit("the width in bits", WORD)
 _BUFFERS = limits.Limit("the number of buffers", 2)
+_FLAG = limits.Limit("a flag", 1, least=0)
 _DEPTH = limits.Limit("the depth", 1 << 30)
 
 
@@ -83,7 +84,8 @@ class Chip:
     """What a mesh can hold. Any network within these sizes is loaded at run time.
 
     PN number p sits at (p % width, p // width). `organisation` says what rows and accumulators are.
-    A chip whose `classes` is 1 adds no sums on its tree.
+    A chip whose `classes` is 1 adds no sums on its tree. One whose `learning` is 1 takes lessons,
+    and lets the host read its memories.
     """
 
     width: int = _size("columns of PNs", MESH_SIDE)
@@ -108,6 +110,8 @@ class Chip:
     split: int = _size("lanes in an element", LANES, 1)
     buffers: int = _size("buffers for inputs and for answers", _BUFFERS, 1)
     classes: int = _size("accumulators for sums that the tree adds", default=1)
+    learning: int = _size("level that learns", _FLAG, 0)
+    labels: int = _size("classes that a lesson may name", default=1)
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -115,6 +119,8 @@ class Chip:
             if type(value) is not int:
                 raise InputError(f"{item.name} must be a whole number, not {value!r}")
             item.metadata["limit"].check(value, item.name)
+        if self.labels > 1 and not self.learning:
+            raise InputError(f"labels is {self.labels}, but the chip does not learn")
         if self.lanes % self.split or self.accumulators > WORD:
             raise InputError(
                 f"split must divide lanes, and lanes / split × bank be at most {WORD}; "
@@ -163,7 +169,14 @@ class Chip:
     @property
     def summary(self) -> str:
         banks = f", banks of {self.bank}" * (self.bank > 1)
-        return f"{self.width}x{self.height} mesh, {counted(self.lanes, 'lane')} per PN{banks}"
+        lanes, learns = counted(self.lanes, "lane"), ", learning" * self.learning
+        return f"{self.width}x{self.height} mesh, {lanes} per PN{banks}{learns}"
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The fields, without those of learning on a chip that has none."""
+        omitted = () if self.learning else ("learning", "labels")
+        return {name: size for name, size in asdict(self).items() if name not in omitted}
 
     @property
     def organisation(self) -> Organisation:
@@ -239,6 +252,11 @@ class Chip:
         return (self.bank * self.sum_bits + 2) * (self.classes > 1)
 
     @property
+    def label_bits(self) -> int:
+        """The width of the place of a class: its row, and its accumulator."""
+        return address_bits(self.labels) + address_bits(self.accumulators)
+
+    @property
     def entries_per_row(self) -> int:
         return entries_per_row(self.bank * self.entry_bits)
 
@@ -247,8 +265,8 @@ class Chip:
         """The width of a program step: its kind, and the widest kind's operands."""
         rows = self.level_rows.bit_length()
         compute = rows + self.codons.bit_length() + self.order.bit_length() + 1
-        compute += 2 * self.pass_bits + (self.classes > 1)
-        select = rows + self.rank_bits + address_bits(self.sum_bits) + 3
+        compute += 2 * self.pass_bits + (self.classes > 1) + self.learning
+        select = rows + self.rank_bits + address_bits(self.sum_bits) + 3 + self.learning
         send = 2 * self.sends.bit_length() + 3
         return 2 + max(compute, select, send, address_bits(self.steps) + 3)
 
@@ -297,6 +315,7 @@ class Chip:
             "outputs": Memory(WORD, self.output_words),
             **({"fetches": fetches} if self.buffers > 1 else {}),
             **({"totals": totals} if self.classes > 1 else {}),
+            **({"labels": Memory(self.label_bits, self.labels)} if self.labels > 1 else {}),
         }
 
     def copies(self, memory: str) -> int:

@@ -49,6 +49,7 @@ class Layout:
     `spanning_pools` lists, by level, the pools that span PNs. `feeds` routes the words that the
     host gives for each vector: the inputs that are tapped, then the start of each preloaded level.
     `fetches` says where the host port fetches each output word from, unless the PNs send them.
+    `patterns` routes the output words that a lesson asks for, if its lessons are of that kind.
     """
 
     network: Network
@@ -60,6 +61,7 @@ class Layout:
     spanning_pools: tuple[np.ndarray, ...]
     feeds: np.ndarray
     fetches: np.ndarray
+    patterns: np.ndarray
 
     def is_distributed(self, level: int) -> bool:
         return self.placement.is_distributed(level)
@@ -137,6 +139,7 @@ def lay_out(
     organisation: Organisation,
     dead: Collection[tuple[int, int]] = (),
     most_feeds: float = math.inf,
+    learns_patterns: bool = False,
 ) -> Layout:
     """Assign the CNs to accumulators, and route each state word to the PNs that tap it.
 
@@ -166,19 +169,23 @@ def lay_out(
     }
     preloaded = [n for n, level in enumerate(network.levels) if level.preload]
     preloads = _own_routes(partitions, preloaded)
+    # A PN keeps its words of a lesson's pattern after the words that it computes.
+    last = len(network.levels) - 1
+    patterns = _own_routes(partitions, [last] * learns_patterns)
+    patterns["slot"] += np.array([len(partitions[pn][last].words) for pn in patterns["pn"]], int)
     if not len(preloads) and all(words[0] >= word_starts[0] for words in copies.values()):
         # A vector is at least one word long, even for a network that ignores its inputs.
         first = next(iter(copies))
         copies[first] = np.insert(copies[first], 0, 0)
     # With two buffers, the host's words take the tree, which reaches every PN at once.
     doubled = word_starts[0] if organisation.buffers > 1 else 0
-    common = _for_every_pn(copies.values(), doubled, most_feeds - len(preloads))
+    common = _for_every_pn(copies.values(), doubled, most_feeds - len(preloads) - len(patterns))
     copies = {pn: np.union1d(words, common) for pn, words in copies.items()}
     slots = {pn: _slots(words, common, doubled) for pn, words in copies.items()}
     routes = _by_word([_routes(copies[pn], pn, slots[pn]) for pn in copies])
     outputs = np.arange(*word_starts[-2:])
     answers = _routes(outputs, HOST, outputs - outputs[0])[: 0 if doubled else None]
-    fetches = _own_routes(partitions, [len(network.levels) - 1] if doubled else [])
+    fetches = _own_routes(partitions, [last] if doubled else [])
     nodes = {
         pn: Node(held, copies[pn], slots[pn], _sends(held, routes, answers))
         for pn, held in partitions.items()
@@ -194,6 +201,7 @@ def lay_out(
         tuple(spanning_pools),
         np.concatenate([feeds, preloads]),
         fetches,
+        patterns,
     )
 
 

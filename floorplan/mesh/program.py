@@ -1,11 +1,12 @@
 """The steps that each PN takes for one vector. All PNs meet the same barriers in the same order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from codonmesh.floorplan.mesh.layout import Layout, Node
+from codonmesh.floorplan.mesh.learning import learns, takes_patterns
 from codonmesh.floorplan.placement import HOST
 from codonmesh.model.network import Network
 
@@ -15,7 +16,8 @@ class Compute:
     """Start the lanes on the next `rows` rows, or on the first with `rewind`, and go on at once.
 
     A row takes `passes` of `codons` lookups, and each pass serves the next `span` accumulators of a
-    bank. The sums of a `distributed` level go up the tree.
+    bank. The sums of a `distributed` level go up the tree. With `move`, the lanes add nothing, but
+    move the entries that a lesson has found wrong, if there are any.
     """
 
     rows: int
@@ -25,6 +27,7 @@ class Compute:
     passes: int = 1
     span: int = 1
     distributed: bool = False
+    move: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Select:
 
     With `winners`, search for the key that this many CNs reach, among sums whose sign is bit `top`;
     a `spanning` pool adds up its counts over the tree. `flush` ends the PN's part of the level.
-    `from_zero` says that the level starts each vector at 0, not preloaded.
+    `from_zero` says that the level starts each vector at 0, not preloaded. With `judge`, the bits
+    are only compared with a lesson's.
     """
 
     rows: int
@@ -42,6 +46,7 @@ class Select:
     spanning: bool
     flush: bool
     from_zero: bool
+    judge: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,18 @@ def programs(layout: Layout) -> dict[int, list[Step]]:
     return {pn: _program(layout, node, traits) for pn, node in layout.nodes.items()}
 
 
+def lesson_programs(layout: Layout) -> dict[int, list[Step]]:
+    """What those PNs do for a lesson, if the chip learns: the first cycle, up to the last level's
+    sums, and then a second pass over that level's lookups."""
+    if not learns(layout.network):
+        return {}
+    traits, last = level_traits(layout.network), len(layout.network.levels) - 1
+    return {
+        pn: _levels(layout, node, traits, last)[0] + _lesson(layout, node, last, traits[last])
+        for pn, node in layout.nodes.items()
+    }
+
+
 def level_traits(network: Network) -> list[LevelTraits]:
     """What the programs need to know of each level."""
     read_later = np.zeros(network.state_bits, bool)
@@ -103,7 +120,10 @@ def level_traits(network: Network) -> list[LevelTraits]:
     return traits
 
 
-def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step]:
+def _levels(
+    layout: Layout, node: Node, traits: list[LevelTraits], count: int
+) -> tuple[list[Step], int]:
+    """The steps up to the end of this many levels, and the one with which a cycle begins."""
     network = layout.network
     internal = int(np.count_nonzero(node.sends["pn"] != HOST))
     bounds = np.searchsorted(node.sends["word"][:internal], layout.word_starts).tolist()
@@ -116,10 +136,15 @@ def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step
     ]
     steps = _not_empty(steps) + [Barrier()] * any(trait.fed_back for trait in traits)
     again = len(steps)
-    for number, (trait, span) in enumerate(zip(traits, spans, strict=True)):
+    for number, (trait, span) in enumerate(zip(traits[:count], spans, strict=False)):
         steps += _update(layout, node, number, trait)
         steps += [Send(*span, at_first=not trait.fed_back), Barrier(update=True)]
-    output = Send(internal, len(node.sends), always=True)
+    return _not_empty(steps), again
+
+
+def _program(layout: Layout, node: Node, traits: list[LevelTraits]) -> list[Step]:
+    network, (steps, again) = layout.network, _levels(layout, node, traits, len(traits))
+    output = Send(int(np.count_nonzero(node.sends["pn"] != HOST)), len(node.sends), always=True)
     if layout.organisation.buffers > 1:
         # The host port fetches the output words itself.
         steps[-1] = Barrier(update=True, cycle=network.cycles > 1, done=True, again=again)
@@ -152,6 +177,20 @@ def _update(layout: Layout, node: Node, number: int, trait: LevelTraits) -> list
     if trait.taps_itself and not spanning:
         steps.append(Barrier())
     return steps
+
+
+def _lesson(layout: Layout, node: Node, number: int, trait: LevelTraits) -> list[Step]:
+    """The last level's part in a lesson. It sends nothing, so its taps read the same twice."""
+    update = _update(layout, node, number, trait)
+    computes = [step for step in update if isinstance(step, Compute)]
+    judges: list[Step] = [replace(step, judge=True) for step in update if isinstance(step, Select)]
+    if takes_patterns(layout.network):
+        judges = [Select(step.rows, 0, 0, False, False, False, judge=True) for step in computes]
+    elif layout.is_distributed(number):
+        # The host port holds the PNs here until it has found the rival.
+        judges = [Barrier(cycle=True)]
+    moves = [replace(step, move=True) for step in computes]
+    return [*computes, *judges, *moves, Barrier(done=True)]
 
 
 def _not_empty(steps: list[Step]) -> list[Step]:

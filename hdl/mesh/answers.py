@@ -3,13 +3,14 @@
 from typing import Any
 
 from amaranth.hdl import Const, Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
 from codonmesh.hdl.common.pipeline import always_taken
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.protocol import BEAT, CYCLE_BITS, STATUS, Code, Layouts, Opcode
+from codonmesh.hdl.mesh.loader import any_of, dump_rows, fill_rows, names
+from codonmesh.hdl.mesh.protocol import BEAT, CYCLE_BITS, STATUS, Code, Layouts, Opcode, Target
 
 
 class Answerer(wiring.Component):
@@ -17,6 +18,8 @@ class Answerer(wiring.Component):
 
     Members
     -------
+    load, stored : In, Out
+        On a chip that learns: a row for either buffer, and one from it.
     word : In(stream)
         An output word of the next vector to be answered.
     finished, taken : In, Out
@@ -30,10 +33,12 @@ class Answerer(wiring.Component):
     o : Out(stream)
     """
 
-    def __init__(self, chip: Chip) -> None:
+    def __init__(self, chip: Chip, row: data.StructLayout) -> None:
         self._chip = chip
         super().__init__(
             {
+                "load": In(row),
+                "stored": Out(row["data"].width),
                 "word": In(always_taken(Layouts(chip).output)),
                 "finished": In(1),
                 "taken": Out(1),
@@ -112,4 +117,11 @@ class Answerer(wiring.Component):
                 ram.read.eq(read & (reading == number)),
                 ram.address.eq(address),
             ]
+        if chip.learning:
+            dumped = []
+            for number, ram in enumerate(rams):
+                ours = names(self.load, Target.BITS, number)
+                fill_rows(m, ram, self.load, ours, self.load.data)
+                dumped.append(dump_rows(m, ram, self.load, ours))
+            m.d.comb += self.stored.eq(any_of(dumped))
         return Mux(filling, rams[0].data, rams[-1].data)

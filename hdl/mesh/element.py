@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory, address_bits
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.loader import row_layout, write_rows
+from codonmesh.hdl.mesh.loader import any_of, dump_rows, names, row_layout, write_rows
 from codonmesh.hdl.mesh.protocol import Layouts, Target
 from codonmesh.hdl.mesh.tree import add_in_stages
 
@@ -18,6 +18,15 @@ LOOKUP = data.StructLayout({"first": 1, "last": 1, "again": 1})
 
 def lane_targets(chip: Chip) -> dict[Target, Memory]:
     return {Target[name.upper()]: memory for name, memory in chip.lane_memories.items()}
+
+
+def moves_layout(chip: Chip) -> data.StructLayout:
+    """For one lookup: the CNs of a bank whose entries go `up` and `down`, and the lanes on which
+    they do. No entry goes past 0 or the `most`."""
+    bank = chip.bank
+    return data.StructLayout(
+        {"up": bank, "down": bank, "lanes": chip.split, "most": chip.entry_bits}
+    )
 
 
 class Element(wiring.Component):
@@ -43,14 +52,24 @@ class Element(wiring.Component):
         Reads the PN's copy of the state, which answers a clock later.
     o : Out(stream)
         Each accumulator's sum and rank, ``chip.lane_latency`` clocks after the row's last item.
+    stored : Out
+        On a chip that learns: the row that ``load`` asks for.
+    mark, go_back : In
+        While no lookup is under way: note how far the memories have been walked, and return there.
+    moving : In
+        The items move entries, and add nothing. They must be at least two clocks apart.
+    reading, moves : Out(stream), In
+        Such an item as its table is read, and two clocks later what to do with its entries.
+    writing : Out
+        Such items are under way, and the last will be written more than two clocks from now.
     """
 
     def __init__(self, chip: Chip, index: int = 0) -> None:
         self._chip, self._layouts, self._index = chip, Layouts(chip), index
-        ports = chip.split * chip.order
+        ports, row = chip.split * chip.order, row_layout(lane_targets(chip), chip.learning)
         super().__init__(
             {
-                "load": In(row_layout(lane_targets(chip))),
+                "load": In(row),
                 "owner": In(chip.owner_bits),
                 "rewind": In(1),
                 "i": In(always_taken(LOOKUP)),
@@ -61,6 +80,13 @@ class Element(wiring.Component):
                 "slots": Out(address_bits(chip.state_words)).array(ports),
                 "words": In(WORD).array(ports),
                 "o": Out(always_taken(data.ArrayLayout(self._layouts.key, chip.bank))),
+                "stored": Out(row["data"].width),
+                "mark": In(1),
+                "go_back": In(1),
+                "moving": In(1),
+                "reading": Out(always_taken(LOOKUP)),
+                "moves": In(moves_layout(chip)),
+                "writing": Out(1),
             }
         )
 
@@ -76,6 +102,10 @@ class Element(wiring.Component):
         self._opening = carry(m, rewound, valid[:-4], "opening")
         self._order = carry(m, self.order, valid[:5], "order")[5]
         self._swapped = carry(m, self.swapped, valid[:3], "swapped")[3]
+        self._rams: dict[tuple[str, int], Ram] = {}
+        self._entries: list[Any] = []
+        if chip.learning:
+            self._divert(m)
 
         tap_row, table = self._tap_row(m), self._table(m)
         lanes = [
@@ -89,6 +119,8 @@ class Element(wiring.Component):
         self._accumulate(m, entries)
         last = carry(m, self.i.payload.last, valid[:-1], "last")[-1]
         m.d.comb += [self.gather.eq(valid[4]), self.o.valid.eq(valid[-1] & last)]
+        if chip.learning:
+            self._dump(m)
         return m
 
     def _ram(self, m: Module, name: str, number: int, shape: Any = None) -> Ram:
@@ -97,12 +129,13 @@ class Element(wiring.Component):
         m.submodules[f"{name}{number}"] = ram = Ram(chip.lane_memories[name], shape)
         owner = self._index * chip.copies(name) // chip.elements + number
         write_rows(m, ram, self.load, Target[name.upper()], self.owner == owner)
+        self._rams[name, owner] = ram
         return ram
 
     def _tap_row(self, m: Module) -> Signal:
         """Stages 0 and 1: find the codon's taps. A row may share those of the row before it."""
         valid, first, shares = self._valid, self._first, self._ram(m, "shares", 0)
-        _read_in_order(m, [shares], valid[0] & first[0], self.rewind, "share_row")
+        row = _read_in_order(m, [shares], valid[0] & first[0], self.rewind, "share_row")
         bits = self._chip.lane_memories["taps"].address_bits
         tap_row = Signal(bits, reset_less=True)
         group_row = Signal(bits, reset_less=True)
@@ -114,6 +147,8 @@ class Element(wiring.Component):
             m.d.sync += tap_row.eq(tap_row + 1)
             with m.If(first[1]):
                 m.d.sync += group_row.eq(tap_row + 1)
+        self._keep_place(m, tap_row, tap_row)
+        self._keep_place(m, row, row)
         return tap_row
 
     def _address(self, m: Module, lane: int, tap_row: Signal) -> Signal:
@@ -147,6 +182,7 @@ class Element(wiring.Component):
                     m.d.sync += row_table.eq(following)
                 with m.If(self._again[5]):
                     m.d.sync += table.eq(row_table)
+        self._keep_place(m, table, table + size, size.eq(0))
         return table
 
     def _look_up(self, m: Module, lane: int, table: Signal, address: Signal) -> list[Any]:
@@ -157,7 +193,10 @@ class Element(wiring.Component):
         position = carry(m, (table + address)[: len(table)], valid[6:7], f"position{lane}")[1]
         m.d.comb += [ram.read.eq(valid[7]), ram.address.eq(position[packing:])]
         column = carry(m, position[:packing], valid[7:9], f"column{lane}")[2] if packing else 0
-        return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][column])
+        entries = carry(m, ram.data, valid[8:9], f"entries{lane}")[1]
+        if chip.learning:
+            self._move(m, lane, ram, entries, column)
+        return list(entries[column])
 
     def _accumulate(self, m: Module, entries: list[Any]) -> None:
         """The last stage: the accumulators of this pass add their entries."""
@@ -189,8 +228,69 @@ class Element(wiring.Component):
             m.d.sync += served.eq(served << span)
         return served
 
+    def _keep_place(self, m: Module, pointer: Signal, value: Any, *also: Any) -> None:
+        """If the chip learns, `go_back` gives the pointer the `value` of the last `mark`."""
+        if self._chip.learning:
+            kept = carry(m, value[: len(pointer)], [self.mark], f"marked_{pointer.name}")[1]
+            with m.If(self.go_back):
+                m.d.sync += [pointer.eq(kept), *also]
 
-def _read_in_order(m: Module, rams: list[Ram], read: Any, rewind: Any, name: str) -> None:
+    def _divert(self, m: Module) -> None:
+        """An item that moves entries leaves the pipeline after stage 8, for two of its own."""
+        valid, reading = self._valid, self.reading
+        self._moving = delay(m, valid[8] & self.moving, 1, "moving", reset=True)[1]
+        with m.If(self.moving):
+            m.d.sync += valid[9].eq(0)
+        m.d.comb += [
+            reading.valid.eq(valid[7] & self.moving),
+            reading.payload.first.eq(self._first[7]),
+            reading.payload.again.eq(self._again[7]),
+            self.writing.eq(self.moving & Cat(valid[1:9]).any()),
+        ]
+
+    def _move(self, m: Module, lane: int, ram: Ram, entries: Any, column: Any) -> None:
+        """Stage 9 moves the entries in their register, and stage 10 writes that back.
+
+        The next lookup has been read by then. If it is of the same row, the register is newer.
+        """
+        moves, moving, row = self.moves, self._moving, self.load
+        read = Signal.like(ram.address, name=f"read_row{lane}", reset_less=True)
+        same = Signal(name=f"same_row{lane}", reset_less=True)
+        written = Signal(name=f"written{lane}")
+        write_row = carry(m, read, [moving], f"write_row{lane}")[1]
+        ours = names(row, Target.TABLES, self._index * self._chip.split + lane)
+        with m.If(self._valid[7]):
+            m.d.sync += [read.eq(ram.address), same.eq(moving & (read == ram.address))]
+        with m.If(self._valid[8] & same):
+            m.d.sync += entries.eq(entries)
+        with m.If(delay(m, row.read & ours, 1, f"dumped{lane}")[1]):
+            m.d.sync += entries.eq(ram.data)
+        drawn = moving & moves.lanes[lane]
+        m.d.sync += written.eq(drawn & (moves.up | moves.down).any())
+        for entry, up, down in zip(entries[column], moves.up, moves.down, strict=True):
+            at_end = Mux(up, (entry | ~moves.most).all(), entry == 0)
+            with m.If(drawn & (up | down) & ~at_end):
+                m.d.sync += entry.eq(entry + Mux(up, 1, -1))
+        with m.If(written):
+            m.d.comb += [
+                ram.write.eq(1),
+                ram.write_address.eq(write_row),
+                ram.write_data.eq(entries),
+            ]
+        self._entries.append(entries)
+
+    def _dump(self, m: Module) -> None:
+        """A table's row comes from its register, so that no logic follows the slowest RAM."""
+        rows, tables = [], iter(self._entries)
+        for (name, copy), ram in self._rams.items():
+            ours = names(self.load, Target[name.upper()], copy)
+            rows.append(
+                dump_rows(m, ram, self.load, ours, next(tables) if name == "tables" else None)
+            )
+        m.d.comb += self.stored.eq(any_of(rows))
+
+
+def _read_in_order(m: Module, rams: list[Ram], read: Any, rewind: Any, name: str) -> Signal:
     row = Signal.like(rams[0].address, name=name, reset_less=True)
     for ram in rams:
         m.d.comb += [ram.read.eq(read), ram.address.eq(row)]
@@ -198,3 +298,4 @@ def _read_in_order(m: Module, rams: list[Ram], read: Any, rewind: Any, name: str
         m.d.sync += row.eq(0)
     with m.Elif(read):
         m.d.sync += row.eq(row + 1)
+    return row

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.hdl.common.pipeline import always_taken, delay
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.loader import write_rows
+from codonmesh.hdl.mesh.loader import dump_rows, names, write_rows
 from codonmesh.hdl.mesh.protocol import Layouts, Target
 
 
@@ -18,8 +18,8 @@ class Fetcher(wiring.Component):
 
     Members
     -------
-    load : In
-        A row for the list.
+    load, stored : In, Out
+        A row for the list, and one from it.
     outputs : In
         The number of output words.
     start : In
@@ -37,6 +37,7 @@ class Fetcher(wiring.Component):
         super().__init__(
             {
                 "load": In(row),
+                "stored": Out(row["data"].width),
                 "outputs": In(chip.output_words.bit_length()),
                 "start": In(1),
                 "ask": Out(always_taken(layouts.fetch)),
@@ -52,19 +53,23 @@ class Fetcher(wiring.Component):
         m.submodules.fetches = fetches = Ram(memory, self.ask.payload.shape())
         write_rows(m, fetches, self.load, Target.FETCHES)
         asked, received = (Signal.like(self.outputs, name=name) for name in ("asked", "received"))
-        for count, counts in ((asked, fetches.read), (received, self.reply.valid)):
+        asks = Signal(name="asks") if self._chip.learning else fetches.read
+        for count, counts in ((asked, asks), (received, self.reply.valid)):
             with m.If(counts & (count + 1 == self.outputs)):
                 m.d.sync += count.eq(0)
             with m.Elif(counts):
                 m.d.sync += count.eq(count + 1)
         m.d.comb += [
-            fetches.read.eq(self.start | (asked != 0)),
+            [each.eq(self.start | (asked != 0)) for each in (asks, fetches.read)],
             fetches.address.eq(asked),
-            self.ask.valid.eq(delay(m, fetches.read, 1, "asking", reset=True)[1]),
+            self.ask.valid.eq(delay(m, asks, 1, "asking", reset=True)[1]),
             self.ask.payload.eq(fetches.data),
             self.word.valid.eq(self.reply.valid),
             self.word.payload.data.eq(self.reply.payload),
             self.word.payload.slot.eq(received),
             self.done.eq(self.reply.valid & (received + 1 == self.outputs)),
         ]
+        m.d.comb += self.stored.eq(
+            dump_rows(m, fetches, self.load, names(self.load, Target.FETCHES))
+        )
         return m

@@ -1,5 +1,7 @@
 """The host port: commands in, answers out (docs/reference/export-files.md has the protocol)."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
@@ -21,6 +23,7 @@ from codonmesh.hdl.mesh.protocol import (
     Opcode,
     Target,
     signature,
+    target_of,
 )
 from codonmesh.hdl.mesh.runner import Runner
 
@@ -59,13 +62,7 @@ class HostPort(wiring.Component):
             }
         )
         memories = chip.host_memories
-        settings = Memory(self._layouts.settings.size, 1)
-        lists = {
-            Target[name.upper()]: memories[name]
-            for name in ("feeds", "fetches")
-            if name in memories
-        }
-        self._loader = Loader(lists | {Target.SETTINGS: settings})
+        self._loader = Loader(self._targets(), dumps=chip.learning)
         self._feeds = Ram(memories["feeds"], self._layouts.feed)
         self._checksum = Checksum()
         self._runner = Runner(chip, self._loader.row.shape())
@@ -92,6 +89,12 @@ class HostPort(wiring.Component):
             self._read(m)
             self._reply(m)
         return m
+
+    def _targets(self) -> dict[Target, Memory]:
+        """What WRITE can fill here."""
+        memories = self._chip.host_memories
+        lists = {target_of(n): memories[n] for n in ("feeds", "fetches") if n in memories}
+        return lists | {Target.SETTINGS: Memory(self._layouts.settings.size, 1)}
 
     def _connect_parts(self, m: Module) -> None:
         m.submodules.loader, m.submodules.checksum = self._loader, self._checksum
@@ -141,31 +144,9 @@ class HostPort(wiring.Component):
             with m.If(self.i.valid & self.i.ready):
                 m.d.comb += self._loader.begin.eq(1)
                 m.d.sync += command.eq(self.i.payload.data)
-                plain_run = COMMAND.const({"opcode": Opcode.RUN}).as_bits()
-                m.d.sync += self._alone.eq(self.i.payload.data != plain_run)
+                m.d.sync += self._alone.eq(self._waits_for_others(self.i.payload.data))
                 m.next = "DECODE"
-
-        at_pn = (command.x < chip.width) & (command.y != 0) & (command.y <= chip.height)
-        at_host = (command.x == 0) & (command.y == 0)
-        readable = command.target.matches(Target.SUMS, Target.BITS)
-        totals = at_host & (command.target == Target.SUMS) & self._runner.has_totals
-        ours = COMMAND(command).argument == signature(chip)
-        # Each command's conditions, in the order in which they are tested.
-        conditions = {
-            Opcode.BEGIN: {Code.WRONG_LENGTH: self._ended, Code.WRONG_CHIP: ours},
-            Opcode.WRITE: {
-                Code.NOT_LOADING: self._loading,
-                Code.WRONG_LENGTH: ~self._ended,
-                Code.BAD_ADDRESS: at_pn | at_host,
-            },
-            Opcode.COMMIT: {Code.NOT_LOADING: self._loading, Code.WRONG_LENGTH: ~self._ended},
-            Opcode.RUN: {Code.NOT_LOADED: self._loaded, Code.WRONG_LENGTH: ~self._ended},
-            Opcode.READ: {
-                Code.NOT_RUN: self._ran,
-                Code.WRONG_LENGTH: self._ended,
-                Code.BAD_ADDRESS: at_pn & readable | totals,
-            },
-        }
+        conditions = self._conditions()
         with m.State("DECODE"), m.If((self._in_flight == 0) | ~self._alone):
             self._finish(m, Code.UNKNOWN_COMMAND)
             for opcode, tests in conditions.items():
@@ -180,6 +161,37 @@ class HostPort(wiring.Component):
                 m.d.sync += self._loaded.eq(0)
             with m.If(command.opcode != Opcode.READ):
                 m.d.sync += self._ran.eq(0)
+
+    def _waits_for_others(self, word: Any) -> Any:
+        return word != COMMAND.const({"opcode": Opcode.RUN}).as_bits()
+
+    def _places(self) -> tuple[Any, Any]:
+        """Whether the command names a PN, and whether the host port."""
+        chip, command = self._chip, self._command
+        at_pn = (command.x < chip.width) & (command.y != 0) & (command.y <= chip.height)
+        return at_pn, (command.x == 0) & (command.y == 0)
+
+    def _conditions(self) -> dict[Opcode, dict[Code, Any]]:
+        """Each command's conditions, in the order in which they are tested."""
+        chip, command, (at_pn, at_host) = self._chip, self._command, self._places()
+        readable = command.target.matches(Target.SUMS, Target.BITS)
+        totals = at_host & (command.target == Target.SUMS) & self._runner.has_totals
+        ours = COMMAND(command).argument == signature(chip)
+        return {
+            Opcode.BEGIN: {Code.WRONG_LENGTH: self._ended, Code.WRONG_CHIP: ours},
+            Opcode.WRITE: {
+                Code.NOT_LOADING: self._loading,
+                Code.WRONG_LENGTH: ~self._ended,
+                Code.BAD_ADDRESS: at_pn | at_host,
+            },
+            Opcode.COMMIT: {Code.NOT_LOADING: self._loading, Code.WRONG_LENGTH: ~self._ended},
+            Opcode.RUN: {Code.NOT_LOADED: self._loaded, Code.WRONG_LENGTH: ~self._ended},
+            Opcode.READ: {
+                Code.NOT_RUN: self._ran,
+                Code.WRONG_LENGTH: self._ended,
+                Code.BAD_ADDRESS: at_pn & readable | totals,
+            },
+        }
 
     def _load(self, m: Module) -> None:
         flit, beat = self.into_mesh, self.i.payload
@@ -205,13 +217,17 @@ class HostPort(wiring.Component):
             m.d.comb += flit.payload.kind.eq(Kind.PAYLOAD)
             with m.If(self.i.valid & flit.ready & beat.last):
                 self._finish(m, Code.OK)
-        with m.State("COMMIT"):
+        with m.State("COMMIT"), m.If(self._may_commit):
             m.d.comb += self.i.ready.eq(1)
             with m.If(self.i.valid):
                 right = beat.data == self._checksum.value
                 m.d.sync += [self._loading.eq(0), self._loaded.eq(right & beat.last)]
                 code = Mux(right, Code.OK, Code.BAD_CHECKSUM)
                 self._finish(m, Mux(beat.last, code, Code.WRONG_LENGTH))
+
+    @property
+    def _may_commit(self) -> Any:
+        return 1
 
     def _forward_command(self, m: Module, then: str) -> None:
         flit = self.into_mesh
@@ -222,7 +238,7 @@ class HostPort(wiring.Component):
 
     def _run(self, m: Module) -> None:
         feeds, flit = self._feeds, self._runner.feed
-        index = Signal.like(feeds.address, name="index", reset_less=True)
+        self._index = index = Signal.like(feeds.address, name="index", reset_less=True)
         entry = feeds.data
         m.d.comb += [
             flit.payload.data.eq(self.i.payload.data),
@@ -233,21 +249,27 @@ class HostPort(wiring.Component):
             m.d.comb += [feeds.read.eq(1), self._runner.set_stop.eq(1)]
             m.d.sync += index.eq(1)
             m.next = "FEED"
-        with m.State("FEED"):
-            m.d.comb += [
-                flit.valid.eq(self.i.valid),
-                feeds.address.eq(index),
-                self.i.ready.eq(flit.ready & entry.next),
-            ]
-            with m.If(self.i.valid & flit.ready):
-                m.d.comb += feeds.read.eq(~entry.end)
-                m.d.sync += index.eq(index + 1)
-                with m.If(entry.next & (entry.end != self.i.payload.last)):
-                    self._finish(m, Code.WRONG_LENGTH)
-                with m.Elif(entry.end):
-                    m.d.comb += self._runner.fed.eq(1)
-                    m.d.sync += self._ran.eq(1)
-                    m.next = "IDLE"
+        with m.State("FEED"), self._feeding(m):
+            m.d.comb += feeds.read.eq(~entry.end)
+            with m.If(entry.next & (entry.end != self.i.payload.last)):
+                self._finish(m, Code.WRONG_LENGTH)
+            with m.Elif(entry.end):
+                m.d.comb += self._runner.fed.eq(1)
+                m.d.sync += self._ran.eq(1)
+                m.next = "IDLE"
+
+    @contextmanager
+    def _feeding(self, m: Module) -> Iterator[None]:
+        """Offer the host's word where the feed list says. The body holds when that is taken."""
+        feeds, flit = self._feeds, self._runner.feed
+        m.d.comb += [
+            flit.valid.eq(self.i.valid),
+            feeds.address.eq(self._index),
+            self.i.ready.eq(flit.ready & feeds.data.next),
+        ]
+        with m.If(self.i.valid & flit.ready):
+            m.d.sync += self._index.eq(self._index + 1)
+            yield
 
     def _read(self, m: Module) -> None:
         with m.State("READ"):

@@ -12,6 +12,7 @@ _PATHS = {
     "fetches": "host.runner.fetcher.fetches.ram",
     "outputs": "host.runner.answerer.outputs{copy}.ram",
     "totals": "host.runner.picker.totals.ram",
+    "labels": "host.runner.lessons.labels.ram",
 }
 
 

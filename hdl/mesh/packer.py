@@ -9,7 +9,8 @@ from amaranth.lib.wiring import In, Out
 from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import RegisterFile
-from codonmesh.hdl.mesh.protocol import OWN_WORD
+from codonmesh.hdl.mesh.loader import any_of, dump_rows, fill_rows, names
+from codonmesh.hdl.mesh.protocol import OWN_WORD, Target
 from codonmesh.hdl.mesh.selector import fired_layout
 
 
@@ -18,6 +19,8 @@ class Packer(wiring.Component):
 
     Members
     -------
+    load, stored : In, Out
+        On a chip that learns: a row for either buffer, and one from it.
     rewind : In
         Go back to word 0.
     i : In(stream)
@@ -38,11 +41,13 @@ class Packer(wiring.Component):
         Reads a stored word while no rows come in. It comes a clock later.
     """
 
-    def __init__(self, chip: Chip) -> None:
+    def __init__(self, chip: Chip, row: data.StructLayout) -> None:
         self._chip = chip
         word = data.StructLayout({"data": WORD, "slot": address_bits(chip.own_words)})
         super().__init__(
             {
+                "load": In(row),
+                "stored": Out(row["data"].width),
                 "rewind": In(1),
                 "i": In(always_taken(fired_layout(chip))),
                 "from_zero": In(1),
@@ -101,6 +106,13 @@ class Packer(wiring.Component):
                 store.write_data.bits.eq(Mux(own, bits, preload.data)),
                 store.write_data.changed.eq(self.changed),
             ]
+        if self._chip.learning:
+            dumped = []
+            for number, store in enumerate(stores):
+                ours = names(self.load, Target.BITS, number)
+                fill_rows(m, store, self.load, ours, self.load.data)
+                dumped.append(dump_rows(m, store, self.load, ours, store.data[0]))
+            m.d.comb += self.stored.eq(any_of(dumped))
         buffer = carry(m, self.fetch_buffer, [self.fetch], "fetch_buffer")[1]
         m.d.comb += [
             self.reply.valid.eq(delay(m, self.fetch, 1, "fetch", reset=True)[1]),

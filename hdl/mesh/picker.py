@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, signed
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import IN_FLIGHT, Chip, address_bits
 from codonmesh.hdl.common.pipeline import carry, delay
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.protocol import Layouts
+from codonmesh.hdl.mesh.loader import dump_rows, fill_rows
+from codonmesh.hdl.mesh.protocol import Layouts, Target
 
 
 class Picker(wiring.Component):
@@ -26,10 +27,16 @@ class Picker(wiring.Component):
         How many rows the last vector had.
     read, address, totals : In, In, Out
         Reads a row of the last vector's sums, which comes a clock later.
+    load, stored : In, Out
+        On a chip that learns: a row for the sums, and one from them.
+    teaching, label, margin : In
+        The sums are a lesson's, whose true class has this place. It then has no winner ...
+    judged, rival, wrong : Out
+        ... but a rival. A clock after ``judged``, ``wrong`` says if that is within the margin.
     """
 
-    def __init__(self, chip: Chip) -> None:
-        self._chip, sums = chip, Layouts(chip).sums
+    def __init__(self, chip: Chip, row: data.StructLayout) -> None:
+        self._chip, sums, label = chip, Layouts(chip).sums, Layouts(chip).label
         rows = chip.host_memories["totals"].depth.bit_length()
         super().__init__(
             {
@@ -39,23 +46,33 @@ class Picker(wiring.Component):
                 "read": In(1),
                 "address": In(rows),
                 "totals": Out(sums["totals"].shape),
+                "load": In(row),
+                "stored": Out(row["data"].width),
+                "teaching": In(1),
+                "label": In(label),
+                "margin": In(chip.sum_bits),
+                "judged": Out(1),
+                "rival": Out(label),
+                "wrong": Out(1),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        self._keep(m)
+        row = self._keep(m)
         rounds = (self._chip.bank - 1).bit_length()
         valid = delay(m, self.i.valid, rounds, "valid", reset=True)
         last = carry(m, self.i.last, valid[:-1], "last")[-1]
-        total, index = self._best_of_row(m, valid)
+        totals, bar = self._without_label(m, row) if self._chip.learning else (self.i.totals, None)
+        total, index = self._best_of_row(m, totals, valid)
 
         first_index = Signal.like(self.o.payload, name="first_index")
         winner = Signal.like(self.o.payload, name="winner", reset_less=True)
         best = Signal.like(total, name="best", reset_less=True)
+        better = (first_index == 0) | (total > best)
         with m.If(valid[-1]):
             m.d.sync += first_index.eq(Mux(last, 0, first_index + self._chip.bank))
-            with m.If((first_index == 0) | (total > best)):
+            with m.If(better):
                 m.d.sync += [best.eq(total), winner.eq(first_index + index)]
 
         queues = [Queue(winner.shape()) for _ in range(IN_FLIGHT // 2)]
@@ -65,11 +82,30 @@ class Picker(wiring.Component):
         for number, (queue, taker) in enumerate(zip(queues, takers, strict=True)):
             m.submodules[f"winners{number}"] = queue
             wiring.connect(m, queue.o, taker)
+        if self._chip.learning:
+            row = carry(m, row, valid[:-1], "row")[-1]
+            with m.If(valid[-1] & better & self.teaching):
+                m.d.sync += [self.rival.row.eq(row), self.rival.column.eq(index)]
+            with m.If(found & self.teaching):
+                m.d.comb += [self.judged.eq(1), queues[0].i.valid.eq(0)]
+                m.d.sync += self.wrong.eq(best >= bar)
         return m
 
-    def _best_of_row(self, m: Module, valid: list[Any]) -> tuple[Any, Any]:
+    def _without_label(self, m: Module, row: Signal) -> tuple[list[Any], Any]:
+        """A row with the least number for a lesson's true class, and that class's sum less the
+        margin."""
+        bits, here = self._chip.sum_bits, self.teaching & (row == self.label.row)
+        least = Const(-1 << bits - 1, signed(bits))
+        totals = [
+            Mux(here & (self.label.column == column), least, total)
+            for column, total in enumerate(self.i.totals)
+        ]
+        true = self.i.totals[self.label.column]
+        return totals, carry(m, true - self.margin, [self.i.valid & here], "true_less_margin")[1]
+
+    def _best_of_row(self, m: Module, totals: Any, valid: list[Any]) -> tuple[Any, Any]:
         """A tournament with a round in each clock. Each round adds a bit to the winner's index."""
-        entrants = [(total, Const(0, 0)) for total in self.i.totals]
+        entrants = [(total, Const(0, 0)) for total in totals]
         for number, due in enumerate(valid[:-1]):
             pairs, entrants = [entrants[at : at + 2] for at in range(0, len(entrants), 2)], []
             for (low, low_index), *others in pairs:
@@ -82,7 +118,8 @@ class Picker(wiring.Component):
                 entrants.append((total, carry(m, index, [due], f"{name}_index")[1]))
         return entrants[0]
 
-    def _keep(self, m: Module) -> None:
+    def _keep(self, m: Module) -> Signal:
+        """Gives the number of the row that comes next."""
         m.submodules.totals = ram = Ram(self._chip.host_memories["totals"], self.totals.shape())
         row = Signal.like(self.rows, name="row")
         with m.If(self.i.valid):
@@ -95,3 +132,9 @@ class Picker(wiring.Component):
             ram.address.eq(self.address),
             self.totals.eq(ram.data),
         ]
+        if self._chip.learning:
+            chip, load, ours = self._chip, self.load, self.load.target == Target.SUMS
+            fill_rows(m, ram, load, ours, load.data[: chip.sum_bits].replicate(chip.bank))
+            total = ram.data[load.copy[: address_bits(chip.bank)]]
+            m.d.comb += self.stored.eq(dump_rows(m, ram, load, ours, total))
+        return row

@@ -6,12 +6,12 @@ from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import WORD, Chip
+from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory
 from codonmesh.hdl.common.pipeline import always_taken, delay
 from codonmesh.hdl.common.ram import RegisterFile
 from codonmesh.hdl.mesh.element import lane_targets
 from codonmesh.hdl.mesh.lanes import Lanes
-from codonmesh.hdl.mesh.loader import Loader
+from codonmesh.hdl.mesh.loader import Loader, any_of, dump_rows, fill_rows
 from codonmesh.hdl.mesh.packer import Packer
 from codonmesh.hdl.mesh.protocol import (
     ADDRESSED,
@@ -27,6 +27,7 @@ from codonmesh.hdl.mesh.reader import Reader
 from codonmesh.hdl.mesh.selector import Selector
 from codonmesh.hdl.mesh.sender import Sender
 from codonmesh.hdl.mesh.sequencer import Sequencer
+from codonmesh.hdl.mesh.teacher import Teacher
 
 
 class PN(wiring.Component):
@@ -38,7 +39,7 @@ class PN(wiring.Component):
         Flits: state words, preloads, and the host's WRITE and READ. All are taken at once.
     o : Out(stream)
         Flits: state words, and answers to READ.
-    call : In
+    call, lesson : In
         From the tree.
     status, sums : Out
         To the tree. ``sums`` are those of a distributed level.
@@ -46,7 +47,8 @@ class PN(wiring.Component):
         With two buffers: ``i`` is no flit, but names an own word and, in its data, the buffer.
         That word comes a clock later.
     phase : Out
-        What the PN is spending this clock on. It waits if no bit is set.
+        What the PN is spending this clock on. It waits if no bit is set, and moves entries if it
+        is both computing and selecting.
     """
 
     def __init__(self, chip: Chip) -> None:
@@ -56,6 +58,7 @@ class PN(wiring.Component):
                 "i": In(always_taken(self._layouts.flit)),
                 "o": Out(stream.Signature(self._layouts.flit)),
                 "call": In(self._layouts.call),
+                "lesson": In(self._layouts.lesson),
                 "status": Out(self._layouts.status),
                 "sums": Out(self._layouts.sums),
                 "fetch": In(1),
@@ -68,12 +71,20 @@ class PN(wiring.Component):
         m = Module()
         chip, memories = self._chip, self._chip.pn_memories
         targets = {Target.SENDS: memories["sends"], Target.PROGRAM: memories["program"]}
-        m.submodules.loader = loader = Loader(targets | lane_targets(chip), chip.owner_bits)
+        if chip.learning:
+            targets |= {
+                Target.STATE: memories["state"],
+                Target.SUMS: Memory(chip.key_bits, chip.level_rows),
+                Target.BITS: memories["words"],
+                Target.SETTINGS: Memory(self._layouts.rule.size, 1),
+            }
+        loader = Loader(targets | lane_targets(chip), chip.owner_bits, chip.learning)
+        m.submodules.loader = loader
         m.submodules.sequencer = sequencer = Sequencer(chip, loader.row.shape())
         m.submodules.lanes = lanes = Lanes(chip)
         m.submodules.key_store = keys = RegisterFile(memories["keys"], lanes.o.payload.shape())
         m.submodules.selector = selector = Selector(chip)
-        m.submodules.packer = packer = Packer(chip)
+        m.submodules.packer = packer = Packer(chip, loader.row.shape())
         m.submodules.sender = sender = Sender(chip, loader.row.shape())
         m.submodules.reader = reader = Reader(
             chip.accumulators, chip.sum_bits, max(chip.level_rows, chip.own_words)
@@ -190,4 +201,67 @@ class PN(wiring.Component):
             self.phase.selecting.eq(on_step & ~lanes.busy & (step.kind == StepKind.SELECT)),
             self.phase.sending.eq(on_step & (step.kind == StepKind.SEND)),
         ]
+        if chip.learning:
+            self._learn(m)
+            self._dump(m)
         return m
+
+    def _learn(self, m: Module) -> None:
+        """Put the teacher between the parts. This overrules their plain connections."""
+        parts, step = m.submodules, m.submodules.sequencer.step
+        parts.teacher = teacher = Teacher(self._chip, parts.loader.row.shape())
+        lanes, selector, packer, keys = parts.lanes, parts.selector, parts.packer, parts.key_store
+        judging = parts.sequencer.working & (step.kind == StepKind.SELECT) & selector.step.judge
+        wiring.connect(m, lanes.reading, teacher.reading)
+        m.d.comb += [
+            teacher.load.eq(parts.loader.row),
+            teacher.lesson.eq(self.lesson),
+            teacher.begin.eq(self.call.what == Action.START),
+            teacher.start.eq(lanes.start),
+            teacher.step.eq(lanes.running),
+            teacher.judge.eq(selector.read & judging),
+            teacher.judged_row.eq(selector.address),
+            teacher.final.eq(selector.o.valid & judging),
+            teacher.keys.eq(keys.data[0]),
+            teacher.word.eq(packer.word.bits),
+            teacher.cutoff.eq(selector.cutoff),
+            teacher.reached.eq(selector.reached),
+            selector.floor.eq(teacher.rule.floor),
+            selector.judged.eq(teacher.bits),
+            [theirs.eq(ours) for theirs, ours in zip(lanes.moves, teacher.moves, strict=True)],
+            parts.sequencer.entry.eq(Mux(self.lesson.teaching, teacher.rule.start, 0)),
+        ]
+        with m.If(judging):
+            m.d.comb += packer.i.valid.eq(0)
+        with m.If(lanes.step.move & ~teacher.wrong):
+            m.d.comb += lanes.start.eq(0)
+        with m.If(teacher.read_keys):
+            m.d.comb += [keys.read.eq(1), keys.addresses[0].eq(teacher.key_row)]
+        with m.If(teacher.read_word):
+            m.d.comb += [packer.read.eq(1), packer.address.eq(teacher.word_address)]
+        with m.If(self.lesson.teaching):
+            m.d.comb += self.status.changed.eq(teacher.moved)
+        with m.If(lanes.moving):
+            m.d.comb += [
+                self.status.busy.eq(1),
+                self.phase.computing.eq(1),
+                self.phase.selecting.eq(1),
+            ]
+
+    def _dump(self, m: Module) -> None:
+        """Let the host write and read every memory. The keys have a copy for each accumulator."""
+        parts, row, keys = m.submodules, m.submodules.loader.row, m.submodules.key_store
+        loader, ours = parts.loader, row.target == Target.SUMS
+        key = row.data[: self._chip.key_bits]
+        fill_rows(m, keys, row, ours, key.replicate(self._chip.accumulators))
+        dumped = dump_rows(m, keys, row, ours, keys.data[0][row.copy[: self._chip.owner_bits]])
+        others = (parts[name].stored for name in ("lanes", "sequencer", "sender", "packer"))
+        m.d.comb += [
+            parts.packer.load.eq(row),
+            loader.stored.eq(any_of([dumped, *others])),
+            loader.o.ready.eq(self.o.ready),
+        ]
+        with m.If(loader.busy):
+            m.d.comb += [self.status.busy.eq(1), self.o.valid.eq(loader.o.valid)]
+            m.d.comb += [self.o.payload.eq(0), self.o.payload.kind.eq(Kind.PAYLOAD)]
+            m.d.comb += self.o.payload.data.eq(loader.o.payload)

@@ -23,8 +23,8 @@ class Root(wiring.Component):
         A flit enters the mesh.
     quiet : Out
         Every PN waits and no flit is left, the last broadcast or flit included.
-    clear : In
-        Switch all PNs off.
+    clear, resume : In
+        Switch all PNs off, or those of the image on again.
     start : In
         Start a vector, which has been fed. The mesh must be quiet.
     most_cycles : In
@@ -38,6 +38,7 @@ class Root(wiring.Component):
 
     def __init__(self, chip: Chip) -> None:
         self._round_trip, layouts = chip.round_trip, Layouts(chip)
+        self._learning = chip.learning
         super().__init__(
             {
                 "status": In(layouts.status),
@@ -45,6 +46,7 @@ class Root(wiring.Component):
                 "disturb": In(1),
                 "quiet": Out(1),
                 "clear": In(1),
+                "resume": In(1),
                 "start": In(1),
                 "most_cycles": In(CYCLE_BITS),
                 "set_stop": In(1),
@@ -99,6 +101,9 @@ class Root(wiring.Component):
                 m.d.comb += self.ends.eq(1)
             with m.Else():
                 m.d.comb += action.eq(Action.GO)
+        if self._learning:
+            with m.If(self.resume):
+                m.d.comb += action.eq(Action.RESUME)
         with m.If(self.ends):
             m.d.sync += self.running.eq(0)
         m.d.comb += self.done.eq(marks.done)

@@ -6,11 +6,13 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import WORD, Chip, address_bits
 from codonmesh.floorplan.mesh.timing import INPUTS_FREE
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.mesh.answers import Answerer
 from codonmesh.hdl.mesh.fetcher import Fetcher
+from codonmesh.hdl.mesh.lessons import Lessons
+from codonmesh.hdl.mesh.loader import any_of
 from codonmesh.hdl.mesh.picker import Picker
 from codonmesh.hdl.mesh.protocol import BEAT, COMMAND, Kind, Layouts
 from codonmesh.hdl.mesh.reader import Reader
@@ -43,6 +45,12 @@ class Runner(wiring.Component):
         Answers to RUN, and those sums.
     report, broadcast : In, Out
         The root of the tree.
+    stored, identity, resume : Out, Out, In
+        On a chip that learns: the row that ``load`` asks for, and as in `Lessons` and `Root`.
+    is_lesson, label : In, In(stream)
+        With ``fed``: it is a lesson. And the class that it names, if it names one.
+    others_answered : In
+        Of those that were fed, only the last has had no answer.
     """
 
     def __init__(self, chip: Chip, row: data.StructLayout) -> None:
@@ -67,6 +75,12 @@ class Runner(wiring.Component):
                 "o": Out(stream.Signature(BEAT)),
                 "report": In(layouts.report),
                 "broadcast": Out(layouts.broadcast),
+                "stored": Out(row["data"].width),
+                "identity": Out(WORD),
+                "resume": In(1),
+                "is_lesson": In(1),
+                "label": In(always_taken(address_bits(chip.labels))),
+                "others_answered": In(1),
             }
         )
 
@@ -74,7 +88,7 @@ class Runner(wiring.Component):
         m = Module()
         chip = self._chip
         m.submodules.root = root = Root(chip)
-        m.submodules.answerer = answerer = Answerer(chip)
+        m.submodules.answerer = answerer = Answerer(chip, self.load.shape())
         wiring.connect(m, answerer.o, wiring.flipped(self.o))
         m.d.comb += [
             root.set_stop.eq(self.set_stop),
@@ -104,7 +118,52 @@ class Runner(wiring.Component):
         m.d.comb += self.may_feed.eq(~waiting & ~Cat(started[1:]).any())
         if chip.classes > 1:
             self._pick(m, answerer)
+        if chip.learning:
+            self._teach(m, root, ended)
         return m
+
+    def _teach(self, m: Module, root: Root, ended: Signal) -> None:
+        """A lesson is fed like a vector, but then has the chip to itself until it is answered."""
+        chip, parts = self._chip, m.submodules
+        parts.lessons = lessons = Lessons(chip, self.load.shape())
+        lesson = self.broadcast.lesson
+        is_lesson = carry(m, self.is_lesson, [self.fed], "is_lesson")[1]
+        wiring.connect(m, wiring.flipped(self.label), lessons.label)
+        m.d.comb += [
+            root.resume.eq(self.resume),
+            self.identity.eq(lessons.identity),
+            lessons.load.eq(self.load),
+            lessons.salt.eq(self.settings.salt),
+            lessons.start.eq(root.start & is_lesson),
+            lessons.ends.eq(root.ends),
+            lessons.moved.eq(self.report.status.changed),
+            lessons.o.ready.eq(self.o.ready),
+            lesson.eq(lessons.lesson),
+            parts.answerer.load.eq(self.load),
+        ]
+        with m.If(lessons.o.valid | is_lesson & ~self.others_answered):
+            m.d.comb += root.start.eq(0)
+        with m.If(lesson.teaching):
+            m.d.sync += ended.eq(0)
+        with m.If(lessons.o.valid):
+            m.d.comb += [self.o.valid.eq(1), self.o.payload.eq(lessons.o.payload)]
+        stored = [lessons.stored, parts.answerer.stored]
+        stored += [parts.fetcher.stored] if chip.buffers > 1 else []
+        if chip.classes > 1:
+            picker, judged = parts.picker, Signal(name="judged")
+            m.d.sync += judged.eq(lesson.teaching & (judged | picker.judged))
+            m.d.comb += [
+                picker.load.eq(self.load),
+                picker.teaching.eq(lesson.teaching),
+                picker.label.eq(lessons.lesson.label),
+                picker.margin.eq(self.settings.margin),
+                lesson.rival.eq(picker.rival),
+                lesson.wrong.eq(picker.wrong),
+            ]
+            with m.If(lesson.teaching & self.report.status.marks.cycle & ~judged & ~picker.judged):
+                m.d.comb += root.status.busy.eq(1)
+            stored.append(picker.stored)
+        m.d.comb += self.stored.eq(any_of(stored))
 
     def _by_mesh(self, m: Module, root: Root, answerer: Answerer, ended: Signal) -> Any:
         """The PNs have sent the output words before the vector ends. Gives when that is seen."""
@@ -176,7 +235,7 @@ class Runner(wiring.Component):
     def _pick(self, m: Module, answerer: Answerer) -> None:
         """Pick the winners of a distributed level, and let the host read its sums."""
         chip = self._chip
-        m.submodules.picker = picker = Picker(chip)
+        m.submodules.picker = picker = Picker(chip, self.load.shape())
         rows = chip.host_memories["totals"].depth
         m.submodules.reader = reader = Reader(chip.bank, chip.sum_bits, rows)
         wiring.connect(m, picker.o, answerer.winner)

@@ -41,6 +41,9 @@ class Selector(wiring.Component):
         ... until the tree returns the count of all PNs.
     o : Out(stream)
         The bits of each row.
+    floor, cutoff, reached, judged : In, Out, Out, In
+        On a chip that learns, the `Teacher` makes the bits from the keys that have ``reached`` the
+        ``cutoff``. A step that judges a lesson starts that from the sum ``floor``.
     """
 
     def __init__(self, chip: Chip) -> None:
@@ -60,6 +63,10 @@ class Selector(wiring.Component):
                 "go": In(1),
                 "total": In(chip.rank_bits),
                 "o": Out(always_taken(fired_layout(chip))),
+                "floor": In(signed(chip.sum_bits)),
+                "cutoff": Out(signed(chip.key_bits)),
+                "reached": Out(chip.accumulators),
+                "judged": In(chip.accumulators),
             }
         )
 
@@ -77,6 +84,9 @@ class Selector(wiring.Component):
 
         valid = delay(m, self.read, 2, "valid", reset=True)
         reached = Cat(key.as_value().as_signed() >= cutoff for key in self.keys)
+        if chip.learning:
+            m.d.comb += [self.cutoff.eq(cutoff), self.reached.eq(reached)]
+            reached = self.judged
         bits = carry(m, reached, valid[1:2], "bits")[1]
         last = carry(m, rows_left == 1, valid[:2], "last")[2]
         with m.If(valid[2]):
@@ -98,6 +108,9 @@ class Selector(wiring.Component):
                     half_of_all_ranks = Const(1 << chip.rank_bits - 1)
                     m.d.sync += [*begin_pass, cutoff.eq(0), found.eq(step.winners == 0)]
                     m.d.sync += stride.eq(half_of_all_ranks << step.top)
+                    if chip.learning:
+                        with m.If(step.judge):
+                            m.d.sync += cutoff.eq(self.floor << chip.rank_bits)
                     m.next = "SCAN"
             with m.State("SCAN"):
                 with m.If(rows_left != 0):

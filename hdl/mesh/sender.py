@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Chip, address_bits
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.loader import write_rows
+from codonmesh.hdl.mesh.loader import dump_rows, names, write_rows
 from codonmesh.hdl.mesh.protocol import OWN_WORD, Kind, Layouts, Target
 
 
@@ -17,8 +17,8 @@ class Sender(wiring.Component):
 
     Members
     -------
-    load : In
-        A row for the send list.
+    load, stored : In, Out
+        A row for the send list, and one from it.
     start, step, done : In, In, Out
         A Send step. ``step`` must hold until ``done``.
     first_cycle : In
@@ -33,6 +33,7 @@ class Sender(wiring.Component):
         super().__init__(
             {
                 "load": In(row),
+                "stored": Out(row["data"].width),
                 "start": In(1),
                 "step": In(self._layouts.operands["send"]),
                 "done": Out(1),
@@ -76,4 +77,5 @@ class Sender(wiring.Component):
             flit.slot.eq(entry.slot),
             flit.data.eq(Mux(step.zeros, 0, self.word.bits)),
         ]
+        m.d.comb += self.stored.eq(dump_rows(m, sends, self.load, names(self.load, Target.SENDS)))
         return m

@@ -6,9 +6,9 @@ from amaranth.hdl import Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import Chip, address_bits
 from codonmesh.hdl.common.ram import Ram
-from codonmesh.hdl.mesh.loader import write_rows
+from codonmesh.hdl.mesh.loader import dump_rows, names, write_rows
 from codonmesh.hdl.mesh.protocol import MARKS, Action, Layouts, StepKind, Target
 
 
@@ -17,8 +17,10 @@ class Sequencer(wiring.Component):
 
     Members
     -------
-    load : In
-        A row for the program.
+    load, stored : In, Out
+        A row for the program, and one from it.
+    entry : In
+        The step at which START begins.
     action : In
         What the root of the tree says.
     step, issue : Out
@@ -35,6 +37,8 @@ class Sequencer(wiring.Component):
         super().__init__(
             {
                 "load": In(row),
+                "stored": Out(row["data"].width),
+                "entry": In(address_bits(chip.steps)),
                 "action": In(Action),
                 "step": Out(layouts.step),
                 "issue": Out(1),
@@ -57,7 +61,8 @@ class Sequencer(wiring.Component):
             with m.State("WAIT"):
                 m.d.comb += self.waiting.eq(1)
                 with m.If(self.action == Action.START):
-                    m.d.sync += [counter.eq(0), self.first_cycle.eq(1)]
+                    m.d.sync += [counter.eq(self.entry if self._chip.learning else 0)]
+                    m.d.sync += [self.first_cycle.eq(1)]
                     m.next = "FETCH"
                 with m.Elif(self.action == Action.AGAIN):
                     m.d.sync += [counter.eq(barrier.again), self.first_cycle.eq(0)]
@@ -81,4 +86,7 @@ class Sequencer(wiring.Component):
                 m.d.comb += self.working.eq(1)
                 with m.If(self.done):
                     m.next = "FETCH"
+        m.d.comb += self.stored.eq(
+            dump_rows(m, program, self.load, names(self.load, Target.PROGRAM))
+        )
         return m

@@ -60,6 +60,9 @@ class Tile(wiring.Component):
             m.d.sync += enabled.eq(0)
         with m.Elif(router.o.valid & is_write):
             m.d.sync += enabled.eq(1)
+        if self._chip.learning:
+            self._resume(m, enabled, router.o.valid & is_write)
+            m.d.comb += pn.lesson.eq(self.broadcast.lesson)
         called, taken = self._transfer_or(m, flit)
         routed, fetch = router.o.valid & ~called, Const(0)
         if self._chip.buffers > 1:
@@ -95,6 +98,16 @@ class Tile(wiring.Component):
             is_state = (outgoing.flit.kind == Kind.STATE) | (outgoing.flit.kind == Kind.PRELOAD)
             m.d.sync += self.activity[side].eq(outgoing.valid & incoming.ready & is_state)
         return m
+
+    def _resume(self, m: Module, enabled: Signal, written: Any) -> None:
+        """Whether the image uses this PN outlasts a reset, but counts only once it is asked for."""
+        in_use, action = Signal(name="in_use", reset_less=True), self.broadcast.call.what
+        with m.If(action == Action.CLEAR):
+            m.d.sync += in_use.eq(0)
+        with m.Elif(written):
+            m.d.sync += in_use.eq(1)
+        with m.If(action == Action.RESUME):
+            m.d.sync += enabled.eq(in_use)
 
     def _transfer_or(self, m: Module, flit: Any) -> tuple[Any, Any]:
         """Whether the tree has a transfer for this PN, and that transfer as a flit, or else `flit`.

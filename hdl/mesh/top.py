@@ -13,6 +13,7 @@ from codonmesh.hdl.common.convert import EXPORT, instance_of
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.mesh.host import HostPort
+from codonmesh.hdl.mesh.learning_host import LearningHostPort
 from codonmesh.hdl.mesh.protocol import ACTIVITY, BEAT, Layouts
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.tree import Tree
@@ -109,7 +110,9 @@ class Mesh(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.host = host = HostPort(self._chip)
+        m.submodules.host = host = (LearningHostPort if self._chip.learning else HostPort)(
+            self._chip
+        )
         m.submodules.commands = commands = Queue(BEAT)
         m.submodules.answers = answers = Queue(BEAT)
         wiring.connect(m, commands.o, host.i)

@@ -110,6 +110,8 @@ class Tree(wiring.Component):
         call = Signal(self._layouts.call, name=f"call_{place}")
         m.d.sync += call.eq(given.call)
         m.d.comb += held.call.eq(call)
+        if self._chip.learning:
+            m.d.comb += held.lesson.eq(delay(m, given.lesson, 1, f"lesson_{place}")[1])
         if self._chip.buffers > 1:
             for part in ("address", "content"):
                 _pass_on(m, given.transfer[part], held.transfer[part], f"{part}_{place}")
