@@ -50,7 +50,7 @@ def identity(design: MeshDesign) -> int:
     word = zlib.crc32(repr(list(vars(learning).values())).encode())
     for array in (*arrays, *layout.placement.pns, layout.input_order, layout.output_order):
         for part in np.array_split(array, ceiling(array.size, 1 << 24)):
-            word = zlib.crc32(np.ascontiguousarray(part, "<i4"), word)
+            word = zlib.crc32(np.ascontiguousarray(part, "<i4").data, word)
     return word & ~2 | 1
 
 

@@ -49,6 +49,7 @@ def test_the_floorplan_prices_the_widths_that_the_rtl_has(random):
     small["split"] = random.choice([n for n in range(1, 17) if small["lanes"] % n == 0])
     small["bank"] = random.randint(1, 32 * small["split"] // small["lanes"])
     small["buffers"] = random.randint(1, 2)
+    small |= random.choice([{"learning": 1}, {"learning": 0, "labels": 1}])
     names = Chip.__dataclass_fields__
     chip = Chip(**{name: small.get(name, random.randint(1, 5000)) for name in names})
     layouts = Layouts(chip)

@@ -24,7 +24,7 @@ from codonmesh.hdl.tools.yosys import run_yosys
 
 PORTS = (*SIDES, "local")
 # Only the widths of a flit's fields matter to a router.
-CHIP = Chip(8, 7, *[2] * (len(fields(Chip)) - 2))
+CHIP = Chip(8, 7, *[2] * (len(fields(Chip)) - 4))
 FREE_BITS = 256
 TOP = f"""
 module top(input clk, input rst, input [{FREE_BITS - 1}:0] free, output bad);

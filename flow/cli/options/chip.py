@@ -51,6 +51,9 @@ CHIP_OPTIONS = headed(
         ),
         "lanes": option(int, "Lookups per clock in each PN. Default: to suit the network.", "N"),
         "bank": option(int, "CNs that one lookup serves. Default: to suit the shared taps.", "N"),
+        "learning": option(
+            bool, "The mesh takes lessons, and can read its tables back.", None, "--learning"
+        ),
         "direct": option(
             bool, "One hard-wired element per CN, in place of a mesh.", None, "--direct"
         ),
