@@ -35,7 +35,8 @@ def run_steps(exchange: Exchange, driver: Driver, steps: Sequence[Step]) -> Step
     fault = None
     if (word := first_wrong_word(reply, wanted)) is not None:
         number = min(int(np.searchsorted(ends, word, "right")), len(steps) - 1)
-        fault = f"{steps[number].what} is wrong: {_symptom(reply, wanted, word, ends[number - 1] * bool(number))}"
+        symptom = _symptom(reply, wanted, word, [0, *ends][number])
+        fault = f"{steps[number].what} is wrong: {symptom}"
     return StepsRun(
         [reply.words[first:stop] for first, stop in pairwise(ends)],
         reply.clocks[loaded:] - reply.clocks[:loaded].max(initial=0),
