@@ -77,7 +77,6 @@ int main(int arguments, char **) {
   check(words && answers && trace && fread(&job, sizeof job, 1, words) == 1);
   random_state = job.seed;
   static Device device;
-  move_memories(device, "memories", nullptr);
   uint64_t offered = 0, answered = 0, silent = 0, lingered = 0, until_reset = 0, counted = 0;
   auto offer = [&] {
     check(fread(pins.in, sizeof pins.in, 1, words) == 1);
@@ -92,6 +91,8 @@ int main(int arguments, char **) {
     device.clock();
     outcome.awake_in_reset |= pins.in_ready || pins.out_valid;
   }
+  // Until the reset has taken hold, noise in a register may write to a memory.
+  move_memories(device, "memories", nullptr);
   // The host's chances start afresh, so that every simulator takes the same clocks.
   random_state = job.seed;
   for (uint64_t clock = 1; lingered < job.linger_clocks && silent < job.patience; clock++) {

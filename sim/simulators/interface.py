@@ -28,7 +28,7 @@ class Job:
     taken.
 
     The waves start once `watch_from` words are taken, and so does a trace of the port `activity`,
-    for at most `trace_clocks`. `memories` are written at power-up from row 0 on, one at a time, and
+    for at most `trace_clocks`. `memories` are written after the reset from row 0 on, and
     those in `read_back` are read at the end. Both go by the names in `Simulator.memories`, and have
     rows as `Words.data` has.
     """
