@@ -1,6 +1,7 @@
 """Checking RTL against the model, from whatever the user names: a network, a shape, an export."""
 
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,6 +11,7 @@ from codonmesh.flow.building import design_to_build
 from codonmesh.flow.check_keywords import CheckKeywords
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.exploring.executors import cores, executor
+from codonmesh.flow.player import Playback, check_watch_path, save_watch
 from codonmesh.flow.readers.keywords import ReadKeywords, check_no_reading
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import RESULT_KIND
@@ -23,10 +25,11 @@ from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver, driver_for
 from codonmesh.sim.export import needed_stand_ins, read_export
 from codonmesh.sim.includes import model_files
+from codonmesh.sim.recording import MOST_VECTORS
 from codonmesh.sim.simulate import MOST_PARTS, simulate_design
-from codonmesh.sim.simulation import Simulation
+from codonmesh.sim.simulation import Simulation, simulation_facts
 from codonmesh.sim.simulators import check_simulator
-from codonmesh.sim.simulators.waves import check_waves_path
+from codonmesh.sim.simulators.waves import check_waves_path, layout_path
 from codonmesh.sim.stimulus import VECTORS
 
 # What the vectors may cost to simulate, when neither they nor their number is given.
@@ -62,7 +65,7 @@ def check_rtl(
     only, pauses, seed = options.get("only"), options.get("pauses", 0.0), options.get("seed", 0)
     jobs, scheduler = options.get("jobs"), options.get("scheduler")
     _check_stimulus(inputs, vectors, pauses, reading)
-    _check_outputs(output, vcd)
+    _check_outputs(output, vcd, watch := options.get("watch"))
     if (vcd is not None or pauses) and (scheduler or jobs not in (None, 1)):
         raise InputError("`vcd` and `pauses` need one unbroken run, without `jobs` or `scheduler`")
     models = model_files(options.get("models", ()))
@@ -100,12 +103,18 @@ def check_rtl(
             most_cycles=most_cycles,
             brief_inputs=brief,
             vcd=vcd,
+            record_among=0 if watch is None else len(data) if data else MOST_VECTORS,
             executor=pool,
             parts=MOST_PARTS if scheduler else jobs or cores(),
         )
     if output is not None:
         simulation.result.save(output)
-    return replace(simulation.of_data(data, only), stand_ins=bool(stand_ins))
+    simulation = replace(simulation.of_data(data, only), stand_ins=bool(stand_ins))
+    if watch is not None:
+        rows = data.take(slice(only.start, only.stop)) if data and only else data
+        facts = simulation_facts(simulation.summary())
+        save_watch(watch, Playback.of(simulation, rows), facts, simulation.fault)
+    return simulation
 
 
 def _check_stimulus(
@@ -121,13 +130,18 @@ def _check_stimulus(
         check_no_reading(reading)
 
 
-def _check_outputs(output: PathLike | None, vcd: PathLike | None) -> None:
+def _check_outputs(output: PathLike | None, vcd: PathLike | None, watch: PathLike | None) -> None:
     if output is not None:
         check_replaceable(output, npz_mark(RESULT_KIND))
     if vcd is not None:
         check_waves_path(vcd)
-        if output is not None and Path(output).resolve() == Path(vcd).resolve():
-            raise InputError(f"`output` and `vcd` are both {vcd}")
+    if watch is not None:
+        check_watch_path(watch)
+    named = {"`output`": output, "`vcd`": vcd, "`watch`": watch}
+    named["the viewer's layout"] = vcd and layout_path(vcd)
+    for (name, path), (other, same) in combinations(named.items(), 2):
+        if path and same and Path(path).resolve() == Path(same).resolve():
+            raise InputError(f"{name} and {other} are both {path}")
 
 
 def _from_export(

@@ -22,7 +22,10 @@ class SimulationKeywords(TypedDict, total=False):
         "Without them, an export for a technology is simulated with its own stand-ins.",
     ]
     output: Annotated[PathLike | None, "An `.npz` for the RTL's bits, sums and cycles."]
-    vcd: Annotated[PathLike | None, "A file for waveforms."]
+    vcd: Annotated[
+        PathLike | None, "A file for waveforms after the load. A `.gtkw` layout goes beside it."
+    ]
+    watch: Annotated[PathLike | None, "An `.html` file for a page that plays some vectors back."]
     simulator: Annotated[str | None, '"cxxrtl" (the default), "verilator" or "icarus".']
     pauses: Annotated[
         float, "The fraction of clocks in which the host idles or stalls. Default: 0."

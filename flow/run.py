@@ -1,5 +1,6 @@
 """The whole flow: data → network → Verilog → RTL checked against the model → die area → report."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -148,10 +149,16 @@ def run_flow(
         design.network, None, 1, 0, cycles=cycles, after=tests, fixed=design.fixed_point
     )
     inputs = np.concatenate([tests, covering])
-    simulation = destination.simulate(design, rtl, inputs)
+    simulation = destination.simulate(design, rtl, inputs, record_among=len(tests))
     scores = None if trained.seen else trained.scores
     report = render_report(
-        area, simulation=simulation, accuracy=scores, notes=trained.accuracy_facts(), name=NETWORK
+        area,
+        simulation=simulation,
+        accuracy=scores,
+        notes=trained.accuracy_facts(),
+        name=NETWORK,
+        data=trained.test,
+        data_name=Path(data).name if isinstance(data, str | os.PathLike) else None,
     )
     destination.write(files | {REPORT: report.encode()})
     return Run(trained, simulation, area, destination)

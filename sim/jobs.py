@@ -69,6 +69,7 @@ class Host:
             idle=self.idle,
             stall=self.stall if ports.has_back_pressure else 0,
             seed=self.seed,
+            watch_from=len(self.load) * load,
             memories=list(self.preload.memories.items()) if load and self.preload else (),
         )
 

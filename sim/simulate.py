@@ -28,6 +28,7 @@ from codonmesh.sim.jobs import Host, run_parallel, split
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.pin_check import pin_fault
 from codonmesh.sim.preload import preload_for
+from codonmesh.sim.recording import record
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
 from codonmesh.sim.simulators.messages import naming_files
@@ -57,6 +58,7 @@ def simulate(
     most_cycles: int = CYCLES.most,
     brief_inputs: ArrayLike | None = None,
     vcd: PathLike | None = None,
+    record_among: int = 0,
     executor: Executor | None = None,
     parts: int = MOST_PARTS,
 ) -> Simulation:
@@ -69,6 +71,7 @@ def simulate(
     numbers. A mesh ends each after `most_cycles`. `vcd` gets waveforms. A long run is divided over
     the `executor` in at most this many `parts`, with the same results and clocks. A direct design
     with feedback also runs `brief_inputs`, each only until its tables have been read once.
+    A few of the first `record_among` vectors run again, for the result's `clips`.
 
     The files that `rtl` names are looked for from `rtl_folder`, and `models` are read with it.
     Since it may have been edited, its pins and registers are checked too.
@@ -102,6 +105,9 @@ def simulate(
             job = host.vector_job(bits, expected.cycles)
             reply = built.run(replace(job, vcd=None if vcd is None else Path(vcd)))
         comparison, inside = compare(driver, expected, reply), None
+        if vcd is not None and not comparison.loaded:
+            # Waves start after the load, unless the load is what went wrong.
+            built.run(replace(job, vcd=Path(vcd), watch_from=0))
         if not comparison.symptom:
             inside = inspection.first_difference(host.exchange(built), reply)
             inside = inside or host.preload_fault(built)
@@ -112,6 +118,12 @@ def simulate(
         comparison = comparison.with_fault(str(inside), mismatch.vector if mismatch else -1)
     elif comparison.symptom and comparison.loaded:
         mismatch = diagnose(host, built, bits, expected, comparison)
+    clips = []
+    if record_among and comparison.loaded:
+        shown = driver.showing_states(rtl)
+        again = build_simulator(shown, simulator) if shown else built
+        run = bits, expected, comparison, mismatch, record_among
+        clips = record(host, again, (shown or rtl).ports, SPEEDS[simulator], *run)
     if mismatch:
         start = max(mismatch.replay_from, *(s.start for s in spans if s.start <= mismatch.vector))
         mismatch = replace(mismatch, vector=first + mismatch.vector, replay_from=first + start)
@@ -139,6 +151,8 @@ def simulate(
         most_cycles=cycles if cycles < design.network.cycles else None,
         build_seconds=ready - started,
         run_seconds=ended - ready,
+        first=first,
+        clips=clips,
     )
 
 

@@ -17,6 +17,7 @@ from codonmesh.sim.compare import Comparison
 from codonmesh.sim.coverage import Coverage
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.mismatch import Mismatch
+from codonmesh.sim.recording import Clip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,7 @@ class Simulation:
     `advice` tells of a known flaw of an old export, which is not counted as a mismatch.
     `stand_ins` says that an export's macros were simulated by its own plain models.
     `data` is set if the chip has an encoder, and the vectors were rows of data.
+    `first` is the first vector's number, and `clips` are any vectors that were recorded.
     """
 
     driver: Driver
@@ -46,6 +48,8 @@ class Simulation:
     most_cycles: int | None
     build_seconds: float
     run_seconds: float
+    first: int
+    clips: list[Clip]
     stand_ins: bool = False
     data: Inputs | None = None
 

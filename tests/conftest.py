@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from browser import chromium
 from hypothesis import settings
 
 # Tests already run one per core, and their matrices are small.
@@ -18,7 +19,7 @@ SLOW = (
     *(f"hdl/test_{name}.py" for name in ("asic", "direct_rtl", "parts", "programs", "synthesis")),
     *(f"flow/test_{name}_command.py" for name in ("fpga", "run", "sim", "verilog")),
     *(f"flow/test_{name}.py" for name in ("executors", "explore", "export_folder", "hard_times")),
-    *(f"flow/test_{name}.py" for name in ("manual", "report", "reproduce_hammerstrom")),
+    *(f"flow/test_{name}.py" for name in ("manual", "report", "reproduce_hammerstrom", "watch")),
 )
 
 
@@ -52,6 +53,12 @@ def cli(capsys):
         return outcome
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("chromium")) as opened:
+        yield opened
 
 
 @pytest.fixture

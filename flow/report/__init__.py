@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -25,18 +25,20 @@ from codonmesh.flow.area import Tech, price
 from codonmesh.flow.exploring.explore import Exploration, refined, sweep
 from codonmesh.flow.exploring.goal import Goal
 from codonmesh.flow.exploring.spectrum import spectrum
+from codonmesh.flow.player import Playback, player, purpose, security_policy
 from codonmesh.flow.plots import area as area_plots
 from codonmesh.flow.report import drawings
+from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.support.words import counted, figure
-
-if TYPE_CHECKING:
-    from codonmesh.sim.simulation import Simulation
+from codonmesh.sim.recording import evenly
+from codonmesh.sim.simulation import Simulation
 
 MARK = b'<meta name="generator" content="codonmesh report">'
 MOST_NAMES = 100
+_ROWS = 10
 # A network is placed for each point of the front, so one past these sizes gets only a few points.
 _EXPLORED_TAPS, _EXPLORED_CNS = 1 << 17, 512
 _MESHES, _LANES = ((2, 2), (4, 4), (8, 8), (16, 16)), (1, 4, 16)
@@ -46,18 +48,21 @@ def render_report(
     design: Design | Price,
     *,
     tech: Tech = DEFAULT_TECHNOLOGY,
-    simulation: "Simulation | None" = None,
+    simulation: Simulation | None = None,
     accuracy: float | Scores | None = None,
     notes: Mapping[str, str] | None = None,
     inputs: np.ndarray | None = None,
     name: str | None = None,
     exploration: Exploration | None = None,
+    data: Inputs | None = None,
+    data_name: str | None = None,
 ) -> str:
     """The page for a design, which is priced in `tech` for `inputs` unless it is a `Price` already.
 
     `notes` say what the `accuracy` is worth, in place of the facts of its `Scores`.
     `name` is the network's file, for the title and the commands. Without an `exploration`, the
     front is searched as by `explore`, or coarsely for a large network.
+    `data`, from the file `data_name`, are the rows with which the `simulation` began.
     """
     area = design if isinstance(design, Price) else price(design, tech=tech, inputs=inputs)
     found = exploration or _front(area, name or "NET")
@@ -81,8 +86,13 @@ def render_report(
         "round_length": drawings.round_length,
     }
     tile, host = drawings.tile_boxes(area), drawings.host_boxes(area)
+    playback = Playback.of(simulation, data) if simulation else None
     return environment.get_template("report.html.j2").render(
-        name=name,
+        name=data_name or name,
+        title=purpose(network) if network else f"A chip for {counted(area.workload.cns, 'CN')}",
+        policy=security_policy(),
+        player=player(playback) if playback and playback.clips else None,
+        rows=_rows(playback) if playback else [],
         area=area,
         chip=area.chip,
         paper=None if area.tech.name == PAPER_TECHNOLOGY else area.in_technology(PAPER_TECHNOLOGY),
@@ -126,6 +136,19 @@ def save_report(design: Design | Price, path: PathLike, **details: Any) -> None:
     write_marked(path, render_report(design, **details).encode(errors="replace"), MARK)
 
 
+def _rows(playback: Playback) -> list[dict[str, Any]]:
+    """Rows from all over the data with the RTL's answers, and then others that it got wrong."""
+    data, answers = playback.data, playback.answers
+    if data is None or answers is None:
+        return []
+    count = min(len(data), len(answers))
+    labels = answers if data.labels is None else data.labels
+    wrong = np.flatnonzero((answers[:count] != labels[:count]) & (labels[:count] != ""))
+    sample = evenly(count, _ROWS)
+    shown = sample + np.setdiff1d(wrong, sample)[:_ROWS].tolist()
+    return [playback.row(vector) | {"is_picked": vector not in sample} for vector in shown]
+
+
 def _is_slow_to_explore(workload: Workload) -> bool:
     if not workload.network or (workload.shape and not workload.has_own_inputs):
         return False
@@ -154,7 +177,7 @@ def _front(area: Price, name: str) -> Exploration:
     return found
 
 
-def _traffic(area: Price, simulation: "Simulation | None") -> dict[str, Any]:
+def _traffic(area: Price, simulation: Simulation | None) -> dict[str, Any]:
     """What the RTL counted for each vector, or else a cycle in which every word changes."""
     words = area.cycle_traffic()
     if words is None or not area.chip:

@@ -24,6 +24,7 @@ class Inputs:
     did not have. `identifiers` has, by name, the cells of columns that identify the rows.
     For hardware that encodes, `words` are what it is given, and `bits` what it makes of them.
     `unrounded` are then the bits that the data gives in floating point.
+    `dataset` has the rows that were encoded.
     """
 
     bits: np.ndarray
@@ -34,11 +35,13 @@ class Inputs:
     identifiers: Mapping[str, np.ndarray] = field(default_factory=dict)
     words: np.ndarray | None = None
     unrounded: np.ndarray | None = None
+    dataset: Dataset | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, encoder: Encoder, task: Task) -> "Inputs":
         bits, unseen = encoder.encode(dataset), encoder.unseen(dataset)
-        return cls(bits, dataset.labels, task, dataset.missing, unseen, dataset.identifiers)
+        labels, missing = dataset.labels, dataset.missing
+        return cls(bits, labels, task, missing, unseen, dataset.identifiers, dataset=dataset)
 
     def rounded(self, dataset: Dataset, fixed: FixedPoint) -> "Inputs":
         """The same rows, which are those of `dataset`, as hardware with that encoder sees them."""
@@ -66,7 +69,8 @@ class Inputs:
         identifiers = {name: cells[rows] for name, cells in self.identifiers.items()}
         arrays = {name: getattr(self, name) for name in ("bits", "labels", "words", "unrounded")}
         taken = {name: array[rows] for name, array in arrays.items() if array is not None}
-        return replace(self, **taken, identifiers=identifiers)
+        dataset = self.dataset and self.dataset.take(np.arange(len(self))[rows])
+        return replace(self, **taken, identifiers=identifiers, dataset=dataset)
 
     def predictions(self, result: Result) -> np.ndarray:
         """Each vector's answer as text, such as the name of its class."""

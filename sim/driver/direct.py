@@ -1,5 +1,6 @@
 """The driver of a design that is wired directly."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,15 @@ from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
 from codonmesh.sim.driver.direct_inspection import DirectInspection
-from codonmesh.sim.driver.direct_probes import clocks_to_read
-from codonmesh.sim.driver.interface import Driver, Inspection, check_same_interface
+from codonmesh.sim.driver.direct_probes import clocks_to_read, with_state_probe
+from codonmesh.sim.driver.interface import (
+    Driver,
+    Exchange,
+    Inspection,
+    State,
+    Stops,
+    check_same_interface,
+)
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS
 
@@ -77,6 +85,24 @@ class DirectDriver(Driver):
         self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
     ) -> Inspection:
         return DirectInspection(self.design, self, rtl, inputs, expected.cycles, brief)
+
+    def showing_states(self, rtl: Rtl) -> Rtl | None:
+        return with_state_probe(rtl, self.design)
+
+    def states(
+        self, exchange: Exchange, inputs: np.ndarray, stops: Stops, traces: Sequence[np.ndarray]
+    ) -> list[list[State]]:
+        network = self.design.network
+        states: list[list[State]] = [[] for _ in stops]
+        for found, own, trace in zip(states, stops, traces, strict=True):
+            # A cycle begins with the bits that the one before it made.
+            clocks = np.flatnonzero(trace[:, :1] & 1)[1:].tolist()
+            for cycle, level in (divmod(stop - 1, len(network.levels)) for stop in own):
+                if cycle < len(clocks):
+                    first, stop = 1 + np.array(network.starts[level : level + 2]) - network.inputs
+                    bits = unpack_bits(trace[clocks[cycle]])[first:stop]
+                    found.append(State(clocks[cycle], cycle + 1, level, bits))
+        return states
 
     def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
         """TLAST varies, the spare bits are set, and there are enough vectors to fill a pipeline."""

@@ -2,6 +2,7 @@
 
 The copy of the Verilog gains ports and wires, and none of its own logic changes. A level's bits of
 the port are low but for one clock of each vector and cycle. The simulators count when each is high.
+For the player, the port shows the state instead.
 """
 
 import re
@@ -54,7 +55,27 @@ def with_probes(rtl: Rtl, design: DirectDesign, levels: list[int]) -> tuple[Rtl,
     return replace(rtl, files=files, ports=replace(rtl.ports, activity_bits=bits)), probed
 
 
-def _probed_files(rtl: Rtl, design: DirectDesign, levels: list[int], bits: int) -> dict[str, str]:
+def with_state_probe(rtl: Rtl, design: DirectDesign) -> Rtl | None:
+    """With feedback: Verilog whose port has a 1 and then every CN's bit, as each cycle begins."""
+    bits, nets = 1 + design.network.cns, []
+    if design.streaming or bits > VECTOR_BITS.most:
+        return None
+    try:
+        path = _path_of_port(rtl, design, bits)
+        for number, level in enumerate(design.network.levels):
+            for at in range(0, level.cns, GROUP):
+                nets.append(Net(f"level{number}_state{at // GROUP}", min(GROUP, level.cns - at)))
+                path[-1].require(nets[-1])
+    except _NotAsWrittenError:
+        return None
+    begins = Net("loads", design.clocking.stages)[0]
+    path[-1].append(f"assign activity = {begins} ? {cat([begins, *nets])} : 0;")
+    files = {**rtl.files, **{each.file: each.text() for each in path}}
+    return replace(rtl, files=files, ports=replace(rtl.ports, activity_bits=bits))
+
+
+def _path_of_port(rtl: Rtl, design: DirectDesign, bits: int) -> list["_Module"]:
+    """The modules from the top down to the datapath, each with the port `activity`."""
     instance = wrapper_of(rtl.ports).core
     names = [rtl.top, module_name(instance, rtl.top)] if instance else [rtl.top]
     path = [_Module(rtl, name) for name in [*names, module_name("datapath", rtl.top)]]
@@ -63,12 +84,17 @@ def _probed_files(rtl: Rtl, design: DirectDesign, levels: list[int], bits: int) 
         module.add_port(f"output wire [{bits - 1}:0] activity")
     for outer, inner in pairwise(path):
         outer.connect(inner.name, instance if inner is core else "datapath", ".activity(activity)")
-    taken = "s_axis_tvalid" if design.is_free_running else "s_axis_tvalid && s_axis_tready"
-    core.connect(datapath.name, "datapath", f".probe_taken({taken})")
-    datapath.add_port("input wire probe_taken")
     # Another count of stages is another pipeline, in which the tables are read at other times.
     if datapath.widths.get("loads", 0) != design.clocking.stages:
         raise _NotAsWrittenError
+    return path
+
+
+def _probed_files(rtl: Rtl, design: DirectDesign, levels: list[int], bits: int) -> dict[str, str]:
+    *_, core, datapath = path = _path_of_port(rtl, design, bits)
+    taken = "s_axis_tvalid" if design.is_free_running else "s_axis_tvalid && s_axis_tready"
+    core.connect(datapath.name, "datapath", f".probe_taken({taken})")
+    datapath.add_port("input wire probe_taken")
     adders: dict[str, _Module] = {}
     shown = [_probe_level(rtl, design, number, datapath, adders) for number in levels]
     datapath.append(f"assign activity = {cat(shown)};")

@@ -1,7 +1,8 @@
 """What every host driver does: turn vectors into words, and words into results."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,9 @@ from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Reply
 
+# For each vector, some numbers of updates of a level.
+Stops = Sequence[Sequence[int]]
+
 
 class Exchange(Protocol):
     def __call__(self, requests: Words, answers: int, cycles: int, reset_after: int = 0) -> Reply:
@@ -27,6 +31,15 @@ class Exchange(Protocol):
 
         `answers` and `reset_after` are as in `Job`.
         """
+
+
+class State(NamedTuple):
+    """The `bits` of a `level` in the RTL after this `cycle`, which ends by a vector's `clock`."""
+
+    clock: int
+    cycle: int
+    level: int
+    bits: np.ndarray
 
 
 def check_same_interface(asked: ChipOptions, built: ChipOptions) -> None:
@@ -120,6 +133,19 @@ class Driver(ABC):
         """How to check the tables of this Verilog on `inputs`, whose result is `expected`.
 
         A driver with a `brief_fraction` also runs any `brief` vectors, until their tables are read.
+        """
+
+    def showing_states(self, rtl: Rtl) -> Rtl | None:
+        """Other Verilog for `states` to trace, if this does not show them."""
+        return None
+
+    @abstractmethod
+    def states(
+        self, exchange: Exchange, inputs: np.ndarray, stops: Stops, traces: Sequence[np.ndarray]
+    ) -> list[list[State]]:
+        """For each of `inputs`, the RTL's states at its `stops`, as far as the RTL shows them.
+
+        `traces` have the port `activity` in each clock of each vector.
         """
 
     @abstractmethod

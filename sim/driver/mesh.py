@@ -1,5 +1,6 @@
 """The driver of a mesh."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -19,9 +20,16 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result
 from codonmesh.model.network import Network
-from codonmesh.sim.driver.interface import Driver, Exchange, Inspection, check_same_interface
+from codonmesh.sim.driver.interface import (
+    Driver,
+    Exchange,
+    Inspection,
+    State,
+    Stops,
+    check_same_interface,
+)
 from codonmesh.sim.driver.mesh_inspection import MeshInspection
-from codonmesh.sim.driver.probe import UpdateProbe, place_of
+from codonmesh.sim.driver.probe import UpdateProbe, place_of, read_states
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS
@@ -99,6 +107,11 @@ class MeshDriver(Driver):
         self, rtl: Rtl, inputs: np.ndarray, expected: Result, brief: np.ndarray | None
     ) -> Inspection:
         return MeshInspection(self.design, self, rtl, inputs, expected.cycles, brief)
+
+    def states(
+        self, exchange: Exchange, inputs: np.ndarray, stops: Stops, traces: Sequence[np.ndarray]
+    ) -> list[list[State]]:
+        return read_states(self.design, self, exchange, inputs, stops)
 
     def pin_check(self, inputs: np.ndarray) -> tuple[Words, Words]:
         """Commands that a chip with no network refuses, each with a status that names it."""

@@ -7,13 +7,14 @@ import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import WORD
+from codonmesh.floorplan.mesh.layout import Layout
 from codonmesh.floorplan.mesh.partition import Partition
 from codonmesh.floorplan.placement import HOST
 from codonmesh.hdl.common.words import Words, unpack_bits
 from codonmesh.hdl.image import addressed, command, start_sums
 from codonmesh.hdl.mesh.protocol import Opcode, Target
 from codonmesh.model.evaluate import Update, addresses, evaluate, updates
-from codonmesh.sim.driver.interface import Driver, Exchange
+from codonmesh.sim.driver.interface import Driver, Exchange, State, Stops
 from codonmesh.sim.mismatch import Mismatch, first_wrong_cn
 
 # A vector with more updates than this is searched in rounds.
@@ -57,8 +58,7 @@ class UpdateProbe:
             return [(pn, Target.SUMS, cns.size + 1) for pn, cns in holders.items()]
         reads = []
         for pn, cns in self._cns_by_pn[level].items():
-            partitions = self._design.layout.nodes[pn].partitions.items()
-            words = sum(len(partition.words) for number, partition in partitions if number <= level)
+            words = _words_read(self._design.layout, level, pn)
             reads += [(pn, Target.SUMS, cns.size + 1), (pn, Target.BITS, words + 1)]
         return reads
 
@@ -127,13 +127,58 @@ class UpdateProbe:
         """Put a PN's answer among the level's `sums` or `bits`."""
         layout = self._design.layout
         assigned = (layout.distributed_cns if pn == HOST else self._cns_by_pn[level][pn]).ravel()
-        cns = assigned[assigned >= 0]
         if target == Target.SUMS:
-            sums[cns] = words.view(np.int32)[assigned >= 0]
+            sums[assigned[assigned >= 0]] = words.view(np.int32)[assigned >= 0]
         else:
-            own = layout.nodes[pn].partitions[level].words
-            places = layout.places[layout.network.starts[level] + cns] - WORD * own.start
-            bits[cns] = unpack_bits(words[-len(own) :])[places]
+            _take_bits(layout, level, pn, words, bits)
+
+
+def read_states(
+    design: MeshDesign, driver: Driver, exchange: Exchange, inputs: np.ndarray, stops: Stops
+) -> list[list[State]]:
+    """As `Driver.states`. They end where the chip's answers do."""
+    layout, levels = design.layout, design.network.levels
+    states: list[list[State]] = [[] for _ in stops]
+    asked, requests, answers = [], [], 0
+    for vector, own in enumerate(stops):
+        feed = _packets(driver.requests(inputs[vector : vector + 1]))[0][1:]
+        for stop in own:
+            cycle, level = divmod(stop - 1, len(levels))
+            if layout.is_distributed(level):
+                continue
+            lengths = {pn: _words_read(layout, level, pn) + 1 for pn in layout.partitions(level)}
+            reads = (addressed(design.chip, Opcode.READ, pn, Target.BITS) for pn in lengths)
+            requests += [Words.packet(command(Opcode.RUN, stop), feed), *map(Words.packet, reads)]
+            answers += 1 + sum(lengths.values())
+            asked.append((vector, cycle + 1, level, lengths))
+    if not asked:
+        return states
+    reply = exchange(Words.join(requests), answers, max(cycle for _, cycle, _, _ in asked))
+    at = len(driver.load_answers)
+    for vector, cycle, level, lengths in asked:
+        ends = at + np.cumsum([1, *lengths.values()])
+        if ends[-1] > len(reply.words) or not reply.words.last[ends - 1].all():
+            break
+        bits = np.zeros(levels[level].cns, np.uint8)
+        for pn, first, end in zip(lengths, ends, ends[1:], strict=False):
+            _take_bits(layout, level, pn, reply.words.data[first : end - 1, 0].copy(), bits)
+        clock = int(reply.clocks[at] - reply.clocks[at - 1])
+        states[vector].append(State(clock, cycle, level, bits))
+        at = ends[-1]
+    return states
+
+
+def _words_read(layout: Layout, level: int, pn: int) -> int:
+    """How many words of bits a PN gives after an update of this level."""
+    return sum(len(part.words) for at, part in layout.nodes[pn].partitions.items() if at <= level)
+
+
+def _take_bits(layout: Layout, level: int, pn: int, words: np.ndarray, bits: np.ndarray) -> None:
+    """Put those `words` among the level's `bits`."""
+    own = layout.nodes[pn].partitions[level]
+    cns = own.cns[own.cns >= 0]
+    places = layout.places[layout.network.starts[level] + cns] - WORD * own.words.start
+    bits[cns] = unpack_bits(words[-len(own.words) :])[places]
 
 
 def _parts(design: MeshDesign, update: Update, partition: Partition) -> np.ndarray:

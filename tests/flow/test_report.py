@@ -1,9 +1,4 @@
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -15,33 +10,28 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import report
 from codonmesh.flow.area import price
 from codonmesh.flow.exploring.explore import explore
-from codonmesh.flow.report import render_report
+from codonmesh.flow.report import render_report, save_report
 from codonmesh.flow.report.drawings import heat_map, tile_boxes
+from codonmesh.model.data.inputs import Inputs
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.simulate import simulate_design
 
 CLASSES = ["<b>", "=1+1", "</p><script>document.title='x'</script>", "{{ 7*7 }}", "$\\x$ ü"]
 NAME = "<i>net</i> & co.npz"
-# Runs in a page that frames the report at two widths, since the report itself allows no script.
-PROBE = """<iframe src="report.html" width="1100"></iframe><iframe src="report.html" width="380">
-</iframe><pre></pre><script>onload = () => {
-  const [page, narrow] = [...document.querySelectorAll("iframe")].map(f => f.contentDocument);
-  const all = query => [...page.querySelectorAll(query)];
-  document.querySelector("pre").textContent = JSON.stringify({
-    title: page.title,
-    sections: all("section").map(e => e.id),
-    verdict: page.querySelector("#verdict h2").textContent,
-    classes: all("#classes code").map(e => e.textContent),
-    injected: all("b, script, h1 i").length,
-    pictures: all("img").map(e => e.naturalWidth),
-    outside: all("[src], [href]").filter(e => !(e.src || e.href).startsWith("data:")).length,
-    overflow: [page, narrow].map(d => d.documentElement).map(e => e.scrollWidth - e.clientWidth),
-    boxes: all("#tile rect.macro, #tile rect.cells")
-      .map(e => e.getBoundingClientRect()).map(r => r.width * r.height),
-    links: all("#links path title").map(e => e.textContent),
-  });
-}</script>"""
+SEEN = """({
+  title: document.title,
+  sections: all("section").map(e => e.id),
+  verdict: one("#verdict h2").textContent,
+  classes: all("#classes code").map(e => e.textContent),
+  injected: all("#classes b, #data b, h1 i").length + all("script").length - 2,
+  pictures: all("#fan-in img, #front img").map(e => e.naturalWidth),
+  outside: all("[src], [href]").filter(e => !(e.src || e.href).startsWith("data:")).length,
+  boxes: all("#tile rect.macro, #tile rect.cells")
+    .map(e => e.getBoundingClientRect()).map(r => r.width * r.height),
+  links: all("#links path title").map(e => e.textContent),
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -51,31 +41,31 @@ def simulation():
     output = random_level(rng, 20 + rng.integers(12, size=(5, 4, 2)), winners=1)
     network = Network(20, [hidden, output], extras={"classes": np.array(CLASSES)})
     design = fit(network, ChipOptions((3, 2), dead=((2, 1),)))
-    return simulate_design(design, rng.integers(2, size=(4, 20)))
+    return simulate_design(design, rng.integers(2, size=(4, 20)), record_among=4)
 
 
-def in_chromium(page, folder):
-    (folder / "report.html").write_text(page, encoding="utf-8")
-    (probe := folder / "probe.html").write_text(PROBE)
-    offline = ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-background-networking"]
-    browser = next(filter(shutil.which, ("google-chrome", "chromium-browser")), "chromium")
-    # Chromium will not start as root with its sandbox on.
-    as_root = ["--no-sandbox"] * (os.geteuid() == 0)
-    command = [browser, "--headless", *as_root, "--allow-file-access-from-files", *offline]
-    command += [f"--user-data-dir={folder / 'profile'}", "--dump-dom", probe.as_uri()]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=True)
-    return json.loads(html.unescape(re.search("<pre>(.*?)</pre>", done.stdout, re.S)[1]))
-
-
-def test_the_page_stands_alone_and_shows_a_users_text_as_text(simulation, tmp_path):
-    design = simulation.design
-    seen = in_chromium(render_report(design, simulation=simulation, name=NAME), tmp_path)
-    sections = ["verdict", "floorplan", "traffic", "parts", "energy", "fan-in", "front"]
-    assert seen["sections"][:7] == sections
+def test_the_page_stands_alone_and_shows_a_users_text_as_text(simulation, browser, tmp_path):
+    design, answers = simulation.design, simulation.expected.bits.argmax(axis=1)
+    labels = np.array(CLASSES)[(answers + np.eye(4, dtype=int)[1]) % 5]
+    data = Inputs(simulation.inputs, labels, metadata_of(design.network).task)
+    save_report(design, page := tmp_path / "r.html", simulation=simulation, name=NAME, data=data)
+    browser.open(page, width=380)
+    assert browser.overflow == 0
+    browser.open(page)
+    seen = browser.value(SEEN)
+    sections = ["verdict", "watch", "data", "floorplan", "traffic", "parts", "energy", "fan-in"]
+    assert seen["sections"][:9] == [*sections, "front"]
+    assert browser.texts("#data figcaption span") == [CLASSES[cn] for cn in answers]
+    assert browser.texts("#data .wrong") == [CLASSES[answers[1]]]
+    browser.click("#clips button:nth-child(2)")
+    browser.press("]")
+    browser.press("End")
+    sums = browser.texts(".bars span")
+    assert (sums[::3], sums[2::3]) == (CLASSES, [*map(str, simulation.expected.sums[2])])
     assert seen["verdict"] == "The RTL matches the model on all 4 vectors"
-    assert seen["title"].startswith(NAME)
+    assert seen["title"] == f"{NAME}: A chip that sorts rows into 5 classes"
     assert seen["classes"] == CLASSES
-    assert (seen["injected"], seen["outside"], seen["overflow"]) == (0, 0, [0, 0])
+    assert (seen["injected"], seen["outside"], browser.overflow, browser.problems) == (0, 0, 0, [])
     assert len(seen["pictures"]) == 2 and min(seen["pictures"]) > 500
     areas = np.array([box.place.area for box in tile_boxes(price(design)) if box.part != "halos"])
     assert seen["boxes"] / np.sum(seen["boxes"]) == pytest.approx(areas / areas.sum(), abs=0.002)

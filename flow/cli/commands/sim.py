@@ -23,7 +23,8 @@ SIM_OPTIONS = {
         list[Path], "With --rtl: a macro's Verilog model, or a folder of them. Repeatable.", "FILE"
     ),
     "output": option(Path, "An .npz for the RTL's results.", "FILE", "--output", "-o"),
-    "vcd": option(Path, "Write waveforms. Keep them short with --only.", "FILE"),
+    "watch": option(Path, "Write a page that plays the RTL's run back.", "FILE.html"),
+    "vcd": option(Path, "Write waveforms, with a GTKWave layout. --only keeps them short.", "FILE"),
     **headed(
         "Vectors",
         {
@@ -52,7 +53,8 @@ SIM_OPTIONS = {
         },
     ),
 }
-_NOT_REPLAYED = ("output", "vcd", "jobs", "scheduler")
+_WRITTEN = {"watch": "Page", "vcd": "Waveforms"}
+_NOT_REPLAYED = ("output", "watch", "vcd", "jobs", "scheduler")
 
 
 @with_options(SIM_OPTIONS, SHAPE_OPTIONS, CHIP_OPTIONS, CSV_OPTIONS)
@@ -75,7 +77,8 @@ def command(net: Net = None, json: Json = False, **options: Any) -> None:
     if json:
         print_json(summary)
     else:
-        print_facts(simulation_facts(summary) | _details(summary))
+        written = {name: str(given[key]) for key, name in _WRITTEN.items() if key in given}
+        print_facts(simulation_facts(summary) | _details(summary) | written)
     if summary["mismatches"]:
         raise typer.Exit(1)
 

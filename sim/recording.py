@@ -1,0 +1,108 @@
+"""Running a few vectors again, to keep what the RTL did in each clock and after each update."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.words import chunks
+from codonmesh.model import progress
+from codonmesh.model.evaluate import Result
+from codonmesh.sim.compare import Comparison
+from codonmesh.sim.driver.interface import State
+from codonmesh.sim.jobs import Host
+from codonmesh.sim.mismatch import Mismatch
+from codonmesh.sim.simulators import Speed
+from codonmesh.sim.simulators.interface import Reply, Simulator
+
+MOST_VECTORS, MOST_UPDATES, TRACE_BYTES = 12, 24, 1 << 27
+# What the vectors after the first may cost to simulate.
+_SECONDS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """One `vector` in the RTL, by its place in the run, for the `clocks` up to its answer.
+
+    `trace` has the port `activity` in each of those clocks, in words. It has fewer rows if it would
+    be too large. `states` come before the answer's.
+    A vector that hangs is not `answered`.
+    """
+
+    vector: int
+    clocks: int
+    answered: bool
+    trace: np.ndarray
+    states: list[State]
+
+
+def clocks_to_trace(ports: Ports) -> int:
+    """The most clocks of a job that are traced."""
+    return TRACE_BYTES // (4 * chunks(ports.activity_bits)) if ports.activity_bits else 0
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """Some of so many places, from the first to the last. Data is often sorted by class."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int).tolist()
+
+
+def cut(reply: Reply, vector: int, start: int, end: int | None) -> Clip:
+    """The clocks of a traced `reply` after `start`, up to an answer at `end` if one came."""
+    trace = reply.trace[max(0, start + 1 - reply.trace_start) :]
+    clocks = max(1, len(trace) if end is None else end - start)
+    return Clip(vector, clocks, end is not None, trace[:clocks], [])
+
+
+def record(
+    host: Host,
+    simulator: Simulator,
+    ports: Ports,
+    speed: Speed,
+    inputs: np.ndarray,
+    expected: Result,
+    comparison: Comparison,
+    mismatch: Mismatch | None,
+    among: int,
+) -> list[Clip]:
+    """A few vectors from `among` the first of a run, or else those that lead up to its `mismatch`.
+
+    The host never pauses here.
+    """
+    driver, host = host.driver, replace(host, idle=0, stall=0)
+    levels, longest = len(driver.design.network.levels), int(expected.cycles.max())
+    seconds = (longest + sum(_stops(longest * levels)) / levels) * driver.cycle_seconds(speed)
+    clocks = comparison.clocks * longest / expected.cycles.sum() + len(driver.timed)
+    room = clocks_to_trace(ports) / (2 * clocks) or MOST_VECTORS
+    count = int(min(MOST_VECTORS, 1 + _SECONDS / seconds, max(1, room)))
+    vectors = evenly(min(among, len(inputs)), MOST_VECTORS)[:count]
+    if mismatch:
+        vectors = list(range(mismatch.vector + 1)[-count:])
+
+    loaded, each = len(driver.load_answers), len(driver.timed)
+    job = host.job(driver.requests(inputs[vectors]), len(vectors) * each, longest)
+    with progress.task("Recording the RTL"):
+        reply = simulator.run(replace(job, trace_clocks=clocks_to_trace(ports)))
+        times = np.append(0, reply.clocks)[loaded:].tolist()
+        clips, wanted = [], []
+        for first, vector in zip(range(0, len(times), each), vectors, strict=False):
+            # In a pipeline, every vector takes as long as the first.
+            first *= not driver.pipelined or first + 1 == len(times)
+            end = first + int(driver.timed.sum())
+            clips.append(cut(reply, vector, times[first], times[end] if end < len(times) else None))
+            given = comparison.result.cycles[vector : vector + 1]
+            updates = levels * int(given[0] if given.size else expected.cycles[vector])
+            own = _stops(updates + (not clips[-1].answered))
+            if mismatch and mismatch.vector == vector and mismatch.cycle:
+                own |= {(mismatch.cycle - 1) * levels + (mismatch.level or 0) + 1} - {updates}
+            wanted.append(sorted(own))
+        states = driver.states(
+            host.exchange(simulator), inputs[vectors], wanted, [clip.trace for clip in clips]
+        )
+    return [replace(clip, states=own) for clip, own in zip(clips, states, strict=True)]
+
+
+def _stops(updates: int) -> set[int]:
+    """The updates to stop after: all but the last, or of very many, more of the early ones."""
+    if updates <= MOST_UPDATES:
+        return set(range(1, updates))
+    return set(np.geomspace(1, updates - 1, MOST_UPDATES - 1).round().astype(int).tolist())
