@@ -153,6 +153,7 @@ def simulate(
         run_seconds=ended - ready,
         first=first,
         clips=clips,
+        proved_pns=host.preload.proved if host.preload else [],
     )
 
 

@@ -32,6 +32,8 @@ class Simulation:
     `stand_ins` says that an export's macros were simulated by its own plain models.
     `data` is set if the chip has an encoder, and the vectors were rows of data.
     `first` is the first vector's number, and `clips` are any vectors that were recorded.
+    If the image went straight into the memories, `proved_pns` are the (x, y) of the PNs that were
+    to show that the port loads the same.
     """
 
     driver: Driver
@@ -50,6 +52,7 @@ class Simulation:
     run_seconds: float
     first: int
     clips: list[Clip]
+    proved_pns: list[tuple[int, int]]
     stand_ins: bool = False
     data: Inputs | None = None
 
@@ -137,6 +140,16 @@ class Simulation:
         measured = replace(predicted, links=self.traffic).summary()
         return measured | {"as_predicted": np.array_equal(self.traffic, predicted.links)}
 
+    def _load_summary(self) -> dict[str, Any]:
+        if not (words := len(self.driver.load)):
+            return {}
+        proved = [] if self.mismatches else self.proved_pns
+        return {
+            "way": "direct" if self.proved_pns else "port",
+            "words": words,
+            "proved_pns": proved,
+        }
+
     def summary(self) -> dict[str, Any]:
         recall = {"recalled": self.recalled, "probes": len(self._recalls)}
         return {
@@ -154,6 +167,7 @@ class Simulation:
             "most_cycles": self.most_cycles,
             "clocks": self.clocks,
             "clocks_per_vector": self.clocks / self.vectors,
+            "load": self._load_summary(),
             "load_clocks": self.comparison.load_clocks,
             "utilisation": self.utilisation,
             "phases": self.phases,

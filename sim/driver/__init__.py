@@ -6,6 +6,11 @@ a note. On a chip with two buffers, each vector runs once with its sums read bac
 unbroken stream, whose clocks are reported. An export also gets a run with pauses, and behind
 AXI4-Lite a check of each register. One whose `network.npz` is not in its image is refused.
 
+An image of over 2^20 words goes straight into the memories, if the simulator can reach them: not
+under Verilator or Icarus, with waveforms, or with macros. The port still takes every command, and
+the programs and lists. In a run of their own, two PNs take their tables, taps and biases through
+the port, and must then hold the same rows. One is the furthest, and the seed chooses the other.
+
 To see inside, a mesh reruns a vector and stops early, and a simulated copy of direct wiring gains
 ports that count its tables' ones. Entries that no state can address are not counted. A gate netlist
 gets no such ports, and an export's own testbench does not look inside. Default vectors that never

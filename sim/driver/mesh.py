@@ -13,8 +13,15 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import HOST
 from codonmesh.floorplan.traffic import Traffic, predict_traffic
 from codonmesh.hdl.common.words import Words, pack, pack_bits, unpack, unpack_bits
-from codonmesh.hdl.image import addressed, command, empty_sum, load_image, memory_contents
-from codonmesh.hdl.mesh.checksum import checksum
+from codonmesh.hdl.image import (
+    addressed,
+    check_undamaged,
+    command,
+    committed,
+    empty_sum,
+    load_image,
+    memory_contents,
+)
 from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES, STATUS, Code, Opcode, Target
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
@@ -144,16 +151,12 @@ class MeshDriver(Driver):
         """The image is kept, and one more WRITE before its COMMIT sets the cycles."""
         if cycles >= self.design.network.cycles:
             return self
-        # The chip would refuse a damaged image, and that is no fault of the RTL.
-        if self.load.data[-1, 0] != _checksum_of(self.load):
-            raise InputError("the load image is damaged: it does not match its checksum")
+        check_undamaged(self.load)
         network = replace(self.design.network, cycles=cycles)
         design = replace(self.design, layout=replace(self.design.layout, network=network))
         target, _, settings = next(memory_contents(design, HOST))
         write = Words.packet(addressed(design.chip, Opcode.WRITE, HOST, target), settings)
-        image = Words.join([self.load[:-2], write, self.load[-2:]])
-        image.data[-1] = _checksum_of(image)
-        return MeshDriver(design, image)
+        return MeshDriver(design, committed(self.load[:1], [self.load[1:-2], write]))
 
     def pn_of(self, level: int, cn: int) -> tuple[int, int] | None:
         return place_of(self.design, int(self.design.layout.placement.pns[level][cn]))
@@ -175,11 +178,6 @@ class MeshDriver(Driver):
 
     def predict_traffic(self, inputs: np.ndarray) -> Traffic:
         return predict_traffic(self.design, inputs)
-
-
-def _checksum_of(image: Words) -> int:
-    """What the last word of an image must be."""
-    return checksum(image.data[1:-1, 0], image.last[1:-1])
 
 
 def _gather_bits(bits: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -112,6 +112,10 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
     if summary["replay"]:
         return {"Replay": summary["replay"]}
     facts = {}
+    if load := summary["load"]:
+        pns = " and ".join(f"{x},{y}" for x, y in load["proved_pns"])
+        direct = f"straight into the memories; the port loads PNs {pns} the same"
+        facts["Loaded"] = f"{load['words']:,} words, {direct if pns else 'through the port'}"
     if phases := summary["phases"]:
         facts["Spent on"] = ", ".join(f"{name} {fraction:.1%}" for name, fraction in phases.items())
     if traffic := summary["traffic"]:
