@@ -83,7 +83,7 @@ run = simulate(network, probes, ChipOptions((MESH, MESH)), watch=folder / "recal
 if run.mismatches:
     sys.exit(f"The RTL differs from the model: {run.fault}")
 
-shown = (frames(run, clip, patterns[clip.vector]) for clip in run.clips[:3])
+shown = (frames(run, clip, patterns[clip.vector]) for clip in run.clips[1:3])
 images, milliseconds = zip(*(each for clip in shown for each in clip), strict=True)
 animation = {"save_all": True, "append_images": images[1:], "duration": milliseconds, "loop": 0}
 images[0].save(folder / "recall.gif", **animation)

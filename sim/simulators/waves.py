@@ -1,5 +1,7 @@
 """Waveforms, with a layout for GTKWave. They are moved from the scratch folder when complete."""
 
+import math
+import mmap
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -48,12 +50,22 @@ def keep_waves(folder: Path, path: Path | None) -> None:
         file.write(_MARK + (head.partition(b"$end\n")[2] if head.startswith(b"$date") else head))
         shutil.copyfileobj(waves, file)
     with path.open(encoding="latin-1") as lines:
-        layout = "".join(f"{line}\n" for line in _layout(dict(_signals(lines))))
+        layout = "".join(f"{line}\n" for line in [*_view(path), *_layout(dict(_signals(lines)))])
     try:
         write_marked(layout_path(path), _LAYOUT_MARK + layout.encode("latin-1"), _LAYOUT_MARK)
     except InputError:
         # The viewer saves a user's own layout under this name, and that one stays.
         return
+
+
+def _view(path: Path) -> list[str]:
+    """A window that the whole run fits. At zoom -z, 200 pixels are 2^z units of time."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        first = re.search(rb"\n#([1-9]\d*)", text)
+        last = re.compile(rb"\n#(\d+)").match(text, text.rfind(b"\n#"))
+        start, end = (int(found[1]) if found else 0 for found in (first, last))
+    zoom = -math.log2(max(1, end - start) / 4)
+    return ["[size] 1280 860", "[sst_width] 180", f"[timestart] {start}", f"*{zoom:.3f} -1"]
 
 
 def _signals(lines: Iterable[str]) -> Iterator[tuple[str, int]]:
