@@ -1,7 +1,7 @@
 """Exporting a network as Verilog."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,11 @@ from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding.port_notes import port_notes
 from codonmesh.model.encoding.rounding import check_rounding
+from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
+from codonmesh.model.learning.defaults import ready_to_learn
+from codonmesh.model.learning.rule import learning_of
+from codonmesh.model.learning.settings import Learning
 from codonmesh.model.shape import Shape
 from codonmesh.model.sources import Source
 from codonmesh.model.support.arguments import checked_arguments
@@ -51,6 +55,7 @@ class Exported(Facts):
             "cns": network.cns,
             "connections": network.connections,
             "mean_hops": self.design.mean_hops,
+            **({"learning": asdict(rule)} if (rule := self._learning) else {}),
             "rtl_bytes": self._rtl_bytes,
             "macros": self._macros,
             **self.destination.summary(),
@@ -63,6 +68,7 @@ class Exported(Facts):
         return {
             "Network": f"{counted(network.cns, 'CN')}, {connections}",
             "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
+            **({"Learning": _described(rule)} if (rule := self._learning) else {}),
             "Verilog": f"{self.folder / 'rtl'}, top module {top}, {self._rtl_bytes / 1e3:,.0f} kB",
             **({"Macros": macros} if macros else {}),
             **({"For synthesis": str(self.folder / "syn")} if self.price else {}),
@@ -74,12 +80,21 @@ class Exported(Facts):
         }
 
     @property
+    def _learning(self) -> Learning | None:
+        return learning_of(self.design.network) if self.design.options.learning else None
+
+    @property
     def _macros(self) -> dict[str, int]:
         return self.price.macros if self.price else {}
 
     @property
     def _rtl_bytes(self) -> int:
         return sum(map(len, self.rtl.files.values()))
+
+
+def _described(rule: Learning) -> str:
+    moves = f", a codon moves one time in {rule.move_one_in}" * (rule.move_one_in > 1)
+    return f"{rule.bits}-bit entries, margin {rule.margin:,}{moves}"
 
 
 @checked_arguments
@@ -96,6 +111,9 @@ def export_verilog(
     models: Models = (),
     simulator: str | None = None,
     allow_accuracy_loss: bool = False,
+    bits: int | None = None,
+    margin: int | None = None,
+    move_one_in: int | None = None,
 ) -> Exported:
     """Write `rtl/`, the load image, a self-checking `tb/`, a C `driver/` and a data sheet.
 
@@ -128,6 +146,13 @@ def export_verilog(
         "cxxrtl" (the default), "verilator" or "icarus", for any check.
     allow_accuracy_loss
         Build even if rounding to the hardware's `features` costs accuracy.
+    bits
+        On a chip that learns: the signed width at which entries saturate. Like the next two, it is
+        as for `learn`, and by default the network's own.
+    margin
+        A lesson moves entries unless the right answer leads by more.
+    move_one_in
+        Each codon moves in one lesson of so many.
     """
     check_seed(seed)
     destination = ExportFolder(folder, name, models, simulator)
@@ -138,6 +163,11 @@ def export_verilog(
     for_technology = tech is not None or bool(process.liberty)
     destination.check_own_memories_suit(for_technology)
     network = network_to_build(network, hardware)
+    rule = {"bits": bits, "margin": margin, "move_one_in": move_one_in}
+    if given := [name for name, value in rule.items() if value is not None]:
+        if not as_hardware(hardware).learning:
+            raise InputError(f"`{given[0]}` applies only with `learning`")
+        network = ready_to_learn(network, bits, margin, move_one_in)
     if not allow_accuracy_loss:
         check_rounding(network, as_hardware(hardware).features)
     design, rtl = destination.build(network, hardware, process if for_technology else None)

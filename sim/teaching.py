@@ -17,14 +17,15 @@ from codonmesh.model.files import PathLike
 from codonmesh.model.learning.rule import checked_targets, learning_of, with_tables
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import counted
-from codonmesh.sim.driver.lessons import Step, course, read_back, with_network
+from codonmesh.sim.driver.lessons import course, read_back, with_network
 from codonmesh.sim.driver.mesh import MeshDriver
+from codonmesh.sim.driver.steps import Step, run_steps
 from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host
+from codonmesh.sim.preload import preload_for
 from codonmesh.sim.simulators import build_simulator, check_simulator
 from codonmesh.sim.simulators.interface import Reply
 from codonmesh.sim.simulators.messages import naming_files
-from codonmesh.sim.steps import run_steps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +108,8 @@ def teach_rtl(
     rtl = with_includes(rtl, Path(rtl_folder), models) if rtl else generate(design)
     built = build_simulator(rtl, simulator, tiled=True)
     with naming_files(rtl):
-        run = run_steps(Host(driver, idle, stall, seed).exchange(built), driver, steps)
+        host = Host(driver, idle, stall, seed, preload_for(driver, built, seed))
+        run = run_steps(host.exchange(built), driver, steps)
 
     each = len(lessons.answers) // len(rows)
     answered = run.answers[0].data[: len(run.answers[0]) // each * each].reshape(-1, each)

@@ -13,6 +13,7 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.metadata import metadata_of
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.driver.lessons import learning_check
 from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.simulators import SPEEDS
 from codonmesh.sim.simulators.interface import LINGER_CLOCKS, RESET_CLOCKS
@@ -45,18 +46,24 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
     """The testbench and the files that it reads, the load image among them.
 
     It runs as many of `inputs` as Icarus can in reasonable time. If some would run very long, it
-    first loads the image again, with fewer cycles.
+    first loads the image again, with fewer cycles. A chip that learns then gets lessons.
     """
     brief, inputs = Budget(driver, "icarus", _SECONDS).trim(inputs)
     expected, again = brief.expected(inputs), brief is not driver
+    lessons = learning_check(brief, inputs)
     requests = Words.join(
-        [*[brief.load] * again, *(each.requests(inputs) for each in brief.passes)]
+        [
+            *[brief.load] * again,
+            *(each.requests(inputs) for each in brief.passes),
+            *(step.requests for step in lessons),
+        ]
     )
     answers = Words.join(
         [
             driver.load_answers,
             *[brief.load_answers] * again,
             *(each.answers(expected) for each in brief.passes),
+            *(step.answers for step in lessons),
         ]
     )
     adapter, memory = adapter_of(rtl.ports), metadata_of(driver.design.network).memory

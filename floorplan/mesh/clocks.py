@@ -25,14 +25,41 @@ _MARGIN = 2
 
 def predicted_clocks(design: MeshDesign, activity: Activity) -> float:
     """All the clocks that the vectors take, feeding and answering included, over their cycles."""
-    layout = design.layout
-    changed = changed_words(layout, activity)
+    flits, changed = _Flits(design.layout), _sent_words(design, activity)
+    return _clocks(design, activity.search_steps, activity.cycles_per_vector, flits, changed)
+
+
+def lesson_clocks(design: MeshDesign, activity: Activity, moved: float = 1.0) -> float:
+    """From one lesson to the next, if this fraction of them moves entries.
+
+    A lesson's searches are taken to be as long as those of the vectors' first cycles.
+    """
+    chip, layout, flits = design.chip, design.layout, _Flits(design.layout)
+    searches = [steps[:, activity.first] for steps in activity.search_steps]
+    changed = _sent_words(design, activity)[:, activity.first]
+    updates, _ = _updates(design, searches, flits, changed)
+    last = len(updates) - 1
+    earlier = [each for each in (_first_sends(design, flits), *updates[:last]) if each is not None]
+    lookups = max(part.lookups for part in layout.partitions(last).values())
+    if layout.is_distributed(last):
+        judged = float(timing.verdict(chip, lookups))
+    elif len(layout.patterns):
+        judged = timing.sums_ready(chip, lookups) + timing.STEP_END
+    else:
+        judged = float(_selected(design, last, searches[last]).max(axis=0).mean())
+    moving = moved * timing.moving_step(lookups) + (1 - moved) * 2
+    steps = sum(earlier) + judged + moving + (len(earlier) + 1) * timing.barrier(chip)
+    feeds = len(layout.feeds) + max(1, len(layout.patterns))
+    return float(timing.lesson(chip, steps, feeds, flits.feed_hops))
+
+
+def _sent_words(design: MeshDesign, activity: Activity) -> np.ndarray:
+    """Whether each word is sent in each update of the sample, (words, columns)."""
+    changed = changed_words(design.layout, activity)
     for number, traits in enumerate(level_traits(design.network)):
-        own = changed[slice(*layout.word_starts[number : number + 2])]
+        own = changed[slice(*design.layout.word_starts[number : number + 2])]
         own |= activity.first & (not traits.fed_back)
-    return _clocks(
-        design, activity.search_steps, activity.cycles_per_vector, _Flits(layout), changed
-    )
+    return changed
 
 
 def longest_cycle(design: MeshDesign) -> int:
@@ -43,7 +70,8 @@ def longest_cycle(design: MeshDesign) -> int:
     ]
     clocks = _clocks(design, search_steps, 1, _JammedFlits(design.layout))
     # Vectors that overlap follow each other sooner than each is answered.
-    return _MARGIN * design.chip.in_flight * math.ceil(clocks)
+    # A lesson makes each lookup three times over.
+    return _MARGIN * design.chip.in_flight * math.ceil(clocks) * (3 if design.chip.learning else 1)
 
 
 def _clocks(
@@ -55,8 +83,35 @@ def _clocks(
 ) -> float:
     """Per cycle. `search_steps` is as in `Activity`, and `changed` as in `_Flits.time`."""
     chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
-    traits, start, updates = level_traits(design.network), np.zeros((chip.pns, 1)), []
-    after_barrier = None
+    updates, after_barrier = _updates(design, search_steps, flits, changed)
+    start = np.zeros((chip.pns, 1))
+    return timing.clocks_per_cycle(
+        chip,
+        updates=updates,
+        cycles=cycles,
+        host=timing.HostWork(
+            len(layout.feeds), flits.feed_hops, len(layout.output_words), after_barrier
+        ),
+        first_sends=_first_sends(design, flits),
+        answer=flits.time(start, flits.level == HOST) if repeats and chip.buffers == 1 else None,
+    )
+
+
+def _first_sends(design: MeshDesign, flits: "_Flits") -> float | None:
+    fed_back = [n for n, level in enumerate(level_traits(design.network)) if level.fed_back]
+    start = np.zeros((design.chip.pns, 1))
+    return flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None
+
+
+def _updates(
+    design: MeshDesign,
+    search_steps: Sequence[np.ndarray],
+    flits: "_Flits",
+    changed: np.ndarray | None,
+) -> tuple[list[float], int | None]:
+    """The time of each level's update, and the lookups of a distributed one after its barrier."""
+    chip, layout, repeats = design.chip, design.layout, design.network.cycles > 1
+    traits, updates, after_barrier = level_traits(design.network), [], None
     for number, level in enumerate(traits):
         if layout.is_distributed(number):
             part = next(iter(layout.partitions(number).values()))
@@ -73,17 +128,7 @@ def _clocks(
         updates.append(flits.time(ends, chosen, changed))
         if chip.buffers > 1 and not number and not repeats and chosen.any():
             updates[0] += _held_up_by_feeds(layout, float(ends.max(axis=0).mean()), updates[0])
-    fed_back = [number for number, level in enumerate(traits) if level.fed_back]
-    return timing.clocks_per_cycle(
-        chip,
-        updates=updates,
-        cycles=cycles,
-        host=timing.HostWork(
-            len(layout.feeds), flits.feed_hops, len(layout.output_words), after_barrier
-        ),
-        first_sends=flits.time(start, np.isin(flits.level, fed_back)) if fed_back else None,
-        answer=flits.time(start, flits.level == HOST) if repeats and chip.buffers == 1 else None,
-    )
+    return updates, after_barrier
 
 
 def _held_up_by_feeds(layout: Layout, begin: float, end: float) -> float:

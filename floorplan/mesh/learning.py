@@ -1,13 +1,17 @@
 """What learning asks of a mesh: room for entries that move, and the places of classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import has_rival, learning_of
+from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Level, Network, packed_bits, signed_bits
 
 
@@ -49,14 +53,23 @@ class LearningLevel(Level):
         return packed_bits(*self.bounds)
 
 
-def as_stored(network: Network, learning: bool) -> Network:
-    """The network as a chip holds it, which with `learning` is ready for that."""
-    if not learning and not isinstance(network.levels[-1], LearningLevel):
+def as_stored(network: Network, learning: bool, chip: Chip | None = None) -> Network:
+    """The network as a chip holds it, which with `learning` is ready for that.
+
+    If it has no settings of its own, its entries get no more bits than a given `chip` has.
+    """
+    network = _with_last(network, Level) if learns(network) else network
+    if not learning:
         return network
-    network = ready_to_learn(network) if learning else network
+    ready = ready_to_learn(network)
+    if chip and not metadata_of(network).learning and learning_of(ready).bits > chip.entry_bits:
+        ready = ready_to_learn(network, bits=chip.entry_bits)
+    return _with_last(ready, partial(LearningLevel, learning_of(ready).bits))
+
+
+def _with_last(network: Network, kind: Callable[..., Level]) -> Network:
     parts = {item.name: getattr(network.levels[-1], item.name) for item in fields(Level)}
-    last = LearningLevel(learning_of(network).bits, **parts) if learning else Level(**parts)
-    return replace(network, levels=[*network.levels[:-1], last])
+    return replace(network, levels=[*network.levels[:-1], kind(**parts)])
 
 
 def learns(network: Network) -> bool:

@@ -88,6 +88,27 @@ def _vector(chip: Chip, steps: float, host: HostWork) -> float:
     return max(running, feeding, fetching, host.outputs + 2, in_flight)
 
 
+def moving_step(lookups: Any) -> Any:
+    """A step that moves entries, up to its barrier. Each lookup reads, and then writes."""
+    return 2 * lookups + 6
+
+
+def verdict(chip: Chip, lookups: int) -> int:
+    """From the start of a distributed level until the PNs know whether to move its entries."""
+    adding = tree_stages(chip.elements) + 2 * chip.tree_stages
+    return lookups + chip.lane_latency + adding + picker(chip) + 1
+
+
+def lesson(chip: Chip, steps: float, feeds: int, last_hops: int) -> float:
+    """From one lesson to the next, if the programs' `steps` take this long, barriers and all.
+
+    It has this many `feeds`, counting a class as one, the last of which goes `last_hops` far.
+    """
+    if chip.buffers == 1:
+        return 6 + feeds + max(chip.round_trip, last_hops + chip.tree_stages + 3) + steps
+    return max(steps + 3, feeds + INPUTS_FREE)
+
+
 def picker(chip: Chip) -> int:
     """From the last row of sums at the root of the tree until its winner can be answered."""
     return (chip.bank - 1).bit_length() + 3

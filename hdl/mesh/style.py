@@ -7,6 +7,7 @@ from amaranth.lib import data
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, default_mesh
+from codonmesh.floorplan.mesh.learning import takes_patterns
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.convert import Parts
@@ -16,9 +17,11 @@ from codonmesh.hdl.common.size import Size
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import chunks, pack
 from codonmesh.hdl.image import IMAGE_WORDS, addressed, command
+from codonmesh.hdl.learning import identity, stored_memories, table_dumps
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode, Target, signature
 from codonmesh.hdl.mesh.tile import Tile
 from codonmesh.hdl.mesh.top import Mesh, Row, mesh_ports
+from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.support.limits import Limit
 
 TAPS = Limit("the number of taps on a mesh", 1 << 27)
@@ -36,6 +39,7 @@ _CODES = {
     Code.NOT_RUN: "READ that does not follow a RUN",
     Code.BAD_ADDRESS: "No such PN, or nothing of that kind to read",
 }
+_LEARNING_CODES = {Code.NO_SUCH_CLASS: "LEARN names a class that the network does not have"}
 
 
 def mesh_sources(chip: Chip) -> tuple[Parts, dict[str, str]]:
@@ -89,7 +93,15 @@ class MeshStyle:
         return {
             "sum_commands": [word.item() for word in reads],
             "sum_order": [cns.ravel().tolist() for cns in by_pn.values()],
+            **(self._learning_layout() if self._chip.learning else {}),
         }
+
+    def _learning_layout(self) -> dict[str, Any]:
+        dumps = [
+            [addressed(self._chip, Opcode.DUMP, pn, Target.TABLES, lane).item(), rows]
+            for pn, lane, rows in table_dumps(self._design)
+        ]
+        return {"identity": identity(self._design), "table_commands": dumps}
 
     def datasheet(self, top: str, image_words: int) -> str:
         design, chip = self._design, self._chip
@@ -109,7 +121,7 @@ class MeshStyle:
             image_words=image_words,
             Opcode=Opcode,
             Target=Target,
-            codes=_CODES,
+            codes=_CODES | (_LEARNING_CODES if chip.learning else {}),
             hex={name: f"{word:#010x}" for name, word in words.items()},
             addressed=_fields(ADDRESSED, "target", "lane", "y", "x"),
             status=_fields(STATUS, "opcode", "code", "cycles"),
@@ -120,8 +132,19 @@ class MeshStyle:
                 for memories, count in owners
                 for name, memory in memories.items()
             ],
+            learning=_learning_facts(design) if chip.learning else None,
             lookups=max(node.lookups for node in design.layout.nodes.values()),
         )
+
+
+def _learning_facts(design: MeshDesign) -> dict[str, Any]:
+    return {
+        "rule": learning_of(design.network),
+        "patterns": takes_patterns(design.network),
+        "classes": design.network.outputs,
+        "identity": f"{identity(design):#010x}",
+        "memories": stored_memories(design.chip),
+    }
 
 
 def _fields(layout: data.StructLayout, *names: str) -> str:

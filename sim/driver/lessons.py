@@ -16,17 +16,9 @@ from codonmesh.model.evaluate import Result, evaluate
 from codonmesh.model.learning.rule import Taught, learning_of, teach
 from codonmesh.model.network import Network
 from codonmesh.sim.driver.interface import Driver
+from codonmesh.sim.driver.steps import Step
 
-# How many lessons a check teaches with a vector before each, and then how many back to back.
-_CHECKED_LESSONS = 12
-
-
-class Step(NamedTuple):
-    """Some `requests`, the right `answers`, and `what` to call one of those in a message."""
-
-    what: str
-    requests: Words
-    answers: Words
+_MOST_CHECKED_ROWS = 16
 
 
 def status(opcode: Opcode, code: Code = Code.OK, cycles: np.ndarray | int = 0) -> Words:
@@ -129,17 +121,25 @@ def _in_turn(first: Words, second: Words, count: int) -> Words:
 
 
 def random_targets(network: Network, inputs: np.ndarray, seed: int = 0) -> np.ndarray:
-    """Targets for a design's network, of which about half are what it answers already."""
-    rng, bits = np.random.default_rng(seed), evaluate(network, inputs).bits
-    kept = rng.random(len(inputs)) < 0.5
+    """Targets for a design's network, in turn another answer than its own, and its own."""
+    rng, bits = np.random.default_rng(seed), evaluate(replace(network, cycles=1), inputs).bits
+    other = np.arange(len(inputs)) % 2 == 0
     if takes_patterns(network):
-        return np.where(kept[:, None], bits, rng.integers(2, size=bits.shape)).astype(np.uint8)
-    return np.where(kept, bits.argmax(axis=1), rng.integers(network.outputs, size=len(inputs)))
+        return bits ^ other[:, None] & (rng.random(bits.shape) < 0.5)
+    shifts = rng.integers(1, network.outputs, size=len(inputs))
+    return (bits.argmax(axis=1) + other * shifts) % network.outputs
 
 
-def learning_check(design: MeshDesign, driver: Driver, inputs: np.ndarray) -> list[Step]:
-    """Lessons on some of `inputs`, between vectors and back to back, and then the tables."""
-    inputs = inputs[:_CHECKED_LESSONS]
+def checked_lessons(vectors: int) -> int:
+    """How many lessons a check of so many vectors teaches. They take about as long as those."""
+    return 2 * min(_MOST_CHECKED_ROWS, -(-vectors // 4))
+
+
+def learning_check(driver: Driver, inputs: np.ndarray) -> list[Step]:
+    """If the chip learns: lessons on some `inputs`, with vectors and without, then its tables."""
+    if not isinstance(design := driver.design, MeshDesign) or not design.chip.learning:
+        return []
+    inputs = inputs[: checked_lessons(len(inputs)) // 2]
     first = course(design, inputs, random_targets(design.network, inputs), driver)
     later = with_network(design, first.taught.network)
     targets = random_targets(later.network, inputs, seed=1)

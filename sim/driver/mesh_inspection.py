@@ -1,7 +1,8 @@
 """Checking the tables of a mesh that its results do not show: hidden levels and earlier cycles.
 
 A vector runs again, stops after an update, and has that update's sums read back. Only updates
-that read entries which no other compared sum has shown are worth that.
+that read entries which no other compared sum has shown are worth that. A chip that learns is then
+taught, and has its tables read back.
 """
 
 from dataclasses import replace
@@ -16,6 +17,8 @@ from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.evaluate import Update, updates
 from codonmesh.sim.coverage import FirstReads
 from codonmesh.sim.driver.interface import Driver, Exchange
+from codonmesh.sim.driver.lessons import learning_check
+from codonmesh.sim.driver.steps import run_steps
 from codonmesh.sim.mismatch import Mismatch, first_wrong_word
 from codonmesh.sim.simulators.interface import Reply
 
@@ -49,6 +52,13 @@ class MeshInspection:
         self._stops, self._vectors, self.coverage = reads.cheapest(most)
 
     def first_difference(self, exchange: Exchange, reply: Reply) -> Mismatch | str | None:
+        return self._in_updates(exchange) or self._in_learning(exchange)
+
+    def _in_learning(self, exchange: Exchange) -> str | None:
+        steps = learning_check(self._driver, self._inputs[: self._whole])
+        return run_steps(exchange, self._driver, steps).fault if steps else None
+
+    def _in_updates(self, exchange: Exchange) -> Mismatch | str | None:
         if not len(self._stops):
             return None
         places, requests, answers = zip(*self._reruns(), strict=True)

@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from codonmesh.hdl.common.words import Words
 from codonmesh.sim.driver.interface import Driver, Exchange
-from codonmesh.sim.driver.lessons import Step
 from codonmesh.sim.mismatch import first_wrong_word
 from codonmesh.sim.simulators.interface import Reply
+
+
+class Step(NamedTuple):
+    """Some `requests`, the right `answers`, and `what` to call one of those in a message."""
+
+    what: str
+    requests: Words
+    answers: Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +38,7 @@ def run_steps(exchange: Exchange, driver: Driver, steps: Sequence[Step]) -> Step
     wanted = Words.join([step.answers for step in steps])
     ends = np.cumsum([len(step.answers) for step in steps]).tolist()
     requests, loaded = Words.join([step.requests for step in steps]), ends[0]
-    # A lesson takes longer than a cycle, but not as long as three.
-    reply = exchange(requests, len(wanted) - loaded, max(3, driver.design.network.cycles))
+    reply = exchange(requests, len(wanted) - loaded, driver.design.network.cycles)
     fault = None
     if (word := first_wrong_word(reply, wanted)) is not None:
         number = min(int(np.searchsorted(ends, word, "right")), len(steps) - 1)
