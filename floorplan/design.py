@@ -113,7 +113,7 @@ def fit(
     options = as_hardware(options)
     process = load_technology(DEFAULT_TECHNOLOGY if tech is None else tech)
     network.require_integers()
-    network = as_stored(network, options.learning, options.chip)
+    network = as_stored(network, options)
     if options.direct:
         return DirectDesign(network, options)
     mesh, organisation = choose(NetworkSize.of_network(network), options, process)
@@ -141,7 +141,7 @@ def fit_placed(
     organisation: Organisation | None = None,
 ) -> MeshDesign:
     """As `fit`, with a placement of your own, and perhaps an organisation of the lanes."""
-    network = as_stored(network, options.learning, options.chip)
+    network = as_stored(network, options)
     if placement.is_distributed(-1) and not level_sizes(network)[-1].names_a_class:
         raise InputError("only the last level of a classifier can be distributed over the PNs")
     if not organisation:

@@ -9,6 +9,7 @@ from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.floorplan.ports import DEFAULT_PORT, PORTS
 from codonmesh.model.encoding.formats import Features, as_features
 from codonmesh.model.errors import InputError
+from codonmesh.model.learning.settings import ENTRY_BITS
 from codonmesh.model.support.limits import Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
@@ -47,6 +48,8 @@ class ChipOptions:
         The CNs that one lookup serves.
     learning
         The mesh takes lessons, which change its last level's tables, and can read its tables back.
+    bits
+        With `learning`: the signed width of that level's entries, if not the network's own.
     """
 
     mesh: tuple[int, int] | None = None
@@ -60,6 +63,7 @@ class ChipOptions:
     port: str = DEFAULT_PORT
     bank: int | None = None
     learning: bool = False
+    bits: int | None = None
 
     if TYPE_CHECKING:
         # Arguments may take more forms than the fields, which `__post_init__` makes of them.
@@ -76,12 +80,13 @@ class ChipOptions:
             port: str = DEFAULT_PORT,
             bank: int | None = None,
             learning: bool = False,
+            bits: int | None = None,
         ) -> None: ...
 
     def __post_init__(self) -> None:
         if self.mesh is not None:
             object.__setattr__(self, "mesh", as_mesh(self.mesh, "`mesh`"))
-        for name, limit in (("lanes", LANES), ("bank", BANK)):
+        for name, limit in (("lanes", LANES), ("bank", BANK), ("bits", ENTRY_BITS)):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
         dead = {_pair(place, "each of `dead`", "(2, 0)") for place in as_list(self.dead, "`dead`")}
@@ -109,6 +114,8 @@ class ChipOptions:
             for name in ("lanes", "bank"):
                 if (value := getattr(self, name)) not in (None, built := getattr(chip, name)):
                     raise InputError(f"`{name}` is {value}, but the chip has {built}")
+        if self.bits and not self.learning:
+            raise InputError("`bits` applies only with `learning`")
         if self.given_mesh:
             self.check_dead(*self.given_mesh)
         self._check_interface()

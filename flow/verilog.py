@@ -1,7 +1,7 @@
 """Exporting a network as Verilog."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -165,9 +165,10 @@ def export_verilog(
     network = network_to_build(network, hardware)
     rule = {"bits": bits, "margin": margin, "move_one_in": move_one_in}
     if given := [name for name, value in rule.items() if value is not None]:
-        if not as_hardware(hardware).learning:
+        if not (hardware := as_hardware(hardware)).learning:
             raise InputError(f"`{given[0]}` applies only with `learning`")
-        network = ready_to_learn(network, bits, margin, move_one_in)
+        hardware = replace(hardware, bits=hardware.bits if bits is None else bits)
+        network = ready_to_learn(network, hardware.bits, margin, move_one_in)
     if not allow_accuracy_loss:
         check_rounding(network, as_hardware(hardware).features)
     design, rtl = destination.build(network, hardware, process if for_technology else None)

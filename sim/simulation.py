@@ -16,6 +16,7 @@ from codonmesh.model.support.words import counted
 from codonmesh.sim.compare import Comparison
 from codonmesh.sim.coverage import Coverage
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.driver.lessons import checked_lessons
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.recording import Clip
 
@@ -161,6 +162,7 @@ class Simulation:
             "advice": self.advice,
             **({} if self.accuracy is None else {"rtl_accuracy": self.accuracy}),
             **({} if self.recalled is None else recall),
+            **({"lessons": checked_lessons(self.vectors)} if self.design.options.learning else {}),
             "first_mismatch": self.mismatch and asdict(self.mismatch),
             **self.coverage.summary(),
             "cycles": int(self.expected.cycles.sum()),
@@ -198,6 +200,8 @@ def simulation_facts(summary: dict[str, Any]) -> dict[str, str]:
     if probes := summary.get("probes"):
         whole = round(summary["recalled"] * probes)
         facts["Recall"] = f"{whole:,} of {counted(probes, 'noisy pattern')} came back whole"
+    if lessons := summary.get("lessons"):
+        facts["Learning"] = f"after {lessons} lessons, every entry was read back as the model's"
     # Rounded down, so that 100% means every entry.
     entries = summary["entries"]
     fraction = summary["entries_read"] * 1000 // entries / 1000 if entries else 1

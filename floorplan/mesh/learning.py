@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.mesh.layout import Layout
+from codonmesh.floorplan.options import ChipOptions
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import has_rival, learning_of
 from codonmesh.model.metadata import metadata_of
@@ -53,16 +53,17 @@ class LearningLevel(Level):
         return packed_bits(*self.bounds)
 
 
-def as_stored(network: Network, learning: bool, chip: Chip | None = None) -> Network:
-    """The network as a chip holds it, which with `learning` is ready for that.
+def as_stored(network: Network, options: ChipOptions) -> Network:
+    """The network as a chip holds it, which for one that learns is ready for that.
 
-    If it has no settings of its own, its entries get no more bits than a given `chip` has.
+    If it has no settings of its own, its entries get no more bits than a given chip has.
     """
     network = _with_last(network, Level) if learns(network) else network
-    if not learning:
+    if not options.learning:
         return network
-    ready = ready_to_learn(network)
-    if chip and not metadata_of(network).learning and learning_of(ready).bits > chip.entry_bits:
+    own, chip = metadata_of(network).learning, options.chip
+    ready = ready_to_learn(network, bits=None if own and own.bits == options.bits else options.bits)
+    if chip and not (own or options.bits) and learning_of(ready).bits > chip.entry_bits:
         ready = ready_to_learn(network, bits=chip.entry_bits)
     return _with_last(ready, partial(LearningLevel, learning_of(ready).bits))
 

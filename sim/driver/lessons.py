@@ -61,7 +61,9 @@ def resume(design: MeshDesign) -> Step:
 
 def with_network(design: MeshDesign, network: Network) -> MeshDesign:
     """The design once it has learnt to be this network."""
-    return replace(design, layout=replace(design.layout, network=as_stored(network, True)))
+    return replace(
+        design, layout=replace(design.layout, network=as_stored(network, design.options))
+    )
 
 
 def read_back(design: MeshDesign) -> list[Step]:

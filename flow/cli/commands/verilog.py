@@ -16,17 +16,10 @@ from codonmesh.flow.cli.options.groups import headed, option, with_options
 from codonmesh.flow.cli.options.own_memories import OWN_MEMORY_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json
 from codonmesh.hdl.common.names import DEFAULT_TOP
-from codonmesh.model.shape import Shape
 
 RULE_OPTIONS = headed(
-    "With --learning (by default the network's own settings, or those of learn)",
+    "With --learning, beside --bits (by default the network's own settings, or those of learn)",
     {
-        "bits": option(
-            int,
-            "The signed width at which entries saturate. Without NET, and with or without "
-            f"--learning, also the bits per table entry of the paper's network ({Shape.bits}).",
-            "N",
-        ),
         "margin": option(int, "Entries move unless the right answer leads by more.", "N"),
         "move_one_in": option(int, "Each codon moves in one lesson of so many.", "N"),
     },
@@ -53,14 +46,10 @@ def command(
     **options: Any,
 ) -> None:
     """Write Verilog, a load image, a self-checking testbench, a C driver and a data sheet."""
-    hardware = take_hardware(options)
-    bits = options.get("bits") if hardware.learning else None
-    if net and hardware.learning:
-        options.pop("bits", None)
-    source = take_source(net, options)
+    source, hardware = take_source(net, options), take_hardware(options)
     from codonmesh.flow.verilog import export_verilog
 
-    options |= {"bits": bits, "tech": tech, "liberty": liberty, "dont_use": dont_use or ()}
+    options |= {"tech": tech, "liberty": liberty, "dont_use": dont_use or ()}
     exported = export_verilog(source, output, hardware, name=name, **options)
     if json:
         print_json(exported.summary())

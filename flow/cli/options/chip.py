@@ -33,7 +33,12 @@ SHAPE_OPTIONS = headed(
         "fan_in": option(int, f"Bits that each CN taps. Default: {Shape.fan_in}.", "N"),
         "order": option(int, f"Taps per codon. Default: {Shape.order}.", "N"),
         "redundancy": option(int, f"Taps on each bit. Default: {Shape.redundancy}.", "N"),
-        "bits": option(int, f"Bits per table entry. Default: {Shape.bits}.", "N"),
+        "bits": option(
+            int,
+            f"Bits per table entry. Default: {Shape.bits}. With --learning, and then also with "
+            "NET, the signed width at which entries saturate.",
+            "N",
+        ),
         "share": option(int, "Neighbouring CNs that share their taps. Default: 1.", "N"),
         "patterns": option(int, f"Vectors held. Default: {Shape.patterns}.", "N"),
     },
@@ -82,6 +87,8 @@ CHIP_OPTIONS = headed(
 
 def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
     """Remove the shape's options, and give NET or the shape. `seed` stays, as vectors need it."""
+    if options.get("learning") and "bits" in options:
+        options["learning_bits"] = options.pop("bits") if net else options["bits"]
     given = {
         name: options.pop(name) for name in SHAPE_OPTIONS if name in options and name != "seed"
     }
@@ -110,4 +117,4 @@ def take_hardware(options: dict[str, Any]) -> ChipOptions:
             raise InputError(f"{path} is a direct design, which holds no other network")
         given.setdefault("port", built.port)
         given |= {"chip": built.chip, "dead": [*given.get("dead", ()), *built.dead]}
-    return ChipOptions(**given)
+    return ChipOptions(**given, bits=options.pop("learning_bits", None))
