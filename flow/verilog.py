@@ -14,6 +14,7 @@ from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
 from codonmesh.flow.building import check_seed, network_to_build
 from codonmesh.hdl.asic.handoff import as_priced
 from codonmesh.hdl.common.names import DEFAULT_TOP
+from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.encoding.port_notes import port_notes
@@ -31,6 +32,7 @@ from codonmesh.sim.c_driver import header_name
 from codonmesh.sim.export import DATASHEET
 from codonmesh.sim.export_folder import ExportFolder
 from codonmesh.sim.includes import Models
+from codonmesh.sim.preload import LARGE_IMAGE_WORDS
 from codonmesh.sim.testbench import bench_vectors
 
 
@@ -65,6 +67,10 @@ class Exported(Facts):
         network, hops, top = self.design.network, self.design.mean_hops, self.rtl.top
         connections = counted(network.connections, "connection")
         macros = ", ".join(f"{count:,} × {name}" for name, count in self._macros.items())
+        check = testbench_commands(top, bool(macros))[0]
+        if not self.design.options.direct and chunks(8 * network.table_bytes) > LARGE_IMAGE_WORDS:
+            # The testbench loads through the port, which would take Icarus hours.
+            check = "codonmesh sim --rtl ."
         return {
             "Network": f"{counted(network.cns, 'CN')}, {connections}",
             "Hardware": self.design.summary + (f", {hops:.2f} hops per tap" if hops else ""),
@@ -76,7 +82,7 @@ class Exported(Facts):
             **self.destination.facts(),
             "C driver": str(self.folder / header_name(top)),
             "Data sheet": str(self.folder / DATASHEET),
-            "To check it": f"{testbench_commands(top, bool(macros))[0]}, in that folder",
+            "To check it": f"{check}, in that folder",
         }
 
     @property

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 from codonmesh.model.evaluate import Update, addresses, updates
 from codonmesh.model.fixed_point import FixedPoint
 from codonmesh.model.network import Network
+from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.threads import results, runs
 
 WEAK_BELOW = 0.8
+_TRACKED = Limit("the number of table entries to check, counting a group's once,", 1 << 30)
 _BLOCK_LOOKUPS = 1 << 20
 _BLOCK_CODONS = 1 << 17
 _VECTOR_BITS = 20
@@ -132,6 +134,7 @@ class FirstReads:
         self._network, self._toggles, levels = network, Toggles(network), network.levels
         # CNs that share taps read the same entries.
         taps = [level.taps.reshape(-1, level.order) for level in levels]
+        _TRACKED.check(sum(len(each) << each.shape[1] for each in taps))
         self._reach = [
             np.concatenate(
                 [addressable(each[some], fixed) for some in runs(len(each), _BLOCK_CODONS)]
@@ -174,7 +177,10 @@ class FirstReads:
 
         Gives their numbers and their vectors. Reaching them all takes at most `most_updates`.
         """
-        keys = np.setdiff1d(np.concatenate([np.unique(each) for each in self._keys]), 0)
+        blocks = (
+            each.ravel()[some] for each in self._keys for some in runs(each.size, _BLOCK_LOOKUPS)
+        )
+        keys = np.setdiff1d(np.concatenate(list(map(np.unique, blocks))), 0)
         numbers, vectors = np.divmod(keys.astype(np.int64), 1 << _VECTOR_BITS)
         count = np.count_nonzero((numbers.cumsum() <= most_updates) & (numbers < _LATE))
         return numbers[:count], vectors[:count], self.coverage(keys[count - 1] if count else 0)

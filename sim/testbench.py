@@ -10,6 +10,7 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.common.words import Words, chunks
 from codonmesh.hdl.datasheet import testbench_commands
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.files import Content, Streamed
 from codonmesh.model.metadata import metadata_of
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
@@ -42,7 +43,7 @@ def bench_vectors(design: Design, seed: int) -> np.ndarray:
     return np.vstack([probes[: max(1, cycles)], default_vectors(network, None, count, seed)])
 
 
-def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, bytes]:
+def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, Content]:
     """The testbench and the files that it reads, the load image among them.
 
     It runs as many of `inputs` as Icarus can in reasonable time. If some would run very long, it
@@ -90,7 +91,9 @@ def testbench_files(rtl: Rtl, driver: Driver, inputs: np.ndarray) -> dict[str, b
         linger_clocks=LINGER_CLOCKS,
     )
     streams = {"load": driver.load, "requests": requests, "answers": answers}
-    texts = {FILES[name]: words.to_hex() for name, words in streams.items() if len(words)}
+    texts: dict[str, Content] = {
+        FILES[name]: Streamed(words.hex_blocks) for name, words in streams.items() if len(words)
+    }
     if adapter.module:
         texts[f"tb/{adapter.top(rtl.top)}.v"] = adapter.verilog(rtl.top).encode()
     return texts | {FILES["bench"]: finished(bench).encode()}

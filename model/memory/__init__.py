@@ -38,9 +38,7 @@ from codonmesh.model.tasks.bits import Memory
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
 CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 30)
-# Both count what a group of CNs shares once.
 _FIELD_BITS = limits.Limit("the number of bits in all fields", 1 << 26)
-_TAPS = limits.Limit("the number of taps", 1 << 27)
 DEFAULT_FAN_IN = 256
 
 
@@ -213,11 +211,12 @@ def _check_options(
 def _check_sizes(wirings: list[_Wiring], order: int, share: int, streamed: bool) -> None:
     limits.CNS.check(sum(wiring.cns for wiring in wirings))
     connections = sum(wiring.cns * wiring.fan_in for wiring in wirings)
-    codons = sum(wiring.cns * wiring.codons for wiring in wirings)
+    entries = sum(wiring.cns * wiring.codons for wiring in wirings) << order
     CONNECTIONS.check(connections)
     _FIELD_BITS.check(connections // share)
-    (limits.TABLE_ENTRIES if streamed else PROGRAMMED_ENTRIES).check(codons << order)
-    _TAPS.check(codons * order // share)
+    limits.TABLE_ENTRIES.check(entries)
+    # Streamed tables take little room, and one solve serves a whole group.
+    PROGRAMMED_ENTRIES.check(entries // share if streamed else entries)
 
 
 def _codes(given: int | ArrayLike, name: str, count: int, rng: np.random.Generator) -> np.ndarray:

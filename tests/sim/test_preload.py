@@ -49,7 +49,7 @@ def test_the_command_says_how_the_image_was_loaded(design, cli, tmp_path, reques
     command = "sim", tmp_path / "net.npz", "--mesh", "3x2", "--lanes", 4, "--dead", "2,1"
     assert " words, through the port" in cli(*command, "--vectors", 1).out
     request.getfixturevalue("directly")
-    assert "straight into the memories; the port loads PNs " in cli(*command, "--vectors", 1).out
+    assert "straight into the memories, and checked against" in cli(*command, "--vectors", 1).out
 
 
 def test_a_port_that_loads_a_row_wrongly_fails_though_the_results_are_right(design, directly):

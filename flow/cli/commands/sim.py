@@ -114,7 +114,7 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
     facts = {}
     if load := summary["load"]:
         pns = " and ".join(f"{x},{y}" for x, y in load["proved_pns"])
-        direct = f"straight into the memories; the port loads PNs {pns} the same"
+        direct = f"straight into the memories, and checked against the port on PNs {pns}"
         facts["Loaded"] = f"{load['words']:,} words, {direct if pns else 'through the port'}"
     if phases := summary["phases"]:
         facts["Spent on"] = ", ".join(f"{name} {fraction:.1%}" for name, fraction in phases.items())
