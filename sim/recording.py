@@ -1,17 +1,23 @@
 """Running a few vectors again, to keep what the RTL did in each clock and after each update."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from codonmesh.floorplan.mesh.learning import takes_patterns
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.words import chunks
+from codonmesh.hdl.common.words import Words, chunks, unpack
+from codonmesh.hdl.mesh.protocol import STATUS
+from codonmesh.hdl.styles import ports_of
 from codonmesh.model import progress
 from codonmesh.model.evaluate import Result
 from codonmesh.sim.compare import Comparison
 from codonmesh.sim.driver.interface import State
+from codonmesh.sim.driver.lessons import course
+from codonmesh.sim.driver.mesh import MeshDriver
 from codonmesh.sim.jobs import Host
-from codonmesh.sim.mismatch import Mismatch
+from codonmesh.sim.mismatch import Mismatch, first_wrong_word
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Reply, Simulator
 
@@ -22,16 +28,16 @@ _SECONDS = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """One `vector` in the RTL, by its place in the run, for the `clocks` up to its answer.
+    """One `vector` in the RTL, by its place in the run, for so many `clocks`.
 
     `trace` has the port `activity` in each of those clocks, in words. It has fewer rows if it would
-    be too large. `states` come before the answer's.
-    A vector that hangs is not `answered`.
+    be too large. `states` come before the answer, which is whole by any clock `answered`.
+    A lesson's clip goes on from there, until the chip has learnt it.
     """
 
     vector: int
     clocks: int
-    answered: bool
+    answered: int | None
     trace: np.ndarray
     states: list[State]
 
@@ -50,7 +56,7 @@ def cut(reply: Reply, vector: int, start: int, end: int | None) -> Clip:
     """The clocks of a traced `reply` after `start`, up to an answer at `end` if one came."""
     trace = reply.trace[max(0, start + 1 - reply.trace_start) :]
     clocks = max(1, len(trace) if end is None else end - start)
-    return Clip(vector, clocks, end is not None, trace[:clocks], [])
+    return Clip(vector, clocks, None if end is None else clocks, trace[:clocks], [])
 
 
 def record(
@@ -91,7 +97,7 @@ def record(
             clips.append(cut(reply, vector, times[first], times[end] if end < len(times) else None))
             given = comparison.result.cycles[vector : vector + 1]
             updates = levels * int(given[0] if given.size else expected.cycles[vector])
-            own = _stops(updates + (not clips[-1].answered))
+            own = _stops(updates + (clips[-1].answered is None))
             if mismatch and mismatch.vector == vector and mismatch.cycle:
                 own |= {(mismatch.cycle - 1) * levels + (mismatch.level or 0) + 1} - {updates}
             wanted.append(sorted(own))
@@ -99,6 +105,45 @@ def record(
             host.exchange(simulator), inputs[vectors], wanted, [clip.trace for clip in clips]
         )
     return [replace(clip, states=own) for clip, own in zip(clips, states, strict=True)]
+
+
+class RecordedLessons(NamedTuple):
+    """What the RTL answered `before` each lesson, and whether that lesson then `moved` entries."""
+
+    before: Result
+    moved: np.ndarray
+    clips: list[Clip]
+    mismatch: Mismatch | None
+
+
+def record_lessons(
+    driver: MeshDriver, simulator: Simulator, inputs: np.ndarray, targets: np.ndarray
+) -> RecordedLessons:
+    """Teach the lessons with each row as a vector before it, up to any first wrong answer."""
+    design, loaded = driver.design, len(driver.load_answers)
+    asker = MeshDriver(design, driver.load, sums=not takes_patterns(design.network))
+    step, each = course(design, inputs, targets, asker).step, len(asker.timed) + 1
+    # A lesson takes longer than a cycle, but not as long as three.
+    job = Host(driver).job(step.requests, len(step.answers), max(3, design.network.cycles))
+    with progress.task("Recording the RTL"):
+        reply = simulator.run(replace(job, trace_clocks=clocks_to_trace(ports_of(design))))
+    words, times = reply.words[loaded:], np.append(0, reply.clocks)[loaded:].tolist()
+    count, shown, mismatch = len(inputs), evenly(len(inputs), MOST_VECTORS), None
+    if (wrong := first_wrong_word(replace(reply, words=words), step.answers)) is not None:
+        count = min(count, wrong // each + 1)
+        what = "the lesson's status" if wrong % each == each - 1 else "the answer before the lesson"
+        mismatch = Mismatch(count - 1, symptom=reply.fault or f"{what} is not the model's")
+        shown = list(range(count)[-MOST_VECTORS:])
+    clips = []
+    for lesson in shown if times else ():
+        start, *ends = times[lesson * each : (lesson + 1) * each + 1]
+        clip = cut(reply, lesson, start, ends[-1] if len(ends) == each else None)
+        answered = clip.answered and ends[int(asker.timed.sum()) - 1] - start
+        clips.append(replace(clip, answered=answered))
+    whole = words.data[: min(count, len(words) // each) * each].reshape(-1, each)
+    asked = whole[:, :-1].reshape(-1, 1)
+    before = asker.result(Words(asked, np.zeros(len(asked), bool)))
+    return RecordedLessons(before, unpack(STATUS, "cycles", whole[:, -1]) != 0, clips, mismatch)
 
 
 def _stops(updates: int) -> set[int]:

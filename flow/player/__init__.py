@@ -73,6 +73,7 @@ def save_watch(
         title=purpose(playback.network, playback.moved is not None),
         facts=facts,
         fault=fault,
+        is_located=playback.mismatch and playback.clips,
         policy=security_policy(),
         player=player(playback, autoplay=not fault) if playback.clips else None,
     )

@@ -34,7 +34,8 @@ class Playback:
     """The `clips` of a run of `inputs`, to which the RTL gave this `result`.
 
     `data` are the rows that the first inputs stand for, and `first` is the first vector's number.
-    If the vectors were lessons, `moved` says of each whether it moved entries.
+    If the vectors were lessons, they have `targets` as bits, and `moved` says of each whether it
+    moved entries. Their `data` are then those of one pass.
     """
 
     driver: Driver
@@ -44,6 +45,7 @@ class Playback:
     data: Inputs | None = None
     first: int = 0
     mismatch: Mismatch | None = None
+    targets: np.ndarray | None = None
     moved: np.ndarray | None = None
 
     @classmethod
@@ -63,6 +65,14 @@ class Playback:
         return task.texts(result if result.sums.size else replace(result, sums=result.bits))
 
     @cached_property
+    def labels(self) -> np.ndarray:
+        """The right answer to each of the first vectors, or empty text where there is none."""
+        if self.targets is not None and self.answers is not None:
+            taught = replace(self.result, bits=self.targets, sums=self.targets)
+            return metadata_of(self.network).task.texts(taught)
+        return self.data.labels if self.data and self.data.labels is not None else np.zeros(0, str)
+
+    @cached_property
     def _grids(self) -> dict[int | None, Grid]:
         return {at: Grid.of(self.network, at) for at in (None, *range(len(self.network.levels)))}
 
@@ -72,27 +82,27 @@ class Playback:
     def _stored(self, vector: int) -> np.ndarray | None:
         """What a memory should give, for a lesson or for a probe of one of its patterns."""
         memory, bits = metadata_of(self.network).memory, self._bits(vector)
-        if self.moved is not None:
-            return bits if self.answers is None else None
+        if self.targets is not None:
+            return self.targets[vector] if self.answers is None else None
         if memory is None or (nearest := memory.nearest(bits[None])[0]) < 0:
             return None
         return memory.targets[nearest]
 
     def row(self, vector: int) -> dict[str, Any]:
         """A vector as a picture, and as any cells of a table, with the RTL's answer."""
-        data = self.data if self.data and vector < len(self.data) else None
-        encoder, cells = metadata_of(self.network).encoder, []
-        if data and data.dataset and encoder and encoder.image.size:
-            picture = row_picture(data.dataset, vector, encoder.image.tolist())
-        else:
-            picture = self._grids[None].image(self._bits(vector))
-            cells = row_cells(data.dataset, vector) if data and data.dataset else []
-        label = data.labels[vector] if data and data.labels is not None else ""
+        dataset, encoder = self.data and self.data.dataset, metadata_of(self.network).encoder
+        picture, cells = self._grids[None].image(self._bits(vector)), []
+        if dataset and (vector < len(dataset) or self.targets is not None):
+            if encoder and encoder.image.size:
+                picture = row_picture(dataset, vector % len(dataset), encoder.image.tolist())
+            else:
+                cells = row_cells(dataset, vector % len(dataset))
+        label = self.labels[vector] if vector < len(self.labels) else ""
         answer, right = "no answer", None
         if vector < len(self.result.bits) and self.answers is not None:
             answer, right = self.answers[vector], self.answers[vector] == label if label else None
         elif vector < len(self.result.bits):
-            answer = "a pattern"
+            answer = "answered"
             if (stored := self._stored(vector)) is not None:
                 right = not (wrong := int((self.result.bits[vector] != stored).sum()))
                 answer = "recalled" if right else f"{wrong:,} off"
@@ -135,13 +145,12 @@ class Playback:
 
     def _lessons(self) -> dict[str, Any] | None:
         """Running totals, at even steps and at each clip: of right answers, and of moves."""
-        if self.moved is None or not (count := len(self.moved)):
+        if self.moved is None or self.targets is None or not (count := len(self.moved)):
             return None
         if self.answers is None:
-            right = (self.result.bits == self.inputs[:count]).mean(axis=1)
+            right = (self.result.bits == self.targets[:count]).mean(axis=1)
         else:
-            assert self.data and self.data.labels is not None
-            right = self.answers == np.resize(self.data.labels, count)
+            right = self.answers == self.labels[:count]
         even = np.linspace(0, count, _MOST_POINTS).round().astype(int)
         ends = np.union1d(even, [min(count, clip.vector + 1) for clip in self.clips])
         totals = (np.append(0, np.cumsum(each))[ends].round(3) for each in (right, self.moved))
@@ -159,7 +168,7 @@ class Playback:
             "traced": len(clip.trace),
             "answered": clip.answered,
         }
-        if stored is not None and self.moved is None:
+        if stored is not None:
             shown["stored"] = data_url(self._grids[len(self.network.levels) - 1].image(stored))
         if self.moved is not None and clip.vector < len(self.moved):
             shown["moved"] = bool(self.moved[clip.vector])
@@ -186,7 +195,7 @@ class Playback:
         states += clip.states
         if is_answered := vector < len(result.bits):
             cycles = int(result.cycles[vector]) if result.cycles.size else 1
-            states.append(State(clip.clocks, cycles, last, result.bits[vector]))
+            states.append(State(clip.answered or clip.clocks, cycles, last, result.bits[vector]))
         # The model only marks where the RTL's bits are wrong. Lessons change its tables.
         is_wrong = self.mismatch and self.mismatch.vector == self.first + vector
         wanted = {(state.cycle, state.level) for state in states}
@@ -199,7 +208,7 @@ class Playback:
         for state in states:
             others = stored if state.level == last else None, model.get((state.cycle, state.level))
             notes = [
-                f"{counted(int((state.bits != other).sum()), 'bit')} not as in {whose}"
+                _difference(state.bits, other, whose)
                 for other, whose in zip(others, ("the pattern", "the model"), strict=True)
                 if other is not None
             ]
@@ -222,3 +231,8 @@ class Playback:
         shown = np.sort(np.argsort(-sums, kind="stable")[:_MOST_BARS]).tolist()
         bits = self.result.bits[vector]
         return [(cn, shortened(names[cn]), int(sums[cn]), int(bits[cn])) for cn in shown]
+
+
+def _difference(bits: np.ndarray, other: np.ndarray, whose: str) -> str:
+    count = int((bits != other).sum())
+    return f"{counted(count, 'bit')} unlike {whose}" if count else f"equal to {whose}"

@@ -88,7 +88,7 @@ function showMesh(fault) {
     });
   });
   const words = wordsIn(step);
-  $("doing").textContent = !isTraced ? `the trace ends at clock ${number(clip.traced)}`
+  $("doing").textContent = !clip.traced ? "the trace ended before this" : !isTraced ? `the trace ends at clock ${number(clip.traced)}`
     : `${number(words)} word hop${words == 1 ? "" : "s"} in this step`;
 }
 
@@ -142,7 +142,7 @@ function bars(figure, sums, fault) {
   }
 }
 
-function showNetwork(seen, fault, isOver) {
+function showNetwork(seen, fault, isAnswered, isOver) {
   const sides = $("sides"), output = $("output");
   sides.replaceChildren();
   output.replaceChildren();
@@ -167,9 +167,10 @@ function showNetwork(seen, fault, isOver) {
       picture(figure, frame.picture, name + when, now ? now.note : "not yet computed", here?.place);
     }
   }
-  if (clip.stored) picture(add(sides, "figure"), clip.stored, "Stored pattern");
-  const answer = add(output, "p", {class: `answer ${isOver ? clip.verdict : ""}`}, isOver ? clip.answer : "");
-  if (isOver && "moved" in clip) answer.append(clip.moved ? " · entries moved" : " · nothing moved");
+  if (clip.stored) picture(add(sides, "figure"), clip.stored, lessons ? "Pattern to learn" : "Stored pattern");
+  add(output, "p", {class: `answer ${isAnswered ? clip.verdict : ""}`}, isAnswered ? clip.answer : "");
+  const outcome = clip.moved ? "The lesson moved entries." : "The lesson moved nothing: the margin was met.";
+  if (lessons) add(output, "p", {id: "outcome"}, isOver && "moved" in clip ? outcome : "");
 }
 
 // Learning: means over the lessons just before each point.
@@ -208,11 +209,14 @@ function show(wanted) {
   // The CN and the PN are marked for as long as the update in which they went wrong is on show.
   const since = clip.mismatch?.clock;
   const fault = since <= clock && !seen.some(frame => frame.clock > since) ? clip.mismatch : null;
-  const now = [clip.number, seen.length, Boolean(fault), isOver].join();
-  if (now != drawn) showNetwork(seen, fault, isOver);
+  const isAnswered = clock >= (clip.answered ?? clocks);
+  const now = [clip.number, seen.length, Boolean(fault), isAnswered, isOver].join();
+  if (now != drawn) showNetwork(seen, fault, isAnswered, isOver);
   drawn = now;
   if (mesh) showMesh(fault);
-  const doing = isOver ? clip.answered ? "answered" : "no answer came" : next?.cycle > 1 ? `on to update ${next.cycle}` : "";
+  let doing = isAnswered ? "answered" : next?.cycle > 1 ? `on to update ${next.cycle}` : "";
+  if (lessons) doing = isOver ? "taught" : isAnswered ? "the lesson" : "asked first";
+  if (isOver && !clip.answered) doing = "no answer came";
   const position = `${lessons ? "Lesson" : "Vector"} ${number(clip.number)} · clock ${number(clock)} of ${number(clocks)}`;
   $("position").textContent = position + (doing && ` · ${doing}`);
   $("slider").value = clock;

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from codonmesh.floorplan.mesh.chip import Chip
+from codonmesh.floorplan.mesh.chip import SIDES, Chip
 from codonmesh.hdl.common.words import unpack_bits
 from codonmesh.hdl.mesh.protocol import ACTIVITY, PHASES
 
@@ -19,7 +19,7 @@ def tiles_per_square(chip: Chip) -> int:
 
 
 def phases(chip: Chip) -> list[str]:
-    return list(PHASES)
+    return [*PHASES, *["learning"] * chip.learning]
 
 
 def step_ends(trace: np.ndarray, clocks: int, marks: list[int]) -> np.ndarray:
@@ -35,21 +35,33 @@ def step_ends(trace: np.ndarray, clocks: int, marks: list[int]) -> np.ndarray:
 
 
 def step_counts(chip: Chip, trace: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """How often each bit of a PN was set, (steps, rows, columns, bits), by squares.
+    """Each square's words by side, then its clocks by phase, as (steps, rows, columns, counts).
 
     Of a square's links, only those that leave it count.
     """
     tiles = tiles_per_square(chip)
     y, x = np.indices((chip.height, chip.width)) % tiles
-    kept = np.ones((chip.height, chip.width, ACTIVITY.size), bool)
-    kept[..., :4] = np.dstack([y == 0, x == tiles - 1, y == tiles - 1, x == 0])
+    kept = np.ones((chip.height, chip.width, len(SIDES) + len(phases(chip))), bool)
+    kept[..., : len(SIDES)] = np.dstack([y == 0, x == tiles - 1, y == tiles - 1, x == 0])
     steps = []
     for first, stop in pairwise(ends):
         rows = trace[first:stop]
         runs = np.flatnonzero(np.append(len(rows) > 0, (rows[1:] != rows[:-1]).any(axis=1)))
         lengths = np.diff(runs, append=len(rows))
-        counts = (lengths @ unpack_bits(rows[runs]))[: kept.size].reshape(kept.shape) * kept
+        counts = np.einsum("r,rpb->pb", lengths, _unpacked(chip, rows[runs]))
+        counts = counts.reshape(kept.shape) * kept
         for axis in (0, 1):
             counts = np.add.reduceat(counts, np.arange(0, counts.shape[axis], tiles), axis=axis)
         steps.append(counts)
     return np.array(steps, "<u4")
+
+
+def _unpacked(chip: Chip, rows: np.ndarray) -> np.ndarray:
+    """Bits (rows, PNs, sides and phases). The port shows learning as computing and selecting."""
+    bits = unpack_bits(rows)[:, : chip.pns * ACTIVITY.size].reshape(-1, chip.pns, ACTIVITY.size)
+    if not chip.learning:
+        return bits
+    both = [ACTIVITY[name].offset for name in ("computing", "selecting")]
+    learning = bits[..., both].all(axis=2, keepdims=True)
+    bits[..., both] ^= learning
+    return np.concatenate([bits, learning], axis=2)
