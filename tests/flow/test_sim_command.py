@@ -17,6 +17,7 @@ from checks import mesh_checks
 from codonmesh import Network, price
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.check import check_rtl
+from codonmesh.flow.cli.commands.sim import _replay
 from codonmesh.flow.verilog import export_verilog
 from codonmesh.model.errors import InputError
 from codonmesh.model.netfile import network_bytes
@@ -242,3 +243,9 @@ def test_an_unexpected_exception_is_not_called_a_mismatch(sim, monkeypatch, erro
 
     monkeypatch.setattr("codonmesh.flow.check.read_export", fail)
     assert "not in the RTL" in sim(status=2).err
+
+
+def test_a_replay_spells_a_mesh_as_the_command_line_does():
+    given = {"mesh": (3, 2), "dead": ((1, 0), (2, 1))}
+    replay = _replay(None, given, {"first_mismatch": None})
+    assert replay == "codonmesh sim --mesh 3x2 --dead 1,0 --dead 2,1"

@@ -100,6 +100,9 @@ def _replay(net: Path | None, given: dict[str, Any], summary: dict[str, Any]) ->
         words.append(f"./{net}" if str(net).startswith("-") else str(net))
     for name, values in kept.items():
         flag = name.replace("_", "-")
+        if name in ("mesh", "dead"):
+            pairs, between = ([values], "x") if name == "mesh" else (values, ",")
+            values = [between.join(map(str, pair)) for pair in pairs]
         for value in values if isinstance(values, list) else [values]:
             if isinstance(value, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")
