@@ -235,4 +235,4 @@ class Playback:
 
 def _difference(bits: np.ndarray, other: np.ndarray, whose: str) -> str:
     count = int((bits != other).sum())
-    return f"{counted(count, 'bit')} unlike {whose}" if count else f"equal to {whose}"
+    return f"{counted(count, 'bit')} unlike {whose}" if count else f"all bits as in {whose}"
