@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from codonmesh.flow.papers.aoa_network import Wired, wired_network
 from codonmesh.flow.readers.graphs import read_graph
 from codonmesh.model.aoa.adapt import DEFAULT_STEPS, Adapted, adapt
 from codonmesh.model.aoa.graph import Graph
@@ -31,7 +32,8 @@ class Study:
     """A run, with the indices `before` and `after` it under one `pattern`.
 
     For a network file, `ranking` lists its removable CNs, least needed first. For an edge
-    list or a matrix, `names` has the file's name for each vertex, in the order of r.
+    list or a matrix, `names` has the file's name for each vertex, in the order of r. `wired` is
+    the adapted graph as a network, if that was asked for.
     """
 
     adapted: Adapted
@@ -40,6 +42,7 @@ class Study:
     after: Indices
     ranking: np.ndarray | None = None
     names: list[str] | None = None
+    wired: Wired | None = None
 
     def summary(self) -> dict[str, Any]:
         """The adapted graph's figures, with the first graph's under `first`."""
@@ -59,6 +62,7 @@ class Study:
             "first": self._figures(run.first, self.before) if run.steps else last,
             **ranking,
             **({} if self.names is None else {"vertices": self.names}),
+            **({"network": self.wired.summary()} if self.wired else {}),
         }
 
     def _figures(self, graph: Graph, indices: Indices) -> dict[str, Any]:
@@ -89,16 +93,21 @@ def study(
     pruned: PathLike | None = None,
     output: PathLike | None = None,
     plot: PathLike | None = None,
+    network: PathLike | None = None,
+    targets: PathLike | None = None,
 ) -> Study:
     """Analyse and adapt the graph or network in `path`; save the graph to `output`, and `plot` it.
 
     For a network, `inputs` are sample vectors, and a copy with `remove` fewer CNs goes to `pruned`.
+    The file `network` gets the adapted graph with tables, which learn any `targets` for `inputs`.
     """
     if (remove is None) != (pruned is None):
         raise InputError("`remove` and `pruned` go together: how many CNs, and the file to write")
     if groups is not None and zones != "like":
         raise InputError('`groups` applies only to `zones="like"`')
-    _check_paths(path, output, pruned, plot)
+    if targets is not None and (network is None or inputs is None):
+        raise InputError("`targets` needs `network`, and the `inputs` that they belong to")
+    _check_paths(path, output, plot, [pruned, network])
     source, arrays, names = _read(Path(path))
     sample, ranking, smaller = None, None, None
     if isinstance(source, Network):
@@ -108,14 +117,20 @@ def study(
             sample = load_inputs(inputs, source).bits
         graph, ranking = from_network(source, sample), rank_cns(source, sample)
         smaller = None if remove is None else prune(source, remove, sample)
-    elif inputs is not None or remove is not None:
-        raise InputError(f"`inputs` and `remove` apply to a network file, and {path} is a graph")
+    elif (inputs is not None and network is None) or remove is not None:
+        raise InputError(
+            "`remove`, and `inputs` without `network`, apply to a network file, "
+            f"and {path} is a graph"
+        )
     else:
         graph = source
 
     before = analyse(graph, pattern)
     run = adapt(graph, rule, _zones(graph, arrays, zones, groups), steps=steps, keep=keep)
-    result = Study(run, pattern, before, analyse(run.graph, pattern), ranking, names)
+    wired = None if network is None else wired_network(run.graph, source, inputs, targets)
+    result = Study(run, pattern, before, analyse(run.graph, pattern), ranking, names, wired)
+    if wired is not None and network is not None:
+        save_network(wired.network, network)
     if smaller is not None and pruned is not None:
         save_network(smaller, pruned)
     if output is not None:
@@ -140,15 +155,15 @@ def _read(path: Path) -> tuple[Network | Graph, dict[str, np.ndarray], list[str]
 
 
 def _check_paths(
-    path: PathLike, output: PathLike | None, pruned: PathLike | None, plot: PathLike | None
+    path: PathLike, output: PathLike | None, plot: PathLike | None, networks: list[PathLike | None]
 ) -> None:
-    named = [Path(each).resolve() for each in (path, output, pruned, plot) if each is not None]
+    named = [Path(each).resolve() for each in (path, output, plot, *networks) if each is not None]
     if len(set(named)) < len(named):
         raise InputError("the file to read and the files to write must all differ")
     if output is not None:
         check_graph_path(output)
-    if pruned is not None:
-        check_network_path(pruned)
+    for network in filter(None, networks):
+        check_network_path(network)
     if plot is not None:
         from codonmesh.flow.figures import check_figure_path
 

@@ -1,3 +1,8 @@
+import re
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from aoa_graphs import CHECK, some_graph
@@ -7,8 +12,11 @@ from codonmesh.model.aoa.adapt import adapt
 from codonmesh.model.aoa.graph import make_graph
 from codonmesh.model.aoa.graphfile import load_graph, save_graph
 from codonmesh.model.aoa.rules import Rule
+from codonmesh.model.evaluate import evaluate
+from codonmesh.model.memory import store
 from codonmesh.model.netfile import load_network, save_network
 from codonmesh.model.network import Level, Network
+from codonmesh.model.recall import measure_recall
 
 ARCS_OF_B = {"B_shape": [3, 2], "B_rows": [0, 0, 1], "B_columns": [0, 1, 0], "B_weights": [1, 2, 1]}
 
@@ -125,3 +133,56 @@ def test_reproduce_wells(cli):
     verdicts = [finding["verdicts"]["paper"] for finding in found["findings"]]
     assert verdicts[:3] == ["partly", "partly", "holds"]
     assert "5. Dynamic links" in cli("reproduce", "wells", "--graphs", 1).out
+
+
+EVERY = np.arange(64)[:, None] >> np.arange(6) & 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_adapted_graph_votes_in_the_rtl(cli, write, seed):
+    rng = np.random.default_rng(seed)
+    graph = write(B=rng.uniform(0.5, 1.5, (8, 6)), C=rng.uniform(0.5, 1.5, (8, 8)), F=np.ones(6))
+    found = cli("aoa", graph, "--keep", 3, "-o", "a.npz", "--network", "n.npz", "--json").json
+    assert (found["network"]["examples"], found["network"]["exact"]) == (64, 1)
+    np.save("x.npy", EVERY)
+    cli("verilog", "n.npz", "--direct", "-o", "chip")
+    cli("sim", "--rtl", "chip", "--inputs", "x.npy", "--simulator", "icarus", "-o", "r.npz")
+    votes = (2 * EVERY - 1) @ np.load("a.npz")["B"].T > 0
+    assert np.array_equal(np.load("r.npz")["bits"], votes)
+    assert votes.mean() == 0.5
+
+
+def test_the_network_learns_given_targets(cli, write):
+    graph = write(B=np.tile([[2, 2, 1, 1, 1, 1]], (2, 1)), C=np.ones((2, 2)), F=np.ones(6))
+    targets = np.c_[EVERY[:, 0] ^ EVERY[:, 1], 1 - EVERY[:, 0]]
+    np.save("x.npy", EVERY), np.save("y.npy", targets), np.save("short.npy", targets[:9])
+    options = "aoa", graph, "--keep", 2, "--network", "n.npz", "--targets"
+    assert "100.0% of outputs exact" in cli(*options, "y.npy", "--inputs", "x.npy").out
+    assert np.array_equal(evaluate(load_network("n.npz"), EVERY).bits, targets)
+    assert "--inputs" in cli(*options, "y.npy", status=2).err
+    assert "9 targets" in cli(*options, "short.npy", "--inputs", "x.npy", status=2).err
+    assert "must all differ" in cli("aoa", graph, "--network", graph, status=2).err
+
+
+def test_a_thinned_memory_still_recalls(cli, write):
+    patterns = np.random.default_rng(0).integers(2, size=(3, 32))
+    save_network(store(patterns, method="least-squares"), "memory.npz")
+    cli("aoa", "memory.npz", "--keep", 12, "--network", "thin.npz")
+    thin = load_network("thin.npz")
+    assert thin.connections < 32 * 32 / 2
+    assert measure_recall(thin, patterns).exact > 0.9
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_zone_restores_a_blank_sense_only_through_its_feedback(
+    tmp_path, monkeypatch, capsys, seed
+):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path), str(seed)])
+    monkeypatch.setattr("codonmesh.flow.papers.aoa_plot.plot_adaptation", lambda run: None)
+    monkeypatch.setattr("codonmesh.flow.figures.save_figure", lambda figure, path: None)
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(str(Path(__file__).parents[2] / "examples/convergence_zone.py"))
+    restored = [int(share) for share in re.findall(r"restores (\d+)%", capsys.readouterr().out)]
+    assert len(restored) == 4
+    # One guess in four is right.
+    assert min(restored[:2]) >= 90 and max(restored[2:]) <= 25

@@ -12,7 +12,7 @@ from codonmesh.model.support.words import counted
 
 _MOST_LISTED = 20
 _adapting, _competing = under("Adaptation"), under("Competition")
-_for_network = under("For a network file")
+_for_network, _to_chip = under("For a network file"), under("To make a network")
 
 
 def command(
@@ -67,10 +67,23 @@ def command(
     ] = 0,
     inputs: Annotated[
         str | None,
-        _for_network(
-            help="Data on which to measure each bit's entropy, as `eval` takes it.",
+        _to_chip(
+            help="Examples for --network, as `eval` takes them. A network file's entropies are "
+            "measured on them too.",
             metavar="INPUTS",
         ),
+    ] = None,
+    targets: Annotated[
+        Path | None,
+        _to_chip(
+            metavar="FILE",
+            help="A .npy with each neuron's bit for each of --inputs. Default: the weighted "
+            "majority of its donors, or what it did in a network file.",
+        ),
+    ] = None,
+    network: Annotated[
+        Path | None,
+        _to_chip(metavar="FILE", help="Write the adapted graph as a network, for verilog and sim."),
     ] = None,
     remove: Annotated[
         int | None,
@@ -111,12 +124,14 @@ def command(
         pruned=pruned,
         output=output,
         plot=plot,
+        network=network,
+        targets=targets,
     ).summary()
     if as_json:
         print_json(summary)
         return
     facts = _facts(summary, steps)
-    written = {"adapted graph": output, "pruned network": pruned, "plot": plot}
+    written = {"adapted graph": output, "network": network, "pruned network": pruned, "plot": plot}
     print_facts(facts | {name: str(path) for name, path in written.items() if path})
     columns = {"before": summary["first"], "after": summary} if steps else {"value": summary}
     figures = [_figures(each) for each in columns.values()]
@@ -140,6 +155,11 @@ def _facts(summary: dict[str, Any], steps: int) -> dict[str, str]:
         )
     if steps:
         facts["inhibited arcs"] = f"{summary['inhibited_arcs']:,} (rose, then fell)"
+    if wired := summary.get("network"):
+        facts["tables"] = f"learned {wired['taught']}, from {counted(wired['examples'], 'example')}"
+        facts["on those"] = "{right:.1%} of bits right, {exact:.1%} of outputs exact".format(
+            **wired
+        )
     if len(summary.get("ranking", ())):
         facts["least needed CNs"] = ", ".join(map(str, summary["ranking"][:10]))
     return facts
