@@ -11,6 +11,8 @@ from .flow.exploring.goal import Goal as Goal
 from .flow.fpga import FpgaBuild as FpgaBuild
 from .flow.fpga import XilinxCount as XilinxCount
 from .flow.fpga import build_for_fpga as build_for_fpga
+from .flow.learn import learn as learn
+from .flow.learned import Learned as Learned
 from .flow.predict import Prediction as Prediction
 from .flow.predict import predict as predict
 from .flow.run import Run as Run
@@ -29,6 +31,7 @@ from .model.errors import ToolError as ToolError
 from .model.evaluate import Result as Result
 from .model.importing.dwn import from_dwn as from_dwn
 from .model.importing.trees import from_trees as from_trees
+from .model.learning.settings import Learning as Learning
 from .model.netfile import load_network as load_network
 from .model.netfile import save_network as save_network
 from .model.network import Level as Level

@@ -78,7 +78,7 @@ def check_rtl(
             network = network or Shape()
             driver = driver_for(design_to_build(network, hardware))
         else:
-            driver, exported = _from_export(Path(rtl), network, hardware or ChipOptions())
+            driver, exported = from_export(Path(rtl), network, hardware or ChipOptions())
             stand_ins = [] if models else needed_stand_ins(Path(rtl), exported["rtl"])
         built, data, brief = driver.design.network, None, None
         if inputs is None:
@@ -144,7 +144,7 @@ def _check_outputs(output: PathLike | None, vcd: PathLike | None, watch: PathLik
             raise InputError(f"{name} and {other} are both {path}")
 
 
-def _from_export(
+def from_export(
     folder: Path, source: Source | Design | None, hardware: ChipOptions
 ) -> tuple[Driver, dict[str, Any]]:
     """The driver that runs `source`, or else the export's own network, on the export's Verilog.

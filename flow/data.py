@@ -25,7 +25,7 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.leaks import without_leaks
 from codonmesh.model.data.scale import check_categories, check_scale
 from codonmesh.model.data.schema import Schema
-from codonmesh.model.dataset import Dataset, from_arrays
+from codonmesh.model.dataset import Dataset, as_array, from_arrays
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError, naming
 from codonmesh.model.evaluate import as_bits
@@ -34,6 +34,7 @@ from codonmesh.model.fixed_point import FixedPoint, fixed_point
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.support.arguments import checked_arguments
+from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.words import counted
 
@@ -65,7 +66,7 @@ def load_dataset(
         with _naming(rows), open_table(_resolved(rows), reading) as table:
             return read_table(table, reading, labels)
     keys = [name for name in reading.group if not name.isdecimal()] if _is_path(rows) else []
-    dataset = _read_arrays(rows, reading, keys=keys).labelled(labels)
+    dataset = _read_arrays(rows, reading, "train", keys=keys).labelled(labels)
     if dataset.labels is None and _is_path(rows) and kind_of(Path(rows)) is NPY:
         raise InputError(f"{rows} has no labels; give an .npz with x and y, or use `memory`")
     dataset = dataset_with_gaps(dataset, reading.missing)
@@ -91,7 +92,7 @@ def has_test_part(source: Data) -> bool:
 
 def load_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
     """DATA with the columns of `schema`, read as they were. Of DATA in parts, the test part."""
-    return _checked(_read_like(source, schema, options), source, schema, options)
+    return _checked(_read_like(source, schema, options, "test"), source, schema, options)
 
 
 @checked_arguments
@@ -101,6 +102,7 @@ def load_inputs(
     label: Column | None = None,
     *,
     features: Features | FixedPoint | None = None,
+    part: str = "test",
     **options: Unpack[TableKeywords],
 ) -> Inputs:
     """INPUTS, encoded for a network.
@@ -115,10 +117,12 @@ def load_inputs(
         The column of labels.
     features
         As for `ChipOptions`: each column first becomes the code that such hardware takes.
+    part
+        Of data that is in parts, whether to read "train" or "test".
     """
     fixed = None if features is None else fixed_point(network, features)
     reading, schema = ReadOptions.of({"label": label, **options}), Schema.of_network(network)
-    dataset, encoder = _read_like(source, schema, reading), metadata_of(network).encoder
+    dataset, encoder = _read_like(source, schema, reading, part), metadata_of(network).encoder
     if encoder is None:
         dataset = _checked(dataset, source, replace(schema, width=dataset.width), reading)
         with _naming(source):
@@ -135,10 +139,15 @@ def load_inputs(
     return inputs.rounded(dataset, fixed) if fixed else inputs
 
 
-def _read_like(source: Data, schema: Schema, options: ReadOptions) -> Dataset:
-    rows, labels = _split_pair(source, options, "test")
+def load_patterns(source: Any, name: str) -> np.ndarray:
+    """An array, or the one in a `.npy`."""
+    return read_npy(source) if isinstance(source, str | os.PathLike) else as_array(source, name)
+
+
+def _read_like(source: Data, schema: Schema, options: ReadOptions, part: str) -> Dataset:
+    rows, labels = _split_pair(source, options, part)
     if not _is_table(rows):
-        return _read_arrays(rows, options, schema).labelled(labels)
+        return _read_arrays(rows, options, part, schema).labelled(labels)
     with _naming(rows), open_table(_resolved(rows), options, schema) as table:
         return read_table_like(table, options, schema, labels is None).labelled(labels)
 
@@ -214,16 +223,20 @@ def _is_bare_array(source: Any) -> bool:
 
 
 def _read_arrays(
-    source: Any, options: ReadOptions, like: Schema | None = None, keys: Sequence[str] = ()
+    source: Any,
+    options: ReadOptions,
+    part: str,
+    like: Schema | None = None,
+    keys: Sequence[str] = (),
 ) -> Dataset:
-    """The training part, or the test part if it is to be `like` that. `keys` hold groups."""
+    """The `part` of any data in parts, which may be `like` earlier data. `keys` hold groups."""
     options.refuse_those_of_tables()
     path = _resolved(source) if _is_path(source) else None
     if path and not path.is_dir() and (read := kind_of(path).arrays):
-        return read_archive(path, read(path), "test" if like else "train", options.label, keys)
+        return read_archive(path, read(path), part, options.label, keys)
     options.refuse(["label"], "a CSV or a table, or a file of arrays")
     if path:
-        return read_folder(path, like) if path.is_dir() else read_pictures([path], None, like)
+        return read_folder(path, part, like) if path.is_dir() else read_pictures([path], None, like)
     if isinstance(source, Dataset):
         return source
     return _digits() if isinstance(source, str) else from_arrays(source)

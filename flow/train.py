@@ -1,6 +1,5 @@
 """Programming a network from a user's data, and scoring it on what it has not seen."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Unpack
@@ -8,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codonmesh.flow.data import Data
+from codonmesh.flow.data import Data, load_patterns
 from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.flow.split import Split, split_data
 from codonmesh.flow.split_notes import SplitNotes
@@ -17,7 +16,6 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.reading import DATE
 from codonmesh.model.data.schema import Schema
 from codonmesh.model.data.scores import Scores
-from codonmesh.model.dataset import as_array
 from codonmesh.model.encoding.formats import Features, features_words
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
@@ -28,7 +26,6 @@ from codonmesh.model.netfile import check_network_path, save_network
 from codonmesh.model.network import Network, packed_bits
 from codonmesh.model.recall import measure_recall
 from codonmesh.model.support.arguments import checked_arguments, those_of
-from codonmesh.model.support.arrays import read_npy
 from codonmesh.model.support.words import Facts, counted, listed
 from codonmesh.model.training.plan import check_size
 from codonmesh.model.training.recipe import Recipe
@@ -311,8 +308,8 @@ def train_memory(
     recipe = Recipe(**{name: options[name] for name in options.keys() & _SHARED_OPTIONS})
     options |= {name: getattr(recipe, name) for name in options.keys() & _SHARED_OPTIONS}
     options["hidden"] = recipe.hidden_levels
-    stored = _bits(patterns, "patterns")
-    wanted = None if targets is None else _bits(targets, "targets")
+    stored = load_patterns(patterns, "patterns")
+    wanted = None if targets is None else load_patterns(targets, "targets")
     share = options.pop("share", None)
     if share is None:
         network = store_shared_if_as_good(stored, wanted, **options)
@@ -323,7 +320,3 @@ def train_memory(
     if output is not None:
         save_network(network, output)
     return TrainedMemory(network, len(stored), recall.accuracy, recall.exact, noise)
-
-
-def _bits(source: Any, name: str) -> np.ndarray:
-    return read_npy(source) if isinstance(source, str | os.PathLike) else as_array(source, name)

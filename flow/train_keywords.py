@@ -35,7 +35,11 @@ class LearningKeywords(TypedDict, total=False):
     class_weight: Annotated[
         ClassWeight | None, '"balanced" makes each class count equally; or a weight for each class.'
     ]
-    wiring: Annotated[str | None, '"learned" or "fixed". Default: learned for LUTs or few codons.']
+    wiring: Annotated[
+        str | None,
+        '"learned", "fixed", or "random", which chooses taps and thresholds without the labels.\n'
+        "Default: learned for LUTs or few codons.",
+    ]
     prune: Annotated[float | None, "Start with this many times the codons, and keep the best."]
     seed: Annotated[int, "Chooses the held-out rows, the taps and the batches. Default: 0."]
 

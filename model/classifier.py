@@ -14,14 +14,23 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from codonmesh.flow import lut_count
 from codonmesh.model.dataset import Dataset, label_text, text_array
 from codonmesh.model.encoding.formats import Features
+from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
+from codonmesh.model.learning.defaults import deviation, ready_to_learn
+from codonmesh.model.learning.rule import learning_of, teach
 from codonmesh.model.netfile import save_network
+from codonmesh.model.support.arguments import those_of
 from codonmesh.model.tasks.classes import Classes
 from codonmesh.model.training.fit import fit_classifier
 from codonmesh.model.training.recipe import Recipe, Selection
 from codonmesh.model.training.weights import ClassWeight
+
+# Counting is the quickest way to a network, whose tables are then cleared.
+_BLANK = {"method": "hc", "wiring": "random", "epochs": None, "augment": None}
+_NEED_FIT = ("hidden", "luts", "lut_budget", "select", "prune")
+_LOGITS_IN_MARGIN = 3
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -57,7 +66,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
     features
         As for `ChipOptions`: answer as hardware that takes the columns so.
     wiring
-        Whether taps are "learned" or "fixed".
+        Whether taps are "learned", "fixed", or "random", which ignores the labels.
     thresholds
         The most input bits for one number.
     image
@@ -70,8 +79,14 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         Passes over the data.
     class_weight
         "balanced" makes each class count equally; or a weight for each class.
+    learning_bits
+        For `partial_fit`: the signed width at which entries saturate.
+    margin
+        For `partial_fit`: a row moves entries unless its class leads by more.
+    move_one_in
+        For `partial_fit`: each codon moves for one row in so many.
     random_state
-        Chooses the taps and the batches.
+        Chooses the taps, the batches, and those rows.
 
     Attributes
     ----------
@@ -104,6 +119,9 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
     prune: float | None = None
     epochs: int | None = None
     class_weight: ClassWeight | None = None
+    learning_bits: int | None = None
+    margin: int | None = None
+    move_one_in: int | None = None
     random_state: int | np.random.RandomState | None = 0
 
     def __sklearn_tags__(self) -> Any:
@@ -116,29 +134,77 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
 
         A row of weight 2 counts as two such rows do.
         """
-        options = self.get_params(deep=False)
-        seed = options.pop("random_state")
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(1 << 31)
-        recipe = Recipe(**options, seed=int(seed))
         values, labels = validate_data(self, X, y, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
-        self.classes_, indices = np.unique(labels, return_inverse=True)
-        names = text_array([label_text(value) for value in self.classes_.tolist()])
+        self._train(values, labels, np.unique(labels), y, sample_weight)
+        return self
+
+    def _recipe(self, **changes: Any) -> Recipe:
+        return Recipe(**those_of(Recipe, self.get_params(deep=False)) | changes)
+
+    def _train(
+        self,
+        values: np.ndarray,
+        labels: np.ndarray,
+        classes: np.ndarray,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        **changes: Any,
+    ) -> None:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(1 << 31)
+        recipe = self._recipe(seed=int(seed), **changes)
+        names = text_array([label_text(value) for value in classes.tolist()])
         columns, label = list(getattr(self, "feature_names_in_", ())), getattr(y, "name", None)
-        dataset = Dataset(values, names[indices], columns, label=str(label or ""))
-        task = replace(Classes.of_labels(dataset), names=names)
+        named = names[np.searchsorted(classes, labels)]
+        dataset = Dataset(values, named, columns, label=str(label or ""))
+        task = replace(Classes.of_labels(Dataset(np.zeros((len(names), 1)), names)), names=names)
         fit = fit_classifier(dataset, recipe, sample_weight, task, lut_count.budget_luts)
-        self.network_, self.encoder_ = fit.network, fit.encoder
+        self.network_, self.encoder_, self.classes_ = fit.network, fit.encoder, classes
         self.luts_ = fit.luts
-        self._logit_scale = fit.scale
+        self._logit_scale, self._seed = fit.scale, recipe.seed
         self._fixed_point = fixed_point(fit.network, recipe.features) if recipe.features else None
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Teach the rows of X in their order, by the rule that a chip learns by.
+
+        After `fit` it goes on from that network. Otherwise the first call needs all the `classes`,
+        and starts from blank tables on random taps. Its rows set the thresholds, so they should
+        span each feature's range.
+        """
+        is_first = not hasattr(self, "network_")
+        if is_first and classes is None:
+            raise InputError("classes must be passed on the first call to partial_fit")
+        known = np.unique(classes) if is_first and classes is not None else self.classes_
+        if classes is not None and not np.array_equal(np.unique(classes), known):
+            raise InputError(f"`classes` must stay {known.tolist()}")
+        if self.class_weight:
+            raise InputError("`class_weight` does not apply to partial_fit, where rows count alike")
+        values, labels = validate_data(self, X, y, reset=is_first, ensure_all_finite="allow-nan")
+        check_classification_targets(labels)
+        if strange := set(labels.tolist()) - set(known.tolist()):
+            raise InputError(f"y has {strange.pop()!r}, which is not among {known.tolist()}")
+        if is_first:
+            self._recipe().refuse("to partial_fit before any fit", *_NEED_FIT)
+            self._train(values, labels, known, y, None, **_BLANK)
+        bits = self.learning_bits or (self.bits if is_first else None)
+        settings = bits, self.margin, self.move_one_in, self._seed % (1 << 32)
+        ready = ready_to_learn(self.network_, *settings, blank=is_first)
+        if is_first:
+            self._logit_scale = _LOGITS_IN_MARGIN / max(1, learning_of(ready).margin)
+        elif rescaled := deviation(ready.levels[-1]):
+            self._logit_scale *= deviation(self.network_.levels[-1]) / rescaled
+        targets = np.searchsorted(known, labels)
+        self.network_ = teach(ready, self._encoded(values), targets).network
         return self
 
     def encode(self, X: ArrayLike) -> np.ndarray:
         """The input bits (rows, inputs) that the network, or a chip, reads for X."""
         check_is_fitted(self)
-        values = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        return self._encoded(validate_data(self, X, reset=False, ensure_all_finite="allow-nan"))
+
+    def _encoded(self, values: np.ndarray) -> np.ndarray:
         if self._fixed_point:
             return self._fixed_point.input_bits(self._fixed_point.encode(Dataset(values)))
         return self.encoder_.encode(Dataset(values))

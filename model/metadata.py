@@ -189,4 +189,8 @@ def to_extras(
         "learning_settings": learning and json.dumps(asdict(learning)),
     }
     given = {key: np.asarray(value) for key, value in keys.items() if value is not None}
-    return {**(network.extras if network else {}), **given}
+    # Lessons outdate what training measured, and may have been rows that it held out.
+    stale = ("rounding_losses", "data_digest", "held_out") * bool(learning and learning.lessons)
+    stale += ("memory_targets",) * bool(memory)
+    kept = network.extras if network else {}
+    return {key: array for key, array in kept.items() if key not in stale} | given

@@ -14,7 +14,19 @@ from codonmesh.flow.console import progress_bars
 from codonmesh.model.errors import InputError, ToolError
 
 # Each is a module of `commands` with a function `command`, which imports its work only when run.
-COMMANDS = ("run", "train", "eval", "verilog", "sim", "area", "fpga", "explore", "capacity", "aoa")
+COMMANDS = (
+    "run",
+    "train",
+    "learn",
+    "eval",
+    "verilog",
+    "sim",
+    "area",
+    "fpga",
+    "explore",
+    "capacity",
+    "aoa",
+)
 PAPERS = ("hammerstrom", "wells")
 
 app = typer.Typer(

@@ -71,12 +71,12 @@ def is_table(path: Path) -> bool:
     return not idx_parts(path) and 2 * kinds.count(PICTURE) <= len(kinds)
 
 
-def read_folder(folder: Path, like: Schema | None) -> Dataset:
-    """IDX files or pictures: the training part, or the test part if it is to be `like` that."""
+def read_folder(folder: Path, part: str, like: Schema | None) -> Dataset:
+    """One `part` of IDX files, or pictures. They may be `like` earlier data."""
     if parts := idx_parts(folder):
-        if not (like or "train" in parts):
+        if part == "train" and part not in parts:
             raise InputError(f"{folder} has no training files, such as train-images-idx3-ubyte")
-        return read_idx_part(parts["test" if like and "test" in parts else "train"])
+        return read_idx_part(parts[part if part in parts else "train"])
     files = [each for each in _files(folder) if kind_of(each) is PICTURE]
     if like and all(file.parent == folder for file in files):
         return read_pictures(files, None, like)

@@ -76,7 +76,7 @@ def fit_classifier(
     if recipe.features is not None:
         # A column that is misspelt is refused before the long work.
         column_keys(recipe.features, encoder, dataset.reading)
-    if not pictures:
+    if not pictures and recipe.wiring != "random":
         encoder, forest = grow_forest(dataset, examples, encoder, recipe.thresholds, rng)
     strokes = pictures and two_tone_threshold(dataset.values) is not None
     problem = Problem(examples.worth, encoder.inputs, len(task.output_names), pictures, strokes)

@@ -19,6 +19,7 @@ _BITS, _FAN_IN, _SHARED_FAN_IN = 4, 16, 32
 _LEAST_FIELDS, _LEAST_COVER = 16, 2.5
 # The most bits that a tap chooses among, the fewest, and the most scores of all taps together.
 _CANDIDATES, _LEAST_CANDIDATES, _SCORES = 1024, 64, 1 << 25
+_PATCH_PIXELS = 45
 _FEW_CODONS, _FEW_LUTS = 16, 1 << 14
 # The decay of cross-entropy that matches a ridge penalty of 1, for one row.
 _DECAY = 5
@@ -44,6 +45,7 @@ class Plan:
     """The schedule's `decay` is for a ridge penalty of 1, until the taps show the right one.
 
     With learned wiring, each group of taps chooses among this many `candidates`; otherwise it is 0.
+    On pictures, a codon's first taps lie in a patch of `patch_pixels`.
     """
 
     levels: tuple[LevelPlan, ...]
@@ -52,6 +54,7 @@ class Plan:
     augment: float
     schedule: Schedule
     candidates: int
+    patch_pixels: int
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,7 @@ def make_plan(recipe: Recipe, problem: Problem, size: Size | None = None) -> Pla
     learned = recipe.wiring == "learned" if recipe.wiring else _learns_wiring(recipe, codons, local)
     # Pruning pays where there are rows enough to tell good codons from lucky ones.
     pruned = large and not hidden and not learned and recipe.method == "gradient"
+    pruned &= recipe.wiring != "random"
     prune = recipe.prune or (1 if not pruned else 5 if problem.pictures or recipe.luts else 2)
     levels: list[LevelPlan] = []
     for cns, below in zip(hidden, (problem.inputs, *hidden), strict=False):
@@ -128,7 +132,10 @@ def make_plan(recipe: Recipe, problem: Problem, size: Size | None = None) -> Pla
     if augment is None:
         augment = 0.6 if is_lean else _augmentation(recipe, problem, codons)
     bits = 1 if recipe.single_luts else recipe.bits or _BITS
-    return Plan(tuple(levels), order, bits, augment, schedule, candidates)
+    # Taps that no pruning picks tell more if there is room between them.
+    wider = max(1, order / 6) ** 2 if recipe.wiring == "random" else 1
+    patch = round(_PATCH_PIXELS * wider)
+    return Plan(tuple(levels), order, bits, augment, schedule, candidates, patch)
 
 
 def _learns_wiring(recipe: Recipe, codons: int, local: bool) -> bool:

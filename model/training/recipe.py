@@ -16,7 +16,7 @@ from codonmesh.model.support import limits
 from codonmesh.model.training.weights import ClassWeight, check_class_weight
 
 METHODS = ("gradient", "hc")
-WIRINGS = ("learned", "fixed")
+WIRINGS = ("learned", "fixed", "random")
 Selection = str | Callable[..., np.ndarray]
 
 # Synthesis takes about half a MiB for each LUT.
@@ -77,7 +77,7 @@ class Recipe:
         if not (self.select is None or callable(self.select) or self.select in SELECTIONS):
             raise InputError(f"`select` must be {', '.join(SELECTIONS)}, not {self.select!r}")
         if self.wiring not in (None, *WIRINGS):
-            raise InputError(f"`wiring` must be learned or fixed, not {self.wiring!r}")
+            raise InputError(f"`wiring` must be learned, fixed or random, not {self.wiring!r}")
         check_class_weight(self.class_weight)
         for name, limit in _COUNTS.items():
             if (value := getattr(self, name)) is not None:
@@ -109,7 +109,8 @@ class Recipe:
             if self.method == "hc":
                 raise InputError('`wiring="learned"` does not apply to `method="hc"`')
         elif self.wiring:
-            self.refuse('with `wiring="fixed"`', "lut_budget")
+            unsuited = ("select", "prune") * (self.wiring == "random")
+            self.refuse(f'with `wiring="{self.wiring}"`', "lut_budget", *unsuited)
         if not self.hidden_levels:
             self.refuse("without `hidden`", "output_codons", "share")
         elif self.share:

@@ -20,7 +20,6 @@ from codonmesh.model.training.plan import LevelPlan, Plan
 from codonmesh.model.training.recipe import Selection
 from codonmesh.model.training.weights import Examples
 
-_PATCH_PIXELS = 45
 _SAMPLE_BITS = 1 << 24
 # A pixel's bit that varies less than this fraction of the most is not worth a score.
 _LEAST_VARIANCE = 0.02
@@ -28,7 +27,7 @@ _LEAST_VARIANCE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """What taps are chosen from. Pictures have no `forest`: their taps follow their pixels."""
+    """What taps are chosen from. Pictures have no `forest`, and nor has random wiring."""
 
     dataset: Dataset
     examples: Examples
@@ -55,7 +54,7 @@ def first_taps(
         if forest and not select:
             fields = forest.fields(first.groups, first.fan_in, rng)
         else:
-            select = select or "nearest"
+            select = select or ("random" if sources is None else "nearest")
             choose = select if callable(select) else partial(select_fields, select)
             fields = choose(
                 *sample(), cns=first.groups, fan_in=first.fan_in, sources=sources, seed=rng
@@ -64,9 +63,10 @@ def first_taps(
     elif forest:
         shared = forest.taps(first.groups * first.codons, plan.order, rng)
         taps = [shared.reshape(first.groups, first.codons, plan.order)]
+    elif sources is None:
+        taps = [_by_column(material.encoder.source, first, plan.order, rng)]
     else:
-        assert sources is not None
-        taps = [_patches(sample()[0], sources, first, plan.order, rng)]
+        taps = [_patches(sample()[0], sources, plan, rng)]
     for below, level in zip(plan.levels, rest, strict=False):
         if not level.fan_in:
             taps.append(_shuffled(np.arange(below.cns), level, plan.order, rng))
@@ -107,16 +107,24 @@ def _shuffled(
     return taps.reshape(level.groups, level.codons, order)
 
 
+def _by_column(
+    columns: np.ndarray, level: LevelPlan, order: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Random bits, of which each comes from one of `columns`. All columns are as likely."""
+    odds = 1 / np.bincount(columns)[columns]
+    return rng.choice(len(columns), (level.groups, level.codons, order), p=odds / odds.sum())
+
+
 def _patches(
-    bits: np.ndarray, sources: np.ndarray, level: LevelPlan, order: int, rng: np.random.Generator
+    bits: np.ndarray, sources: np.ndarray, plan: Plan, rng: np.random.Generator
 ) -> np.ndarray:
     """Each codon taps one small patch of the picture, chosen where the bits vary."""
-    fraction = bits.mean(axis=0)
+    level, order, fraction = plan.levels[0], plan.order, bits.mean(axis=0)
     deviation = np.sqrt(fraction * (1 - fraction)) + 1e-6
     count = level.groups * level.codons
     centres = sources[rng.choice(len(sources), count, p=deviation / deviation.sum())]
     per_pixel = len(sources) // len(np.unique(sources, axis=0))
-    size = min(len(sources), max(order, _PATCH_PIXELS * per_pixel))
+    size = min(len(sources), max(order, plan.patch_pixels * per_pixel))
     patches = nearest_fields(centres, sources, size)
     # The smallest of these keys are a draw without replacement, weighted by `deviation`.
     drawn = np.argsort(rng.exponential(size=patches.shape) / deviation[patches], axis=1)

@@ -110,7 +110,7 @@ def test_closed_inputs_stay_closed():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"wiring": "random"}, "`wiring` must be learned or fixed"),
+        ({"wiring": "loose"}, "`wiring` must be learned, fixed or random"),
         ({"wiring": "learned", "hidden": 8}, "`hidden` does not apply"),
         ({"wiring": "learned", "method": "hc"}, "does not apply"),
         ({"wiring": "fixed", "lut_budget": 100}, "`lut_budget` does not apply"),

@@ -128,8 +128,9 @@ TRAINING_OPTIONS = {
             "class_weight": option(str, "Make each class count equally, however rare.", "balanced"),
             "wiring": option(
                 str,
-                "Whether taps move. Default: learned for LUTs or few codons.",
-                "learned|fixed",
+                "Whether taps move; random ones ignore the labels. "
+                "Default: learned for LUTs or few codons.",
+                "learned|fixed|random",
             ),
             "augment": option(
                 float, "How strongly pictures are warped: 0 is not, 1 suits MNIST.", "X"
