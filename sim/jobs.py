@@ -77,12 +77,14 @@ class Host:
         """Load the `preload`'s sample through the port alone, and say how that differs."""
         if not self.preload:
             return None
-        job = self.job(self.preload.sample, self.preload.sample.packets, 1, load=False)
+        # COMMIT is answered with words still on their way. A further BEGIN waits for those.
+        words = Words.join([self.preload.sample, self.load[:1]])
+        job = self.job(words, words.packets, 1, load=False)
         reply = simulator.run(replace(job, read_back=self.preload.sampled))
         if fault := reply.fault or self.preload.fault(reply.memories):
             return fault
         # Only the status of its COMMIT shows that the port has taken every word as it was sent.
-        committed = np.array_equal(reply.words.data[-1:], self.driver.load_answers.data[-1:])
+        committed = np.array_equal(reply.words.data[-2:], self.driver.load_answers.data[[-1, 0]])
         return None if committed else "the port refuses an image that loads directly"
 
     def exchange(self, simulator: Simulator) -> Exchange:

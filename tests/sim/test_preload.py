@@ -72,3 +72,8 @@ def test_too_long_a_load_through_the_port_is_refused(design, directly, monkeypat
     monkeypatch.setattr(preload, "PORT_WORDS", replace(preload.PORT_WORDS, most=100))
     with pytest.raises(InputError, match="that a simulation loads through the port is"):
         simulate(design, INPUTS, simulator="icarus")
+
+
+def test_the_proof_waits_for_words_on_their_way_to_a_distant_pn(directly):
+    run = simulate(Shape(120, 4, order=2, redundancy=1), INPUTS, ChipOptions("60x1", 1))
+    assert (run.fault, run.proved_pns[-1]) == (None, (59, 0))
