@@ -50,6 +50,7 @@ def learn(
     test: Data | None = None,
     rtl: PathLike | None = None,
     simulator: str | None = None,
+    watch: PathLike | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> Learned:
     """Teach a network's last level the rows in their order, by the rule that a chip learns by.
@@ -91,6 +92,8 @@ def learn(
         its tables are read back. If anything differs from the model, no file is written.
     simulator
         With `rtl`: "cxxrtl" (the default), "verilator" or "icarus".
+    watch
+        With `rtl`: an `.html` file for a page that plays the lessons back. They run twice.
     """
     passes = PASSES.whole(passes, "`passes`")
     check_noise(noise)
@@ -98,15 +101,21 @@ def learn(
         check_network_path(output)
     if test is not None and targets is not None:
         raise InputError("`test` does not apply with `targets`")
-    if simulator is not None and rtl is None:
-        raise InputError("`simulator` applies only with `rtl`")
+    for name, value in (("simulator", simulator), ("watch", watch)):
+        if value is not None and rtl is None:
+            raise InputError(f"`{name}` applies only with `rtl`")
     given = network_of(network)
     network = ready_to_learn(given, bits, margin, move_one_in, seed, blank)
     if rtl is not None:
-        from codonmesh.flow.learn_rtl import entry_bits, teach_export
+        from codonmesh.flow.learn_rtl import entry_bits, save_lessons_page, teach_export
+        from codonmesh.flow.player import check_watch_path
 
+        if watch is not None:
+            check_watch_path(watch)
+            if output is not None and Path(output).resolve() == Path(watch).resolve():
+                raise InputError(f"`output` and `watch` are both {watch}")
         widest, is_chosen = entry_bits(Path(rtl)), bits or metadata_of(given).learning
-        if not is_chosen and learning_of(network).bits != widest:
+        if not is_chosen and learning_of(network).bits > widest:
             network = ready_to_learn(given, widest, None, move_one_in, seed, blank)
             network = ready_to_learn(network, margin=margin)
     inputs = load_inputs(data, network, part="train", **reading)
@@ -132,7 +141,7 @@ def learn(
         RTL_BITS.check(passes * lessons.rows.size, "`rtl`")
         stream = np.concatenate(list(each_pass())), np.concatenate([lessons.targets] * passes)
         tested = None if tests is None else tests.bits
-        teaching = teach_export(Path(rtl), network, *stream, tested, simulator)
+        teaching = teach_export(Path(rtl), network, *stream, tested, simulator, watch is not None)
     updates, first = 0, None
     for rows in each_pass():
         taught = teach(network, rows, lessons.targets)
@@ -162,6 +171,10 @@ def learn(
         learned = replace(learned, clocks=teaching.clocks, mismatches=mismatches, fault=fault)
     if output is not None and not learned.mismatches:
         save_network(network, output)
+    if watch is not None and teaching and teaching.recording:
+        # Rows with noise are shown as the bits that the chip was given.
+        shown = None if noise or lessons.places is None else inputs.take(lessons.places)
+        save_lessons_page(watch, teaching.recording, shown, learned)
     return learned
 
 

@@ -8,9 +8,14 @@ import numpy as np
 from codonmesh.floorplan.mesh.learning import as_stored
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.check import from_export
+from codonmesh.flow.learned import Learned
+from codonmesh.flow.player import Playback, save_watch
+from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.errors import InputError
+from codonmesh.model.files import PathLike
 from codonmesh.model.network import Network
 from codonmesh.sim.export import needed_stand_ins, read_export
+from codonmesh.sim.recording import RecordedLessons
 from codonmesh.sim.teaching import Teaching, teach_rtl
 
 
@@ -29,6 +34,7 @@ def teach_export(
     targets: np.ndarray,
     tests: np.ndarray | None,
     simulator: str | None,
+    record: bool,
 ) -> Teaching:
     """Load a network that is ready to learn, teach it, and run any `tests`."""
     driver, exported = from_export(folder, network, ChipOptions())
@@ -36,6 +42,7 @@ def teach_export(
         driver.design,
         rows,
         targets,
+        record=record,
         tests=tests,
         simulator=simulator,
         rtl=exported["rtl"],
@@ -43,4 +50,15 @@ def teach_export(
         models=needed_stand_ins(folder, exported["rtl"]),
         image=driver.load,
     )
-    return replace(teaching, network=teaching.network and as_stored(teaching.network, False))
+    return replace(
+        teaching, network=teaching.network and as_stored(teaching.network, ChipOptions())
+    )
+
+
+def save_lessons_page(
+    path: PathLike, recording: RecordedLessons, data: Inputs | None, learned: Learned
+) -> None:
+    """Write the page of `watch`. `data` has the rows of one pass, in the lessons' order."""
+    facts = {"Hardware": recording.driver.design.summary, **learned.facts()}
+    fault = str(recording.mismatch) if recording.mismatch else learned.fault
+    save_watch(path, Playback.of_lessons(recording, data), facts, fault)

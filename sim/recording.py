@@ -110,6 +110,9 @@ def record(
 class RecordedLessons(NamedTuple):
     """What the RTL answered `before` each lesson, and whether that lesson then `moved` entries."""
 
+    driver: MeshDriver
+    inputs: np.ndarray
+    targets: np.ndarray
     before: Result
     moved: np.ndarray
     clips: list[Clip]
@@ -128,7 +131,10 @@ def record_lessons(
     with progress.task("Recording the RTL"):
         reply = simulator.run(replace(job, trace_clocks=clocks_to_trace(ports_of(design))))
     words, times = reply.words[loaded:], np.append(0, reply.clocks)[loaded:].tolist()
-    count, shown, mismatch = len(inputs), evenly(len(inputs), MOST_VECTORS), None
+    count, mismatch = len(inputs), None
+    # Most is learnt early, so more of those lessons are shown.
+    later = np.linspace(0, 1, MOST_VECTORS) ** 3 * max(0, count - MOST_VECTORS)
+    shown = (np.arange(MOST_VECTORS) + later.astype(int))[:count].tolist()
     if (wrong := first_wrong_word(replace(reply, words=words), step.answers)) is not None:
         count = min(count, wrong // each + 1)
         what = "the lesson's status" if wrong % each == each - 1 else "the answer before the lesson"
@@ -143,7 +149,8 @@ def record_lessons(
     whole = words.data[: min(count, len(words) // each) * each].reshape(-1, each)
     asked = whole[:, :-1].reshape(-1, 1)
     before = asker.result(Words(asked, np.zeros(len(asked), bool)))
-    return RecordedLessons(before, unpack(STATUS, "cycles", whole[:, -1]) != 0, clips, mismatch)
+    moved = unpack(STATUS, "cycles", whole[:, -1]) != 0
+    return RecordedLessons(driver, inputs, targets, before, moved, clips, mismatch)
 
 
 def _stops(updates: int) -> set[int]:

@@ -23,6 +23,7 @@ from codonmesh.sim.driver.steps import Step, run_steps
 from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host
 from codonmesh.sim.preload import preload_for
+from codonmesh.sim.recording import RecordedLessons, record_lessons
 from codonmesh.sim.simulators import build_simulator, check_simulator
 from codonmesh.sim.simulators.interface import Reply
 from codonmesh.sim.simulators.messages import naming_files
@@ -50,6 +51,8 @@ class Teaching:
         The result of the test rows, if there were any.
     reply
         All that the simulator gave.
+    recording
+        If asked for, a second run of the lessons, for the player.
     """
 
     network: Network | None
@@ -60,6 +63,7 @@ class Teaching:
     before: np.ndarray | None
     after: Result | None
     reply: Reply
+    recording: RecordedLessons | None = None
 
     def __repr__(self) -> str:
         lessons = counted(len(self.updated), "lesson")
@@ -77,6 +81,7 @@ def teach_rtl(
     targets: ArrayLike,
     *,
     ask: bool = False,
+    record: bool = False,
     tests: ArrayLike | None = None,
     simulator: str | None = None,
     rtl: Rtl | None = None,
@@ -90,7 +95,8 @@ def teach_rtl(
     """Load a design, teach it the rows of `inputs` in order, and read its tables back.
 
     `targets` are as for `model.learning.rule.teach`. With `ask`, each row first runs as a vector.
-    The rows of `tests` run after the last lesson. The other keywords are those of `simulate`.
+    The rows of `tests` run after the last lesson. `record` makes a `recording`.
+    The other keywords are those of `simulate`.
     """
     if not isinstance(design, MeshDesign) or not design.chip.learning:
         raise InputError("the chip cannot learn: it was built without `learning`")
@@ -110,6 +116,7 @@ def teach_rtl(
     with naming_files(rtl):
         host = Host(driver, idle, stall, seed, preload_for(driver, built, seed))
         run = run_steps(host.exchange(built), driver, steps)
+        recording = record_lessons(driver, built, rows, wanted) if record else None
 
     each = len(lessons.answers) // len(rows)
     answered = run.answers[0].data[: len(run.answers[0]) // each * each].reshape(-1, each)
@@ -131,4 +138,5 @@ def teach_rtl(
         before=asker.result(Words(asked, np.zeros(len(asked), bool))).bits if len(asked) else None,
         after=driver.result(run.answers[-1]) if tests is not None and run.is_whole else None,
         reply=run.reply,
+        recording=recording,
     )

@@ -60,7 +60,7 @@ class Browser:
         wish = {"name": "prefers-reduced-motion", "value": "no-preference" if motion else "reduce"}
         self.call("Emulation.setEmulatedMedia", features=[wish])
         self._events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        assert "errorText" not in self.call("Page.navigate", url=path.as_uri())
         while not any(event.get("method") == "Page.loadEventFired" for event in self._events):
             self._read()
         self.wait_for("!one('#player') || one('#position').textContent")

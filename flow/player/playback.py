@@ -14,6 +14,7 @@ from codonmesh.flow.player import steps
 from codonmesh.flow.player.pictures import Grid, data_url, row_cells, row_picture, shortened
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result, updates
+from codonmesh.model.learning.lessons import class_targets
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
 from codonmesh.model.support.words import counted
@@ -21,7 +22,7 @@ from codonmesh.model.tasks.bits import Bits
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.driver.interface import State
 from codonmesh.sim.mismatch import Mismatch
-from codonmesh.sim.recording import Clip
+from codonmesh.sim.recording import Clip, RecordedLessons
 from codonmesh.sim.simulation import Simulation
 
 # Vectors are left out once the page holds this much. One always fits within twice as much.
@@ -51,6 +52,13 @@ class Playback:
     @classmethod
     def of(cls, run: Simulation, data: Inputs | None) -> "Playback":
         return cls(run.driver, run.inputs, run.result, run.clips, data, run.first, run.mismatch)
+
+    @classmethod
+    def of_lessons(cls, run: RecordedLessons, data: Inputs | None) -> "Playback":
+        driver, inputs, targets, before, moved, clips, mismatch = run
+        if targets.ndim == 1:
+            targets = class_targets(targets, driver.design.network.outputs)
+        return cls(driver, inputs, before, clips, data, 0, mismatch, targets, moved)
 
     @property
     def network(self) -> Network:
@@ -156,6 +164,7 @@ class Playback:
         totals = (np.append(0, np.cumsum(each))[ends].round(3) for each in (right, self.moved))
         return dict(zip(("right", "moved"), map(np.ndarray.tolist, totals), strict=True)) | {
             "ends": ends.tolist(),
+            "window": max(10, count // 20),
             "measure": "bits right" if self.answers is None else "answers right",
         }
 

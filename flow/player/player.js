@@ -176,8 +176,8 @@ function showNetwork(seen, fault, isAnswered, isOver) {
 // Learning: means over the lessons just before each point.
 
 function recent(totals, at) {
-  const {ends} = lessons, reach = Math.max(20, ends.at(-1) / 20);
-  const from = Math.max(0, ends.findLastIndex(end => end <= ends[at] - reach));
+  const {ends, window} = lessons;
+  const from = Math.max(0, ends.findLastIndex(end => end <= ends[at] - window));
   return (totals[at] - totals[from]) / (ends[at] - ends[from]);
 }
 

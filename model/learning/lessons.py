@@ -26,11 +26,15 @@ _LEAST_CHANGES = 10
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    """Input bits, and the `targets` that `teach` takes. `classes` is None for patterns."""
+    """Input bits, and the `targets` that `teach` takes.
+
+    Unless they are patterns, they have `classes`, and the `places` of their rows in the data.
+    """
 
     rows: np.ndarray
     targets: np.ndarray
     classes: np.ndarray | None = None
+    places: np.ndarray | None = None
 
     @classmethod
     def of(cls, inputs: Inputs, last: Level, patterns: np.ndarray | None = None) -> Self:
@@ -44,8 +48,9 @@ class Lessons:
             if last.preload:
                 return cls._of_patterns(inputs.bits, inputs.bits, last)
             raise InputError("the rows have no labels to learn from; give `label` or `targets`")
-        labelled = inputs if (labels != "").all() else inputs.take(labels != "")
-        labels = labels[labels != ""]
+        places = np.flatnonzero(labels != "")
+        rows = inputs.bits if len(places) == len(labels) else inputs.bits[places]
+        labels = labels[places]
         classes = task.targets(labels)
         if strange := sorted(set(labels[classes < 0].tolist())):
             raise InputError(
@@ -53,7 +58,7 @@ class Lessons:
                 f"its classes are {listed(task.names.tolist())}"
             )
         targets = classes if has_rival(last) else class_targets(classes, last.cns)
-        return cls(labelled.bits, targets, classes)
+        return cls(rows, targets, classes, places)
 
     @classmethod
     def _of_patterns(cls, rows: np.ndarray, patterns: np.ndarray, last: Level) -> Self:

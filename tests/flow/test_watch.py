@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from codonmesh import ChipOptions, check_rtl, export_verilog, simulate, train
+from codonmesh import ChipOptions, check_rtl, export_verilog, learn, simulate, train
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.traffic import predict_traffic
 from codonmesh.flow.player import Playback, playback, save_watch, steps
@@ -201,6 +201,62 @@ def test_a_classifier_shows_its_row_and_sums_with_a_users_text_as_text(
     sums = [[names[cn], "", str(total)] for cn, total in enumerate(run.result.sums[:1].ravel())]
     assert browser.texts(".bars span") == np.ravel(sums).tolist() and bool(sums) != only_class
     assert (browser.problems, browser.overflow, browser.value("all('script').length")) == ([], 0, 2)
+
+
+@pytest.fixture(scope="module")
+def pupil(tmp_path_factory):
+    """Rows sorted by class, a network for them, and its export."""
+    x = np.random.default_rng(0).normal(size=(60, 2)).round(2)
+    x = x[np.argsort(x[:, 0])]
+    data, folder = (x, np.where(x[:, 0] > 0, "up", "down")), tmp_path_factory.mktemp("chip")
+    network = train(data, codons=4, order=2, epochs=2, split="random", keep=[1]).network
+    export_verilog(network, folder, ChipOptions("2x1", 1, learning=True))
+    return network, data, folder
+
+
+def test_the_page_shows_lessons_with_their_phase_and_the_running_accuracy(pupil, browser, tmp_path):
+    network, data, folder = pupil
+    settings = {"blank": True, "bits": 8, "margin": 4, "interleave": True}
+    learned = learn(network, data, **settings, rtl=folder, watch=tmp_path / "l.html")
+    browser.open(tmp_path / "l.html", width=360)
+    assert browser.texts("h1") == ["A chip that learns to sort rows into 2 classes"]
+    outcomes = set()
+    for _ in range(recording.MOST_VECTORS):
+        browser.press("End")
+        has_moved = browser.texts("#outcome") == ["The lesson moved entries."]
+        assert browser.value("""one("#timeline [fill*=learning]").getAttribute("d") != ''""") == (
+            has_moved
+        )
+        is_up = float(browser.texts(".cells span")[1]) > 0
+        assert browser.texts("#sides figcaption") == [f"Inputlabelled {'up' if is_up else 'down'}"]
+        outcomes.add(has_moved)
+        browser.press("]")
+    assert outcomes == {False, True}
+    assert f"{learned.updates} of 60 lessons have moved" in browser.texts("#progress")[0]
+    right = browser.value("JSON.parse(one('#run').textContent).lessons.right")
+    assert right[-1] / 60 == pytest.approx(learn(network, data, **settings).accuracy)
+    browser.click("#curve", across=0.001)
+    assert browser.texts("#position")[0].startswith("Lesson 0 ")
+    assert (browser.problems, browser.overflow) == ([], 0)
+    with pytest.raises(InputError, match="`watch` applies only with `rtl`"):
+        learn(network, data, watch=tmp_path / "l.html")
+
+
+def test_the_first_lesson_that_goes_wrong_is_shown(pupil, browser, tmp_path, monkeypatch):
+    """The model is made to expect another status of lesson 20."""
+
+    def course(*arguments):
+        found = sound(*arguments)
+        found.step.answers.data.reshape(60, -1)[20, -1] ^= 1
+        return found
+
+    network, data, folder = pupil
+    sound = recording.course
+    monkeypatch.setattr(recording, "course", course)
+    learn(network, data, rtl=folder, watch=tmp_path / "l.html")
+    browser.open(tmp_path / "l.html")
+    assert "of lesson 20: the lesson's status is not" in browser.texts("#mismatch")[0]
+    assert browser.texts("#position")[0].startswith("Lesson 20 ") and not browser.problems
 
 
 def test_a_long_run_and_a_large_page_are_cut_short(monkeypatch):

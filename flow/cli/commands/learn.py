@@ -11,6 +11,7 @@ LEARN_OPTIONS = {
     "test": option(str, "Rows to score on, before and after; or patterns to probe.", "DATA"),
     "rtl": option(Path, "Teach this export's Verilog, and compare it with the model.", "DIR"),
     "simulator": option(str, "With --rtl: cxxrtl (default), verilator or icarus.", "NAME"),
+    "watch": option(Path, "With --rtl: write a page that plays the lessons back.", "FILE.html"),
     **headed(
         "The rule (by default the network's own settings, or ones that suit its tables)",
         {
@@ -74,6 +75,7 @@ def command(
     if json:
         print_json(learned.summary() | {"network": written})
     else:
-        print_facts(learned.facts() | {"Wrote": written or "nothing"})
+        page = {"Page": str(options["watch"])} if "watch" in options else {}
+        print_facts(learned.facts() | {"Wrote": written or "nothing"} | page)
     if learned.mismatches:
         raise typer.Exit(1)
