@@ -24,10 +24,10 @@ html_show_copyright = html_copy_source = html_use_index = False
 
 # The sidebar. It stands here so that the README stays plain Markdown.
 CONTENTS = {
-    "Tutorials": ("docs/tutorials", "first-chip sensors memory aoa"),
+    "Tutorials": ("docs/tutorials", "first-chip sensors drift memory aoa"),
     "Guide": (
         "docs/guide",
-        "concepts data training memories mesh direct export verification watch cost",
+        "concepts data training memories learning mesh direct export verification watch cost",
     ),
     "Reference": (
         "docs/reference",
