@@ -70,15 +70,7 @@ class Playback:
         task, result = metadata_of(self.network).task, self.result
         if isinstance(task, Bits):
             return None
-        return task.texts(result if result.sums.size else replace(result, sums=result.bits))
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """The right answer to each of the first vectors, or empty text where there is none."""
-        if self.targets is not None and self.answers is not None:
-            taught = replace(self.result, bits=self.targets, sums=self.targets)
-            return metadata_of(self.network).task.texts(taught)
-        return self.data.labels if self.data and self.data.labels is not None else np.zeros(0, str)
+        return task.texts(result) if result.sums.size else self._texts(result.bits)
 
     @cached_property
     def _grids(self) -> dict[int | None, Grid]:
@@ -87,14 +79,27 @@ class Playback:
     def _bits(self, vector: int) -> np.ndarray:
         return self.driver.network_bits(self.inputs[vector : vector + 1])[0]
 
-    def _stored(self, vector: int) -> np.ndarray | None:
-        """What a memory should give, for a lesson or for a probe of one of its patterns."""
-        memory, bits = metadata_of(self.network).memory, self._bits(vector)
+    def _target(self, vector: int) -> np.ndarray | None:
+        """The right output bits for a lesson, or for a probe of one of a memory's patterns."""
         if self.targets is not None:
-            return self.targets[vector] if self.answers is None else None
-        if memory is None or (nearest := memory.nearest(bits[None])[0]) < 0:
+            return self.targets[vector]
+        memory = metadata_of(self.network).memory
+        if memory is None or (nearest := memory.nearest(self._bits(vector)[None])[0]) < 0:
             return None
         return memory.targets[nearest]
+
+    def _stored(self, vector: int) -> np.ndarray | None:
+        """That target, if the answers are patterns."""
+        return self._target(vector) if self.answers is None else None
+
+    def _texts(self, bits: np.ndarray) -> np.ndarray:
+        return metadata_of(self.network).task.texts(replace(self.result, bits=bits, sums=bits))
+
+    def _label(self, vector: int) -> str:
+        if self.answers is not None and (target := self._target(vector)) is not None:
+            return self._texts(target[None])[0]
+        labels = self.data.labels if self.data else None
+        return "" if labels is None or vector >= len(labels) else labels[vector]
 
     def row(self, vector: int) -> dict[str, Any]:
         """A vector as a picture, and as any cells of a table, with the RTL's answer."""
@@ -105,7 +110,7 @@ class Playback:
                 picture = row_picture(dataset, vector % len(dataset), encoder.image.tolist())
             else:
                 cells = row_cells(dataset, vector % len(dataset))
-        label = self.labels[vector] if vector < len(self.labels) else ""
+        label = self._label(vector)
         answer, right = "no answer", None
         if vector < len(self.result.bits) and self.answers is not None:
             answer, right = self.answers[vector], self.answers[vector] == label if label else None
@@ -136,6 +141,7 @@ class Playback:
             "clips": clips[::order],
             "mesh": self._mesh(),
             "levels": len(self.network.levels),
+            "outputs": self.network.outputs,
             "lessons": self._lessons(),
         }
 
@@ -158,7 +164,7 @@ class Playback:
         if self.answers is None:
             right = (self.result.bits == self.targets[:count]).mean(axis=1)
         else:
-            right = self.answers == self.labels[:count]
+            right = self.answers == self._texts(self.targets[:count])
         even = np.linspace(0, count, _MOST_POINTS).round().astype(int)
         ends = np.union1d(even, [min(count, clip.vector + 1) for clip in self.clips])
         totals = (np.append(0, np.cumsum(each))[ends].round(3) for each in (right, self.moved))
@@ -237,9 +243,12 @@ class Playback:
     def _bars(self, vector: int) -> list[tuple[int, str, int, int]]:
         """The CN, name, sum and bit of each class, or of those with the greatest sums."""
         names, sums = metadata_of(self.network).task.output_names, self.result.sums[vector]
-        shown = np.sort(np.argsort(-sums, kind="stable")[:_MOST_BARS]).tolist()
+        shown = set(np.argsort(-sums, kind="stable")[:_MOST_BARS].tolist())
+        found = self.mismatch
+        if found and found.level == len(self.network.levels) - 1 and found.cn is not None:
+            shown.add(found.cn)
         bits = self.result.bits[vector]
-        return [(cn, shortened(names[cn]), int(sums[cn]), int(bits[cn])) for cn in shown]
+        return [(cn, shortened(names[cn]), int(sums[cn]), int(bits[cn])) for cn in sorted(shown)]
 
 
 def _difference(bits: np.ndarray, other: np.ndarray, whose: str) -> str:

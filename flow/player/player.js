@@ -160,7 +160,7 @@ function showNetwork(seen, fault, isAnswered, isOver) {
     figure.className = now ? "" : "blank";
     if (frame.sums) {
       bars(figure, frame.sums, here);
-      caption(figure, "Class sums", "");
+      caption(figure, "Class sums", frame.sums.length < run.outputs ? `the greatest of ${number(run.outputs)}` : "");
     } else {
       const name = run.levels > 1 ? `Level ${level}` : now?.cycle === 0 ? "State at the start" : "State";
       const when = now?.cycle && clip.frames.at(-1).cycle > 1 ? ` after update ${now.cycle}` : "";

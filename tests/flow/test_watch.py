@@ -272,6 +272,16 @@ def test_a_long_run_and_a_large_page_are_cut_short(monkeypatch):
     assert len(Playback.of(run, None).values()["clips"]) == 1
 
 
+def test_a_memory_of_classes_is_judged_by_its_patterns_and_shows_its_greatest_sums():
+    patterns = np.random.default_rng(0).integers(2, size=(14, 16))
+    network = store(patterns, np.eye(14), method="hc", codons=8, order=2)
+    hardware = ChipOptions(direct=True)
+    run = simulate_design(network, patterns[[5]], hardware, simulator="icarus", record_among=1)
+    (clip,) = Playback.of(run, None).values()["clips"]
+    assert (clip["label"], "stored" in clip) == ("5", False)
+    assert sorted(bar[2] for bar in clip["frames"][-1]["sums"]) == sorted(run.result.sums[0])[2:]
+
+
 def test_a_trace_that_is_too_large_ends_early(memory, monkeypatch, browser, tmp_path):
     monkeypatch.setattr(recording, "TRACE_BYTES", 400)
     run = simulate(memory, PROBES, MESH, watch=tmp_path / "short.html")
@@ -308,7 +318,8 @@ def test_waves_start_after_the_load_and_get_a_layout(memory, tmp_path):
     waves, layout = tmp_path / "w.vcd", tmp_path / "w.gtkw"
     run = simulate(memory, PROBES[:1], ChipOptions("2x1", 1), simulator="icarus", vcd=waves)
     times = [int(time) for time in re.findall(r"^#(\d+)", waves.read_text(), re.M)]
-    assert sorted(times)[1] > 10 * len(run.driver.load)
+    period = times[-1] - times[-3]
+    assert times[1] > period * len(run.driver.load) > 0
     lines = layout.read_text().splitlines()
     assert "codonmesh.s_axis_tdata[31:0]" in lines
     assert "+{computing} (2)codonmesh.row0.tile1.activity[6:0]" in lines
