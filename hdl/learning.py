@@ -27,6 +27,11 @@ class StoredMemory(NamedTuple):
     bits: int
     in_host: bool
 
+    @property
+    def is_written_at_once(self) -> bool:
+        """Whether one WRITE fills all its copies."""
+        return self.name in ("state", "keys", "totals")
+
 
 def stored_memories(chip: Chip) -> list[StoredMemory]:
     """Every memory of a chip that learns.

@@ -74,7 +74,7 @@ class Budget:
         cycles = self.cycles / driver.brief_fraction
         if is_counted or driver.brief_fraction >= 1:
             memory = metadata_of(network).memory
-            probes = np.count_nonzero(memory.nearest(after) >= 0) if memory else 0
+            probes = int((memory.nearest(after) >= 0).sum()) if memory else 0
             if (cycles := min(cycles, _BRIEF_PER_PROBE * probes)) < 1:
                 return None
         return default_vectors(

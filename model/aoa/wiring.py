@@ -93,7 +93,7 @@ def program(network: Network, inputs: ArrayLike, targets: ArrayLike, bits: int =
             for level, states, start in zip(network.levels, met, network.starts, strict=False)
         ]
         taught = replace(network, levels=levels)
-        if (wrong := np.count_nonzero(final_bits(taught, vectors) != wanted)) >= fewest:
+        if (wrong := int((final_bits(taught, vectors) != wanted).sum())) >= fewest:
             break
         best, fewest = taught, wrong
         for update in updates(replace(taught, cycles=min(taught.cycles, _MET_CYCLES)), vectors):

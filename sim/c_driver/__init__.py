@@ -9,6 +9,12 @@ not compile under `-ffast-math` and its kin. On AVR the load image takes RAM.
 The driver polls, and gives `TOP_TIMEOUT` after `patience` tries. Then reset the chip, unless the
 port is AXI4-Lite, and load it again. An image of over 2²⁰ words needs `TOP_load_from`.
 
+On a chip that learns, call `TOP_resume` in place of loading again. A saved state is four words that
+name its format, the chip, the image and the encoder, then the tables and the number of lessons as
+DUMP gives them, and zlib's CRC-32 of all that. `TOP_save_to` and `TOP_restore_from` pass it a word
+at a time, as for flash. The memory test finds every stuck bit, and any two rows that share an
+address. It is no march test, so it may miss coupling between cells, and it does not test retention.
+
 In `driver/`, `make` checks the rows that come with the export, `make check DATA=rows.csv` checks
 yours, and `make run` takes `DATA=` or `MAIN=mine.c`. `SIM=` chooses `icarus` or `verilator`, and
 `MODELS=` names your macros' Verilog. The example reads only plain CSV.
@@ -19,22 +25,25 @@ from typing import Any
 
 import numpy as np
 
+from codonmesh.floorplan.design import MeshDesign
 from codonmesh.hdl.asic.handoff import STAND_INS
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render_text, sections_of, template_text
 from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.image import command
-from codonmesh.hdl.mesh.protocol import STATUS, Code, Opcode
+from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
+from codonmesh.model.learning.rule import has_rival
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.tasks.bits import Bits
 from codonmesh.model.tasks.interface import Task
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.c_driver import literals
 from codonmesh.sim.c_driver.encoder import encoder_facts
-from codonmesh.sim.c_driver.examples import example_files
+from codonmesh.sim.c_driver.examples import example_files, example_lessons
+from codonmesh.sim.c_driver.learning import learning_facts, saved_state
 from codonmesh.sim.driver import Driver
 from codonmesh.sim.ports import adapter_of
 from codonmesh.sim.testbench import FILES
@@ -48,6 +57,10 @@ _POLLS_PER_CLOCK, _LEAST_POLLS = 16, 1_000_000
 _COMPILE_SECONDS = 20.0
 # About what Icarus spends on a word of the image, in each PN.
 _SECONDS_PER_WORD = 2e-4
+# The example of a chip that learns also saves, restores and tests, which is like this many loads.
+_LOADS_OF_LEARNING = 10
+# The request that resets the simulated chip. The ports number their own from 0.
+_RESET_REQUEST = 255
 _EXAMPLE = ("main.c", "rows.h", "rows.c", "simulated_chip.h", "simulated_chip.c")
 
 
@@ -75,9 +88,15 @@ def driver_files(driver: Driver, rtl: Rtl, has_stand_ins: bool) -> dict[str, byt
     parts = [f"{driver.design.options.style}.c"]
     if facts["encoder"]:
         parts += ["encoder.c", "encode_codes.c" if driver.fixed_point else "encode_bits.c"]
-    examples, cycles = example_files(driver, task)
+    examples, bits, cycles = example_files(driver, task)
+    if isinstance(design := driver.design, MeshDesign) and facts["learning"]:
+        parts += ["learning.c", "memory_test.c"]
+        examples["lessons.csv"], learnt = example_lessons(design.network, task, bits)
+        facts["learnt_checksum"] = saved_state(design, driver.load, learnt)[-1]
     texts = {
-        f"{top}_driver.h": fill("driver.h"),
+        f"{top}_driver.h": fill(
+            "driver.h", keeping=fill("learning.h") if facts["learning"] else ""
+        ),
         f"{top}_driver.c": fill("driver.c", parts=[port.functions, *map(fill, parts)]),
         "Makefile": fill(
             "Makefile",
@@ -103,6 +122,9 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
     design = driver.design
     network, style, fixed = design.network, style_of(design), design.fixed_point
     encoder, inputs = encoder_facts(network, fixed), fixed.word_bits if fixed else network.inputs
+    learning = None
+    if isinstance(design, MeshDesign) and design.chip.learning:
+        learning = learning_facts(design, driver.load)
     is_embedded = len(driver.load) <= MOST_IMAGE_WORDS
     return {
         **adapter_of(rtl.ports).facts(),
@@ -125,6 +147,10 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
         "run_command": command(Opcode.RUN).item(),
         "status": STATUS,
         "Code": Code,
+        "addressed": ADDRESSED,
+        "learning": learning,
+        "takes_patterns": not has_rival(network.levels[-1]),
+        "reset_request": _RESET_REQUEST,
     }
 
 
@@ -132,5 +158,6 @@ def _quicker_simulator(driver: Driver, cycles: int) -> str:
     """For loading the chip and then running this many cycles."""
     chip = driver.design.options.chip
     loading = len(driver.load) * _SECONDS_PER_WORD * (chip.pns if chip else 1)
+    loading *= _LOADS_OF_LEARNING if chip and chip.learning else 1
     is_quick = cycles <= Budget(driver, "icarus", _COMPILE_SECONDS - loading).cycles
     return "icarus" if is_quick else "verilator"

@@ -10,11 +10,14 @@ import numpy as np
 from codonmesh.model.dataset import Dataset
 from codonmesh.model.encoding.encoder import BitRule, Encoder
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.learning.rule import has_rival, teach
 from codonmesh.model.metadata import metadata_of
-from codonmesh.model.tasks.bits import digits
+from codonmesh.model.network import Network
+from codonmesh.model.tasks.bits import Bits, digits
 from codonmesh.model.tasks.interface import Task
 from codonmesh.sim.budget import Budget
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.stimulus import noisy_patterns
 
 _LEAST_ROWS, _MOST_ROWS, _MOST_CELLS = 2, 32, 20_000
 _SECONDS = 10.0
@@ -22,8 +25,8 @@ _GAPS = 0.05
 _NEW_CATEGORY = "(a new category)"
 
 
-def example_files(driver: Driver, task: Task) -> tuple[dict[str, str], int]:
-    """`rows.csv` and `expected.csv`, and the cycles that those rows run."""
+def example_files(driver: Driver, task: Task) -> tuple[dict[str, str], np.ndarray, int]:
+    """`rows.csv` and `expected.csv`, those rows' input bits, and the cycles that they run."""
     network, rng = driver.design.network, np.random.default_rng(0)
     encoder = metadata_of(network).encoder
     width = encoder.width if encoder else network.inputs
@@ -34,6 +37,8 @@ def example_files(driver: Driver, task: Task) -> tuple[dict[str, str], int]:
         header, rows = encoder.columns.tolist(), _cells(dataset)
     else:
         vectors = rng.integers(2, size=(count, width), dtype=np.uint8)
+        probes = noisy_patterns(network, count // 2, 0)
+        vectors[: len(probes)] = probes
         header, rows = [], [[text] for text in digits(vectors).tolist()]
     # A vector that runs very long would stall the export, and then the check.
     budget = Budget(driver, "verilator", _SECONDS)
@@ -46,7 +51,21 @@ def example_files(driver: Driver, task: Task) -> tuple[dict[str, str], int]:
         "rows.csv": _csv(header, (rows[at] for at in kept)),
         "expected.csv": _csv([task.column], ([answers[at]] for at in kept)),
     }
-    return files, int(result.cycles[kept].sum())
+    return files, bits[kept], int(result.cycles[kept].sum())
+
+
+def example_lessons(network: Network, task: Task, bits: np.ndarray) -> tuple[str, Network]:
+    """`lessons.csv`, with a class's number or a pattern for each row, and what those teach."""
+    rng, last = np.random.default_rng(0), network.levels[-1]
+    if has_rival(last):
+        lines = targets = rng.integers(last.cns, size=len(bits))
+    elif isinstance(task, Bits):
+        lines = digits(targets := rng.integers(2, size=(len(bits), last.cns)))
+    else:
+        # A lone output stands for the second of two classes.
+        lines = rng.integers(max(2, last.cns), size=len(bits))
+        targets = lines[:, None] == np.arange(last.cns) + (last.cns == 1)
+    return _csv([], ([str(line)] for line in lines)), teach(network, bits, targets).network
 
 
 def _rows_near_thresholds(encoder: Encoder, count: int, rng: np.random.Generator) -> Dataset:

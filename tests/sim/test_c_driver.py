@@ -5,12 +5,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from c_programs import COMPILERS, STRICT, make, run_program
 from sensors import CLASSES, COLUMNS, MODES, write_sensors
 
 from checks.samples import random_network
@@ -26,7 +25,6 @@ from codonmesh.model.metadata import metadata_of
 from codonmesh.sim import c_driver
 from codonmesh.sim.c_driver import literals
 
-STRICT = ["cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-Wconversion", "-Wshadow"]
 AXI_MESH = ChipOptions(mesh=(2, 1), port="axi-lite")
 AXI_DIRECT = ChipOptions(direct=True, port="axi-lite")
 
@@ -40,23 +38,6 @@ def network(tmp_path_factory):
 @pytest.fixture(scope="module")
 def direct(network, tmp_path_factory):
     return export_verilog(network, tmp_path_factory.mktemp("a user's folder"), AXI_DIRECT).folder
-
-
-def make(folder, *arguments, status=0):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = ["make", "-s", "-C", folder / "driver", "CFLAGS=" + " ".join(STRICT[1:]), *arguments]
-    done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def run_program(folder, body):
-    """What a program prints whose `main` has this body, with `chip` the simulated one."""
-    (folder / "mine.c").write_text(
-        '#include <stdio.h>\n#include "simulated_chip.h"\n'
-        f"int main(void) {{ codonmesh_chip chip = codonmesh_simulated(); {body}\n}}\n"
-    )
-    return make(folder, "run", "MAIN=../mine.c")
 
 
 def library(folder):
@@ -284,23 +265,22 @@ int main(void) {
     static const codonmesh_reading row[CODONMESH_COLUMNS] = {1, CODONMESH_GAP};
     static codonmesh_chip chip;
     const bool is_text = codonmesh_columns[2].kind == CODONMESH_TEXT;
+#if CODONMESH_LEARNS
+    static uint32_t state[CODONMESH_STATE_WORDS];
+    static codonmesh_fault fault;
+    if (codonmesh_test_memories(&chip, &fault, 1) || codonmesh_save(&chip, state)) return 1;
+    if (codonmesh_resume(&chip)) return codonmesh_restore(&chip, state, CODONMESH_STATE_WORDS);
+#endif
+    if (codonmesh_teach_readings(&chip, row, 1) == CODONMESH_CANNOT_LEARN) return 1;
     return codonmesh_load(&chip) + (int)codonmesh_classify_readings(&chip, row) + is_text;
 }
 """
-RISC_V = ["riscv64-unknown-elf-gcc", "-std=c99", "-ffreestanding", "-nostdlib", "-e", "main"]
-COMPILERS = [
-    ["avr-gcc", "-std=c99", "-mmcu=atmega2560", "-Os"],
-    [*RISC_V, "-march=rv32imc", "-mabi=ilp32", "-Os"],
-    [*RISC_V, "-march=rv64imac", "-mabi=lp64", "-O0"],
-    ["c++", "-std=c++11", "-x", "c++"],
-    ["cc", "-std=c99", "-ffast-math", "-DCODONMESH_DOUBLES=0"],
-]
 
 
 @pytest.mark.parametrize(
     "hardware",
     [
-        AXI_MESH,
+        replace(AXI_MESH, learning=True),
         ChipOptions(direct=True, features={"*": "s16.6", COLUMNS[0]: 7}),
         ChipOptions(direct=True, features="u32", outputs="class", port="axi-lite"),
     ],
