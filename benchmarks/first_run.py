@@ -2,7 +2,8 @@
 
 What a newcomer waits for, in wall time for the whole command, so it needs an idle machine. Quick
 commands have the median of five runs. The refusals are of jobs past a limit of size, in a process
-that may map only 1 GiB.
+that may map only 1 GiB. Each first `sim` has an empty cache. The wide tile has the lanes and banks
+of the small MNIST network's, and is trained on the digits.
 """
 
 import io
@@ -13,9 +14,15 @@ from operator import attrgetter
 import numpy as np
 
 from benchmarks.measure import codonmesh, empty_the_cache
+from benchmarks.mnist_in_memory import SMALL
 from benchmarks.page import table
 
 WALL = attrgetter("wall")
+FIRST_SIMS = {
+    "`run`'s chip": "--rtl first",
+    "the default memory": "",
+    "a wide tile": "wide.npz --mesh 1x1 --lanes 6 --bank 10",
+}
 OVERSIZE = (
     *(f"{name} huge.npz" for name in ("run", "sim", "area", "fpga", "explore", "aoa")),
     "train huge.npz -o net.npz",
@@ -49,6 +56,11 @@ def refusals():
 def figures():
     empty_the_cache()
     costs = {name: codonmesh("run")[1] for name in ("`run`, with an empty cache", "`run` again")}
+    codonmesh("run", "-o", "first")
+    codonmesh("train", "digits", *SMALL.split(), "-o", "wide.npz")
+    for name, arguments in FIRST_SIMS.items():
+        empty_the_cache()
+        costs[f"The first `sim` of {name}"] = codonmesh("sim", *arguments.split())[1]
     for command in ("--help", "area --fan-in 256"):
         costs[f"`{command}`"] = sorted(
             (codonmesh(*command.split())[1] for _ in range(5)), key=WALL

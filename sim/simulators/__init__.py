@@ -1,9 +1,10 @@
 """The simulators by name, and roughly how much each gets done in a second.
 
-CXXRTL and Verilator power up with seeded noise, and Icarus with X, which is a fault at a port.
-CXXRTL takes only what Yosys can synthesise. It is several times slower if an edit adds a gated
-clock, a falling edge, an asynchronous reset or a path straight through a tile. Its build grows with
-a direct design's taps, and Verilator's also with a mesh's tiles.
+The default and Verilator power up with seeded noise, and Icarus with X, which is a fault at a port.
+The default takes only what Yosys can synthesise. It is many times slower on a mesh if an edit adds
+a gated clock, a falling edge, an asynchronous reset, a latch, a division, a product of over 32 bits
+or a path straight through a tile. Its build grows with a direct design's taps, and Verilator's also
+with a mesh's tiles.
 
 Models are read last, so a wrapper's macros reach them. Included files are looked for beside their
 source, then in `DIR/rtl`, in `DIR` and beside the models. A module that is defined twice, a missing

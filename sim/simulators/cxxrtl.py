@@ -18,6 +18,7 @@ from codonmesh.hdl.tools.programs import run_tool
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
+from codonmesh.model.errors import ToolError
 from codonmesh.sim.simulators.cache import cached_program
 from codonmesh.sim.simulators.cxxrtl_rewrite import lighten_wiring
 from codonmesh.sim.simulators.native import (
@@ -132,6 +133,9 @@ def _write_for_one_pass(rtl: Rtl, folder: Path) -> list[str]:
             files = write_program(modules, module_name("tile", rtl.top), rtl.ports, COMPILERS)
     except UnsuitedError:
         return []
+    except json.JSONDecodeError:
+        # Yosys does not check its writes.
+        raise ToolError(f"Yosys left its netlist unfinished; is {folder.parent} full?") from None
     files |= {f"{name}.h": source(f"one_pass/{name}.cc") for name in ("words", "threads", "device")}
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")

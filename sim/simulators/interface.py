@@ -58,7 +58,7 @@ class Reply:
     """The `words` that came out, the `clocks` since reset at which each did, and any `fault`.
 
     `activity` counts, for each bit of that port, the clocks in which it was set. `one_pass` says
-    that CXXRTL took its quick path, and `awake_in_reset` that `s_axis_tready` or `m_axis_tvalid`
+    that a mesh took the quick path, and `awake_in_reset` that `s_axis_tready` or `m_axis_tvalid`
     was not low throughout the reset. `trace` has `activity` as `Words.data` would, with a row for
     each clock from `trace_start` on. `memories` are those that the job reads back.
     """
