@@ -66,7 +66,7 @@ def learn(
     output
         The network file to write.
     bits
-        The signed width at which entries saturate. Default: 8.
+        The signed width at which entries saturate. Default: 8, or one more than they have.
     margin
         A lesson moves entries unless the right answer leads by more. With `bits` too, the tables
         are never rescaled.

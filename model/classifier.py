@@ -196,7 +196,7 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
         elif rescaled := deviation(ready.levels[-1]):
             self._logit_scale *= deviation(self.network_.levels[-1]) / rescaled
         targets = np.searchsorted(known, labels)
-        self.network_ = teach(ready, self._encoded(values), targets).network
+        self.network_, self.luts_ = teach(ready, self._encoded(values), targets).network, None
         return self
 
     def encode(self, X: ArrayLike) -> np.ndarray:

@@ -15,7 +15,7 @@ LEARN_OPTIONS = {
     **headed(
         "The rule (by default the network's own settings, or ones that suit its tables)",
         {
-            "bits": option(int, "The signed width at which entries saturate. Default: 8.", "N"),
+            "bits": option(int, "The signed width of entries. Default: 8, or what they need.", "N"),
             "margin": option(
                 int,
                 "Entries move unless the right answer leads by more. With --bits too, the tables "
