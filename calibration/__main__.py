@@ -1,4 +1,4 @@
-"""Rewrite the data that ships in floorplan/cost. Each of cells, area, energy builds on the last."""
+"""Rewrite the data that ships in floorplan/cost. Each command builds on the last."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,7 +30,7 @@ def copy_cells(pdk: Pdk):
 def fit_area(
     parts: Annotated[list[str] | None, typer.Argument(help=", ".join(area.PARTS))] = None,
 ):
-    """Fit calibration.json to Yosys: these parts, or all in about 12 CPU minutes."""
+    """Fit calibration.json to Yosys: these parts, or all in about 17 CPU minutes."""
     if unknown := set(parts or ()) - set(area.PARTS):
         raise typer.BadParameter(f"{', '.join(unknown)} is none of {', '.join(area.PARTS)}")
     area.calibrate(parts or area.PARTS)
@@ -40,6 +40,12 @@ def fit_area(
 def fit_energy(pdk: Pdk):
     """Fit time_and_energy.json to OpenSTA and gate-level runs, in about 4 CPU minutes."""
     energy.calibrate(pdk)
+
+
+@app.command("lessons")
+def fit_lessons(pdk: Pdk):
+    """Fit what learning adds to the period and the energy, in about 3 CPU minutes."""
+    energy.calibrate_learning(pdk)
 
 
 @app.command()

@@ -35,7 +35,7 @@ from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
 TECH = replace(load_technology("sky130"), gate_scale=1)
-CHIPS, MEMORIES, RECALLS = 44, 24, 80
+CHIPS, LEARNING_CHIPS, MEMORIES, RECALLS = 44, 28, 24, 80
 # How many to draw from each seed.
 RANDOM_NETWORKS = {0: 26, 102: 8}
 SHAPES = [
@@ -168,8 +168,21 @@ def random_networks(seed, count):
 
 
 def mesh_samples():
-    rng, samples = np.random.default_rng(0), {}
-    chips = [random_chip(rng) for _ in range(CHIPS)]
+    rng = np.random.default_rng(0)
+    return chip_samples([random_chip(rng) for _ in range(CHIPS)])
+
+
+def learning_samples():
+    rng = np.random.default_rng(1)
+    chips = [random_chip(rng) for _ in range(LEARNING_CHIPS)]
+    labels = [chip.classes if chip.classes > 1 else int(rng.choice([1, 1, 40])) for chip in chips]
+    return chip_samples(
+        [replace(chip, learning=1, labels=n) for chip, n in zip(chips, labels, strict=True)]
+    )
+
+
+def chip_samples(chips):
+    samples = {}
     for chip in chips:
         blocks = measure(mesh_rtl(chip))["blocks"]
         for block, (_, terms) in mesh_blocks(chip).items():
@@ -178,7 +191,7 @@ def mesh_samples():
         chips[0], width=2, height=3, lanes=4, order=3, bank=3, split=2, buffers=2, classes=6
     )
     return samples, {
-        "chip": asdict(reference),
+        "chip": reference.sizes,
         "logic_mm2": measure(mesh_rtl(reference))["logic_mm2"],
     }
 
@@ -242,8 +255,11 @@ def weights_near(guess, terms, wanted, pull):
     return nnls(np.vstack([terms, leash]), np.concatenate([wanted, leash @ guess]))[0]
 
 
-def fit(block, samples):
-    """Weights of at least 0 that make the squared relative errors least, and those errors."""
+def fit(block, samples, known=None):
+    """Weights of at least 0 that make the squared relative errors least, and those errors.
+
+    `known` is an earlier fit, whose weights and mix are kept.
+    """
     samples = [(terms, cells) for terms, cells in samples if cells]
     names = list({name: None for terms, _ in samples for name in terms})
     counts = np.array([[terms.get(name, 0) for name in names] for terms, _ in samples], float)
@@ -257,21 +273,25 @@ def fit(block, samples):
         for kind in ("dff", synthesis.GATED, TECH.clock_gate.name)
     )
     area = gates * nand + flops * dff + clock_gates * TECH.clock_gate.area
-    shares = counts / area[:, None]
+    given = np.array([(known or {}).get("weights", {}).get(name, [0] * 4) for name in names])
+    is_free = [not known or name not in known["weights"] for name in names]
+    shares = counts * is_free / area[:, None]
+    rests = np.array([flops, gates, gated, clock_gates]) - (counts @ given).T
     if block == "direct":
         # Its terms say which are flip-flops. Rare ones lean to a guess: one of those, or two gates.
         stores = np.array([name.endswith("registers") for name in names])
         flop_weights = weights_near(stores, shares * stores, flops / area, pull=0.005)
         gate_weights = weights_near(2 * ~stores, shares * ~stores, gates / area, pull=0.002)
     else:
-        flop_weights, gate_weights = (nnls(shares, each / area)[0] for each in (flops, gates))
-    holding = [nnls(shares, each / area)[0] for each in (gated, clock_gates)]
-    weights = np.column_stack([flop_weights, gate_weights, *holding]).round(4)
+        flop_weights, gate_weights = (nnls(shares, each / area)[0] for each in rests[:2])
+    holding = [nnls(shares, each / area)[0] for each in rests[2:]]
+    weights = (given + np.column_stack([flop_weights, gate_weights, *holding])).round(4)
     errors = counts @ weights @ [dff, nand, 0, TECH.clock_gate.area] / area - 1
     # One gate of the weights is this mix of cells, which here takes the area of a NAND2.
     mix = {kind: np.mean([cells[kind] for cells in gate_cells] / gates) for kind in GATES}
     mix = {kind: round(mix[kind] * nand / mix_area(mix, TECH.cells), 5) for kind in mix}
-    return {"mix": mix, "weights": dict(zip(names, weights.tolist(), strict=True))}, abs(errors)
+    found = dict(zip(names, weights.tolist(), strict=True))
+    return {"mix": known["mix"] if known else mix, "weights": found}, abs(errors)
 
 
 def gate_scale(name, paths):
@@ -328,19 +348,31 @@ def fit_recall():
     return found.x.round(4).tolist(), abs(errors(found.x)[:, 1])
 
 
+def plain_part(calibration, block):
+    """A block's fit, with only the terms of a chip that cannot learn."""
+    terms = mesh_blocks(Chip(**calibration["references"]["mesh"]["chip"]))[block][1]
+    found = calibration["blocks"][block]
+    return found | {"weights": {term: found["weights"][term] for term in terms}}
+
+
 def calibrate(parts):
     calibration = {"blocks": {}, "references": {}}
     if CALIBRATION_FILE.exists():
         calibration = json.loads(CALIBRATION_FILE.read_text())
     errors = {}
-    for part in parts:
+    # The terms of learning are fitted to what those of a plain mesh leave.
+    for part in (
+        each for each in PARTS if each in parts or (each == "learning" and "mesh" in parts)
+    ):
         if part == "recall":
             calibration["recall"], errors["recall"] = fit_recall()
             continue
         samples, reference = SAMPLERS[part]()
         calibration["references"] |= {part: reference} if reference else {}
         for block, pairs in samples.items():
-            calibration["blocks"][block], errors[block] = fit(block, pairs)
+            known = plain_part(calibration, block) if part == "learning" else None
+            name = f"{block}, learning" if known else block
+            calibration["blocks"][block], errors[name] = fit(block, pairs, known)
     CALIBRATION_FILE.write_text(json.dumps(calibration, indent=1) + "\n")
     print_table(
         ["Fitted", "Designs", "Mean error", "Worst"],
@@ -348,5 +380,10 @@ def calibrate(parts):
     )
 
 
-SAMPLERS = {"mesh": mesh_samples, "memory": memory_samples, "direct": direct_samples}
+SAMPLERS = {
+    "mesh": mesh_samples,
+    "learning": learning_samples,
+    "memory": memory_samples,
+    "direct": direct_samples,
+}
 PARTS = (*SAMPLERS, "recall")

@@ -12,10 +12,11 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from calibration.cells import technology_path, with_values
-from calibration.energy_designs import fitted_designs
+from calibration.energy_designs import fitted_designs, learning_designs
 from calibration.energy_measure import compared, measured_all, without_long_wires
 from calibration.pdk import TECHNOLOGIES
 from codonmesh.floorplan.cost import period
+from codonmesh.floorplan.cost.energy import weighted
 from codonmesh.flow.console import print_table
 from codonmesh.hdl.mesh.instances import instance_paths
 
@@ -150,6 +151,51 @@ def fit_periods(samples):
     return fit.solve(errors)
 
 
+def fit_learning(samples, effect):
+    """The weights of learning's events, for what all other work leaves of each design's energy."""
+    fit, wanted = Fit(is_scaled=False), []
+    for priced, result in samples:
+        power, blocks = priced.tech.power, result["energy"].values()
+        unit, key = (
+            (power.clock, "clock")
+            if effect == "clocked"
+            else (power.gate * power.scale, "switching")
+        )
+        whole = sum(sum(each.values()) - each.get("macros", 0) for each in blocks)
+        terms = [(work.kind, getattr(work, effect)) for work in priced.work()]
+        fit.row([each for each in terms if each[0] == "learning"], unit / whole, priced.tech)
+        others = sum(weighted(effect, *each) for each in terms if each[0] != "learning")
+        wanted.append((sum(each.get(key, 0) for each in blocks) - unit * others) / whole)
+    return fit.solve(lambda values: values - wanted)[0]
+
+
+def calibrate_learning(pdk):
+    """Add the weights of learning to those of the other designs, which stay as they are."""
+    found, weights = list(measured_all(learning_designs(), pdk)), period.weights()
+    for effect in ("clocked", "switched"):
+        weights[effect] |= fit_learning([each[1:] for each in found], effect)
+    late = [
+        (measured_delay(path, priced, result["paths"]) - path.period(priced.tech))
+        / (priced.tech.timing.gate * priced.tech.timing.scale)
+        for _, priced, result in found
+        for path in priced.paths()
+        if path.kind == "flip-flops" and path.name.endswith(("tables", "taps", "state"))
+    ]
+    own = weights["paths"]["flip-flops"]
+    own["address choice"] = round(max(0, own["address choice"] + np.mean(late)), 4)
+    period.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")
+    _print_errors(found)
+
+
+def _print_errors(found):
+    rows = [
+        [title, priced.description, priced.tech.name]
+        + [f"{error:+.1%}" for error in compared(priced, result).errors]
+        for title, priced, result in found
+    ]
+    print_table(["Network", "Hardware", "Process", "Error of the period", "Of the energy"], rows)
+
+
 def calibrate(pdk):
     cases = fitted_designs()
     samples = [
@@ -158,6 +204,11 @@ def calibrate(pdk):
     (paths, slower), (clocked, _) = fit_periods(samples), fit_energy(samples, "clocked")
     switched, costlier = fit_energy(samples, "switched")
     weights = {"paths": paths, "clocked": clocked, "switched": switched}
+    # The weights of learning have a fit of their own.
+    weights = {
+        name: {kind: old | weights[name].get(kind, {}) for kind, old in kinds.items()}
+        for name, kinds in period.weights().items()
+    }
     period.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")
     period.weights.cache_clear()
     scaled = {}
@@ -171,6 +222,5 @@ def calibrate(pdk):
         tech = replace(
             tech, timing=replace(tech.timing, scale=timing), power=replace(tech.power, scale=power)
         )
-        errors = (f"{error:+.1%}" for error in compared(replace(priced, tech=tech), result).errors)
-        rows.append([title, priced.description, tech.name, *errors])
-    print_table(["Network", "Hardware", "Process", "Error of the period", "Of the energy"], rows)
+        rows.append((title, replace(priced, tech=tech), result))
+    _print_errors(rows)

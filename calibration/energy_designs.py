@@ -15,6 +15,8 @@ from calibration.pdk import TECHNOLOGIES
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.train import train
 from codonmesh.model.importing.trees import from_trees
+from codonmesh.model.learning.defaults import ready_to_learn
+from codonmesh.model.learning.settings import MARGIN
 from codonmesh.model.memory import shape_network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.stimulus import default_vectors
@@ -61,6 +63,32 @@ def drawn(seed, density=0.5):
 
 def direct(**options):
     return ChipOptions(direct=True, **options)
+
+
+def taught(work, bits, move_one_in=1):
+    """The same work, with a margin so wide that every lesson moves all that it can."""
+    title, network, inputs = work
+    network = ready_to_learn(network, bits, move_one_in=move_one_in)
+    return (
+        f"{title}, {bits} bits",
+        ready_to_learn(network, margin=MARGIN.most),
+        inputs[: VECTORS // 2],
+    )
+
+
+def learning(mesh, lanes):
+    return ChipOptions(mesh, lanes, learning=True)
+
+
+def learning_designs():
+    return [
+        (*taught(trained("digits", codons=48, order=5), 8), learning("1x1", 2), "sky130"),
+        (*taught(trained("wine", codons=16), 4, 2), learning("1x1", 1), "sg13g2"),
+        (*taught(trained("digits", luts=120), 6), learning("2x1", 2), "sg13g2"),
+        (*taught(memory(64, 16), 8), learning("2x1", 2), "sg13g2"),
+        (*taught(memory(64, 24, share=8), 5, 3), learning("1x1", 2), "sky130"),
+        (*taught(memory(32, 12, order=2), 6), learning("1x1", 4), "sky130"),
+    ]
 
 
 def fitted_designs():

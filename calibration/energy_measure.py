@@ -35,8 +35,12 @@ def library_of(pdk, tech):
 
 
 def measured(priced, inputs, pdk):
-    """The `paths` in ns, `leakage_nw`, and for one vector the `clocks` and the `energy` in pJ."""
+    """The `paths` in ns, `leakage_nw`, and for one vector the `clocks` and the `energy` in pJ.
+
+    The price of a lesson is measured on lessons.
+    """
     tech, design = priced.tech, priced.design
+    lessons = priced.hardware.learning and not priced.lesson
     path, library = library_of(pdk, tech)
     paths = [path, *(macro_library(pdk, tech.name, name) for name in priced.macros)]
     with TemporaryDirectory() as name:
@@ -56,7 +60,7 @@ def measured(priced, inputs, pdk):
             *causes,
             *words,
             *method,
-            repr([(each.read, each.write, each.idle) for each in tech.macros]),
+            repr([lessons, *((each.read, each.write, each.idle) for each in tech.macros)]),
         )
         if result := cached.load():
             return result
@@ -65,7 +69,7 @@ def measured(priced, inputs, pdk):
             stored.write(pickle.dumps(synthesized_netlist(folder, top)))
     cells = library.cells | {cell.name: cell for each in paths[1:] for cell in read_cells(each)}
     bench = Bench(pickle.loads(stored.read()), cells, tech)
-    clocks, energy = bench.run(driver, inputs)
+    clocks, energy = bench.run(driver, inputs, lessons)
     texts = [gzip.decompress(each.read_bytes()).decode("latin-1") for each in paths]
     result = {"paths": longest_paths(bench, texts), "leakage_nw": bench.leakage_nw}
     cached.save(result := result | {"clocks": clocks, "energy": energy})
@@ -73,12 +77,17 @@ def measured(priced, inputs, pdk):
 
 
 def measured_all(cases, pdk):
-    """For each (title, network, inputs, hardware, technology): the title, price and measurement."""
+    """For each (title, network, inputs, hardware, technology): the title, price and measurement.
+
+    A chip that learns gives those of a lesson too.
+    """
     for title, source, inputs, hardware, tech in cases:
         print(f"Measuring {title}, {tech}", file=sys.stderr)
         priced = price(source, hardware, tech=tech, inputs=inputs)
         vectors = load_inputs(inputs, source, features=hardware.features).vectors
         yield title, priced, measured(priced, vectors, pdk)
+        if priced.lesson:
+            yield f"{title}, a lesson", priced.lesson, measured(priced.lesson, vectors, pdk)
 
 
 def without_long_wires(priced):

@@ -8,7 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from codonmesh.floorplan.cost.logic import calibration
-from codonmesh.model.network import Level, signed_bits
+from codonmesh.model.learning.defaults import ready_to_learn
+from codonmesh.model.learning.rule import learning_of
+from codonmesh.model.learning.settings import Learning
+from codonmesh.model.network import Level, Network, signed_bits
 from codonmesh.model.quantise import quantise_level
 from codonmesh.model.shape import Shape
 from codonmesh.model.support.limits import Limit
@@ -82,6 +85,13 @@ def typical_sum_bits(shape: Shape) -> int:
     spans = high.astype(float) - low
     widest = shape.codons * spans.mean() + 3 * spans.std() * math.sqrt(shape.codons)
     return signed_bits(0, max(1, round(widest / 2)))
+
+
+@lru_cache(256)
+def typical_learning(shape: Shape, bits: int | None) -> Learning:
+    """The default settings with which the shape's network learns, for any given `bits`."""
+    level = _drawn_tables(shape.order, shape.bits, min(shape.patterns, _MOST_PATTERNS))
+    return learning_of(ready_to_learn(Network(level.taps.size, [level]), bits))
 
 
 def typical_entry_bits(shape: Shape) -> int:

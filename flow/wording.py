@@ -47,7 +47,14 @@ def speed_facts(price: Price) -> dict[str, str]:
             f"{figure(price.energy_nj)} nJ per vector, without the clock tree; "
             f"{figure(price.power_mw)} mW at that rate"
         )
-    return facts
+    return facts | ({"A lesson": lesson_words(price.lesson)} if price.lesson else {})
+
+
+def lesson_words(lesson: Price) -> str:
+    assert lesson.chip
+    energy = f" and {figure(lesson.energy_nj)} nJ" if lesson.energy_nj else ""
+    entries = f"entries, which have {counted(lesson.chip.entry_bits, 'bit')}"
+    return f"{figure(lesson.clocks_per_vector)} clocks{energy} if it moves {entries}"
 
 
 def energy_words(price: Price) -> str:

@@ -8,6 +8,7 @@ from codonmesh.floorplan.design import MeshDesign
 from codonmesh.hdl.common.words import unpack_bits
 from codonmesh.hdl.tools.cell_figures import LibraryFigures
 from codonmesh.sim.driver import driver_for
+from codonmesh.sim.driver.lessons import course, lesson_words, random_targets
 from codonmesh.sim.driver.mesh import MeshDriver
 from codonmesh.sim.simulators.interface import RESET_CLOCKS
 
@@ -33,10 +34,11 @@ class Bench:
         kinds = self.netlist.kinds.items()
         return sum(self.cells[kind].leakage * len(found.blocks) for kind, found in kinds)
 
-    def run(self, driver, inputs):
+    def run(self, driver, inputs, lessons=False):
         """The clocks of one vector, and its pJ by block and then by "clock", "macros", "switching".
 
-        Vectors follow each other with no pause, and every answer must be the model's.
+        Vectors follow each other with no pause, and every answer must be the model's. With
+        `lessons`, each is taught with a random target.
         """
         self.simulator = simulator = GateSimulator(self.netlist, self.cells, self.tech)
         simulator.inputs["rst"][:] = 1
@@ -52,7 +54,14 @@ class Bench:
         )
         expected = driver.expected(repeated[: count + 1])
         answers, patience = driver.answers(expected), driver.patience(int(expected.cycles.max()))
-        for received in _answers(simulator, driver.requests(repeated), answers, patience):
+        requests = driver.requests(repeated)
+        if lessons:
+            targets = random_targets(driver.design.network, repeated)
+            requests = lesson_words(driver.design, repeated, targets)
+            step, taught = course(driver.design, repeated[: count + 1], targets[: count + 1])
+            assert taught.updated.all(), "the margin is too narrow for every lesson to move entries"
+            answers = step.answers
+        for received in _answers(simulator, requests, answers, patience):
             # Counting from one answer to another takes in whole vectors, however they overlap.
             if received == len(answers) // (count + 1):
                 simulator.toggles[:], simulator.accesses[:] = 0, 0

@@ -143,14 +143,19 @@ def add_buffers(netlist, cells, figures, clock_nets):
     )
     sinks, first_net = np.concatenate([nets.ravel() for nets in pins]), netlist.nets
     first_sink = len(sinks)
+    # One pin of a macro may be as much as a cell can drive.
+    most = CELL_FAN_OUT * figures.pin_load
+    heavy = [nets.ravel() for kind, pin, nets in inputs if cells[kind].capacitance(pin) > most]
+    heavy = np.setdiff1d(np.concatenate([[LOW], *heavy]), [LOW, HIGH, *clock_nets])
     while True:
         counts = np.bincount(sinks, minlength=first_net)
         counts[[LOW, HIGH, *clock_nets]] = 0
-        crowded = np.flatnonzero(counts[sinks] > CELL_FAN_OUT)
+        crowded = np.flatnonzero(counts[sinks] > CELL_FAN_OUT * ~np.isin(sinks, heavy))
         # The nets of the buffers that are there already are as full as they should be.
         crowded = crowded[sinks[crowded] < first_net]
         if not len(crowded):
             break
+        heavy = heavy[:0]
         crowded = crowded[np.lexsort((blocks[crowded], sinks[crowded]))]
         nets = sinks[crowded]
         turn = np.arange(len(nets)) - np.searchsorted(nets, nets)

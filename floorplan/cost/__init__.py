@@ -11,6 +11,9 @@ from random bits or a shape's noisy patterns. Energy depends on the rows' order 
 which flatters a short `--latency`, and so are the wires to macros and across a pool. SRAM22's
 energy is estimated from SPICE, since its Liberty files give some reads less than an idle clock.
 
+A lesson is priced as one that moves all that it can: a class and its rival, or every CN of a
+memory. Tables keep their one port, so learning adds logic and wider entries, but no other macros.
+
 `--synth` flattens the design, gates its clocks and maps it for least area, each repeated module
 once. Without `--liberty` it uses the technology's thirteen cells. From a Liberty file, only plain
 gates, flip-flops and a clock gate are used, less those that are marked `dont_use`.

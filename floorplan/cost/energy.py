@@ -47,14 +47,14 @@ def dynamic_energy(works: Iterable[Work], tech: Technology) -> dict[str, float]:
     power, parts = tech.power, dict.fromkeys(ENERGY_PARTS, 0.0)
     assert power
     for work in works:
-        clocked = _weighted("clocked", work.kind, work.clocked)
+        clocked = weighted("clocked", work.kind, work.clocked)
         parts["clock"] += power.clock * (clocked if tech.clock_gate else work.flip_flop_clocks)
         parts["clock"] += work.idling
-        switched = _weighted("switched", work.kind, work.switched)
+        switched = weighted("switched", work.kind, work.switched)
         parts[work.part] += power.gate * power.scale * switched + work.accesses
         parts["links"] += work.wire * tech.metal.capacitance * 1e-3 * power.voltage**2 / 2
     return parts
 
 
-def _weighted(effect: str, kind: str, events: Terms) -> float:
+def weighted(effect: str, kind: str, events: Terms) -> float:
     return sum(count * weights()[effect][kind][event] for event, count in events.items())

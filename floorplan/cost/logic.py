@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits, tree_stages
+from codonmesh.model.learning.settings import DRAW_BITS
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 Terms = Mapping[str, float]
@@ -92,8 +93,8 @@ def prices_in(tech: Technology) -> Prices:
 
 def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
     """For each block of a mesh, how many there are and the terms of one."""
-    host = chip.host_memories
-    return {
+    host, more = chip.host_memories, learning_terms(chip)
+    blocks: dict[str, tuple[int, Terms]] = {
         "pn": (chip.pns, _pn_terms(chip)),
         "router": (
             chip.pns,
@@ -118,6 +119,43 @@ def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
             },
         ),
     }
+    return {name: (n, {**terms, **more.get(name, {})}) for name, (n, terms) in blocks.items()}
+
+
+def learning_terms(chip: Chip) -> dict[str, Terms]:
+    """What one of each block has only on a chip that learns, and so can read its memories back."""
+    if not chip.learning:
+        return {}
+    lanes, accumulators, distributes = chip.lanes, chip.accumulators, chip.classes > 1
+    lane, host = chip.lane_memories, chip.host_memories
+    once = [chip.pn_memories[name] for name in ("sends", "program", "words")]
+    lesson_bits = 1 + DRAW_BITS + chip.label_bits + (1 + chip.label_bits) * distributes
+    row, column = (
+        {"tree lesson bits": _tree_terms(chip, leaves)["tree nodes"] * lesson_bits}
+        for leaves in (chip.width, chip.height)
+    )
+    pn = {
+        "teacher": 1,
+        "rule bits": 3 * chip.sum_bits + chip.entry_bits + chip.label_bits,
+        "drawing lanes": lanes,
+        "moved entries": lanes * chip.bank,
+        "moved entry bits": lanes * chip.bank * chip.entry_bits,
+        "written row bits": lanes * lane["tables"].width,
+        "written address bits": lanes * lane["tables"].address_bits,
+        "marked pointer bits": chip.elements * sum(m.address_bits for m in lane.values()),
+        "judged sum bits": accumulators * chip.sum_bits,
+        "dumped key bits": accumulators * chip.key_bits,
+        "dumped state ports": lanes * chip.order,
+        "dumped bits": lanes * lane["taps"].width + sum(memory.width for memory in once),
+    }
+    in_host = {
+        "lessons": 1,
+        "label bits": chip.label_bits * (chip.labels > 1),
+        "rival sum bits": chip.sum_bits * distributes,
+        "rival row bits": chip.tree_sum_bits,
+        "dumped bits": sum(m.width * chip.copies(n) for n, m in host.items() if n != "totals"),
+    }
+    return {"pn": pn, "row": row, "host": in_host | column}
 
 
 def _pn_terms(chip: Chip) -> Terms:

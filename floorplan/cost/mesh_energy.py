@@ -10,6 +10,7 @@ from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
 from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
+from codonmesh.model.learning.settings import DRAW_BITS
 
 # The fraction of a link's wires that change when a word crosses it.
 _LINK_CHANGES = 0.4
@@ -56,6 +57,9 @@ def mesh_work(
             flip_flop_clocks=count * clocks * cells.flip_flops,
             wire=wires.get(name, 0) * pitch * _LINK_CHANGES,
         )
+    if chip.learning:
+        own = _learning_events(chip, events)
+        yield Work("pn", "learning", "logic", clocked=own, switched=own)
     accesses = _accesses(chip, events)
     for item in memories:
         yield _memory_work(
@@ -68,15 +72,15 @@ def _gate_load(tech: Technology) -> float:
 
 
 def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[str, float]]:
-    lookups, tables = events.lookups, chip.lane_memories["tables"]
-    taps = lookups * chip.lanes * chip.order
+    lookups, reads, tables = events.lookups, events.table_reads, chip.lane_memories["tables"]
+    taps = reads * chip.lanes * chip.order
     arrivals = events.copied_words + events.preloads
     pn = {
         "steps": events.steps,
-        "element lookups": lookups * chip.elements,
+        "element lookups": reads * chip.elements,
         "tap bits": taps * chip.tap_bits,
         "gathered bits": taps * WORD * unlike,
-        "table row bits": lookups * chip.lanes * (tables.width + tables.address_bits),
+        "table row bits": reads * chip.lanes * (tables.width + tables.address_bits),
         "entry bits": lookups * chip.lanes * chip.bank * chip.entry_bits,
         "sum bits": lookups * chip.accumulators * chip.sum_bits,
         "key bits": (events.rows + events.key_rows) * chip.accumulators * chip.key_bits,
@@ -104,6 +108,16 @@ def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[s
     }
 
 
+def _learning_events(chip: Chip, events: Events) -> dict[str, float]:
+    """Each row that is read reaches the logic that moves entries, in a vector too."""
+    row = chip.lane_memories["tables"]
+    return {
+        "offered row bits": events.table_reads * chip.lanes * (row.width + row.address_bits),
+        "draw bits": events.moves * chip.lanes * DRAW_BITS,
+        "moved bits": events.moved_rows * chip.bank * chip.entry_bits,
+    }
+
+
 def _transfer_bits(chip: Chip, events: Events) -> float:
     """The bits that go down the tree to every tile."""
     return (events.feeds + events.fetched) * chip.flit_bits * (chip.buffers > 1)
@@ -112,12 +126,13 @@ def _transfer_bits(chip: Chip, events: Events) -> float:
 def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
     arrivals, stored = events.copied_words + events.preloads, events.words + events.preloads
     totals = events.class_rows / chip.pns
+    reads = events.table_reads * chip.lanes
     return {
-        "tables": Accesses(events.lookups * chip.lanes),
-        "taps": Accesses(events.lookups * chip.lanes),
+        "tables": Accesses(reads, events.moved_rows, 2 * events.moved_rows),
+        "taps": Accesses(reads),
         "biases": Accesses(events.rows * chip.accumulators),
         "shares": Accesses(events.rows * chip.elements),
-        "state": Accesses(events.lookups, events.copied_words, arrivals),
+        "state": Accesses(events.table_reads, events.copied_words, arrivals),
         # The sums are offered as they grow, and only their low bits change.
         "keys": Accesses(events.key_rows, events.rows, events.rows + events.lookups / 3),
         "words": Accesses(
@@ -133,6 +148,7 @@ def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
             events.output_words, events.output_words, chip.buffers * events.output_words
         ),
         "totals": Accesses(0, totals, totals),
+        "labels": Accesses(events.moves > 0),
     }
 
 

@@ -46,6 +46,8 @@ def _memory_paths(name: str, built: Arrangement, chip: Chip) -> Iterator[LogicPa
     ):
         rows, bits = flip_flops
         terms = {"fixed": 1, "row levels": levels(rows), "bit levels": levels(bits)}
+        # On a chip that learns, the address may also be that of a row to read back or to move.
+        terms |= {"address choice": 1} if chip.learning else {}
         yield LogicPath(f"the flip-flops of the {name}", "flip-flops", terms)
     if built.macros:
         # The rows of tables, taps and sends go straight into registers.

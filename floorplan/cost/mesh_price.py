@@ -11,7 +11,7 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import PricedMemory, arrange
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
-from codonmesh.floorplan.cost.logic import mesh_blocks, prices_in
+from codonmesh.floorplan.cost.logic import learning_terms, mesh_blocks, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
@@ -22,12 +22,13 @@ from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
-from codonmesh.floorplan.mesh.clocks import predicted_clocks
+from codonmesh.floorplan.mesh.clocks import lesson_clocks, predicted_clocks
 from codonmesh.floorplan.mesh.closed_form import ClosedFormMesh
-from codonmesh.floorplan.mesh.events import Events, events_of
+from codonmesh.floorplan.mesh.events import Events, events_of, lesson_events
 from codonmesh.floorplan.mesh.sizing import NetworkSize, choose
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import cycle_traffic
+from codonmesh.floorplan.typical import typical_learning
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.files import PathLike
 
@@ -45,6 +46,7 @@ class MeshPrice(Price):
     design: MeshDesign | None = None
     chip: Chip
     events: Events
+    closed_form: ClosedFormMesh | None = None
 
     @classmethod
     def of_design(cls, design: MeshDesign, **fields: Any) -> Self:
@@ -57,16 +59,33 @@ class MeshPrice(Price):
     @classmethod
     def of_shape(cls, workload: Workload, hardware: ChipOptions, tech: Technology) -> Self:
         shape = workload.nearest_shape
-        (width, height), organisation = choose(NetworkSize.of_shape(shape), hardware, tech)
-        live = width * height - len(hardware.dead)
-        closed_form = ClosedFormMesh(shape, width, height, organisation, live)
-        return cls.of_closed_form(closed_form, workload=workload, hardware=hardware, tech=tech)
+        learning = typical_learning(shape, hardware.bits) if hardware.learning else None
+        mesh, organisation = choose(NetworkSize.of_shape(shape, learning), hardware, tech)
+        live = math.prod(mesh) - len(hardware.dead)
+        closed_form = ClosedFormMesh(shape, *mesh, organisation, live, learning)
+        return cls(
+            workload=workload,
+            hardware=hardware,
+            tech=tech,
+            chip=(chip := closed_form.chip(tech)),
+            clocks_per_cycle=closed_form.clocks_per_cycle(chip),
+            events=closed_form.events(),
+            closed_form=closed_form,
+        )
 
-    @classmethod
-    def of_closed_form(cls, closed_form: ClosedFormMesh, **fields: Any) -> Self:
-        chip = closed_form.chip(fields["tech"])
-        clocks = closed_form.clocks_per_cycle(chip)
-        return cls(chip=chip, events=closed_form.events(), clocks_per_cycle=clocks, **fields)
+    @cached_property
+    def lesson(self) -> Self | None:
+        if not self.chip.learning or self.events.moves:
+            return None
+        cycles = self.workload.cycles_per_vector
+        if self.design:
+            clocks = lesson_clocks(self.design, self.workload.activity)
+            events = lesson_events(self.design, self.events, cycles)
+        else:
+            assert self.closed_form
+            clocks = self.closed_form.lesson_clocks(self.chip)
+            events = self.closed_form.lesson_events()
+        return replace(self, events=events, clocks_per_cycle=clocks / cycles)
 
     def in_technology(self, tech: PathLike | Technology) -> Self:
         moved, design, hardware = super().in_technology(tech), self.design, self.hardware
@@ -91,8 +110,9 @@ class MeshPrice(Price):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        chip = self.chip
-        return {"mesh": f"{chip.width}x{chip.height}", "lanes": chip.lanes, "bank": chip.bank}
+        chip, given = self.chip, self.hardware.given
+        sizes = {"mesh": f"{chip.width}x{chip.height}", "lanes": chip.lanes, "bank": chip.bank}
+        return sizes | {name: given[name] for name in ("learning", "bits") if name in given}
 
     @cached_property
     def _blocks_mm2(self) -> dict[str, float]:
@@ -100,10 +120,16 @@ class MeshPrice(Price):
         areas = {name: count * prices.area(name, terms) / 1e6 for name, (count, terms) in blocks}
         return areas | {"host": areas["host"] + port_mm2(self.hardware, self.tech)}
 
-    @property
+    @cached_property
     def logic_parts_mm2(self) -> Mapping[str, float]:
-        blocks = self._blocks_mm2
-        return {"logic": blocks["pn"] + blocks["host"], "routers": blocks["router"] + blocks["row"]}
+        prices, counts = prices_in(self.tech), {"pn": self.chip.pns, "row": self.chip.height}
+        learning = {
+            name: counts.get(name, 1) * prices.area(name, terms) / 1e6
+            for name, terms in learning_terms(self.chip).items()
+        }
+        plain = {name: mm2 - learning.get(name, 0) for name, mm2 in self._blocks_mm2.items()}
+        parts = {"logic": plain["pn"] + plain["host"], "routers": plain["router"] + plain["row"]}
+        return parts | ({"learning": sum(learning.values())} if learning else {})
 
     @property
     def wires_mm2(self) -> float:

@@ -38,6 +38,7 @@ PARTS = {
     "state": "State copies",
     "other_memories": "Sums, send lists, programs",
     "logic": "Logic",
+    "learning": "Logic for learning",
     "routers": "Routers and tree",
     "buffers": "Clock tree and timing buffers",
     "spacing": "Room between cells",
@@ -130,6 +131,11 @@ class Price(ABC):
     @property
     def memories(self) -> Sequence[PricedMemory]:
         return ()
+
+    @property
+    def lesson(self) -> Self | None:
+        """If the chip learns: this price, with a lesson that moves entries for each vector."""
+        return None
 
     def cycle_traffic(self) -> np.ndarray | None:
         """As `traffic.cycle_traffic`, for a placed network on hardware that has links."""
@@ -327,7 +333,15 @@ class Price(ABC):
         """The part of `summary` that needs the technology's timing and power."""
         names = ("fmax_mhz", "vectors_per_second", "energy_nj", "energy_parts_nj", "power_mw")
         longest = self.longest_path and self.longest_path.name
-        return {name: getattr(self, name) for name in names} | {"longest_path": longest}
+        found = {name: getattr(self, name) for name in names}
+        return found | {"longest_path": longest} | self.lesson_figures
+
+    @property
+    def lesson_figures(self) -> dict[str, float | None]:
+        """The clocks and the energy of a lesson that moves entries. Empty if the chip has none."""
+        if not (lesson := self.lesson):
+            return {}
+        return {"lesson_clocks": lesson.clocks_per_vector, "lesson_nj": lesson.energy_nj}
 
     @property
     def direct_metal_mm2(self) -> float:

@@ -8,6 +8,7 @@ from codonmesh.floorplan.cost.mesh_price import MeshPrice
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
+from codonmesh.floorplan.mesh.learning import learns
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import check_shape
 from codonmesh.floorplan.workload import Workload
@@ -25,5 +26,8 @@ def price_of(
         price = style.of_shape(workload, hardware, tech)
     else:
         design = design or fit(workload.network, hardware, tech)
+        if hardware.learning and not learns(workload.network):
+            # Entries that learn are rescaled, and wider sums take longer to search.
+            workload = replace(workload, network=design.network)
         price = style.of_design(design, workload=workload, hardware=hardware, tech=tech)
     return replace(price, find_crossovers=crossovers_of)

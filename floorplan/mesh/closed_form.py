@@ -10,7 +10,9 @@ from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
 from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling
 from codonmesh.floorplan.mesh.sizing import NetworkSize, with_spare_rows
-from codonmesh.floorplan.typical import typical_entry_bits, typical_recall, typical_sum_bits
+from codonmesh.floorplan.typical import typical_recall, typical_sum_bits
+from codonmesh.model.learning.settings import Learning
+from codonmesh.model.network import signed_bits
 from codonmesh.model.shape import Shape
 
 
@@ -30,10 +32,11 @@ class ClosedFormMesh:
     height: int
     organisation: Organisation
     live: int
+    learning: Learning | None = None
 
     @cached_property
     def _level(self) -> LevelSize:
-        return NetworkSize.of_shape(self.shape).levels[0]
+        return NetworkSize.of_shape(self.shape, self.learning).levels[0]
 
     @cached_property
     def _pns(self) -> int:
@@ -94,28 +97,31 @@ class ClosedFormMesh:
         """The smallest chip that holds the shape."""
         shape, organisation, words = self.shape, self.organisation, self._pns * self._own_words
         rows, passes, steps = self._extent
+        learns, bits = bool(self.learning), self._level.entry_bits
+        widest_sum = signed_bits(0, shape.codons << bits - 1)
         return UnboundedChip(
             width=self.width,
             height=self.height,
             lanes=organisation.lanes,
             order=shape.order,
             codons=steps,
-            entry_bits=typical_entry_bits(shape),
-            sum_bits=typical_sum_bits(shape),
+            entry_bits=bits,
+            sum_bits=widest_sum if learns else typical_sum_bits(shape),
             pool=shape.cns,
             level_rows=rows,
             rows=rows,
             tap_rows=self._tapped_rows * passes * steps,
             table_entries=rows * steps << shape.order,
             state_words=self._copies,
-            own_words=self._own_words,
+            own_words=self._own_words * (1 + learns),
             sends=self._copies + self._own_words * (organisation.buffers == 1),
-            steps=8,
-            feeds=words,
+            steps=8 + 6 * learns,
+            feeds=words * (1 + learns),
             output_words=words,
             bank=organisation.bank,
             split=organisation.split,
             buffers=organisation.buffers,
+            learning=int(learns),
         )
 
     @property
@@ -149,13 +155,40 @@ class ClosedFormMesh:
             steps=pns * (2 + 4 * cycles + 2 * bool(routed)),
         )
 
+    def lesson_events(self) -> Events:
+        """As `events.lesson_events`."""
+        assert self.learning
+        rows = (
+            self.organisation.bundles(self._level) * self.shape.codons / self.learning.move_one_in
+        )
+        cycles, words = typical_recall(self.shape).cycles, self._pns * self._own_words
+        return self.events().of_lesson(cycles, words, self._pns * self.lookups, rows)
+
+    @property
+    def _corner(self) -> int:
+        return self.width + self.height - 2
+
+    @property
+    def _sent(self) -> float:
+        """The clocks in which every word reaches the PNs that tap it."""
+        copies, span = self._copies, self._span
+        slowdown = _slowdown(span, copies / (self._pns * self._own_words))
+        return timing.delivery(copies * slowdown, min(self._corner, span - 1))
+
+    def lesson_clocks(self, chip: Chip) -> float:
+        """For a lesson that moves entries."""
+        judged = timing.sums_ready(chip, self.lookups) + timing.STEP_END
+        steps = self._sent + judged + timing.moving_step(self.lookups) + 2 * timing.barrier(chip)
+        return timing.lesson(chip, steps, 2 * self._pns * self._own_words, self._corner)
+
     def clocks_per_cycle(self, chip: Chip) -> float:
         """For a typical recall, with one PN standing for all."""
         recall, spanning = typical_recall(self.shape), self._pns > 1
-        copies, words = self._copies, self._pns * self._own_words
-        corner = self.width + self.height - 2
-        span, walked = self._span, timing.send_step(copies)
-        sent = timing.delivery(copies * _slowdown(span, copies / words), min(corner, span - 1))
+        words, sent, walked = (
+            self._pns * self._own_words,
+            self._sent,
+            timing.send_step(self._copies),
+        )
         # The last cycle changes nothing, so it walks the send list and sends nothing.
         sending = sent + (walked - sent) / recall.cycles
         ready = timing.sums_ready(chip, self.lookups)
@@ -164,7 +197,7 @@ class ClosedFormMesh:
             chip,
             updates=[selected + timing.barrier(chip) * (not spanning) + sending],
             cycles=recall.cycles,
-            host=timing.HostWork(words, corner, words),
+            host=timing.HostWork(words, self._corner, words),
             first_sends=sent,
             answer=timing.delivery(words, 0) if chip.buffers == 1 else None,
         )

@@ -1,14 +1,16 @@
 """What happens on a mesh for one vector, counted over all its PNs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.layout import EVERY_PN, Layout
+from codonmesh.floorplan.mesh.organisation import level_sizes
 from codonmesh.floorplan.mesh.program import Barrier, Step
 from codonmesh.floorplan.traffic import Changes, sent_words, traffic_of
 from codonmesh.floorplan.workload import Activity
+from codonmesh.model.learning.rule import learning_of
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Events:
     They walk `sends` entries of their lists, which give `flits` that make `hops`. The host port
     gives `feeds`, which PNs take as `fed_words` or `preloads`. It takes `output_words`, of
     which it has `fetched` some over the tree. `steps` are those of the programs.
+
+    A lesson then takes `moves` clocks of lookups again, in which lanes write back `moved_rows`.
     """
 
     lookups: float
@@ -35,6 +39,26 @@ class Events:
     output_words: float
     fetched: float
     steps: float
+    moves: float = 0
+    moved_rows: float = 0
+
+    def of_lesson(self, cycles: float, pattern_words: int, moves: float, rows: float) -> "Events":
+        """A lesson takes one of a vector's `cycles`, and gives no output words."""
+        each = ("lookups", "rows", "key_rows", "words", "sends", "flits", "hops", "steps")
+        return replace(
+            self,
+            **{name: getattr(self, name) / cycles for name in each},
+            feeds=self.feeds + pattern_words,
+            preloads=self.preloads + pattern_words,
+            output_words=0,
+            fetched=0,
+            moves=moves,
+            moved_rows=rows,
+        )
+
+    @property
+    def table_reads(self) -> float:
+        return self.lookups + self.moves
 
     @property
     def copied_words(self) -> float:
@@ -73,6 +97,24 @@ def events_of(design: MeshDesign, activity: Activity) -> Events:
         fetched=len(layout.fetches),
         steps=sum(_steps_taken(steps, cycles) for steps in design.programs.values()),
     )
+
+
+def lesson_events(design: MeshDesign, vector: Events, cycles: float) -> Events:
+    """For a lesson that moves all that it can: every CN, or else a class and its rival."""
+    layout, last = design.layout, design.network.levels[-1]
+    parts = layout.partitions(len(design.network.levels) - 1).values()
+    moves: float = sum(part.lookups for part in parts)
+    bundles: float = layout.organisation.bundles(level_sizes(design.network)[-1])
+
+    def with_two_classes(places: float) -> float:
+        """How many of these equal places two classes are in, on average."""
+        return 2 - (last.cns / places - 1) / (last.cns - 1)
+
+    if not len(layout.patterns):
+        moves *= 1 if layout.is_distributed(-1) else with_two_classes(len(parts)) / len(parts)
+        bundles = with_two_classes(bundles)
+    rows = bundles * last.codons / learning_of(design.network).move_one_in
+    return vector.of_lesson(cycles, len(layout.patterns), moves, rows)
 
 
 def changed_words(layout: Layout, activity: Activity) -> np.ndarray:

@@ -26,6 +26,7 @@ from codonmesh.floorplan.mesh.chip import (
 from codonmesh.floorplan.mesh.organisation import LevelSize, Organisation, ceiling, level_sizes
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.typical import typical_entry_bits
+from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
 from codonmesh.model.shape import Shape
 
@@ -57,8 +58,8 @@ class NetworkSize:
     repeats: bool
 
     @classmethod
-    def of_shape(cls, shape: Shape) -> "NetworkSize":
-        bits = typical_entry_bits(shape)
+    def of_shape(cls, shape: Shape, learning: Learning | None = None) -> "NetworkSize":
+        bits = learning.bits if learning else typical_entry_bits(shape)
         level = LevelSize(shape.cns, shape.codons, shape.order, bits, shape.share, shape.cns)
         return cls(shape.cns, (level,), True)
 

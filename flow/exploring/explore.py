@@ -14,6 +14,7 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY, Technology
 from codonmesh.floorplan.mesh.chip import BANK, LANES
+from codonmesh.floorplan.mesh.learning import as_stored
 from codonmesh.floorplan.options import ChipOptions, as_mesh
 from codonmesh.floorplan.workload import Workload
 from codonmesh.flow.area import Liberty, Tech, technology, workload_of
@@ -168,6 +169,7 @@ class Exploration:
             "area_ns": point.ns_per_cycle and point.area * point.ns_per_cycle,
             "energy_nj": point.energy_nj,
             "power_mw": point.power_mw,
+            **point.lesson_figures,
             "ram_by_formula": point.ram_by_formula,
             "on_front": point in self.front,
             **self.checks.get(point, {}),
@@ -203,6 +205,8 @@ def explore(
     fan_ins: Iterable[int] = (),
     orders: Iterable[int] = (),
     redundancies: Iterable[int] = (),
+    learning: bool = False,
+    bits: int | None = None,
     tech: Tech = DEFAULT_TECHNOLOGY,
     liberty: Liberty = None,
     dont_use: Sequence[str] = (),
@@ -234,6 +238,10 @@ def explore(
         For a shape: orders to try. Default: 2, 4 and 6.
     redundancies
         For a shape: redundancies to try. Default: 1, 2 and 3.
+    learning
+        Try only meshes that learn.
+    bits
+        With `learning`: the signed width of the entries that learn.
     tech
         "sky130" (the default), "sg13g2", "nangate45", "asap7", "1988", or a technology's TOML file.
     liberty
@@ -259,13 +267,16 @@ def explore(
             given = "`inputs`" if is_shape else "a given network"
             raise InputError(f"`{name}` varies the network, so it cannot go with {given}")
     workload = workload_of(network, inputs, reading)
+    if workload.network:
+        stored = as_stored(workload.network, ChipOptions(learning=learning, bits=bits))
+        workload = replace(workload, network=stored)
     others = [] if workload.network else _other_shapes(workload.nearest_shape, **swept)
     name = "NET" if isinstance(network, Network | Shape) else str(network)
     rivals = [Workload(shape, is_rough=not goal.min_capacity) for shape in others]
-    plans = {workload: spectrum(workload, sizes, lanes, banks)}
+    plans = {workload: spectrum(workload, sizes, lanes, banks, learning, bits)}
     # The other shapes have about as many points, and listing them all would take long.
     POINTS.check(len(plans[workload]) * (1 + len(rivals)))
-    plans |= {each: spectrum(each, sizes, lanes, banks) for each in rivals}
+    plans |= {each: spectrum(each, sizes, lanes, banks, learning, bits) for each in rivals}
     found = sweep(plans, process, goal, name)
     return refined(found, vary_mesh=not sizes, vary_lanes=not lanes, vary_bank=not banks)
 

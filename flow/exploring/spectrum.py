@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from codonmesh.floorplan.mesh.chip import LANES
@@ -18,9 +19,12 @@ def spectrum(
     meshes: Sequence[tuple[int, int]] = (),
     lanes: Sequence[int] = (),
     banks: Sequence[int] = (),
+    learning: bool = False,
+    bits: int | None = None,
 ) -> list[ChipOptions]:
     """The hardware to try. By default no mesh has more lanes in all than a level has CNs, nor more
-    PNs than it has bundles, and banks are as wide as the groups that share taps."""
+    PNs than it has bundles, and banks are as wide as the groups that share taps. Direct wiring
+    is left out of a search for `learning`, in entries of `bits`."""
     levels = _size(workload).levels
     widest = max(level.cns for level in levels)
     every_mesh = [(1, 1), (2, 1), *((side, side) for side in SIDES[1:])]
@@ -34,11 +38,11 @@ def spectrum(
 
     return [
         *(
-            ChipOptions(mesh, count, bank=bank)
+            ChipOptions(mesh, count, bank=bank, learning=learning, bits=bits)
             for mesh, count, bank in dict.fromkeys(choices)
             if is_wanted(mesh, count, bank)
         ),
-        ChipOptions(direct=True),
+        *[ChipOptions(direct=True)] * (not learning),
     ]
 
 
@@ -50,7 +54,7 @@ def neighbours(
     own, lanes, bank = hardware.mesh or (1, 1), hardware.lanes or 1, hardware.bank or 1
     size = _size(workload)
     near = [
-        ChipOptions(own, count, bank=bank)
+        (own, count, bank)
         for count in useful_lanes(size, own, bank) * vary_lanes
         if lanes / 2 <= count <= 2 * lanes
     ]
@@ -59,9 +63,10 @@ def neighbours(
         even = lanes * math.prod(own) / math.prod(mesh)
         fewer = [count for count in useful if count <= even]
         more = [count for count in useful if count >= even]
-        near += [ChipOptions(mesh, count, bank=bank) for count in (lanes, *fewer[-1:], *more[:1])]
+        near += [(mesh, count, bank) for count in (lanes, *fewer[-1:], *more[:1])]
     others = dict.fromkeys([*_every_bank(workload), -(-bank // 2)] * vary_bank)
-    return near + [ChipOptions(own, lanes, bank=other) for other in others]
+    near += [(own, lanes, other) for other in others]
+    return [replace(hardware, mesh=mesh, lanes=count, bank=bank) for mesh, count, bank in near]
 
 
 def _every_bank(workload: Workload) -> list[int]:

@@ -24,6 +24,7 @@ PART_COLOURS = {
     "state": COLOURS[2],
     "other_memories": COLOURS[3],
     "logic": COLOURS[4],
+    "learning": COLOURS[5],
     "routers": COLOURS[1],
     "buffers": "#8b95a3",
     "spacing": "#aeb5c0",
@@ -120,7 +121,8 @@ def draw_front(axes: Axes, found: "Exploration", own: Price | None = None) -> No
     front_name = "Area-time front of meshes" if by_energy else "Front of meshes"
     axes.plot(*places(found.candidates), ".", color="#b9c0ca", label="Other points")
     axes.plot(*places(meshes), "o-", color=MESH, ms=4.5, label=front_name)
-    axes.plot(*places(wired), "s", color=DIRECT, label="Direct wiring")
+    if wired:
+        axes.plot(*places(wired), "s", color=DIRECT, label="Direct wiring")
     measured = [
         (point.area, check["simulated_clocks_per_cycle"] * point.time / point.clocks)
         for point, check in found.checks.items()

@@ -115,6 +115,7 @@ def render_report(
         point_words=wording.point_words,
         point_columns=wording.point_columns,
         rules=RULES,
+        lesson_words=wording.lesson_words,
         reticle_words=wording.reticle_words,
         colours=area_plots.PART_COLOURS,
         family=(family := Family.of(area)),
@@ -161,7 +162,8 @@ def _front(area: Price, name: str) -> Exploration:
     workload, chip = area.workload, area.chip
     if workload.shape and not workload.has_own_inputs:
         workload = Workload(workload.shape)
-    hardware = spectrum(workload)
+    learns: dict[str, Any] = {"learning": area.hardware.learning, "bits": area.hardware.bits}
+    hardware = spectrum(workload, **learns)
     if _is_slow_to_explore(workload):
         hardware = [
             each
@@ -171,7 +173,7 @@ def _front(area: Price, name: str) -> Exploration:
         found = sweep({workload: hardware}, area.tech, Goal(), name)
     else:
         found = refined(sweep({workload: hardware}, area.tech, Goal(), name))
-    own = chip and ChipOptions((chip.width, chip.height), chip.lanes, bank=chip.bank)
+    own = chip and ChipOptions(**area.keywords)
     if own and all(point.hardware != own for point in found.points):
         return replace(found, points=[*found.points, price_of(workload, own, area.tech)])
     return found

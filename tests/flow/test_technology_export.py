@@ -63,3 +63,14 @@ def test_a_macro_that_is_never_reset_fails_with_its_stand_in(cli, tmp_path, simu
     ram = tmp_path / "rtl/codonmesh__ram.v"
     ram.write_text(ram.read_text().replace(".rstb(~rst)", ".rstb(1'b1)"))
     cli("sim", "--rtl", tmp_path, "--vectors", 2, "--simulator", simulator, status=1)
+
+
+@pytest.mark.parametrize("tech", ["sky130", "sg13g2"])
+def test_a_chip_learns_in_the_macros_that_it_is_priced_with(cli, tmp_path, tech):
+    cli("verilog", *SHAPE, "--learning", "--tech", tech, "-o", tmp_path)
+    priced = cli(
+        "area", "--chip", tmp_path / "chip.json", *SHAPE[:4], "--tech", tech, "--json"
+    ).json
+    assert priced["memories"][0]["macros"] and priced["lesson_nj"] > priced["energy_nj"] / 2
+    assert "A lesson that moves entries takes about" in (tmp_path / "DATASHEET.md").read_text()
+    assert cli("sim", "--rtl", tmp_path, "--vectors", 4, "--json").json["mismatches"] == 0

@@ -30,8 +30,9 @@ def alone(verilog):
     return Rtl("top", Ports(8, 8), {"top.v": verilog})
 
 
-def test_the_mesh_has_not_drifted_from_the_calibration():
-    reference = calibration()["references"]["mesh"]
+@pytest.mark.parametrize("part", ["mesh", "learning"])
+def test_the_mesh_has_not_drifted_from_the_calibration(part):
+    reference = calibration()["references"][part]
     chip = Chip(**reference["chip"])
     measured = synthesize(mesh_rtl(chip), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED

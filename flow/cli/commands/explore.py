@@ -19,7 +19,7 @@ from codonmesh.flow.cli.options.area import (
     Tech,
     take_priced_source,
 )
-from codonmesh.flow.cli.options.chip import SHAPE_OPTIONS, Net
+from codonmesh.flow.cli.options.chip import CHIP_OPTIONS, SHAPE_OPTIONS, Net
 from codonmesh.flow.cli.options.groups import under, with_options
 from codonmesh.flow.cli.options.training import CSV_OPTIONS
 from codonmesh.flow.console import Json, print_facts, print_json, print_table
@@ -38,7 +38,7 @@ def _list(meaning: str, metavar: str = "N,N") -> Any:
     return under("What to try")(metavar=metavar, help=meaning)
 
 
-@with_options(SHAPE_OPTIONS, CSV_OPTIONS, BUDGET_OPTIONS)
+@with_options(SHAPE_OPTIONS, {"learning": CHIP_OPTIONS["learning"]}, CSV_OPTIONS, BUDGET_OPTIONS)
 def command(
     net: Net = None,
     max_area: Annotated[
@@ -115,6 +115,7 @@ def command(
     options |= {name: _numbers(name, text) for name, text in lists.items() if text is not None}
     if mesh is not None:
         options["meshes"] = [as_mesh(each.strip(), "--mesh") for each in mesh.split(",")]
+    options["bits"] = options.pop("learning_bits", None)
     if tech is not None:
         options["tech"] = tech
     from codonmesh.flow.area_files import POINTS_MARK, check_outputs, save_exploration
@@ -156,6 +157,7 @@ def _show(found: "Exploration") -> None:
     from codonmesh.flow.wording import (
         BY_FORMULA,
         crossover_facts,
+        lesson_words,
         point_columns,
         point_words,
         reticle_words,
@@ -176,6 +178,8 @@ def _show(found: "Exploration") -> None:
         f"{counted(len(found.points), 'point')} priced",
     }
     for style, point in found.best.items():
+        if style == "hard_wired" and found.points[0].lesson:
+            continue
         name = f"Best {style.replace('_', '-')}"
         facts[name] = "none meets the goal"
         if point:
@@ -184,6 +188,7 @@ def _show(found: "Exploration") -> None:
                 build += f"  (too large to generate: {point.obstacle})"
             facts[name] = f"{point.description}: {point_words(point)}"
             facts[name] += f"; it takes {reticle_words(point)}" * (point.reticles > 1)
+            facts |= {"  a lesson": lesson_words(point.lesson)} if point.lesson else {}
             facts[f"  to build {'the mesh' if point.chip else 'it'}"] = build
     facts |= crossover_facts(found.family, with_time=True)
     if found.ram_by_formula:
