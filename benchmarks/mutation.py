@@ -4,7 +4,9 @@ Yosys plants single faults in an exported 3×3 mesh with banks and two buffers, 
 one bit of one cell is inverted, stuck, or XORed with its neighbour. The directed checks of
 `checks/mesh_checks.py` then run on each. A fault is left out of the count only if ABC proves that
 it changes no output, for any inputs and RAM contents, from tiles that have been reset and a host
-port at zero. `python -m benchmarks.mutation --help` shows how to look into a survivor.
+port at zero. A second run plants them in the lines that learning adds to that chip, for the checks
+of `checks/learning_checks.py`. `python -m benchmarks.mutation --help` shows how to look into a
+survivor.
 """
 
 import argparse
@@ -17,7 +19,8 @@ from itertools import islice
 
 from benchmarks.equivalence import Circuit, is_harmless_anywhere, is_harmless_nearby
 from benchmarks.page import table
-from checks import mesh_checks
+from checks import learning_checks, mesh_checks
+from checks.timed_reset import with_timed_reset
 from codonmesh.flow.exploring.executors import executor
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.words import Words
@@ -82,8 +85,11 @@ class Mutant:
         )
 
 
-def netlist_and_mutations(rtl, count, seed):
-    """The design without its dead logic, and Yosys's commands that each plant a fault in it."""
+def netlist_and_mutations(rtl, count, seed, without=None):
+    """The design without its dead logic, and Yosys's commands that each plant a fault in it.
+
+    They leave out the lines that the Verilog `without` has too.
+    """
     script = [
         f"read_verilog {' '.join(rtl.files)}",
         f"hierarchy -top {rtl.top}",
@@ -94,14 +100,29 @@ def netlist_and_mutations(rtl, count, seed):
         "wreduce",
         "opt -nodffe -nosdff -purge",
         "write_rtlil design.il",
-        f"mutate -list {2 * count} -seed {seed} -o list",
+        f"mutate -list {(12 if without else 2) * count} -seed {seed} -o list",
     ]
     with workspace(rtl.files) as folder:
         run_yosys(script, folder)
         netlist, lines = ((folder / name).read_text() for name in ("design.il", "list"))
     # A cycle-based simulation has no clock to break, and an unclocked read port has no enable.
     unfit = re.compile(r"-port (CLK|clk) |\$memrd.* -port EN ")
-    return netlist, [line for line in lines.splitlines() if not unfit.search(line)][:count]
+    found = [line for line in lines.splitlines() if not unfit.search(line)]
+    if without:
+        old = {form(line) for text in without.files.values() for line in text.splitlines()}
+        found = [line for line in found if {form(each) for each in sources(rtl, line)} - old]
+    return netlist, found[:count]
+
+
+def form(line):
+    """A line of Verilog, whatever its widths."""
+    return re.sub(r"'h[0-9a-f]+|\d+", "", line).strip()
+
+
+def sources(rtl, mutation):
+    """The lines of Verilog of the cell that a command changes."""
+    name, number = re.search(r"-cell \S*?([\w]+\.v):(\d+)|$", mutation).groups()
+    return rtl.files[name].splitlines()[int(number) - 1 :][:1] if name else []
 
 
 def selectable(mutations):
@@ -109,7 +130,7 @@ def selectable(mutations):
     return [f"{line} -ctrl mutant {SELECT_BITS} {n}" for n, line in enumerate(mutations, start=1)]
 
 
-def all_mutants(rtl, netlist, mutations):
+def all_mutants(rtl, netlist, mutations, learning):
     """One design that holds every mutant, chosen by a job's first word. 0 is the original."""
     script = ["read_rtlil design.il", *selectable(mutations), "opt_clean"]
     script.append("write_verilog -noattr mutants.v")
@@ -131,7 +152,8 @@ def all_mutants(rtl, netlist, mutations):
     tile = f"{header};{body}"
     text = f"{before}module {TILE}({tile}".replace(TILE, module_name("tile", "mutants"))
     wrapper = WRAPPER.format(activity=rtl.ports.activity_bits - 1, select=SELECT_BITS - 1)
-    return replace(rtl, top="mutants", files={"mutants.v": text, "wrapper.v": wrapper})
+    rtl = replace(rtl, top="mutants", files={"mutants.v": text, "wrapper.v": wrapper})
+    return with_timed_reset(rtl, f"input {width} mutant,", ".mutant(mutant),") if learning else rtl
 
 
 def is_in_tile(mutation):
@@ -165,13 +187,17 @@ def circuit(netlist, mutations, top, tiles=True):
         return Circuit((folder / "gates.aag").read_text())
 
 
+def checks_of(built):
+    return (learning_checks if built.learning else mesh_checks).checks(built)
+
+
 def verdict(built, simulator, part, chip, number, in_tile):
     """The name of the check that catches a mutant, or EQUIVALENT, or SURVIVED.
 
     Checks and proofs take turns, the cheapest first. `part` is the circuit that the fault is in:
     a tile, or the `chip` without its tiles.
     """
-    mutant, checks = Mutant(simulator, number), list(mesh_checks.checks(built).items())
+    mutant, checks = Mutant(simulator, number), list(checks_of(built).items())
     for name, check in checks[:QUICK_CHECKS]:
         if check(mutant):
             return name
@@ -185,8 +211,11 @@ def verdict(built, simulator, part, chip, number, in_tile):
     if nearby or is_harmless_anywhere(chip, number):
         return EQUIVALENT
     # Only the top counts cycles.
+    counts_cycles = not in_tile and not built.learning
     return (
-        "longest run" if not in_tile and mesh_checks.longest_run_check(built)(mutant) else SURVIVED
+        "longest run"
+        if counts_cycles and mesh_checks.longest_run_check(built)(mutant)
+        else SURVIVED
     )
 
 
@@ -196,16 +225,21 @@ def judge_mutants(arguments):
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="default: fresh")
     parser.add_argument("--only", type=int, nargs="+", help="judge only the mutants so numbered")
     parser.add_argument("--plain", action="store_true", help="a chip with no banks or overlap")
+    parser.add_argument("--learning", action="store_true", help="faults in what learning adds")
     parser.add_argument("--jobs", type=int, help="default: one per core")
     options = parser.parse_args(arguments)
     print(f"Seed {options.seed}", flush=True)
     built = mesh_checks.chip() if options.plain else mesh_checks.wide_chip()
+    without = mesh_rtl(built) if options.learning else None
+    built = learning_checks.learning_chip(options.plain) if options.learning else built
     rtl = mesh_rtl(built)
-    netlist, mutations = netlist_and_mutations(rtl, options.mutants, options.seed)
-    simulator = build_simulator(all_mutants(rtl, netlist, mutations), tiled=True)
+    netlist, mutations = netlist_and_mutations(rtl, options.mutants, options.seed, without)
+    simulator = build_simulator(all_mutants(rtl, netlist, mutations, options.learning), tiled=True)
     if not Mutant(simulator, 0).run(Job(Words.packet(0), 1, 100)).one_pass:
         print("These mutants rule out one pass a clock, so this will be slow", flush=True)
-    checks = mesh_checks.checks(built) | {"longest run": mesh_checks.longest_run_check(built)}
+    checks = dict(checks_of(built))
+    if not options.learning:
+        checks["longest run"] = mesh_checks.longest_run_check(built)
     if failed := [name for name, check in checks.items() if check(Mutant(simulator, 0))]:
         sys.exit(f"The original fails the checks {failed}")
     tile, chip = (circuit(netlist, mutations, top) for top in (TILE, "observed"))
@@ -227,7 +261,10 @@ def judge_mutants(arguments):
             counts[found] += 1
             if found in (EQUIVALENT, SURVIVED):
                 print(
-                    f"{number} {found}: {mutations[number - 1].partition(' -src')[0]}", flush=True
+                    f"{number} {found}: {mutations[number - 1].partition(' -src')[0]}",
+                    *sources(rtl, mutations[number - 1]),
+                    sep="\n",
+                    flush=True,
                 )
 
     equivalent, survived = counts.pop(EQUIVALENT, 0), counts.pop(SURVIVED, 0)
@@ -235,13 +272,25 @@ def judge_mutants(arguments):
     caught = counts.total()
     rate = f"{caught / max(1, caught + survived):.1%}"
     return table(
-        "Seed | Faults | Caught | Proved harmless | Neither | Caught, of those that may matter",
-        [[str(options.seed), len(numbers), caught, equivalent, survived, rate]],
+        "Logic | Seed | Faults | Caught | Proved harmless | Neither | "
+        "Caught, of those that may matter",
+        [
+            [
+                "Learning" if options.learning else "A mesh",
+                str(options.seed),
+                len(numbers),
+                caught,
+                equivalent,
+                survived,
+                rate,
+            ]
+        ],
     )
 
 
 def figures():
     yield judge_mutants([])
+    yield judge_mutants(["--learning", "--mutants", "150"])
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 Random networks on random chips, RTL against model, from a fresh seed; `make soak` runs the same
 without writing this page. Most trials are one small design under Icarus, which shows X. Every tenth
-is a larger mesh that runs 16 networks under CXXRTL, or under Verilator for every hundredth. A
-failure prints how to replay it.
+is a larger mesh that runs 16 networks under CXXRTL, or under Verilator for every hundredth. One
+chip in three learns: it also takes lessons, and has its tables read back. A failure prints how to
+replay it.
 """
 
 import argparse
@@ -28,8 +29,10 @@ def plan(seed):
 def attempt(seed):
     simulator, designs = plan(seed)
     try:
-        trial = large_trial(seed, designs) if designs > 1 else small_trial(seed)
+        learns = seed % 3 == 0
+        trial = large_trial(seed, designs, learns) if designs > 1 else small_trial(seed, learns)
         style = "mesh" if isinstance(trial.designs[0], MeshDesign) else "direct"
+        style = "learning " * learns + style
         return f"{style} under {simulator}", trial.designs[0].summary, trial.fault(simulator)
     except Exception:
         return "crashed", "no result", traceback.format_exc()

@@ -366,7 +366,7 @@ def misuse(design, other):
     not_run = refusal(Opcode.READ, Code.NOT_RUN, at(Opcode.READ))
     unknown = [
         plain(opcode, Code.UNKNOWN_COMMAND, *[command(Opcode.RUN)] * (opcode % 3))
-        for opcode in sorted(set(range(16)) - set(Opcode))
+        for opcode in [0, *range(Opcode.LEARN, 16)]
     ]
     outside = [(chip.width, 1), (0, chip.height + 1), (1, 0)]
     outside += [place for bit in range(2, 8) for place in ((1 << bit, 1), (0, 1 + (1 << bit)))]
