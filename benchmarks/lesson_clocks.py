@@ -1,4 +1,4 @@
-"""Clocks of a lesson
+"""Lesson clocks
 
 Counted in the RTL, on chips with `--learning` and 8-bit entries, from a command's first word to its
 status. The margin is so large that every lesson moves entries, which in a memory is the worst case.
@@ -11,7 +11,7 @@ each lookup where a vector takes one, and the ratio grows as a chip has fewer la
 import numpy as np
 
 from benchmarks.page import table
-from codonmesh import ChipOptions, Level, Network, Shape, simulate
+from codonmesh import ChipOptions, Level, Network, Shape
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.mesh.clocks import lesson_clocks
 from codonmesh.floorplan.workload import Workload
@@ -19,6 +19,7 @@ from codonmesh.hdl.verilog import generate
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.memory import shape_network
 from codonmesh.sim.driver.lessons import random_targets
+from codonmesh.sim.simulate import simulate_design
 from codonmesh.sim.stimulus import noisy_patterns
 from codonmesh.sim.teaching import teach_rtl
 
@@ -35,7 +36,7 @@ def cells(network, rows, lanes):
     rtl, targets = generate(design), random_targets(design.network, rows)
     run = teach_rtl(design, rows, targets, rtl=rtl)
     assert run.updated.all() and not run.fault
-    vector = np.mean([simulate(design, [row], rtl=rtl).clocks for row in rows[:ALONE]])
+    vector = np.mean([simulate_design(design, [row], rtl=rtl).clocks for row in rows[:ALONE]])
     alone, stream = run.lesson_clocks[0], np.diff(run.lesson_clocks).mean()
     predicted = lesson_clocks(design, Workload(None, design.network, rows).activity)
     clocks = (f"{each:.0f} ({each / vector:.2f}×)" for each in (alone, stream))

@@ -186,6 +186,10 @@ def memory_test(design, pn, seed):
                 later.append(Step(f"copy {copy} of {memory.name}", asked, dumped(rows)))
         rows = pack_bits(rng.integers(2, size=(2, 32)) ^ inverted)
         steps += [write(design, HOST, Target.LESSONS, 0, rows), *later]
+        for copy in (
+            1 << n for n in range((design.chip.lanes * design.chip.order).bit_length() - 1, 9)
+        ):
+            steps.append(Step("no copy", dump(design, pn, Target.STATE, copy, 1), dumped(0)))
         steps.append(Step("the count", dump(design, HOST, Target.LESSONS, 0, 2), dumped(rows)))
     return steps
 
