@@ -142,7 +142,7 @@ def all_mutants(rtl, netlist, mutations, learning):
     width = f"[{SELECT_BITS - 1}:0]"
     held = f"reg {width} held; always @(posedge clk) held <= mutant;"
     tile = re.sub(r"\bmutant\b(?!\);|;)", "held", tile).replace(f"wire {width} mutant;", held)
-    # A fault may read one bit of a link to drive another. At a port, CXXRTL takes that for a loop.
+    # A fault may read one bit of a link to drive another. At a port, that can look like a loop.
     header, body = tile.split(";", 1)
     for top_bit, port in re.findall(r"output \[(\d+):0\] (\w+_out);", body):
         body = re.sub(rf"\b{port}\b", f"{port}_inside", body).replace(
