@@ -1,7 +1,7 @@
 """Making a network ready to learn: its settings, and entries that fit them.
 
 A lesson moves an entry by 1, so the size of the entries sets the rate. Trained tables are
-multiplied until a step is about a twentieth of their entries' deviation, and where the bits leave
+multiplied until a step is about a fortieth of their entries' deviation, and where the bits leave
 no room for that, codons move less often. The defaults depend on the network alone, never on the
 rows, so a chip can be given them before it has seen any.
 """
@@ -21,9 +21,9 @@ from codonmesh.model.quantise import quantise_level
 _BITS = 8
 # For trained tables: the steps in their entries' deviation, and the part of the range they fill.
 # A memory's patterns hardly overlap, so it can take larger steps.
-_STEPS, _MEMORY_STEPS, _FILL = 20, 5, 0.75
+_STEPS, _MEMORY_STEPS, _FILL = 40, 5, 0.75
 # Their margin, in deviations of a sum: against a rival, and for a CN on its own.
-_LEAD, _OWN_LEAD = 5, 1.5
+_LEAD, _OWN_LEAD = 2.5, 1.5
 # For blank tables: the margin, in what one lesson adds to a sum.
 _BLANK_LEAD = 2.5
 # Below this width, blank tables move half as often for each bit less, but keep so many codons busy.
@@ -83,7 +83,7 @@ def _for_trained(level: Level, bits: int, every: int | None) -> tuple[Level, Lea
     largest = max(1, -int(level.tables.min()), int(level.tables.max()))
     room = min(int(_FILL * 2 ** (bits - 1)) // largest, (1 << 30) >> level.sum_bits)
     # With few taps, each entry is read by many rows, and a step disturbs them all.
-    steps = (_MEMORY_STEPS if level.preload else _STEPS) * max(1, 3 / level.order)
+    steps = (_MEMORY_STEPS if level.preload else _STEPS) * max(1, 2 / level.order)
     wanted = steps / (deviation(level) or 1)
     every = every or min(MOVE_ONE_IN.most, math.ceil(wanted / max(1, room)))
     scale = max(1, min(room, round(wanted / every)))
