@@ -73,11 +73,11 @@ for name, has_feedback in {"with": True, "without": False}.items():
     save_network(network, folder / f"{name}_feedback.npz")
     save_figure(plot_adaptation(run), folder / f"{name}_feedback.png")
     print(f"{name.title()} feedback, {run.first.arcs:,} arcs adapted to {run.graph.arcs:,}")
-    for blank, sense in enumerate(SENSES):
-        objects, inputs = scenes(60, blank)
-        rtl = simulate(network, inputs, ChipOptions(chip=chip))
-        chip, mismatches = rtl.design.chip, mismatches + rtl.mismatches
-        whole = (rtl.result.bits.reshape(-1, 2, MCU) == patterns[objects]).all(axis=2).mean(axis=0)
+    objects, inputs = zip(scenes(60, blank=0), scenes(60, blank=1), strict=True)
+    rtl = simulate(network, np.vstack(inputs), ChipOptions(chip=chip))
+    chip, mismatches = rtl.design.chip, mismatches + rtl.mismatches
+    for blank, bits in enumerate(rtl.result.bits.reshape(2, -1, 2, MCU)):
+        sense, whole = SENSES[blank], (bits == patterns[objects[blank]]).all(axis=2).mean(axis=0)
         print(
             f"  No {sense}: the RTL restores {whole[blank]:.0%} of its patterns, "
             f"and gives {whole[1 - blank]:.0%} of the other's"

@@ -46,6 +46,8 @@ def wired_network(
     """The neurons learn `targets`, or what they did in a `source` network, or else a vote."""
     from codonmesh.flow.data import load_inputs
 
+    if not graph.inputs:
+        raise InputError("`network` needs a graph with inputs: vertices that only send")
     blank = like_network(graph, source) if isinstance(source, Network) else to_network(graph)
     examples = _made_up(blank) if inputs is None else load_inputs(inputs, blank).bits
     if targets is not None:

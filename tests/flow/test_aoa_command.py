@@ -161,6 +161,8 @@ def test_the_network_learns_given_targets(cli, write):
     assert np.array_equal(evaluate(load_network("n.npz"), EVERY).bits, targets)
     assert "--inputs" in cli(*options, "y.npy", status=2).err
     assert "9 targets" in cli(*options, "short.npy", "--inputs", "x.npy", status=2).err
+    Path("loop.txt").write_text("a b\nb a\n")
+    assert "only send" in cli("aoa", "loop.txt", "--network", "n.npz", status=2).err
     assert "must all differ" in cli("aoa", graph, "--network", graph, status=2).err
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from checks import table_flips
 from codonmesh import (
     ChipOptions,
     Shape,
@@ -24,7 +23,7 @@ from codonmesh.model.recall import measure_recall
 from codonmesh.model.tasks.bits import Memory
 from codonmesh.sim.simulate import simulate_design
 
-ONE_PN, DIRECT = ChipOptions(mesh=(1, 1)), ChipOptions(direct=True)
+ONE_PN, DIRECT = ChipOptions((1, 1), 1), ChipOptions(direct=True)
 PICTURES = np.random.default_rng(0).integers(2, size=(3, 5, 7), dtype=np.uint8)
 ROWS = PICTURES.reshape(3, -1)
 
@@ -37,7 +36,7 @@ def without_patterns(network):
 @pytest.mark.parametrize("targets", [None, np.eye(3, dtype=int), ROWS[::-1, :9]])
 def test_the_file_keeps_the_patterns_and_the_rtl_recalls_them(tmp_path, targets):
     path = tmp_path / "memory.npz"
-    train_memory(PICTURES, targets, output=path, noise=0.05, method="least-squares")
+    train_memory(PICTURES, targets, output=path, noise=0.05, method="least-squares", codons=12)
     memory, wanted = metadata_of(load_network(path)).memory, ROWS if targets is None else targets
     assert (memory.picture, memory.noise) == ((5, 7), 0.05)
     assert np.array_equal(memory.patterns, ROWS) and np.array_equal(memory.targets, wanted)
@@ -97,7 +96,7 @@ def test_an_export_and_its_testbench_recall(tmp_path, cli):
 @pytest.mark.parametrize("hardware", [ONE_PN, DIRECT])
 @pytest.mark.parametrize("vectors", [2, 8])
 def test_probes_cost_no_coverage(tmp_path, hardware, vectors):
-    network = shape_network(Shape(32, 16, patterns=4))
+    network = shape_network(Shape(16, 8, patterns=4))
     save_network(without_patterns(network), tmp_path / "earlier.npz")
     probed = check_rtl(network, hardware, vectors=vectors)
     plain = check_rtl(tmp_path / "earlier.npz", hardware, vectors=vectors)
@@ -110,11 +109,14 @@ def test_probes_cost_no_coverage(tmp_path, hardware, vectors):
 def test_a_mesh_catches_a_wrong_entry_that_only_a_brief_vector_reads(targets):
     design = fit(store(ROWS[:, :6], targets, order=2, method="hc"), ONE_PN)
     zeros, every = np.zeros((1, 6), int), np.arange(64)[:, None] >> np.arange(6) & 1
-    sound = simulate_design(design, zeros, brief_inputs=every, simulator="icarus")
+    sound = simulate_design(design, zeros, brief_inputs=every)
     assert (sound.fault, sound.coverage.fraction) == (None, 1)
-    for place in table_flips.image_bits(design)[::29]:
-        image = table_flips.flipped_image(load_image(design), place)
-        if not simulate_design(design, zeros, image=image, simulator="icarus").fault:
-            break
-    found = simulate_design(design, zeros, image=image, brief_inputs=every, simulator="icarus")
-    assert "in further vector" in found.fault and "the sum is" in found.fault
+    # The vector of zeros reads only the first entry of each table.
+    network, level = design.network, design.network.levels[0]
+    tables = level.tables.copy()
+    tables[0, 0, 1] += 1 if tables[0, 0, 1] < tables[0, 0].max() else -1
+    wrong = replace(network, levels=[replace(level, tables=tables)])
+    image = load_image(fit(wrong, ChipOptions(chip=design.chip)))
+    assert not simulate_design(design, zeros, image=image).fault
+    found = simulate_design(design, zeros, image=image, brief_inputs=every)
+    assert "in further vector" in found.fault and "CN 0" in found.fault

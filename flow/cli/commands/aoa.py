@@ -157,7 +157,7 @@ def _facts(summary: dict[str, Any], steps: int) -> dict[str, str]:
         facts["inhibited arcs"] = f"{summary['inhibited_arcs']:,} (rose, then fell)"
     if wired := summary.get("network"):
         facts["tables"] = f"learned {wired['taught']}, from {counted(wired['examples'], 'example')}"
-        facts["on those"] = "{right:.1%} of bits right, {exact:.1%} of outputs exact".format(
+        facts["on those"] = "{right:.2%} of bits right, {exact:.1%} of outputs exact".format(
             **wired
         )
     if len(summary.get("ranking", ())):
