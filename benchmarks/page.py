@@ -24,7 +24,7 @@ CHAPTERS = {
         "area_error closed_form_error clock_count_error wire_length_error "
         "period_and_energy_error macro_energy"
     ),
-    "Checks": "simulator_speed million_connections table_coverage mutation soak macro_models",
+    "Checks": "simulator_speed billion_connections table_coverage mutation soak macro_models",
     "Time and memory": "first_run command_times large_jobs verilog_export size_limits",
 }
 NAMES = [name for names in CHAPTERS.values() for name in names.split()]

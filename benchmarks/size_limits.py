@@ -2,7 +2,9 @@
 
 Something just inside each limit of size, built in a process that may map only 8 GiB. Meshes and
 direct designs are exported from a network file with random taps, and read back. A mesh of 96×96 has
-not been simulated. The case of a Liberty file needs Debian's `qflow-tech-osu018`.
+not been simulated. A network's entries, a memory's connections and the image reach their limits in
+[Billion connections](#billion-connections) instead. The case of a Liberty file needs Debian's
+`qflow-tech-osu018`.
 """
 
 import re

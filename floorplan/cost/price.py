@@ -29,7 +29,6 @@ from codonmesh.floorplan.ports import PORTS
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.support import limits
 from codonmesh.model.support.words import counted, figure
 
 PARTS = {
@@ -144,13 +143,9 @@ class Price(ABC):
     def check_buildable(self) -> None:
         """Refuse hardware that is past a limit of what can be generated."""
         if not self.design:
-            from codonmesh.model.hc import PROGRAMMED_ENTRIES
-            from codonmesh.model.memory import CONNECTIONS
+            from codonmesh.model.memory import check_shape_size
 
-            shape = self.workload.nearest_shape
-            limits.CNS.check(shape.cns)
-            CONNECTIONS.check(shape.cns * shape.fan_in)
-            PROGRAMMED_ENTRIES.check(shape.cns * shape.codons << shape.order)
+            check_shape_size(self.workload.nearest_shape)
 
     def __repr__(self) -> str:
         return (

@@ -37,7 +37,7 @@ from codonmesh.model.support.words import counted
 from codonmesh.model.tasks.bits import Memory
 
 PATTERN_BITS = limits.Limit("the number of patterns times their bits", 1 << 27)
-CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 30)
+_CONNECTIONS = limits.Limit("the number of CNs times their fan-in", 1 << 30)
 _FIELD_BITS = limits.Limit("the number of bits in all fields", 1 << 26)
 DEFAULT_FAN_IN = 256
 
@@ -212,7 +212,7 @@ def _check_sizes(wirings: list[_Wiring], order: int, share: int, streamed: bool)
     limits.CNS.check(sum(wiring.cns for wiring in wirings))
     connections = sum(wiring.cns * wiring.fan_in for wiring in wirings)
     entries = sum(wiring.cns * wiring.codons for wiring in wirings) << order
-    CONNECTIONS.check(connections)
+    _CONNECTIONS.check(connections)
     _FIELD_BITS.check(connections // share)
     limits.TABLE_ENTRIES.check(entries)
     # Streamed tables take little room, and one solve serves a whole group.
