@@ -17,8 +17,8 @@ CHAPTERS = {
         "wells_reproduced aoa_selection aoa_speed"
     ),
     "Hardware": (
-        "mnist_chips fpga_clock banks lesson_clocks crossover direct_luts placement tile_size "
-        "link_traffic"
+        "mnist_chips fpga_clock banks lesson_clocks learning_area crossover direct_luts placement "
+        "tile_size link_traffic"
     ),
     "Errors of the estimates": (
         "area_error closed_form_error clock_count_error wire_length_error "

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from codonmesh.floorplan.cost.logic import calibration
+from codonmesh.floorplan.direct.sample import ROUGH, sample_level
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.learning.settings import Learning
@@ -90,8 +91,10 @@ def typical_sum_bits(shape: Shape) -> int:
 @lru_cache(256)
 def typical_learning(shape: Shape, bits: int | None) -> Learning:
     """The default settings with which the shape's network learns, for any given `bits`."""
-    level = _drawn_tables(shape.order, shape.bits, min(shape.patterns, _MOST_PATTERNS))
-    return learning_of(ready_to_learn(Network(level.taps.size, [level]), bits))
+    level = sample_level(shape, ROUGH)
+    # They depend on a memory's tables, and not on what it taps.
+    memory = Network(level.cns, [replace(level, taps=np.zeros_like(level.taps), preload=True)])
+    return learning_of(ready_to_learn(memory, bits))
 
 
 def typical_entry_bits(shape: Shape) -> int:
