@@ -22,7 +22,7 @@ CHAPTERS = {
     ),
     "Errors of the estimates": (
         "area_error closed_form_error clock_count_error wire_length_error "
-        "period_and_energy_error macro_energy"
+        "period_and_energy_error lesson_energy macro_energy"
     ),
     "Checks": "simulator_speed billion_connections table_coverage mutation soak macro_models",
     "Time and memory": "first_run command_times large_jobs verilog_export size_limits",
