@@ -63,13 +63,16 @@ class Picker(wiring.Component):
         rounds = (self._chip.bank - 1).bit_length()
         valid = delay(m, self.i.valid, rounds, "valid", reset=True)
         last = carry(m, self.i.last, valid[:-1], "last")[-1]
-        totals, bar = self._without_label(m, row) if self._chip.learning else (self.i.totals, None)
-        total, index = self._best_of_row(m, totals, valid)
+        barred, bar = self._true_class(m, row) if self._chip.learning else ([], None)
+        total, index = self._best_of_row(m, barred, valid)
 
         first_index = Signal.like(self.o.payload, name="first_index")
         winner = Signal.like(self.o.payload, name="winner", reset_less=True)
         best = Signal.like(total, name="best", reset_less=True)
-        better = (first_index == 0) | (total > best)
+        is_higher = total > best
+        if barred and not rounds:
+            is_higher, total = is_higher & ~barred[0], self._unless(barred[0], total)
+        better = (first_index == 0) | is_higher
         with m.If(valid[-1]):
             m.d.sync += first_index.eq(Mux(last, 0, first_index + self._chip.bank))
             with m.If(better):
@@ -91,26 +94,34 @@ class Picker(wiring.Component):
                 m.d.sync += self.wrong.eq(best >= bar)
         return m
 
-    def _without_label(self, m: Module, row: Signal) -> tuple[list[Any], Any]:
-        """A row with the least number for a lesson's true class, and that class's sum less the
-        margin."""
-        bits, here = self._chip.sum_bits, self.teaching & (row == self.label.row)
-        least = Const(-1 << bits - 1, signed(bits))
-        totals = [
-            Mux(here & (self.label.column == column), least, total)
-            for column, total in enumerate(self.i.totals)
-        ]
-        true = self.i.totals[self.label.column]
-        return totals, carry(m, true - self.margin, [self.i.valid & here], "true_less_margin")[1]
+    def _true_class(self, m: Module, row: Signal) -> tuple[list[Any], Any]:
+        """For each sum of a row, whether it is that of a lesson's class, which cannot be the rival.
 
-    def _best_of_row(self, m: Module, totals: Any, valid: list[Any]) -> tuple[Any, Any]:
+        And that sum less the margin, in time for the verdict.
+        """
+        here, true = self.teaching & (row == self.label.row), self.i.totals[self.label.column]
+        due = delay(m, self.i.valid & here, self._chip.bank > 1, "true_due", reset=True)
+        bar = carry(m, carry(m, true, due[:-1], "true")[-1] - self.margin, due[-1:], "true_less")[1]
+        return [here & (self.label.column == column) for column in range(self._chip.bank)], bar
+
+    def _unless(self, barred: Any, total: Any) -> Any:
+        bits = self._chip.sum_bits
+        return Mux(barred, Const(-1 << bits - 1, signed(bits)), total)
+
+    def _best_of_row(self, m: Module, barred: list[Any], valid: list[Any]) -> tuple[Any, Any]:
         """A tournament with a round in each clock. Each round adds a bit to the winner's index."""
-        entrants = [(total, Const(0, 0)) for total in totals]
+        entrants = [(total, Const(0, 0)) for total in self.i.totals]
         for number, due in enumerate(valid[:-1]):
             pairs, entrants = [entrants[at : at + 2] for at in range(0, len(entrants), 2)], []
             for (low, low_index), *others in pairs:
                 high, high_index = others[0] if others else (low, low_index)
                 beaten = high > low if others else Const(0)
+                # A barred sum loses its first round, with no logic before the comparison.
+                if flags := barred[2 * len(entrants) :][:2] * (number == 0):
+                    if others:
+                        beaten = (beaten | flags[0]) & ~flags[1]
+                    else:
+                        low = self._unless(flags[0], low)
                 total = Mux(beaten, high, low)
                 index = Cat(Mux(beaten, high_index, low_index)[:number], beaten)
                 name = f"round{number}_{len(entrants)}"
