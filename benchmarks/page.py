@@ -16,6 +16,7 @@ CHAPTERS = {
         "memory_capacity memory_faults shared_taps memory_programming hammerstrom_reproduced "
         "wells_reproduced aoa_selection aoa_speed"
     ),
+    "Learning": "learning_on_the_chip learning_patterns learning_defaults",
     "Hardware": (
         "mnist_chips fpga_clock banks lesson_clocks learning_area crossover direct_luts placement "
         "tile_size link_traffic"
