@@ -26,9 +26,9 @@ static struct Outcome {
 Pins pins;
 
 static uint64_t random_state;
-static uint32_t random_word() {
-  random_state = random_state * 6364136223846793005u + 1442695040888963407u;
-  return random_state >> 32;
+static uint32_t random_word(uint64_t &state = random_state) {
+  state = state * 6364136223846793005u + 1442695040888963407u;
+  return state >> 32;
 }
 
 static void check(bool done) {

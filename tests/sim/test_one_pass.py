@@ -256,13 +256,17 @@ def test_a_job_writes_and_reads_the_memories_of_each_tile():
             built.run(replace(job, memories=[(name, rows)]))
 
 
-def test_each_tile_powers_up_with_noise_of_its_own():
+def test_each_tile_powers_up_with_noise_of_its_own(monkeypatch):
     built = build_simulator(mesh_of(RAM, 18), tiled=True)
     job = Job(Words.packet([0]), 1, 50, read_back=list(built.memories()))
     first, again, other = (
         np.array(list(built.run(replace(job, seed=seed)).memories.values())) for seed in (1, 1, 2)
     )
     assert (first == again).all()
+    with monkeypatch.context() as patch:
+        patch.setenv("CXX", "c++ -U__AVX512F__ -U__AVX2__")
+        elsewhere = build_simulator(mesh_of(RAM, 18), tiled=True).run(replace(job, seed=1))
+    assert (first == list(elsewhere.memories.values())).all()
     assert len(np.unique([first[..., 0], other[..., 0]])) == 2 * 19 * 6
     assert first[..., 1].max() in range(128, 256)
     logic = "reg [31:0] r; always @(posedge clk) if (i == 7) r <= 0; assign o = x ? r : 0;"

@@ -30,13 +30,16 @@ void put(uint32_t *memory, uint32_t size, Vector index, Vector data, Vector mask
 #endif
 
 // Noise in every register and memory, but for what the Verilog sets. A group's spare tiles get none.
+// Each tile has a generator of its own, so that a seed gives the same noise on every processor.
 template <class State>
 void power_up(State &state, int tiles, const Register *registers, const Memory *shapes,
               const Contents *contents) {
   const size_t stride = sizeof *state.kept / 4;
+  uint64_t noise[SIDE_BY_SIDE];
+  for (int n = 0; n < tiles; n++) noise[n] = random_word(), noise[n] = noise[n] << 32 | random_word();
   for (auto &word : state.kept) {
     for (int n = 0; n < tiles; n++)
-      ((uint32_t *)&word)[n] = (random_word() & registers->noise) | registers->value;
+      ((uint32_t *)&word)[n] = (random_word(noise[n]) & registers->noise) | registers->value;
     registers++;
   }
   for (int number = 0; shapes[number].name; number++) {
@@ -47,7 +50,7 @@ void power_up(State &state, int tiles, const Register *registers, const Memory *
     state.memories[number] = word += -uintptr_t(word) % 64 / 4;
     for (size_t row = 0; row <= shape.depth; row++)
       for (int left = shape.width; left > 0; left -= 32, word += stride)
-        for (int n = 0; n < tiles; n++) word[n] = random_word() >> (left < 32 ? 32 - left : 0);
+        for (int n = 0; n < tiles; n++) word[n] = random_word(noise[n]) >> (left < 32 ? 32 - left : 0);
   }
   for (; contents->mask; contents++)
     for (int n = 0; n < tiles; n++) {

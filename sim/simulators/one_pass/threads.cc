@@ -62,7 +62,12 @@ class Threads {
 
  public:
   Threads() {
-    const int others = sysconf(_SC_NPROCESSORS_ONLN) - 1;
+    int others = sysconf(_SC_NPROCESSORS_ONLN) - 1;
+#ifdef CPU_COUNT
+    // A batch system may allow us only some of the cores.
+    cpu_set_t allowed;
+    if (!sched_getaffinity(0, sizeof allowed, &allowed)) others = CPU_COUNT(&allowed) - 1;
+#endif
     helpers = GROUPS < LEAST_GROUPS ? 0 : others < MOST_HELPERS ? others : MOST_HELPERS;
     pthread_t thread;
     for (int n = 0; n < helpers; n++) pthread_create(&thread, nullptr, help, this);

@@ -39,18 +39,23 @@ typedef uint32_t Vector;
 #else
 typedef uint32_t Vector __attribute__((vector_size(4 * SIDE_BY_SIDE)));
 
+typedef int Signed __attribute__((vector_size(sizeof(Vector))));
+typedef long long Pairs __attribute__((vector_size(sizeof(Vector))));
+
+// These builtins are in g++ 8 and in clang alike, and <immintrin.h> is slow to compile.
 inline bool any(Vector truth) {
-  typedef uint8_t Bytes __attribute__((vector_size(SIDE_BY_SIDE)));
-  Bytes bytes = __builtin_convertvector(truth, Bytes);
-  uint64_t halves[2] = {};
-  __builtin_memcpy(halves, &bytes, sizeof bytes);
-  return halves[0] | halves[1];
+#if SIDE_BY_SIDE == 16
+  return __builtin_ia32_cmpd512_mask((Signed)truth, Signed{}, /* not equal */ 4, -1);
+#elif SIDE_BY_SIDE == 8
+  return !__builtin_ia32_ptestz256((Pairs)truth, (Pairs)truth);
+#else
+  return ((Pairs)truth)[0] | ((Pairs)truth)[1];
+#endif
 }
 
 // The tiles of a group read much the same rows at once, so their memories are interleaved.
 #if SIDE_BY_SIDE == 16
 inline Vector fetch(const uint32_t *memory, Vector index) {
-  typedef int Signed __attribute__((vector_size(64)));
   index = index * 16 + Vector{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return (Vector)__builtin_ia32_gathersiv16si(Signed{}, memory, (Signed)index, -1, 4);
 }
