@@ -130,7 +130,7 @@ def figures():
     for mesh in ("Plain", "Wide"):
         many = Case(mesh, 256)
         trials = [
-            ("`cxxrtl`", many, many.build, "cxxrtl", 3),
+            ("`builtin`", many, many.build, "builtin", 3),
             (f"{version}, tuned", many, many.tuned, BEST, 3),
             ("`verilator`", many, many.build, "verilator", 3),
         ]
@@ -146,7 +146,7 @@ def figures():
     yield table("Mesh | Simulator | CPU s to build | Clocks a second | Times slower", rows)
 
     large, cores, rows = Case("Large", 16), sorted(os.sched_getaffinity(0)), []
-    simulator = large.build("cxxrtl")
+    simulator = large.build("builtin")
     for count in (1, len(cores)):
         os.sched_setaffinity(0, cores[:count])
         rows.append([count, *(int(round(rate, -2)) for rate in large.rates(simulator))])
@@ -155,7 +155,9 @@ def figures():
 
 def try_settings(mesh="Plain", *settings):
     case = Case(mesh, 64)
-    print("cxxrtl", *map(round, case.rates(case.build("cxxrtl"))), "clocks a second, a CPU second")
+    print(
+        "builtin", *map(round, case.rates(case.build("builtin"))), "clocks a second, a CPU second"
+    )
     for setting in settings or SETTINGS:
         simulator, cost = measure(case.tuned, setting)
         print(setting, *map(round, case.rates(simulator)), f"{cost.cpu:.0f} s to build", flush=True)

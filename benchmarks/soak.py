@@ -2,7 +2,7 @@
 
 Random networks on random chips, RTL against model, from a fresh seed; `make soak` runs the same
 without writing this page. Most trials are one small design under Icarus, which shows X. Every tenth
-is a larger mesh that runs 16 networks under CXXRTL, or under Verilator for every hundredth. One
+is a larger mesh that runs 16 networks under `builtin`, or under Verilator for every hundredth. One
 chip in three learns: it also takes lessons, and has its tables read back. A failure prints how to
 replay it.
 """
@@ -23,7 +23,7 @@ def plan(seed):
     """The simulator and the number of designs of a trial."""
     if seed % 10:
         return "icarus", 1
-    return "verilator" if seed % 100 == 50 else "cxxrtl", 16
+    return "verilator" if seed % 100 == 50 else "builtin", 16
 
 
 def attempt(seed):

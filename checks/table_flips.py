@@ -18,7 +18,7 @@ from codonmesh.hdl.image import load_image
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import ADDRESSED, Target
 from codonmesh.model.network import Level
-from codonmesh.sim.simulators import cxxrtl
+from codonmesh.sim.simulators import builtin
 
 DATAPATH = "codonmesh__datapath.v"
 TABLE = re.compile(
@@ -119,10 +119,13 @@ def with_every_flip(rtl, flips):
 @contextmanager
 def choosing_flip(number):
     """Under CXXRTL, such Verilog then has this flip, or with -1 none."""
-    lighten, from_outside = cxxrtl.lighten_wiring, 'uint32_t(atoi(getenv("FLIP")))'
+    lighten, from_outside = builtin.lighten_wiring, 'uint32_t(atoi(getenv("FLIP")))'
 
     def reworded(design):
         return lighten(design).replace(f"{NO_FLIP:#x}u", from_outside)
 
-    with patch.object(cxxrtl, "lighten_wiring", reworded), patch.dict(os.environ, FLIP=str(number)):
+    with (
+        patch.object(builtin, "lighten_wiring", reworded),
+        patch.dict(os.environ, FLIP=str(number)),
+    ):
         yield

@@ -26,7 +26,7 @@ class SimulationKeywords(TypedDict, total=False):
         PathLike | None, "A file for waveforms after the load. A `.gtkw` layout goes beside it."
     ]
     watch: Annotated[PathLike | None, "An `.html` file for a page that plays some vectors back."]
-    simulator: Annotated[str | None, '"cxxrtl" (the default), "verilator" or "icarus".']
+    simulator: Annotated[str | None, '"builtin" (the default), "verilator" or "icarus".']
     pauses: Annotated[
         float, "The fraction of clocks in which the host idles or stalls. Default: 0."
     ]

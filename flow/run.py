@@ -115,7 +115,7 @@ def run_flow(
     models
         For a memory module of your own in `folder`: a macro's Verilog models, or folders of them.
     simulator
-        "cxxrtl" (the default), "verilator" or "icarus", for any check.
+        "builtin" (the default), "verilator" or "icarus", for any check.
     allow_accuracy_loss
         Build even if rounding to the hardware's `features` costs accuracy.
     """

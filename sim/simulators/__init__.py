@@ -35,7 +35,7 @@ class Speed:
 
 # Each is a module of this package with a function `build`. The first is the default.
 SPEEDS = {
-    "cxxrtl": Speed(tile=2e-7, codon=3e-7),
+    "builtin": Speed(tile=2e-7, codon=3e-7),
     "verilator": Speed(tile=3.3e-7, codon=1.7e-8),
     "icarus": Speed(tile=1e-4, codon=1e-5),
 }
@@ -43,10 +43,12 @@ SIMULATORS = tuple(SPEEDS)
 
 
 def check_simulator(simulator: str | None) -> str:
-    """The name of a simulator, where None means the default."""
-    if simulator not in (None, *SIMULATORS):
+    """The name of a simulator, where None means the default. So does "cxxrtl"."""
+    if simulator in (None, "cxxrtl"):
+        return SIMULATORS[0]
+    if simulator not in SIMULATORS:
         raise InputError(f"`simulator` must be one of {', '.join(SIMULATORS)}, not {simulator!r}")
-    return simulator or SIMULATORS[0]
+    return simulator
 
 
 def build_simulator(

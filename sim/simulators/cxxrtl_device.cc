@@ -1,4 +1,4 @@
-// The Device of clock_loop.cc for a design that Yosys has written as CXXRTL (see cxxrtl.py).
+// The Device of clock_loop.cc for a design that Yosys has written as CXXRTL (see builtin.py).
 #ifdef IRREGULAR
 // CXXRTL forces its operations inline only if it finds this attribute.
 #define always_inline no_such_attribute

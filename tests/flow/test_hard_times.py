@@ -125,7 +125,7 @@ def test_a_full_disk_during_an_export_leaves_nothing(tmp_path):
     assert files_in(tmp_path) == []
 
 
-@pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
+@pytest.mark.parametrize("simulator", ["builtin", "icarus"])
 def test_a_full_disk_under_a_simulator_is_no_mismatch(tmp_path, cli, simulator):
     cli("verilog", *TINY, "-o", tmp_path / "chip")
     full = (resource.RLIMIT_FSIZE, 150_000)
@@ -151,7 +151,7 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_work(
 
 @pytest.mark.parametrize(
     ("simulator", "program"),
-    [("cxxrtl", "c++"), ("icarus", "iverilog"), ("verilator", "verilator")],
+    [("builtin", "c++"), ("icarus", "iverilog"), ("verilator", "verilator")],
 )
 def test_a_missing_program_is_named(tmp_path, simulator, program):
     arguments = ("sim", *TINY, "--simulator", simulator)

@@ -110,7 +110,7 @@ def test_a_mismatch_prints_a_command_that_replays_it(sim, cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--simulator", "vcs"], "one of cxxrtl"),
+        (["--simulator", "vcs"], "one of builtin"),
         (["--vcd", "x.npy"], "not an earlier output"),
         (["--vcd", "a", "-o", "a"], "both"),
         (["--vcd", "a", "--jobs", 2], "one unbroken run"),
@@ -181,7 +181,7 @@ def drop_keys(path, *keys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("simulator", ["icarus", "cxxrtl"])
+@pytest.mark.parametrize("simulator", ["icarus", "builtin"])
 def test_tready_in_reset_fails_a_new_export_and_gets_advice_in_an_old_one(sim, simulator):
     edit(TOP, r"(assign s_axis_tready = .*);", r"\1 | rst;")
     assert "not low in reset" in sim(*BRIEFLY, simulator, status=1).out

@@ -113,7 +113,7 @@ def test_any_damage_fails_the_testbench(export, damage, message):
     assert "PASS" not in done.stdout
 
 
-@pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
+@pytest.mark.parametrize("simulator", ["builtin", "icarus"])
 def test_sim_checks_the_export_as_it_is_on_disk(cli, export, simulator):
     np.save(export / "inputs.npy", np.random.default_rng(0).integers(2, size=(3, 12)))
     command = ("sim", "--rtl", export, "--inputs", export / "inputs.npy", "--simulator", simulator)

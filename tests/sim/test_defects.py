@@ -55,7 +55,7 @@ def built():
 
 @pytest.mark.parametrize(
     ("dead", "garbage", "simulator"),
-    [((0, 0), "noise", "cxxrtl"), ((1, 0), "unknown", "icarus"), ((0, 1), "ones", "icarus")],
+    [((0, 0), "noise", "builtin"), ((1, 0), "unknown", "icarus"), ((0, 1), "ones", "icarus")],
 )
 def test_a_broken_pn_does_harm_only_if_it_is_not_declared_dead(built, dead, garbage, simulator):
     chip, rtl = built

@@ -132,7 +132,7 @@ def test_a_lone_threshold_is_a_class():
     [
         ("icarus", {"features": 1}),
         ("icarus", {"features": 32, "port": "plain", "latency": 2}),
-        ("cxxrtl", {"features": 8, "port": "plain", "outputs": "class", "latency": 1}),
+        ("builtin", {"features": 8, "port": "plain", "outputs": "class", "latency": 1}),
         ("verilator", {"features": 5, "port": "plain", "outputs": "class"}),
     ],
 )
@@ -176,7 +176,7 @@ def test_corners(name):
 def test_under_cxxrtl(streaming):
     reach = 4 if streaming else 10
     levels = [level(4, reach, winners=2, preload=True), level(3, reach + 1, codons=8, winners=1)]
-    assert check(Network(4, levels, 3), "cxxrtl", vectors=300).design.streaming == streaming
+    assert check(Network(4, levels, 3), "builtin", vectors=300).design.streaming == streaming
 
 
 def test_a_feed_forward_network_takes_a_vector_per_clock():

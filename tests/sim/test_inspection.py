@@ -79,7 +79,7 @@ def with_flip(export, name, bit):
     [
         ("icarus", {"port": "plain", "latency": 1}),
         ("icarus", {"latency": 1}),
-        ("cxxrtl", {"port": "axi-lite"}),
+        ("builtin", {"port": "axi-lite"}),
         ("verilator", {}),
     ],
 )
@@ -89,7 +89,7 @@ def test_a_flip_that_changes_no_class_fails_an_export(cli, tmp_path, simulator, 
     found = cli("sim", "--rtl", tmp_path, "--simulator", simulator, "--json", status=1).json
     assert (found["mismatches"], found["first_mismatch"]["level"]) == (1, 0)
     assert "bit 0 of codon" in found["fault"]
-    if simulator == "cxxrtl":
+    if simulator == "builtin":
         assert "bit 0 of codon" in cli(*found["replay"].split()[1:], status=1).out
 
 
@@ -98,7 +98,7 @@ def test_brief_vectors_check_what_whole_ones_leave(port):
     design = fit(network := memory(), ChipOptions(direct=True, port=port))
     rtl, zeros = generate(design), np.zeros((1, 6), int)
     every = np.arange(64)[:, None] >> np.arange(6) & 1
-    for simulator in ("icarus", "cxxrtl"):
+    for simulator in ("icarus", "builtin"):
         sound = simulate_design(design, zeros, brief_inputs=every, simulator=simulator)
         assert (sound.fault, sound.coverage.fraction) == (None, 1)
     assert table_coverage(network, zeros).is_weak

@@ -144,4 +144,4 @@ def test_a_random_network_on_a_random_chip(seed):
 
 
 def test_random_networks_that_share_a_larger_chip():
-    assert large_trial(4, networks=12).fault("cxxrtl") is None
+    assert large_trial(4, networks=12).fault("builtin") is None

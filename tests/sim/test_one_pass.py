@@ -210,7 +210,7 @@ def test_tiles_that_sleep_wake_for_an_input_or_a_write():
     """
     rtl, words = mesh_of(logic, 5), np.random.default_rng(0).integers(32, size=40).repeat(9)
     job = Job(Words.packet(words), len(words), 50)
-    ours, icarus = (build_simulator(rtl, s, tiled=True).run(job) for s in ("cxxrtl", "icarus"))
+    ours, icarus = (build_simulator(rtl, s, tiled=True).run(job) for s in ("builtin", "icarus"))
     assert (ours.one_pass, ours.words.to_hex()) == (True, icarus.words.to_hex())
 
 

@@ -20,11 +20,11 @@ from codonmesh.model.errors import ToolError
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.jobs import Host
 from codonmesh.sim.simulate import simulate_design
-from codonmesh.sim.simulators import build_simulator, cxxrtl
+from codonmesh.sim.simulators import build_simulator, builtin, check_simulator
 from codonmesh.sim.simulators.cache import cached_program
 from codonmesh.sim.simulators.interface import Job
 
-GENERAL = ("cxxrtl", "verilator", "icarus")
+GENERAL = ("builtin", "verilator", "icarus")
 WORDS = Words.packet(np.arange(1, 9) * 0x01010101)
 
 
@@ -38,7 +38,7 @@ def mesh_run(simulator):
 @pytest.mark.parametrize("simulator", GENERAL[:2])
 def test_a_mesh_takes_the_same_clocks_as_under_icarus(simulator):
     run, reference = mesh_run(simulator), mesh_run("icarus")
-    assert (run.fault, run.one_pass) == (None, simulator == "cxxrtl")
+    assert (run.fault, run.one_pass) == (None, simulator == "builtin")
     assert (run.clocks, run.comparison.load_clocks) == (
         reference.clocks,
         reference.comparison.load_clocks,
@@ -102,7 +102,11 @@ EDITS = {
 def test_edited_verilog_runs_as_under_icarus(name):
     expected, _ = answers(EDITS[name], "icarus")
     assert len(set(expected)) > 2
-    assert answers(EDITS[name], "cxxrtl") == (expected, name == "sound tiles")
+    assert answers(EDITS[name], "builtin") == (expected, name == "sound tiles")
+
+
+def test_cxxrtl_is_another_name_for_the_default():
+    assert check_simulator("cxxrtl") == check_simulator(None) == "builtin"
 
 
 def test_wiring_that_is_reworded_for_the_compiler_runs_as_under_icarus(monkeypatch, tmp_path):
@@ -120,11 +124,13 @@ def test_wiring_that_is_reworded_for_the_compiler_runs_as_under_icarus(monkeypat
         "wire [44:0] w = {r[66:28], 3'b0, r[5:3]} ^ keys >> r[13:4];"
         "assign out = {a, b, c, w[44:34]};"
     )
-    written, reword = [], cxxrtl.lighten_wiring
+    written, reword = [], builtin.lighten_wiring
     monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
-    monkeypatch.setattr(cxxrtl, "lighten_wiring", lambda c: written.append(reword(c)) or written[0])
+    monkeypatch.setattr(
+        builtin, "lighten_wiring", lambda c: written.append(reword(c)) or written[0]
+    )
     job = Job(Words.packet(np.arange(200)), 200, 50)
-    ours, theirs = (build_simulator(rtl, name).run(job).words for name in ("cxxrtl", "icarus"))
+    ours, theirs = (build_simulator(rtl, name).run(job).words for name in ("builtin", "icarus"))
     assert "look_up<" in written[0]
     assert len(np.unique(theirs.data)) > 100
     assert ours.to_hex() == theirs.to_hex()
@@ -188,12 +194,12 @@ def test_verilog_that_does_not_build_is_an_error_that_names_the_file(simulator):
 
 def test_an_error_in_yosys_does_not_quietly_choose_the_slow_path(monkeypatch, tmp_path):
     monkeypatch.setenv("CODONMESH_CACHE", str(tmp_path))
-    monkeypatch.setattr("codonmesh.sim.simulators.cxxrtl._TO_NETLIST", ["no_such_command"])
+    monkeypatch.setattr("codonmesh.sim.simulators.builtin._TO_NETLIST", ["no_such_command"])
     with pytest.raises(ToolError, match="no_such_command"):
         build_simulator(EDITS["sound tiles"], tiled=True)
 
 
-@pytest.mark.parametrize("simulator", ["cxxrtl", "icarus"])
+@pytest.mark.parametrize("simulator", ["builtin", "icarus"])
 def test_a_hang_trips_the_watchdog(simulator):
     reply = build_simulator(EDITS["sound tiles"], simulator, tiled=True).run(
         Job(WORDS, len(WORDS) + 1, 50)
@@ -264,10 +270,10 @@ def test_a_damaged_entry_is_built_again(monkeypatch, tmp_path, damage):
 
 def test_cxx_may_hold_arguments_and_they_count_for_the_cache(monkeypatch):
     monkeypatch.setenv("CXX", "c++ -O0 '-DUNUSED=a b'")
-    assert answers(toy("assign out = in;"), "cxxrtl")[0] == WORDS.data.ravel().tolist()
+    assert answers(toy("assign out = in;"), "builtin")[0] == WORDS.data.ravel().tolist()
     monkeypatch.setenv("CXX", "c++ --no-such-option")
     with pytest.raises(ToolError, match="no-such-option"):
-        answers(toy("assign out = in;"), "cxxrtl")
+        answers(toy("assign out = in;"), "builtin")
 
 
 def test_the_settings_of_a_users_own_cocotb_testbench_are_ignored(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ from codonmesh.flow.console import Json, print_facts, print_json
 LEARN_OPTIONS = {
     "test": option(str, "Rows to score on, before and after; or patterns to probe.", "DATA"),
     "rtl": option(Path, "Teach this export's Verilog, and compare it with the model.", "DIR"),
-    "simulator": option(str, "With --rtl: cxxrtl (default), verilator or icarus.", "NAME"),
+    "simulator": option(str, "With --rtl: builtin (default), verilator or icarus.", "NAME"),
     "watch": option(Path, "With --rtl: write a page that plays the lessons back.", "FILE.html"),
     **headed(
         "The rule (by default the network's own settings, or ones that suit its tables)",

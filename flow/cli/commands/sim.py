@@ -44,7 +44,7 @@ SIM_OPTIONS = {
     **headed(
         "The simulator",
         {
-            "simulator": option(str, "cxxrtl (default), verilator or icarus.", "NAME"),
+            "simulator": option(str, "builtin (default), verilator or icarus.", "NAME"),
             "pauses": option(
                 float, "The fraction of clocks in which the host idles or stalls.", "FRACTION"
             ),
@@ -127,6 +127,6 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
             f"sending only changes saves {traffic['saving']:.1%}"
         )
     facts["Time"] = "{build_seconds:.1f} s to build, {run_seconds:.1f} s to run".format(**summary)
-    if phases and summary["simulator"] == "cxxrtl" and not summary["one_pass"]:
-        facts["Time"] += "; waveforms, or edits to the Verilog, ruled out one pass a clock"
+    if phases and summary["simulator"] == "builtin" and not summary["one_pass"]:
+        facts["Time"] += " in CXXRTL, which waveforms and some edits to the Verilog need"
     return facts | ({"Advice": summary["advice"]} if summary["advice"] else {})

@@ -55,7 +55,7 @@ _TIDY = [
 _TO_NETLIST = ["opt_clean -purge", "write_json netlist.json"]
 # The files that write or reword C++. A build depends on them.
 _WRITERS = (
-    *("cxxrtl.py", "cxxrtl_rewrite.py", "cxxrtl_device.cc"),
+    *("builtin.py", "cxxrtl_rewrite.py", "cxxrtl_device.cc"),
     *(f"one_pass/{name}.py" for name in ("words", "cells", "module", "schedule", "program")),
     *(f"one_pass/{name}.cc" for name in ("words", "threads", "device")),
 )
