@@ -193,10 +193,9 @@ class Element(wiring.Component):
         position = carry(m, (table + address)[: len(table)], valid[6:7], f"position{lane}")[1]
         m.d.comb += [ram.read.eq(valid[7]), ram.address.eq(position[packing:])]
         column = carry(m, position[:packing], valid[7:9], f"column{lane}")[2] if packing else 0
-        entries = carry(m, ram.data, valid[8:9], f"entries{lane}")[1]
         if chip.learning:
-            self._move(m, lane, ram, entries, column)
-        return list(entries[column])
+            return list(self._move(m, lane, ram, column)[column])
+        return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][column])
 
     def _accumulate(self, m: Module, entries: list[Any]) -> None:
         """The last stage: the accumulators of this pass add their entries."""
@@ -248,8 +247,8 @@ class Element(wiring.Component):
             self.writing.eq(self.moving & Cat(valid[1:9]).any()),
         ]
 
-    def _move(self, m: Module, lane: int, ram: Ram, entries: Any, column: Any) -> None:
-        """Stage 9 moves the entries in their register, and stage 10 writes that back.
+    def _move(self, m: Module, lane: int, ram: Ram, column: Any) -> Any:
+        """Gives the register of a row. Stage 9 moves entries in it, and stage 10 writes it back.
 
         The next lookup has been read by then. If it is of the same row, the register is newer.
         """
@@ -261,16 +260,16 @@ class Element(wiring.Component):
         ours = names(row, Target.TABLES, self._index * self._chip.split + lane)
         with m.If(self._valid[7]):
             m.d.sync += [read.eq(ram.address), same.eq(moving & (read == ram.address))]
-        with m.If(self._valid[8] & same):
-            m.d.sync += entries.eq(entries)
-        with m.If(delay(m, row.read & ours, 1, f"dumped{lane}")[1]):
-            m.d.sync += entries.eq(ram.data)
+        entries = Signal.like(ram.data, name=f"entries{lane}", reset_less=True)
         drawn = moving & moves.lanes[lane]
         m.d.sync += written.eq(drawn & (moves.up | moves.down).any())
         for entry, up, down in zip(entries[column], moves.up, moves.down, strict=True):
             at_end = Mux(up, (entry | ~moves.most).all(), entry == 0)
             with m.If(drawn & (up | down) & ~at_end):
                 m.d.sync += entry.eq(entry + Mux(up, 1, -1))
+        # The RAM's output is slow, so it meets only the last multiplexer.
+        with m.If(self._valid[8] & ~same | delay(m, row.read & ours, 1, f"dumped{lane}")[1]):
+            m.d.sync += entries.eq(ram.data)
         with m.If(written):
             m.d.comb += [
                 ram.write.eq(1),
@@ -278,6 +277,7 @@ class Element(wiring.Component):
                 ram.write_data.eq(entries),
             ]
         self._entries.append(entries)
+        return entries
 
     def _dump(self, m: Module) -> None:
         """A table's row comes from its register, so that no logic follows the slowest RAM."""
