@@ -9,7 +9,6 @@ from codonmesh.floorplan.mesh.chip import BANK, LANES, MESH_SIDE, Chip
 from codonmesh.floorplan.ports import DEFAULT_PORT, PORTS
 from codonmesh.model.encoding.formats import Features, as_features
 from codonmesh.model.errors import InputError
-from codonmesh.model.learning.settings import ENTRY_BITS
 from codonmesh.model.support.limits import Limit, as_list, whole_number
 
 OUTPUTS = ("all", "class")
@@ -86,7 +85,7 @@ class ChipOptions:
     def __post_init__(self) -> None:
         if self.mesh is not None:
             object.__setattr__(self, "mesh", as_mesh(self.mesh, "`mesh`"))
-        for name, limit in (("lanes", LANES), ("bank", BANK), ("bits", ENTRY_BITS)):
+        for name, limit in (("lanes", LANES), ("bank", BANK)):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, limit.whole(value, f"`{name}`"))
         dead = {_pair(place, "each of `dead`", "(2, 0)") for place in as_list(self.dead, "`dead`")}
@@ -114,8 +113,13 @@ class ChipOptions:
             for name in ("lanes", "bank"):
                 if (value := getattr(self, name)) not in (None, built := getattr(chip, name)):
                     raise InputError(f"`{name}` is {value}, but the chip has {built}")
-        if self.bits and not self.learning:
-            raise InputError("`bits` applies only with `learning`")
+        if self.bits is not None:
+            # It brings in numpy, which `--help` must not wait for.
+            from codonmesh.model.learning.settings import ENTRY_BITS
+
+            object.__setattr__(self, "bits", ENTRY_BITS.whole(self.bits, "`bits`"))
+            if not self.learning:
+                raise InputError("`bits` applies only with `learning`")
         if self.given_mesh:
             self.check_dead(*self.given_mesh)
         self._check_interface()
