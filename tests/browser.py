@@ -63,7 +63,6 @@ class Browser:
         assert "errorText" not in self.call("Page.navigate", url=path.as_uri())
         while not any(event.get("method") == "Page.loadEventFired" for event in self._events):
             self._read()
-        self.wait_for("!one('#player') || one('#position').textContent")
 
     @property
     def problems(self):

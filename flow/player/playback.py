@@ -1,8 +1,6 @@
 """What the player shows of a run, as plain values for its script."""
 
-import base64
 import json
-import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -189,7 +187,8 @@ class Playback:
             shown["moved"] = bool(self.moved[clip.vector])
         if isinstance(design := self.driver.design, MeshDesign):
             counts = steps.step_counts(design.chip, clip.trace, ends)
-            shown["counts"] = base64.b64encode(zlib.compress(counts.tobytes())).decode()
+            # Most counts are 0, and are left blank.
+            shown["counts"] = ",".join(str(count or "") for count in counts.ravel().tolist())
         if (found := self.mismatch) and found.vector == shown["number"]:
             place = found.cycle, found.level
             at = next((f["clock"] for f in frames if (f["cycle"], f["level"]) == place), None)

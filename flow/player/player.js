@@ -51,11 +51,9 @@ function drawMesh() {
   }
 }
 
-// Running totals, with a row of zeros for clock 0.
-async function totalsOf(counts) {
-  const packed = new Blob([Uint8Array.from(atob(counts), letter => letter.charCodeAt(0))]);
-  const stream = packed.stream().pipeThrough(new DecompressionStream("deflate"));
-  const steps = new Uint32Array(await new Response(stream).arrayBuffer());
+// Running totals, with a row of zeros for clock 0. Nothing waits, so the first paint is whole.
+function totalsOf(counts) {
+  const steps = counts.split(",").map(Number);
   const row = squares.length * each, totals = new Float64Array(row + steps.length);
   steps.forEach((count, at) => totals[row + at] = totals[at] + count);
   return totals;
@@ -229,6 +227,7 @@ function choose(index, clock = 0) {
     button.setAttribute("aria-current", clips[at] == clip);
     if (clips[at] == clip) $("clips").scrollLeft = button.offsetLeft - $("clips").offsetLeft - 100;
   });
+  if (mesh) clip.totals ??= totalsOf(clip.counts);
   $("slider").max = clip.ends.at(-1);
   drawTimeline();
   if (lessons) showLessons();
@@ -274,10 +273,7 @@ const keys = {
 };
 const toMismatch = pausing(() => choose(clips.length - 1, clips.at(-1).mismatch.clock));
 
-if (mesh) {
-  drawMesh();
-  for (const one of clips) one.totals = await totalsOf(one.counts);
-}
+if (mesh) drawMesh();
 for (const [id, action] of Object.entries(actions)) $(id).onclick = action;
 [...$("clips").children].forEach((button, at) => button.onclick = () => {
   choose(at, timer ? 0 : Infinity);

@@ -85,6 +85,15 @@ def test_the_page_plays_each_state_and_the_words_on_each_link(watched, memory, b
     assert (browser.problems, browser.overflow) == ([], 0)
 
 
+def test_the_page_is_drawn_before_it_has_loaded(watched, browser):
+    """A screenshot, a preview or a print does not wait any longer."""
+    source = "onload = () => window.drawn = document.querySelectorAll('#output img, .link').length"
+    script = browser.call("Page.addScriptToEvaluateOnNewDocument", source=source)
+    browser.open(watched[1], motion=True)
+    browser.call("Page.removeScriptToEvaluateOnNewDocument", **script)
+    assert browser.value("drawn") == 1 + 9
+
+
 def test_steps_show_each_phase_for_the_clocks_that_the_rtl_counted(memory, browser, tmp_path):
     run = simulate(memory, PROBES[:1], MESH, watch=tmp_path / "one.html")
     browser.open(tmp_path / "one.html")
