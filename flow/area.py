@@ -99,6 +99,13 @@ def with_shared_taps(priced: Price) -> Price | None:
     return price_of(shared, priced.hardware, priced.tech) if share > 1 else None
 
 
+def wired_directly(priced: Price) -> Price | None:
+    """Default direct wiring for a shape that was priced on a mesh, unless that mesh learns."""
+    if not (priced.workload.shape and priced.chip) or priced.lesson:
+        return None
+    return price_of(Workload(priced.workload.shape), ChipOptions(direct=True), priced.tech)
+
+
 def workload_of(
     source: Source,
     inputs: "Data | None" = None,

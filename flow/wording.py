@@ -5,7 +5,7 @@ import math
 from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, Family
 from codonmesh.floorplan.cost.defects import Yield
 from codonmesh.floorplan.cost.price import RETICLE, WAFER_MM, Price
-from codonmesh.model.support.words import counted, figure
+from codonmesh.model.support.words import counted, energy, figure, power
 
 BY_FORMULA = "RAM by a formula, not from real macros"
 
@@ -44,17 +44,17 @@ def speed_facts(price: Price) -> dict[str, str]:
         facts = {"Clock rate": f"{words}; {per_second(rate)} vectors a second"} | facts
     if price.energy_nj and price.power_mw:
         facts["Energy"] = (
-            f"{figure(price.energy_nj)} nJ per vector, without the clock tree; "
-            f"{figure(price.power_mw)} mW at that rate"
+            f"{energy(price.energy_nj)} per vector, without the clock tree; "
+            f"{power(price.power_mw)} at that rate"
         )
     return facts | ({"A lesson": lesson_words(price.lesson)} if price.lesson else {})
 
 
 def lesson_words(lesson: Price) -> str:
     assert lesson.chip
-    energy = f" and {figure(lesson.energy_nj)} nJ" if lesson.energy_nj else ""
+    used = f" and {energy(lesson.energy_nj)}" if lesson.energy_nj else ""
     entries = f"entries, which have {counted(lesson.chip.entry_bits, 'bit')}"
-    return f"{figure(lesson.clocks_per_vector)} clocks{energy} if it moves {entries}"
+    return f"{figure(lesson.clocks_per_vector)} clocks{used} if it moves {entries}"
 
 
 def energy_words(price: Price) -> str:
@@ -70,9 +70,9 @@ def per_second(rate: float) -> str:
 def point_words(point: Price) -> str:
     rate = f" at {figure(point.clock_mhz)} MHz" if point.clock_mhz else ""
     rate += " (slowed for the power)" * (point.clock_mhz != point.fmax_mhz)
-    energy = f", {figure(point.energy_nj)} nJ per vector" if point.energy_nj else ""
+    used = f", {energy(point.energy_nj)} per vector" if point.energy_nj else ""
     return (
-        f"{figure(point.area)} mm², {figure(point.clocks)} clocks per network update{rate}{energy}"
+        f"{figure(point.area)} mm², {figure(point.clocks)} clocks per network update{rate}{used}"
     )
 
 
@@ -104,9 +104,13 @@ def crossover_words(family: Family, rule: str, *, with_time: bool = False) -> st
     words = f"past fan-in {fan_in:,}"
     if rule == "paper":
         return words
-    is_too_large = family.at(fan_in).direct_price.obstacle
     words += f", for a memory of {counted(family.shape_at(fan_in).cns, 'CN')}"
-    return words + " (too large to generate directly)" * bool(is_too_large)
+    if fan_in <= (most := family.most_direct_fan_in):
+        return words
+    if not with_time and most >= family.least_fan_in and family.is_direct_smaller_up_to(most):
+        never = f"at no fan-in for which direct wiring can be generated (up to {most:,})"
+        return f"{never}; only in theory, past {fan_in:,}"
+    return f"in theory {words}, which is too large to generate directly"
 
 
 def crossover_facts(family: Family, *, with_time: bool = False) -> dict[str, str]:

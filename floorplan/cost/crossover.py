@@ -5,6 +5,7 @@ wiring with a wire for each connection, which no router would draw.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -60,6 +61,22 @@ class Family:
         shape = self.shape
         keeps = fan_in <= shape.cns != replace(shape, cns=0).cns
         return replace(shape, fan_in=fan_in, cns=shape.cns * keeps)
+
+    @property
+    def most_direct_fan_in(self) -> int:
+        """The greatest at which direct wiring can be generated. Below `least_fan_in` if none."""
+
+        def is_refused(fan_in: int) -> bool:
+            workload = Workload(self.shape_at(fan_in), is_rough=True)
+            return bool(DirectPrice.of_shape(workload, _DIRECT, self.tech).obstacle)
+
+        return bisect_left(range(LARGEST_FAN_IN), True, self.least_fan_in, key=is_refused) - 1
+
+    def is_direct_smaller_up_to(self, fan_in: int) -> bool:
+        """Whether it is at every fan-in, by more than a tooth that might lie between two tried."""
+        steps = range(math.floor(2 * math.log2(fan_in / self.least_fan_in)) + 1)
+        points = (self.at(round(fan_in / 2 ** (step / 2))) for step in steps)
+        return all(point.mesh > _TOOTH * point.direct["routed"] for point in points)
 
     @lru_cache(512)  # noqa: B019 - a family is small, and the cache is bounded
     def at(self, fan_in: int) -> AtFanIn:

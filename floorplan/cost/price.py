@@ -29,7 +29,7 @@ from codonmesh.floorplan.ports import PORTS
 from codonmesh.floorplan.workload import Workload
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.support.words import counted, figure
+from codonmesh.model.support.words import counted, energy, figure
 
 PARTS = {
     "tables": "Tables",
@@ -153,7 +153,7 @@ class Price(ABC):
             f"{figure(self.total_mm2)} mm² in {self.tech.name}, "
             f"{figure(self.clocks)} clocks per network update"
             + (f", {figure(self.fmax_mhz)} MHz" if self.fmax_mhz else "")
-            + (f", {figure(self.energy_nj)} nJ per vector>" if self.energy_nj else ">")
+            + (f", {energy(self.energy_nj)} per vector>" if self.energy_nj else ">")
         )
 
     @property
@@ -321,8 +321,8 @@ class Price(ABC):
 
     @property
     def power_mw(self) -> float | None:
-        energy, rate = self.energy_nj, self.vectors_per_second
-        return energy * rate / 1e6 if energy and rate else None
+        nj, rate = self.energy_nj, self.vectors_per_second
+        return nj * rate / 1e6 if nj and rate else None
 
     def speed_and_energy(self) -> dict[str, Any]:
         """The part of `summary` that needs the technology's timing and power."""

@@ -101,6 +101,9 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
             spot, whose = (crossing, family.at(crossing).mesh), "the paper's " * (rule == "paper")
             label = f"{whose}crossover at {crossing:,}"
             axes.plot(*spot, "o", color=colour, mec="white", ms=8, zorder=5, label=label)
+    if (most := max(family.most_direct_fan_in, fan_ins[0])) < last:
+        label = "Too large to generate directly"
+        axes.axvspan(most, last, color=_GREY, alpha=0.12, lw=0, label=label)
     own = family.shape.fan_in
     axes.axvline(own, color=_GREY, lw=0.8, ls="--", label=f"This fan-in, {own:,}")
     _log_axes(axes, "Fan-in", "Area per CN, µm²")

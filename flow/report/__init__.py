@@ -32,7 +32,7 @@ from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scores import Scores
 from codonmesh.model.files import PathLike, check_replaceable, write_marked
 from codonmesh.model.metadata import metadata_of
-from codonmesh.model.support.words import counted, figure
+from codonmesh.model.support.words import counted, energy, figure, power
 from codonmesh.sim.recording import evenly
 from codonmesh.sim.simulation import Simulation
 
@@ -76,6 +76,8 @@ def render_report(
     )
     environment.filters |= {
         "figure": figure,
+        "energy": energy,
+        "power": power,
         "percent": wording.percent,
         "per_second": wording.per_second,
         "chance": wording.chance,

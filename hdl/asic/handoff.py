@@ -17,7 +17,7 @@ from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_ma
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.support.limits import Limit
-from codonmesh.model.support.words import figure
+from codonmesh.model.support.words import energy, figure
 
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
@@ -106,6 +106,7 @@ def handoff_section(priced: Price) -> str:
         "datasheet.md.j2",
         area=priced,
         figure=figure,
+        energy=energy,
         yosys=_DONT_USE_YOSYS,
         has_macros=bool(real_macros(priced)),
     )

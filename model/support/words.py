@@ -44,6 +44,21 @@ def figure(value: float) -> str:
     return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(float(f'{value:.2e}')))))}f}"
 
 
+def energy(nj: float) -> str:
+    return _in_units(nj, ("nJ", "µJ", "mJ", "J"))
+
+
+def power(mw: float) -> str:
+    return _in_units(mw, ("mW", "W", "kW", "MW"))
+
+
+def _in_units(value: float, units: Sequence[str]) -> str:
+    """Each of the `units` is a thousand of the one before."""
+    if value < 999.5 or len(units) == 1:
+        return f"{figure(value)} {units[0]}"
+    return _in_units(value / 1000, units[1:])
+
+
 def markdown_code(text: str) -> str:
     """A user's text as a code span in a table's cell, which nothing in the text can leave."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text).replace("|", r"\|")

@@ -37,8 +37,18 @@ def test_the_line_on_sharing_is_the_price_with_that_option(cli):
 def test_area_and_explore_give_one_crossover(cli):
     commands = ("area", "area --direct --fan-in 256", "area --lanes 1", "explore --lanes 2")
     texts = [cli(*command.split()).out for command in commands]
-    assert len({re.search("Mesh is smaller +(past.*)", text)[1] for text in texts}) == 1
+    assert len({re.search("Mesh is smaller +(at no fan-in.*past.*)", text)[1] for text in texts}) == 1
     assert "reticle" not in texts[0]
+
+
+def test_direct_wiring_is_smaller_and_can_be_generated_as_far_as_area_says(cli):
+    most = int(re.search(r"can be generated \(up to (\d+)\)", cli("area").out)[1])
+    for fan_in in (5, 150, most, most + 1):
+        direct = cli("area", "--fan-in", fan_in, "--direct", "--json").json["total_mm2"]
+        line = re.search(r"With --direct +(\S+) mm² \(-.*", cli("area", "--fan-in", fan_in).out)
+        assert float(line[1]) == pytest.approx(direct, rel=0.005)
+        assert ("too large" in line[0]) == (fan_in > most)
+    assert re.search(r"smaller +past fan-in 1\d\d, for", cli("area", "--tech", "sg13g2").out)
 
 
 @pytest.mark.parametrize("style", [[], ["--direct"]])
@@ -62,6 +72,7 @@ def test_a_billion_connections_are_priced_without_any_heavy_library():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert "1,024,000,000 connections" in done.stdout
     assert re.search(r"1,\d+ dice of at most 26 × 33 mm, from 2\d wafers", done.stdout)
+    assert re.search(r"Energy +[\d.]+ mJ per vector.*; [\d.]+ k?W at", done.stdout)
     assert done.stdout.endswith("set()\n")
 
 

@@ -82,7 +82,7 @@ def _show(areas: list["Price"]) -> None:
     from codonmesh.floorplan.cost.crossover import Family
     from codonmesh.floorplan.cost.energy import ENERGY_PARTS
     from codonmesh.floorplan.cost.price import PARTS
-    from codonmesh.flow.area import with_shared_taps
+    from codonmesh.flow.area import wired_directly, with_shared_taps
     from codonmesh.flow.wording import (
         BY_FORMULA,
         beside_words,
@@ -114,6 +114,11 @@ def _show(areas: list["Price"]) -> None:
         "Yield": yield_words(area.die_yield),
         **crossover_facts(Family.of(area)),
     }
+    if wired := wired_directly(area):
+        facts["With --direct"] = (
+            f"{figure(wired.area)} mm² ({wired.area / area.area - 1:+.0%}), but cannot be reloaded"
+            + ", and is too large to generate" * bool(wired.obstacle)
+        )
     if shared := with_shared_taps(area):
         facts[f"With --share {shared.workload.share}"] = (
             f"{figure(shared.area)} mm² ({shared.area / area.area - 1:+.0%}) and "
