@@ -71,9 +71,7 @@ def point_words(point: Price) -> str:
     rate = f" at {figure(point.clock_mhz)} MHz" if point.clock_mhz else ""
     rate += " (slowed for the power)" * (point.clock_mhz != point.fmax_mhz)
     used = f", {energy(point.energy_nj)} per vector" if point.energy_nj else ""
-    return (
-        f"{figure(point.area)} mm², {figure(point.clocks)} clocks per network update{rate}{used}"
-    )
+    return f"{figure(point.area)} mm², {figure(point.clocks)} clocks per network update{rate}{used}"
 
 
 def point_columns(point: Price) -> dict[str, str]:

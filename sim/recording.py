@@ -108,13 +108,13 @@ def record(
 
 
 class RecordedLessons(NamedTuple):
-    """What the RTL answered `before` each lesson, and whether that lesson then `moved` entries."""
+    """What the RTL answered `before` each lesson, and whether it was within the margin."""
 
     driver: MeshDriver
     inputs: np.ndarray
     targets: np.ndarray
     before: Result
-    moved: np.ndarray
+    updated: np.ndarray
     clips: list[Clip]
     mismatch: Mismatch | None
 
@@ -149,8 +149,8 @@ def record_lessons(
     whole = words.data[: min(count, len(words) // each) * each].reshape(-1, each)
     asked = whole[:, :-1].reshape(-1, 1)
     before = asker.result(Words(asked, np.zeros(len(asked), bool)))
-    moved = unpack(STATUS, "cycles", whole[:, -1]) != 0
-    return RecordedLessons(driver, inputs, targets, before, moved, clips, mismatch)
+    updated = unpack(STATUS, "cycles", whole[:, -1]) != 0
+    return RecordedLessons(driver, inputs, targets, before, updated, clips, mismatch)
 
 
 def _stops(updates: int) -> set[int]:

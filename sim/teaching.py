@@ -132,7 +132,7 @@ def teach_rtl(
     return Teaching(
         network=network,
         mismatches=mismatches,
-        fault=run.fault,
+        fault=run.fault or (str(recording.mismatch) if recording and recording.mismatch else None),
         updated=unpack(STATUS, "cycles", answered[:, -1]) != 0,
         lesson_clocks=run.clocks[each - 1 : answered.size : each],
         before=asker.result(Words(asked, np.zeros(len(asked), bool))).bits if len(asked) else None,

@@ -70,7 +70,7 @@ def save_watch(
     """Write the page of `--watch`, on a run with these `facts` and perhaps a `fault`."""
     page = _render(
         "watch.html.j2",
-        title=purpose(playback.network, playback.moved is not None),
+        title=purpose(playback.network, playback.updated is not None),
         facts=facts,
         fault=fault,
         is_located=playback.mismatch and playback.clips,

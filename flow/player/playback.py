@@ -33,8 +33,8 @@ class Playback:
     """The `clips` of a run of `inputs`, to which the RTL gave this `result`.
 
     `data` are the rows that the first inputs stand for, and `first` is the first vector's number.
-    If the vectors were lessons, they have `targets` as bits, and `moved` says of each whether it
-    moved entries. Their `data` are then those of one pass.
+    If the vectors were lessons, they have `targets` as bits, and `updated` says of each whether it
+    was within the margin. Their `data` are then those of one pass.
     """
 
     driver: Driver
@@ -45,7 +45,7 @@ class Playback:
     first: int = 0
     mismatch: Mismatch | None = None
     targets: np.ndarray | None = None
-    moved: np.ndarray | None = None
+    updated: np.ndarray | None = None
 
     @classmethod
     def of(cls, run: Simulation, data: Inputs | None) -> "Playback":
@@ -53,10 +53,10 @@ class Playback:
 
     @classmethod
     def of_lessons(cls, run: RecordedLessons, data: Inputs | None) -> "Playback":
-        driver, inputs, targets, before, moved, clips, mismatch = run
+        driver, inputs, targets, before, updated, clips, mismatch = run
         if targets.ndim == 1:
             targets = class_targets(targets, driver.design.network.outputs)
-        return cls(driver, inputs, before, clips, data, 0, mismatch, targets, moved)
+        return cls(driver, inputs, before, clips, data, 0, mismatch, targets, updated)
 
     @property
     def network(self) -> Network:
@@ -156,8 +156,8 @@ class Playback:
         }
 
     def _lessons(self) -> dict[str, Any] | None:
-        """Running totals, at even steps and at each clip: of right answers, and of moves."""
-        if self.moved is None or self.targets is None or not (count := len(self.moved)):
+        """Running totals, at even steps and at each clip: of right answers, and of updates."""
+        if self.updated is None or self.targets is None or not (count := len(self.updated)):
             return None
         if self.answers is None:
             right = (self.result.bits == self.targets[:count]).mean(axis=1)
@@ -165,8 +165,8 @@ class Playback:
             right = self.answers == self._texts(self.targets[:count])
         even = np.linspace(0, count, _MOST_POINTS).round().astype(int)
         ends = np.union1d(even, [min(count, clip.vector + 1) for clip in self.clips])
-        totals = (np.append(0, np.cumsum(each))[ends].round(3) for each in (right, self.moved))
-        return dict(zip(("right", "moved"), map(np.ndarray.tolist, totals), strict=True)) | {
+        totals = (np.append(0, np.cumsum(each))[ends].round(3) for each in (right, self.updated))
+        return dict(zip(("right", "updated"), map(np.ndarray.tolist, totals), strict=True)) | {
             "ends": ends.tolist(),
             "window": max(10, count // 20),
             "measure": "bits right" if self.answers is None else "answers right",
@@ -183,8 +183,8 @@ class Playback:
         }
         if stored is not None:
             shown["stored"] = data_url(self._grids[len(self.network.levels) - 1].image(stored))
-        if self.moved is not None and clip.vector < len(self.moved):
-            shown["moved"] = bool(self.moved[clip.vector])
+        if self.updated is not None and clip.vector < len(self.updated):
+            shown["updated"] = bool(self.updated[clip.vector])
         if isinstance(design := self.driver.design, MeshDesign):
             counts = steps.step_counts(design.chip, clip.trace, ends)
             # Most counts are 0, and are left blank.
@@ -215,7 +215,9 @@ class Playback:
         wanted = {(state.cycle, state.level) for state in states}
         model = {
             place: update.bits[:, 0]
-            for update in (updates(self.network, [bits]) if is_wrong and self.moved is None else ())
+            for update in (
+                updates(self.network, [bits]) if is_wrong and self.updated is None else ()
+            )
             if (place := (update.cycle, update.level)) in wanted
         }
         frames, stored = [], self._stored(vector)

@@ -167,8 +167,8 @@ function showNetwork(seen, fault, isAnswered, isOver) {
   }
   if (clip.stored) picture(add(sides, "figure"), clip.stored, lessons ? "Pattern to learn" : "Stored pattern");
   add(output, "p", {class: `answer ${isAnswered ? clip.verdict : ""}`}, isAnswered ? clip.answer : "");
-  const outcome = clip.moved ? "The lesson moved entries." : "The lesson moved nothing: the margin was met.";
-  if (lessons) add(output, "p", {id: "outcome"}, isOver && "moved" in clip ? outcome : "");
+  const outcome = clip.updated ? "Within the margin: the chip learns from it." : "Clear of the margin: nothing to learn.";
+  if (lessons) add(output, "p", {id: "outcome"}, isOver && "updated" in clip ? outcome : "");
 }
 
 // Learning: means over the lessons just before each point.
@@ -180,11 +180,11 @@ function recent(totals, at) {
 }
 
 function showLessons() {
-  const {ends, right, moved} = lessons, svg = $("curve");
+  const {ends, right, updated} = lessons, svg = $("curve");
   const x = at => 1000 * ends[at] / ends.at(-1), now = ends.findLastIndex(end => end <= clip.number + 1);
   svg.replaceChildren();
   for (const y of [0, 50, 100]) add(svg, "line", {x2: 1000, y1: y, y2: y, opacity: 0.2});
-  for (const [totals, colour] of [[moved, "learning"], [right, "right"]]) {
+  for (const [totals, colour] of [[updated, "learning"], [right, "right"]]) {
     const points = ends.map((_, at) => `${x(at)},${100 - 100 * recent(totals, at)}`).slice(1);
     const style = `stroke:var(--${colour})`;
     add(svg, "polyline", {points: points.join(" "), style, opacity: 0.3});
@@ -192,7 +192,7 @@ function showLessons() {
   }
   add(svg, "line", {x1: x(now), x2: x(now), y2: 100, style: "stroke:#fff"});
   $("progress").textContent = !now ? "" : `${percent(recent(right, now))} of recent ${lessons.measure}`
-    + ` · ${number(moved[now])} of ${number(ends[now])} lessons have moved entries`;
+    + ` · ${number(updated[now])} of ${number(ends[now])} lessons were within the margin`;
 }
 
 // The controls.

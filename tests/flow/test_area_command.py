@@ -37,7 +37,9 @@ def test_the_line_on_sharing_is_the_price_with_that_option(cli):
 def test_area_and_explore_give_one_crossover(cli):
     commands = ("area", "area --direct --fan-in 256", "area --lanes 1", "explore --lanes 2")
     texts = [cli(*command.split()).out for command in commands]
-    assert len({re.search("Mesh is smaller +(at no fan-in.*past.*)", text)[1] for text in texts}) == 1
+    assert (
+        len({re.search("Mesh is smaller +(at no fan-in.*past.*)", text)[1] for text in texts}) == 1
+    )
     assert "reticle" not in texts[0]
 
 

@@ -232,7 +232,7 @@ def test_the_page_shows_lessons_with_their_phase_and_the_running_accuracy(pupil,
     outcomes = set()
     for _ in range(recording.MOST_VECTORS):
         browser.press("End")
-        has_moved = browser.texts("#outcome") == ["The lesson moved entries."]
+        has_moved = browser.texts("#outcome")[0].startswith("Within the margin")
         assert browser.value("""one("#timeline [fill*=learning]").getAttribute("d") != ''""") == (
             has_moved
         )
@@ -241,7 +241,7 @@ def test_the_page_shows_lessons_with_their_phase_and_the_running_accuracy(pupil,
         outcomes.add(has_moved)
         browser.press("]")
     assert outcomes == {False, True}
-    assert f"{learned.updates} of 60 lessons have moved" in browser.texts("#progress")[0]
+    assert f"{learned.updates} of 60 lessons were within" in browser.texts("#progress")[0]
     right = browser.value("JSON.parse(one('#run').textContent).lessons.right")
     assert right[-1] / 60 == pytest.approx(learn(network, data, **settings).accuracy)
     browser.click("#curve", across=0.001)
@@ -262,7 +262,8 @@ def test_the_first_lesson_that_goes_wrong_is_shown(pupil, browser, tmp_path, mon
     network, data, folder = pupil
     sound = recording.course
     monkeypatch.setattr(recording, "course", course)
-    learn(network, data, rtl=folder, watch=tmp_path / "l.html")
+    learned = learn(network, data, rtl=folder, watch=tmp_path / "l.html", output=tmp_path / "n.npz")
+    assert learned.mismatches and not (tmp_path / "n.npz").exists()
     browser.open(tmp_path / "l.html")
     assert "of lesson 20: the lesson's status is not" in browser.texts("#mismatch")[0]
     assert browser.texts("#position")[0].startswith("Lesson 20 ") and not browser.problems
