@@ -51,8 +51,9 @@ def frame(grid, probe, state, stored, counts, clock):
         draw.rounded_rectangle([*(centre - 15), *(centre + 15)], 5, colour)
     spent = counts.sum(axis=(0, 1))[len(STEPS) :]
     doing = f"Clock {clock:,}: {list(PHASES)[spent.argmax()] if spent.any() else 'waiting'}"
-    wrong = f"Wrong on the chip: {(state != stored).sum()}"
-    for left, text in ((16, "A noisy picture"), (232, wrong), (457, doing)):
+    noisy = (state != stored).sum()
+    recall = f"Noisy pixels left: {noisy}" if noisy else "Recalled by the chip"
+    for left, text in ((16, "A noisy picture"), (232, recall), (457, doing)):
         draw.text((left, 229), text, DIM, font(15), anchor="lm")
     return image
 
