@@ -70,7 +70,7 @@ class Host:
             stall=self.stall if ports.has_back_pressure else 0,
             seed=self.seed,
             watch_from=len(self.load) * load,
-            memories=list(self.preload.memories.items()) if load and self.preload else (),
+            memories=self.preload.writes if load and self.preload else (),
         )
 
     def preload_fault(self, simulator: Simulator) -> str | None:

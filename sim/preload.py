@@ -1,7 +1,8 @@
 """Putting a large load image straight into the simulator's memories, and proving that to be sound.
 
 The port takes a word a clock, so loading can take thousands of times as long as a vector. Here the
-port still gets every command, but of the tables, taps and biases only the first row.
+port still gets every command, but of the tables, taps and biases only the first row. The direct
+load leaves that row wrong, so a memory that the port fails to reach shows in the results.
 """
 
 import re
@@ -17,11 +18,12 @@ from codonmesh.hdl.image import addressed, check_undamaged, committed
 from codonmesh.hdl.mesh.protocol import Opcode, Target
 from codonmesh.model.support.limits import Limit
 from codonmesh.sim.driver import Driver
+from codonmesh.sim.simulators import SIMULATORS
 from codonmesh.sim.simulators.interface import Simulator
 
 # A longer image is loaded directly, if the simulator can reach the memories.
 LARGE_IMAGE_WORDS = 1 << 20
-PORT_WORDS = Limit("the number of words that a simulation loads through the port", 140_000_000)
+PORT_WORDS = Limit("the number of words that a simulation loads through the port", 140_000_000, 0)
 _SAMPLED_PNS = 2
 _PATH = re.compile(r"row(\d+)\.tile(\d+)\.pn\.lanes\.element(\d+)\.(tables|taps|biases)(\d+)\.")
 
@@ -39,6 +41,12 @@ class Preload:
     sample: Words
     sampled: list[str]
 
+    @property
+    def writes(self) -> list[tuple[str, np.ndarray]]:
+        """The `memories` for a job, and then the first row of each inverted."""
+        whole = list(self.memories.items())
+        return whole + [(path, ~rows[:1]) for path, rows in whole]
+
     def fault(self, loaded: Mapping[str, np.ndarray]) -> str | None:
         """Where the memories that the port has `loaded` with the sample differ from the rows."""
         for path in self.sampled:
@@ -46,6 +54,12 @@ class Preload:
             if (wrong := (loaded[path][: len(rows)] != rows).any(axis=1)).any():
                 return f"the port loads row {wrong.argmax():,} of {path} unlike the direct load"
         return None
+
+
+def check_loadable(driver: Driver, simulator: str) -> None:
+    """Before a long build: only the default simulator can spare the port."""
+    if simulator != SIMULATORS[0]:
+        PORT_WORDS.check(len(driver.load), f"`simulator` {simulator}")
 
 
 def preload_for(driver: Driver, simulator: Simulator, seed: int) -> Preload | None:

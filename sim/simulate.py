@@ -27,7 +27,7 @@ from codonmesh.sim.includes import Models, with_includes
 from codonmesh.sim.jobs import Host, run_parallel, split
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.pin_check import pin_fault
-from codonmesh.sim.preload import preload_for
+from codonmesh.sim.preload import check_loadable, preload_for
 from codonmesh.sim.recording import record
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
@@ -83,6 +83,7 @@ def simulate(
         check_waves_path(vcd)
     design = design_of(network, hardware)
     driver = driver_for(design, image).with_most_cycles(most_cycles)
+    check_loadable(driver, simulator)
     bits, first = _pick(_bits(inputs, driver), only)
     check_size(design.network, len(bits), "`inputs`")
     brief = None if brief_inputs is None else driver.checked(brief_inputs, "brief_inputs")

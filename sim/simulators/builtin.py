@@ -116,7 +116,8 @@ def _read(rtl: Rtl, tiled: bool, one_pass: bool = False) -> list[str]:
 
 def _write_for_any_verilog(rtl: Rtl, folder: Path, waves: bool, tiled: bool) -> list[str]:
     """Write C++ that is evaluated until it settles, and give the compiler's flags for it."""
-    write = f"write_cxxrtl -noflatten -g{3 if waves else 0} design.cc"
+    # Level 1 names the memories, and 3 every signal.
+    write = f"write_cxxrtl -noflatten -g{3 if waves else int(tiled)} design.cc"
     run_yosys([*_read(rtl, tiled), *(["opt_clean -purge"] if waves else _TIDY), write], folder)
     path = folder / "design.cc"
     path.write_text(lighten_wiring(path.read_text(encoding="utf-8")), encoding="utf-8")

@@ -98,8 +98,35 @@ template <size_t Bits> cxxrtl::value<Bits> &now(cxxrtl::wire<Bits> &port) { retu
 
 #include "design.cc"
 
+#ifndef IRREGULAR
+#define REACHES_MEMORIES
+using Memories = std::vector<std::pair<std::string, cxxrtl::debug_item>>;
+
+static Memories memories_of(cxxrtl_design::p_top &top) {
+  cxxrtl::debug_items items;
+  top.debug_info(&items, nullptr, "");
+  Memories memories;
+  for (auto &named : items.table)
+    if (named.second[0].type == cxxrtl::debug_item::MEMORY)
+      memories.emplace_back(named.first, named.second[0]);
+  return memories;
+}
+
+static void list_memories() {
+  static cxxrtl_design::p_top top;
+  for (auto &memory : memories_of(top)) {
+    std::replace(memory.first.begin(), memory.first.end(), ' ', '.');
+    printf("%zu %zu %s\n", memory.second.depth, memory.second.width, memory.first.c_str());
+  }
+}
+#endif
+
 struct Device {
   cxxrtl_design::p_top top;
+#ifdef REACHES_MEMORIES
+  Memories memories = memories_of(top);
+  uint32_t &memory_word(uint64_t number, uint64_t index) { return memories[number].second.curr[index]; }
+#endif
 
   void clock() {
     top.p_rst.set(pins.reset);

@@ -8,6 +8,7 @@ import pytest
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.image import load_image
+from codonmesh.hdl.mesh.protocol import Target
 from codonmesh.hdl.verilog import generate
 from codonmesh.model.errors import InputError
 from codonmesh.model.memory import shape_network
@@ -61,6 +62,26 @@ def test_a_port_that_loads_a_row_wrongly_fails_though_the_results_are_right(desi
     assert run.mismatches and "the port loads row 9 of" in run.fault and ".tables0." in run.fault
 
 
+def test_a_pn_outside_the_sample_that_the_port_cannot_load_fails(design, directly):
+    rtl = generate(design)
+    edits = {
+        "module codonmesh__tile__pn (": "module codonmesh__tile__pn (input wire deaf,",
+        "__pn pn (": "__pn pn (.deaf(x == 0 && y == 1),",
+        ".load(loader_row)": f".load(deaf && loader_row_target == {Target.TAPS} ? 0 : loader_row)",
+    }
+    files = rtl.files
+    for right, wrong in edits.items():
+        files = {name: text.replace(right, wrong) for name, text in files.items()}
+    run = simulate(design, INPUTS, rtl=replace(rtl, files=files))
+    assert run.proved_pns and (0, 0) not in run.proved_pns
+    assert run.mismatches and run.mismatch.pn == (0, 0)
+
+
+def test_waveforms_do_not_rule_out_a_direct_load(design, directly, tmp_path):
+    run = simulate(design, INPUTS[:1], vcd=tmp_path / "waves.vcd")
+    assert (run.fault, run.one_pass, len(run.proved_pns)) == (None, False, 2)
+
+
 def test_a_damaged_image_gets_no_new_checksum(design, directly):
     image = load_image(design)
     image.data[len(image) // 2] ^= 1
@@ -70,6 +91,7 @@ def test_a_damaged_image_gets_no_new_checksum(design, directly):
 
 def test_too_long_a_load_through_the_port_is_refused(design, directly, monkeypatch):
     monkeypatch.setattr(preload, "PORT_WORDS", replace(preload.PORT_WORDS, most=100))
+    monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match="that a simulation loads through the port is"):
         simulate(design, INPUTS, simulator="icarus")
 
