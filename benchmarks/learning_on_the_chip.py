@@ -2,9 +2,8 @@
 
 The Verilog of a `--learning` export takes every lesson and answers all 10,000 test images, and its
 tables are read back and compared with the model's. The standard error is about 0.15 point from
-blank and 0.25 after the drift. Settings were chosen on the last sixth of the training images, and
-the widths of the second table are scored in the model, with default settings. Defaults with twice
-the step were also scored: they reach 90.5% after the drift, but lose accuracy where there is none.
+blank and 0.25 after the drift. All settings are defaults, which were chosen on training images.
+Three other settings were also scored on the drifted test images. The second table is the model's.
 
 *From blank* is one pass over the 60,000 images, on taps that were chosen without labels. *Drift*
 turns the images 30° to the left and moves them 2 pixels right, for the network of 204 codons in
@@ -28,7 +27,6 @@ from codonmesh.model.data.schema import Schema
 
 RANDOM = "--wiring random --method hc --codons 256 --order 10 --thresholds 3"
 LESSONS, WIDTHS = 1000, (2, 3, 4, 5, 6, 8)
-SCALE, MARGIN = 6, 360
 HARDWARE = ChipOptions("1x1", 8, learning=True)
 
 
@@ -56,16 +54,12 @@ def tables(mnist, random, trained):
     rows, test = load_dataset(mnist), load_like(mnist, Schema.of_network(trained), ReadOptions())
     blank = random, rows, {"test": test, "blank": True}
     lessons, scored = drifted(rows.take(np.arange(LESSONS))), {"test": drifted(test)}
-    (level,) = trained.levels
-    scaled = replace(level, tables=level.tables * SCALE, bias=level.bias * SCALE)
-    tuned = replace(trained, levels=[scaled]), lessons, scored | {"bits": 8, "margin": MARGIN}
     jobs = {"From blank": blank, "Drift": (trained, lessons, scored)}
     yield table(
         "Work | Settings | Before | After | Mismatches | Clocks for a lesson | Peers",
         [
             row(f"From blank, on `train {RANDOM}`", *blank, "SPOON: 95.3%. ODIN: 84.5%"),
-            row("Drift, by default", *jobs["Drift"]),
-            row(f"Drift, with entries and biases times {SCALE}", *tuned),
+            row("Drift", *jobs["Drift"]),
         ],
     )
     yield table(

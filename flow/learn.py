@@ -18,6 +18,7 @@ from codonmesh.model.evaluate import Result, evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.lessons import Lessons
+from codonmesh.model.learning.rate import rate_for
 from codonmesh.model.learning.rule import learning_of, teach
 from codonmesh.model.metadata import metadata_of, to_extras
 from codonmesh.model.netfile import check_network_path, save_network
@@ -55,7 +56,7 @@ def learn(
 ) -> Learned:
     """Teach a network's last level the rows in their order, by the rule that a chip learns by.
 
-    A setting that is left out is the network's own, or else is chosen from its tables.
+    A setting that is left out is the network's own, or else is chosen from its tables and the rows.
 
     Parameters
     ----------
@@ -105,7 +106,7 @@ def learn(
         if value is not None and rtl is None:
             raise InputError(f"`{name}` applies only with `rtl`")
     given = network_of(network)
-    network = ready_to_learn(given, bits, margin, move_one_in, seed, blank)
+    network, width = ready_to_learn(given, bits, margin, move_one_in, seed, blank), bits
     if rtl is not None:
         from codonmesh.flow.learn_rtl import entry_bits, save_lessons_page, teach_export
         from codonmesh.flow.player import check_watch_path
@@ -117,10 +118,12 @@ def learn(
         widest, is_chosen = entry_bits(Path(rtl)), bits or metadata_of(given).learning
         if not is_chosen and learning_of(network).bits > widest:
             network = ready_to_learn(given, widest, None, move_one_in, seed, blank)
-            network = ready_to_learn(network, margin=margin)
+            network, width = ready_to_learn(network, margin=margin), widest
     inputs = load_inputs(data, network, part="train", **reading)
     patterns = None if targets is None else load_patterns(targets, "targets")
     lessons = Lessons.of(inputs, network.levels[-1], patterns)
+    if margin is None and move_one_in is None and not blank:
+        network = ready_to_learn(given, width, seed=seed, rate=rate_for(given, lessons, width))
     if test is None and targets is None and has_test_part(data):
         test = data
     tests = None if test is None else load_inputs(test, network, **reading)

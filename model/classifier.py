@@ -19,6 +19,8 @@ from codonmesh.model.evaluate import evaluate
 from codonmesh.model.files import PathLike
 from codonmesh.model.fixed_point import fixed_point
 from codonmesh.model.learning.defaults import deviation, ready_to_learn
+from codonmesh.model.learning.lessons import Lessons
+from codonmesh.model.learning.rate import rate_for
 from codonmesh.model.learning.rule import learning_of, teach
 from codonmesh.model.netfile import save_network
 from codonmesh.model.support.arguments import those_of
@@ -190,13 +192,15 @@ class CodonClassifier(ClassifierMixin, BaseEstimator):
             self._train(values, labels, known, y, None, **_BLANK)
         bits = self.learning_bits or (self.bits if is_first else None)
         settings = bits, self.margin, self.move_one_in, self._seed % (1 << 32)
-        ready = ready_to_learn(self.network_, *settings, blank=is_first)
+        rows, targets = self._encoded(values), np.searchsorted(known, labels)
+        is_set = is_first or self.margin is not None or self.move_one_in is not None
+        rate = 1 if is_set else rate_for(self.network_, Lessons(rows, targets, targets), bits)
+        ready = ready_to_learn(self.network_, *settings, is_first, rate)
         if is_first:
             self._logit_scale = _LOGITS_IN_MARGIN / max(1, learning_of(ready).margin)
         elif rescaled := deviation(ready.levels[-1]):
             self._logit_scale *= deviation(self.network_.levels[-1]) / rescaled
-        targets = np.searchsorted(known, labels)
-        self.network_, self.luts_ = teach(ready, self._encoded(values), targets).network, None
+        self.network_, self.luts_ = teach(ready, rows, targets).network, None
         return self
 
     def encode(self, X: ArrayLike) -> np.ndarray:

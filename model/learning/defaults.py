@@ -2,8 +2,8 @@
 
 A lesson moves an entry by 1, so the size of the entries sets the rate. Trained tables are
 multiplied until a step is about a fortieth of their entries' deviation, and where the bits leave
-no room for that, codons move less often. The defaults depend on the network alone, never on the
-rows, so a chip can be given them before it has seen any.
+no room for that, codons move less often. The defaults depend on the network alone, so a chip can be
+given them before it has seen any rows.
 """
 
 import math
@@ -24,6 +24,8 @@ _BITS = 8
 _STEPS, _MEMORY_STEPS, _FILL = 40, 5, 0.75
 # Their margin, in deviations of a sum: against a rival, and for a CN on its own.
 _LEAD, _OWN_LEAD = 2.5, 1.5
+# Larger steps leave more noise in a sum, so the margin grows as this power of their size.
+_LEAD_WITH_RATE = 0.2
 # For blank tables: the margin, in what one lesson adds to a sum.
 _BLANK_LEAD = 2.5
 # Below this width, blank tables move half as often for each bit less, but keep so many codons busy.
@@ -37,11 +39,13 @@ def ready_to_learn(
     move_one_in: int | None = None,
     seed: int | None = None,
     blank: bool = False,
+    rate: int = 1,
 ) -> Network:
     """The network with settings for learning: those given, else its own, else defaults.
 
     Entries are rescaled for defaults or for a new width, but never if `bits` and `margin` are both
     given. With `blank` the last level's tables and biases are zero, and lessons count from 0.
+    Trained tables get steps of `rate` times the usual size.
     """
     network.require_integers()
     last, own = network.levels[-1], metadata_of(network).learning
@@ -54,7 +58,7 @@ def ready_to_learn(
     elif own and bits in (None, own.bits):
         learning = own
     elif deviation(last):
-        last, learning = _for_trained(last, bits or _usual_bits(last), every)
+        last, learning = _for_trained(last, bits or _usual_bits(last), every, rate)
     else:
         last, learning = _centred(last), _for_blank(last, bits or _BITS, every)
     kept = {"seed": own.seed, "lessons": 0 if blank else own.lessons} if own else {}
@@ -77,18 +81,19 @@ def _for_blank(level: Level, bits: int, every: int | None) -> Learning:
     return Learning(bits, round(level.codons * min(_BLANK_LEAD / every, 2 ** (bits - 2))), every)
 
 
-def _for_trained(level: Level, bits: int, every: int | None) -> tuple[Level, Learning]:
+def _for_trained(level: Level, bits: int, every: int | None, rate: int) -> tuple[Level, Learning]:
     """Unless the entries must be narrowed, the level gives the same bits as before."""
     level = _centred(quantise_level(level, bits))
     largest = max(1, -int(level.tables.min()), int(level.tables.max()))
     room = min(int(_FILL * 2 ** (bits - 1)) // largest, (1 << 30) >> level.sum_bits)
     # With few taps, each entry is read by many rows, and a step disturbs them all.
     steps = (_MEMORY_STEPS if level.preload else _STEPS) * max(1, 2 / level.order)
-    wanted = steps / (deviation(level) or 1)
+    wanted = steps / rate / (deviation(level) or 1)
     every = every or min(MOVE_ONE_IN.most, math.ceil(wanted / max(1, room)))
     scale = max(1, min(room, round(wanted / every)))
     level = replace(level, tables=level.tables * scale, bias=level.bias * scale)
     lead = (_LEAD if has_rival(level) else _OWN_LEAD) * deviation(level) * level.codons**0.5
+    lead *= rate**_LEAD_WITH_RATE
     return level, Learning(bits, min(MARGIN.most, round(lead)), every)
 
 

@@ -82,9 +82,9 @@ def test_random_taps_ignore_the_labels_and_learn_from_blank():
     assert learned[0].accuracy > 0.88 and not learned[0].network.levels[0].bias.any()
 
 
-def test_two_sittings_equal_one(digits):
-    once = learn(digits, (X, Y), bits=5, seed=3).network
-    learn(digits, (X[:700], Y[:700]), "half.npz", bits=5, seed=3)
+def test_two_sittings_with_the_same_settings_equal_one(digits):
+    half = learn(digits, (X[:700], Y[:700]), "half.npz", bits=5, seed=3)
+    once = learn(digits, (X, Y), bits=5, move_one_in=half.learning.move_one_in, seed=3).network
     assert network_bytes(learn("half.npz", (X[700:], Y[700:])).network) == network_bytes(once)
 
 

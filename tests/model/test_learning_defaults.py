@@ -7,10 +7,15 @@ import pytest
 
 from checks.samples import random_classifier, random_network
 from codonmesh import InputError, Learning, Level, Network
+from codonmesh.model.dataset import Dataset
 from codonmesh.model.evaluate import evaluate
 from codonmesh.model.learning.defaults import ready_to_learn
+from codonmesh.model.learning.lessons import Lessons
+from codonmesh.model.learning.rate import rate_for
 from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.netfile import network_bytes
+from codonmesh.model.training.fit import fit_classifier
+from codonmesh.model.training.recipe import Recipe
 
 TABLES = np.random.default_rng(0).integers(-8, 8, (3, 20, 4))
 NETWORK = Network(2, [Level(np.tile([0, 1], (1, 20, 1)), TABLES, [5, 0, -5], winners=1)])
@@ -44,3 +49,23 @@ def test_entries_that_have_no_room_to_grow_move_less_often():
 def test_damaged_settings_are_refused(text):
     with pytest.raises(InputError, match="learning_settings is damaged"):
         ready_to_learn(replace(NETWORK, extras={"learning_settings": np.array(text)}))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_faster_rate_is_chosen_for_drifted_rows_and_not_for_more_of_the_same(seed):
+    rng = np.random.default_rng(seed)
+    centres, classes = rng.normal(size=(4, 8)), rng.integers(4, size=1500)
+    x = centres[classes] + rng.normal(scale=0.7, size=(1500, 8))
+    fit = fit_classifier(
+        Dataset(x[:1000], classes[:1000].astype(str)), Recipe("hc", 32, wiring="random")
+    )
+    # Sorted like a log, where repeating the latest class would pass for learning.
+    new = 1000 + np.argsort(classes[1000:])
+
+    def rate(network, values):
+        rows = fit.encoder.encode(Dataset(values))
+        return rate_for(network, Lessons(rows, classes[new], classes[new]), None)
+
+    assert rate(fit.network, x[new]) == 1
+    assert rate(fit.network, x[new, ::-1]) > 1
+    assert rate(ready_to_learn(fit.network), x[new, ::-1]) == 1
