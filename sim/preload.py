@@ -62,13 +62,16 @@ def check_loadable(driver: Driver, simulator: str) -> None:
         PORT_WORDS.check(len(driver.load), f"`simulator` {simulator}")
 
 
-def preload_for(driver: Driver, simulator: Simulator, seed: int) -> Preload | None:
+def preload_for(
+    driver: Driver, simulator: Simulator, seed: int, *, always: bool = False
+) -> Preload | None:
     """How to load the driver's image directly, unless the port is quick enough or the only way.
 
     The sample is the PN furthest from the host port, and others that the `seed` chooses.
+    With `always`, the port never counts as quick enough.
     """
     image, chip = driver.load, driver.design.options.chip
-    if not chip or len(image) <= LARGE_IMAGE_WORDS:
+    if not chip or (len(image) <= LARGE_IMAGE_WORDS and not always):
         return None
     reachable = dict(_lane_memories(chip, simulator.memories()))
     ends = np.flatnonzero(image.last) + 1

@@ -1,6 +1,7 @@
-"""Running a few vectors again, to keep what the RTL did in each clock and after each update."""
+"""Running vectors again, to keep what the RTL did: for the player, or as waveforms."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from codonmesh.sim.driver.lessons import course
 from codonmesh.sim.driver.mesh import MeshDriver
 from codonmesh.sim.jobs import Host
 from codonmesh.sim.mismatch import Mismatch, first_wrong_word
+from codonmesh.sim.preload import preload_for
 from codonmesh.sim.simulators import Speed
 from codonmesh.sim.simulators.interface import Reply, Simulator
 
@@ -105,6 +107,29 @@ def record(
             host.exchange(simulator), inputs[vectors], wanted, [clip.trace for clip in clips]
         )
     return [replace(clip, states=own) for clip, own in zip(clips, states, strict=True)]
+
+
+def record_waves(
+    path: Path,
+    host: Host,
+    simulator: Simulator,
+    inputs: np.ndarray,
+    cycles: np.ndarray,
+    checked: Reply,
+    loaded: bool,
+) -> str | None:
+    """Run the vectors of a check again for their waves, and say if those show other answers.
+
+    A simulator of waves is slow, so it loads directly, unless that hides what the check saw.
+    Waves start after the load, unless the check was never `loaded`.
+    """
+    direct = preload_for(host.driver, simulator, host.seed, always=True) if loaded else None
+    for preload in (direct, None) if direct and not host.preload else (direct,):
+        job = replace(host, preload=preload).vector_job(inputs, cycles)
+        reply = simulator.run(replace(job, vcd=path, watch_from=job.watch_from * loaded))
+        if np.array_equal(reply.words.data, checked.words.data):
+            return None
+    return "the waveforms show other answers, so these depend on the noise at power-up"
 
 
 class RecordedLessons(NamedTuple):

@@ -28,7 +28,7 @@ from codonmesh.sim.jobs import Host, run_parallel, split
 from codonmesh.sim.mismatch import Mismatch
 from codonmesh.sim.pin_check import pin_fault
 from codonmesh.sim.preload import check_loadable, preload_for
-from codonmesh.sim.recording import record
+from codonmesh.sim.recording import record, record_waves
 from codonmesh.sim.simulation import Simulation
 from codonmesh.sim.simulators import SPEEDS, build_simulator, check_simulator
 from codonmesh.sim.simulators.messages import naming_files
@@ -94,7 +94,7 @@ def simulate(
     may_be_edited = rtl is not None
     rtl = with_includes(rtl, Path(rtl_folder), models) if rtl else generate(design)
     inspection = driver.inspection(rtl, bits, expected, brief)
-    build = partial(build_simulator, inspection.rtl, simulator, vcd is not None, tiled=driver.tiled)
+    build = partial(build_simulator, inspection.rtl, simulator, tiled=driver.tiled)
     built = build()
     ready = time.perf_counter()
     host = replace(host, preload=preload_for(driver, built, seed))
@@ -103,15 +103,16 @@ def simulate(
         if executor and len(spans) > 1:
             reply = run_parallel(build, host, bits, expected.cycles, spans, executor)
         else:
-            job = host.vector_job(bits, expected.cycles)
-            reply = built.run(replace(job, vcd=None if vcd is None else Path(vcd)))
+            reply = built.run(host.vector_job(bits, expected.cycles))
         comparison, inside = compare(driver, expected, reply), None
-        if vcd is not None and not comparison.loaded:
-            # Waves start after the load, unless the load is what went wrong.
-            built.run(replace(job, vcd=Path(vcd), watch_from=0))
         if not comparison.symptom:
             inside = inspection.first_difference(host.exchange(built), reply)
             inside = inside or host.preload_fault(built)
+    advice = _EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None
+    if vcd is not None:
+        checked = bits, expected.cycles, reply, comparison.loaded
+        with naming_files(rtl):
+            advice = record_waves(Path(vcd), host, build(waves=True), *checked) or advice
     ended = time.perf_counter()
 
     mismatch = inside if isinstance(inside, Mismatch) else None
@@ -147,7 +148,7 @@ def simulate(
         coverage=inspection.coverage,
         activity=reply.activity // len(driver.passes),
         predicted_traffic=predicted,
-        advice=_EXPORT_AGAIN if reply.awake_in_reset and not check_reset else None,
+        advice=advice,
         one_pass=reply.one_pass,
         most_cycles=cycles if cycles < design.network.cycles else None,
         build_seconds=ready - started,

@@ -337,3 +337,20 @@ def test_waves_start_after_the_load_and_get_a_layout(memory, tmp_path):
     (tmp_path / WAVES).write_bytes(waves.read_bytes())
     keep_waves(tmp_path, waves)
     assert layout.read_text() == "[*] saved by the viewer"
+
+
+def test_waves_skip_the_slow_port_unless_that_changes_the_answers(memory, tmp_path, monkeypatch):
+    def loading_clocks():
+        run = simulate(memory, PROBES[:1], MESH, vcd=tmp_path / "w.vcd")
+        assert (run.mismatches, run.advice, run.summary()["load"]["way"]) == (0, None, "port")
+        start = re.search(r"^#([1-9]\d*)", (tmp_path / "w.vcd").read_text(), re.M)[1]
+        return int(start) / 10 / len(run.driver.load)
+
+    def inverted(*arguments, **keywords):
+        found = sound(*arguments, **keywords)
+        return replace(found, memories={path: ~rows for path, rows in found.memories.items()})
+
+    assert loading_clocks() < 1
+    sound = recording.preload_for
+    monkeypatch.setattr(recording, "preload_for", inverted)
+    assert loading_clocks() > 1

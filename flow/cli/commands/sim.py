@@ -128,5 +128,5 @@ def _details(summary: dict[str, Any]) -> dict[str, str]:
         )
     facts["Time"] = "{build_seconds:.1f} s to build, {run_seconds:.1f} s to run".format(**summary)
     if phases and summary["simulator"] == "builtin" and not summary["one_pass"]:
-        facts["Time"] += " in CXXRTL, which waveforms and some edits to the Verilog need"
+        facts["Time"] += " in CXXRTL, which some edits to the Verilog need"
     return facts | ({"Advice": summary["advice"]} if summary["advice"] else {})
