@@ -1,5 +1,6 @@
 """A large image goes straight into the memories, and a sample proves that the port agrees."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -79,7 +80,9 @@ def test_a_pn_outside_the_sample_that_the_port_cannot_load_fails(design, directl
 
 def test_waveforms_do_not_rule_out_a_direct_load(design, directly, tmp_path):
     run = simulate(design, INPUTS[:1], vcd=tmp_path / "waves.vcd")
-    assert (run.fault, run.one_pass, len(run.proved_pns)) == (None, False, 2)
+    assert (run.fault, run.advice, run.one_pass, len(run.proved_pns)) == (None, None, True, 2)
+    start = re.search(r"^#([1-9]\d*)", (tmp_path / "waves.vcd").read_text(), re.M)[1]
+    assert int(start) < 10 * len(load_image(design))
 
 
 def test_a_damaged_image_gets_no_new_checksum(design, directly):
