@@ -7,7 +7,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory
-from codonmesh.hdl.common.pipeline import always_taken, delay
+from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import RegisterFile
 from codonmesh.hdl.mesh.element import lane_targets
 from codonmesh.hdl.mesh.lanes import Lanes
@@ -211,7 +211,8 @@ class PN(wiring.Component):
         parts, step = m.submodules, m.submodules.sequencer.step
         parts.teacher = teacher = Teacher(self._chip, parts.loader.row.shape())
         lanes, selector, packer, keys = parts.lanes, parts.selector, parts.packer, parts.key_store
-        judging = parts.sequencer.working & (step.kind == StepKind.SELECT) & selector.step.judge
+        judges = (step.kind == StepKind.SELECT) & selector.step.judge
+        judging = carry(m, judges, [parts.sequencer.issue], "judging")[1]
         wiring.connect(m, lanes.reading, teacher.reading)
         m.d.comb += [
             teacher.load.eq(parts.loader.row),
