@@ -176,7 +176,7 @@ def test_a_trace_has_the_activity_of_each_clock_from_a_given_word_on():
     host, inputs = Host(driver_for(mesh)), mesh_checks.vectors(mesh.network, 1)
     job = host.vector_job(inputs, host.driver.expected(inputs).cycles)
     ours, icarus = (build_simulator(generate(mesh), name, tiled=True) for name in GENERAL[::2])
-    whole = ours.run(replace(job, trace_clocks=10**6))
+    whole = ours.run(replace(job, watch_from=0, trace_clocks=10**6))
     counts = unpack_bits(whole.trace).sum(axis=0)[: len(whole.activity)]
     assert (whole.trace_start, counts.tolist()) == (1, whole.activity.tolist())
     for simulator in (ours, icarus):
