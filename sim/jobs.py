@@ -114,7 +114,8 @@ class Host:
 def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice]:
     """The vectors in at most `most` parts, each worth a load of its own.
 
-    Clocks must not depend on the parts, so a pipeline of vectors, or a host that pauses, gets one.
+    Clocks must not depend on the parts, so a pipeline of vectors gets one. So does a host that
+    pauses, or that polls a bus, since it does so at other moments in each part.
     """
     driver = host.driver
     # A load keeps about two tiles awake, and should take at most twice as long as the vectors.
@@ -122,8 +123,9 @@ def split(host: Host, cycles: np.ndarray, speed: Speed, most: int) -> list[slice
         _LEAST_PART_SECONDS, (len(host.load) + len(driver.load) / _DIRECT_WORDS) * speed.tile
     )
     worthwhile = int(cycles.sum() * driver.cycle_seconds(speed) / least)
-    parts = 1 if driver.pipelined or host.idle or host.stall else min(most, worthwhile, len(cycles))
-    if parts <= 1:
+    polls = adapter_of(ports_of(driver.design)).waits_per_beat() > 1
+    parts = min(most, worthwhile, len(cycles))
+    if parts <= 1 or driver.pipelined or host.idle or host.stall or polls:
         return [slice(0, None)]
     return [slice(*ends) for ends in pairwise(_ends(len(cycles), parts))]
 

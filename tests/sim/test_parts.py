@@ -39,3 +39,11 @@ def test_the_pass_back_to_back_is_divided_or_else_run_whole(whole, monkeypatch, 
     assert counts == rounds
     assert (parts.mismatches, parts.clocks) == (0, whole.clocks)
     assert np.array_equal(parts.activity, whole.activity)
+
+
+def test_clocks_behind_a_bus_do_not_depend_on_the_parts(whole, monkeypatch):
+    monkeypatch.setattr("codonmesh.sim.driver.mesh.MeshDriver.cycle_seconds", lambda *_: 1)
+    design = fit(whole.design.network, ChipOptions("1x1", 1, port="axi-lite"))
+    with ThreadPoolExecutor(2) as pool:
+        one, parts = (simulate(design, whole.inputs, executor=pool, parts=n) for n in (1, 4))
+    assert (parts.mismatches, parts.clocks) == (0, one.clocks)
