@@ -9,6 +9,7 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.styles import price_of
 from codonmesh.floorplan.cost.technology import DEFAULT_TECHNOLOGY
 from codonmesh.floorplan.design import Design
+from codonmesh.floorplan.mesh.learning import ready_for
 from codonmesh.floorplan.options import ChipOptions, as_hardware
 from codonmesh.flow.area import Liberty, Tech, technology, usual_workload
 from codonmesh.flow.building import check_seed, network_to_build
@@ -21,7 +22,6 @@ from codonmesh.model.encoding.port_notes import port_notes
 from codonmesh.model.encoding.rounding import check_rounding
 from codonmesh.model.errors import InputError
 from codonmesh.model.files import PathLike
-from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.learning.settings import Learning
 from codonmesh.model.shape import Shape
@@ -174,7 +174,7 @@ def export_verilog(
         if not (hardware := as_hardware(hardware)).learning:
             raise InputError(f"`{given[0]}` applies only with `learning`")
         hardware = replace(hardware, bits=hardware.bits if bits is None else bits)
-        network = ready_to_learn(network, hardware.bits, margin, move_one_in)
+        network = ready_for(network, hardware, margin, move_one_in)
     if not allow_accuracy_loss:
         check_rounding(network, as_hardware(hardware).features)
     design, rtl = destination.build(network, hardware, process if for_technology else None)

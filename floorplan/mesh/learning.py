@@ -54,18 +54,27 @@ class LearningLevel(Level):
 
 
 def as_stored(network: Network, options: ChipOptions) -> Network:
-    """The network as a chip holds it, which for one that learns is ready for that.
-
-    If it has no settings of its own, its entries get no more bits than a given chip has.
-    """
+    """The network as a chip holds it, which for one that learns is ready for that."""
     network = _with_last(network, Level) if learns(network) else network
     if not options.learning:
         return network
-    own, chip = metadata_of(network).learning, options.chip
-    ready = ready_to_learn(network, bits=None if own and own.bits == options.bits else options.bits)
-    if chip and not (own or options.bits) and learning_of(ready).bits > chip.entry_bits:
-        ready = ready_to_learn(network, bits=chip.entry_bits)
+    ready = ready_for(network, options)
     return _with_last(ready, partial(LearningLevel, learning_of(ready).bits))
+
+
+def ready_for(
+    network: Network,
+    options: ChipOptions,
+    margin: int | None = None,
+    move_one_in: int | None = None,
+) -> Network:
+    """As `ready_to_learn`, but the default width is no more than a given chip has."""
+    own, chip = metadata_of(network).learning, options.chip
+    ready = ready_to_learn(network, options.bits, margin, move_one_in)
+    if chip and not (own or options.bits) and learning_of(ready).bits > chip.entry_bits:
+        narrow = ready_to_learn(network, chip.entry_bits, move_one_in=move_one_in)
+        return ready_to_learn(narrow, margin=margin)
+    return ready
 
 
 def _with_last(network: Network, kind: Callable[..., Level]) -> Network:

@@ -87,7 +87,7 @@ CHIP_OPTIONS = headed(
 
 def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
     """Remove the shape's options, and give NET or the shape. `seed` stays, as vectors need it."""
-    if options.get("learning") and "bits" in options:
+    if "bits" in options and _learns(options):
         options["learning_bits"] = options.pop("bits") if net else options["bits"]
     given = {
         name: options.pop(name) for name in SHAPE_OPTIONS if name in options and name != "seed"
@@ -103,6 +103,13 @@ def take_source(net: Path | None, options: dict[str, Any]) -> Path | Shape:
     if given:
         raise InputError(f"`{next(iter(given))}` describes a network, so it cannot go with NET")
     return net
+
+
+def _learns(options: dict[str, Any]) -> bool:
+    from codonmesh.floorplan.chipfile import load_chip_file
+
+    path = options.get("chip")
+    return options.get("learning") or bool(path and load_chip_file(path).options.learning)
 
 
 def take_hardware(options: dict[str, Any]) -> ChipOptions:
