@@ -184,6 +184,10 @@ def memory_test(design, pn, seed):
                     steps.append(write(design, place, memory.target, copy, rows))
                 asked = dump(design, place, memory.target, copy, memory.rows)
                 later.append(Step(f"copy {copy} of {memory.name}", asked, dumped(rows)))
+            for first in (1 << n for n in range((memory.rows - 1).bit_length())):
+                seek = write(design, place, Target.FIRST_ROW, 0, first)
+                asked = dump(design, place, memory.target, copy, 1)
+                later += [seek, Step(f"row {first} of {memory.name}", asked, dumped(rows[first]))]
         rows = pack_bits(rng.integers(2, size=(2, 32)) ^ inverted)
         steps += [write(design, HOST, Target.LESSONS, 0, rows), *later]
         for copy in (

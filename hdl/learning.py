@@ -15,6 +15,7 @@ from codonmesh.hdl.common.words import chunks, pack
 from codonmesh.hdl.mesh.protocol import Layouts, Target, target_of
 from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.learning.settings import DRAW_BITS, DRAW_STRIDE
+from codonmesh.model.metadata import metadata_of
 
 
 class StoredMemory(NamedTuple):
@@ -49,10 +50,18 @@ def stored_memories(chip: Chip) -> list[StoredMemory]:
 
 
 def identity(design: MeshDesign) -> int:
-    """The word by which RESUME names an image. Unlike noise, it is never all 0s or all 1s."""
-    layout, learning = design.layout, learning_of(design.network)
-    arrays = [array for lv in design.network.levels for array in (lv.taps, lv.tables, lv.bias)]
-    word = zlib.crc32(repr(list(vars(learning).values())).encode())
+    """The word by which RESUME names an image. Unlike noise, it is never all 0s or all 1s.
+
+    Tables mean something only with their encoder and order of classes, so those count too.
+    """
+    layout, levels, metadata = design.layout, design.network.levels, metadata_of(design.network)
+    meaning = [metadata.task.output_names]
+    if encoder := metadata.encoder:
+        meaning += [encoder.source, encoder.threshold, encoder.category]
+    facts = [*vars(learning_of(design.network)).values(), *(each.tolist() for each in meaning)]
+    facts += [(lv.winners, lv.preload) for lv in levels]
+    arrays = [array for lv in levels for array in (lv.taps, lv.tables, lv.bias)]
+    word = zlib.crc32(ascii(facts).encode())
     for array in (*arrays, *layout.placement.pns, layout.input_order, layout.output_order):
         for part in np.array_split(array, ceiling(array.size, 1 << 24)):
             word = zlib.crc32(np.ascontiguousarray(part, "<i4").data, word)

@@ -131,7 +131,16 @@ class Loader(wiring.Component):
             ]
         if self._dumps:
             self._dump(m, row, part, last_part)
+            self._move_first_row(m, row)
         return m
+
+    def _move_first_row(self, m: Module, row: Any) -> None:
+        """A march test reads and writes one row at a time, downwards too."""
+        is_given = Signal(name="first_row_is_given")
+        with m.If(self.begin & is_given):
+            m.d.sync += [is_given.eq(0), row.address.eq(row.address)]
+        with m.If(self.payload & (row.target == Target.FIRST_ROW)):
+            m.d.sync += [is_given.eq(1), row.address.eq(self.word), row.valid.eq(0)]
 
     def _dump(self, m: Module, row: Any, part: Signal, last_part: Signal) -> None:
         """The registers that gather a row also hold its address and its next word."""

@@ -67,6 +67,8 @@ class Target(IntEnum, shape=4):
     LABELS = 11
     # Row 0 is the count of lessons, and row 1 the identity of the image.
     LESSONS = 12
+    # No memory: the word that is written here is the row at which the next command begins.
+    FIRST_ROW = 13
     # The state has a copy for each of up to 512 read ports, so it also takes the next number.
     STATE = 14
 

@@ -33,6 +33,7 @@ from codonmesh.hdl.common.templates import render_text, sections_of, template_te
 from codonmesh.hdl.common.words import chunks
 from codonmesh.hdl.image import command
 from codonmesh.hdl.mesh.protocol import ADDRESSED, STATUS, Code, Opcode
+from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.styles import style_of
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.learning.rule import has_rival
@@ -58,7 +59,7 @@ _COMPILE_SECONDS = 20.0
 # About what Icarus spends on a word of the image, in each PN.
 _SECONDS_PER_WORD = 2e-4
 # The example of a chip that learns also saves, restores and tests, which is like this many loads.
-_LOADS_OF_LEARNING = 10
+_LOADS_OF_LEARNING = 50
 # The request that resets the simulated chip. The ports number their own from 0.
 _RESET_REQUEST = 255
 _EXAMPLE = ("main.c", "rows.h", "rows.c", "simulated_chip.h", "simulated_chip.c")
@@ -132,6 +133,7 @@ def _facts(driver: Driver, rtl: Rtl) -> dict[str, Any]:
         "np": np,
         "top": rtl.top,
         "server": module_name("simulated_chip", rtl.top),
+        "core": wrapper_of(rtl.ports).core,
         "summary": design.summary,
         "words": design.file_entries() | style.word_layout(),
         "inputs": inputs,

@@ -12,7 +12,7 @@ from codonmesh.hdl.image import addressed, command
 from codonmesh.hdl.learning import identity, stored_memories, table_dumps
 from codonmesh.hdl.mesh.checksum import checksum
 from codonmesh.hdl.mesh.protocol import Opcode, Target, signature
-from codonmesh.model.metadata import metadata_of
+from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.network import Network
 from codonmesh.sim.driver.lessons import read_back, with_network
 
@@ -29,6 +29,8 @@ def learning_facts(design: MeshDesign, image: Words) -> dict[str, Any]:
     words = {f"{opcode.name}_COMMAND": command(opcode).item() for opcode in Opcode}
     del words["RUN_COMMAND"], words["READ_COMMAND"]
     words["BEGIN_COMMAND"] = command(Opcode.BEGIN, signature(chip)).item()
+    words["FIRST_ROW_COMMAND"] = addressed(chip, Opcode.WRITE, HOST, Target.FIRST_ROW).item()
+    words["LESSONS_IN_IMAGE"] = learning_of(design.network).lessons & 0xFFFF_FFFF
     words["CHECKSUM_BEFORE_COMMIT"] = checksum(image.data[1:-2, 0], image.last[1:-2])
     return {
         "chip": chip,
@@ -49,10 +51,4 @@ def saved_state(design: MeshDesign, image: Words, learnt: Network) -> np.ndarray
 
 
 def _heading(design: MeshDesign, image: Words) -> list[int]:
-    """Tables mean something only on this chip, with this image, encoder and order of classes."""
-    metadata = metadata_of(design.network)
-    meaning = [metadata.task.output_names]
-    if encoder := metadata.encoder:
-        meaning += [encoder.source, encoder.threshold, encoder.category]
-    digest = zlib.crc32(repr([each.tolist() for each in meaning]).encode(errors="replace"))
-    return [_FORMAT, signature(design.chip), image.data[-1].item(), digest]
+    return [_FORMAT, signature(design.chip), image.data[-1].item(), identity(design)]

@@ -134,8 +134,11 @@ def test_what_is_refused_changes_nothing(hardware, tmp_path):
         P(codonmesh_teach_class(&chip, inputs, 0) == CODONMESH_NOT_LOADED)
         P(!codonmesh_resume(&chip) && !codonmesh_lessons(&chip, &count) && count == 3)
         P(!codonmesh_save(&chip, later) && later[WORDS - 1] == state[WORDS - 1])
+        codonmesh_reset_simulated(&chip);
+        P(codonmesh_test_memories(&chip, NULL, 0) == CODONMESH_HAS_LEARNT)
+        P(!codonmesh_save(&chip, later) && later[WORDS - 1] == state[WORDS - 1])
         /* After a memory test there is nothing to resume or to save. */
-        P(!codonmesh_test_memories(&chip, NULL, 0))
+        P(!codonmesh_load(&chip) && !codonmesh_test_memories(&chip, NULL, 0))
         P(codonmesh_resume(&chip) == CODONMESH_NOT_LOADED)
         P(codonmesh_save(&chip, state) == CODONMESH_NOT_LOADED)
         P(!codonmesh_restore(&chip, state, WORDS))
@@ -146,7 +149,7 @@ def test_what_is_refused_changes_nothing(hardware, tmp_path):
     )
     row = [[1, 0, 1, 0, 0, 0]]
     learnt = teach(design.network, row * 4, [0, 1, 0, 2]).network
-    assert found == [1] * 13 + evaluate(learnt, row).sums[0].tolist()
+    assert found == [1] * 15 + evaluate(learnt, row).sums[0].tolist()
 
 
 def test_a_store_that_fails_leaves_the_chip_usable(tmp_path):
@@ -195,6 +198,8 @@ def test_a_chip_that_cannot_learn_says_so(tmp_path):
     export_verilog(small(), tmp_path / "mixed", STREAM)
     shutil.rmtree(tmp_path / "mixed/rtl")
     shutil.copytree(tmp_path / "mesh/rtl", tmp_path / "mixed/rtl")
+    server = "driver/example/simulated_chip.v"
+    shutil.copy(tmp_path / "mesh" / server, tmp_path / "mixed" / server)
     calls = "P(codonmesh_load(&chip)) P(codonmesh_resume(&chip))" + teaching
     assert numbers(tmp_path / "mixed", calls) == [-3, -6, -6]
 
@@ -214,18 +219,27 @@ FAULTY = """
       stuck = row;
       if (fault == 1 && at == DEPTH - 1) stuck[WIDTH-1] = 0;
       if (fault == 2 && at == 0) stuck[0] = 1;
+      if (fault == 8) stuck[0] = WIDTH > 1 && row[0] && row[WIDTH-1];
     end
   endfunction
   function [ADDRESS-1:0] wrong(input [ADDRESS-1:0] at);
     wrong = fault == 3 ? at & ~(1 << ADDRESS - 1) : fault == 4 && at == DEPTH - 1 ? at - 1 : at;
   endfunction
-  always @(posedge clk) if (fault == 5 && write && WRITTEN == 0) rows[DEPTH-1] <= write_data;
+  wire rises = write && write_data[0] && rows[WRITTEN][0] === 0;
+  always @(posedge clk) begin
+    if (fault == 5 && write && WRITTEN == DEPTH - 2) rows[DEPTH-1] <= write_data;
+    if (fault == 6 && rises && WRITTEN == DEPTH - 2) rows[DEPTH-1][0] <= 0;
+    if (fault == 7 && rises && WRITTEN == DEPTH - 1) rows[DEPTH-2][0] <= 1;
+  end
 endmodule
 """
 
 
 def plant_faults(folder):
-    """1 and 2 are stuck bits, 3 a stuck address line, 4 two rows in one, and 5 a double write."""
+    """1 and 2 are stuck bits, 3 a stuck address line, 4 two rows in one, and 5 a double write.
+
+    With 6 and 7 a bit that rises disturbs a later or an earlier row, and 8 joins two columns.
+    """
     for name, written in {"ram": "address", "register_file": "write_address"}.items():
         path = folder / f"rtl/codonmesh__{name}.v"
         text = re.sub(r"rows\[(\w*address)\] <=", r"rows[wrong(\1)] <=", path.read_text())
@@ -239,21 +253,24 @@ def test_the_memory_test_names_each_memory_that_has_a_fault(tmp_path):
     export_verilog(small(), tmp_path, ChipOptions(chip=chip))
     plant_faults(tmp_path)
 
-    def tested(options, status=2):
-        simulator = f"START_icarus=vvp -n build/icarus {options}"
-        return make(tmp_path, "memories", "SIM=icarus", simulator, status=status)
-
     def faults(options):
-        return re.findall(r"^(.*?), (\w+), copy (\d+)", tested(options), re.M)
+        simulator = f"START_icarus=vvp -n build/icarus {options}"
+        text = make(tmp_path, "memories", "SIM=icarus", simulator, status=2)
+        found = re.findall(r"^(.*?), (\w+), copy (\d+)", text, re.M)
+        assert f"FAIL: {len(found)} of 23" in text
+        return found
 
-    assert tested("", status=0).startswith("PASS: 0 of 23")
+    make(tmp_path, "build/icarus")
     listing = ["vvp", "-n", "driver/build/icarus", "+list"]
     instances = subprocess.check_output(listing, cwd=tmp_path, input="", text=True).split()
     every = {(pn, name) for pn in ("PN 0,0", "PN 1,0") for name in chip.lane_memories}
     every |= {(pn, name) for pn in ("PN 0,0", "PN 1,0") for name in chip.pn_memories}
     every |= {("host port", name) for name in chip.host_memories}
     assert len(instances) == sum(chip.copies(name) for _, name in every)
-    for fault in range(1, 6):
+    for fault in range(1, 9):
         assert {found[:2] for found in faults(f"+fault={fault}")} == every
     last_tables = sorted(name for name in instances if "tables" in name)[-1]
     assert faults(f"+fault=1 +victim={last_tables}") == [("PN 1,0", "tables", "1")]
+    tile = tmp_path / "rtl/codonmesh__tile.v"
+    tile.write_text(re.sub(r"\benabled <= .*;", "enabled <= 0;", tile.read_text()))
+    assert {found[:2] for found in faults("")} == {each for each in every if "PN" in each[0]}

@@ -17,11 +17,14 @@ from codonmesh.floorplan.mesh.clocks import lesson_clocks
 from codonmesh.floorplan.workload import Workload
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.image import command
+from codonmesh.hdl.learning import identity
 from codonmesh.hdl.mesh.protocol import Code, Opcode
 from codonmesh.hdl.verilog import mesh_rtl
 from codonmesh.model.evaluate import evaluate
+from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import learning_of, teach
 from codonmesh.model.learning.settings import Learning
+from codonmesh.model.netfile import save_network
 from codonmesh.sim.driver import driver_for
 from codonmesh.sim.driver.lessons import random_targets, status
 from codonmesh.sim.driver.steps import Step, run_steps
@@ -121,6 +124,24 @@ def test_a_chip_has_room_for_all_that_it_can_learn_and_no_other_chip_pays_for_it
     )
     assert learning_of(fit(NETWORK, design.options).network).bits <= 6
     assert "learning" not in fit(NETWORK).file_entries()["capacities"]
+
+
+def test_a_chip_does_not_resume_for_other_classes_or_another_rule_of_winners():
+    names = np.array(["a", "b", "c"])
+    networks = [replace(NETWORK, extras={"classes": each}) for each in (names, names[::-1])]
+    networks += [Network(12, [replace(LAST, winners=n)]) for n in (0, 2)]
+    learning = {"bits": 4, "margin": 3}
+    assert len({identity(fit(ready_to_learn(each, **learning), LEARNS)) for each in networks}) == 4
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"), [("--bits 2", {"bits": 2}), ("--margin 1", {"bits": 3, "margin": 1})]
+)
+def test_a_built_chip_takes_other_settings(given, wanted, folder, tmp_path, cli):
+    save_network(NETWORK, net := tmp_path / "net.npz")
+    options = ["--chip", folder / "chip.json", *given.split(), "--json"]
+    done = cli("verilog", net, *options, "-o", tmp_path / "other").json
+    assert done["learning"].items() >= wanted.items()
 
 
 @pytest.mark.parametrize(
