@@ -121,15 +121,19 @@ def fit(
     try:
         return fit_placed(network, placement, options, tech, organisation)
     except InputError as refusal:
-        if not (
-            options.chip and organisation.adds_on_tree and level_sizes(network)[-1].names_a_class
-        ):
+        if not options.chip:
             raise
-        # The chip may have been sized for the other way of placing a classifier's last level.
-        distributed = not placement.is_distributed(-1)
-        with suppress(InputError):
-            other = place(network, mesh, organisation, options.dead, distributed=distributed)
-            return fit_placed(network, other, options, tech, organisation)
+        # The chip may have been sized for the other way of placing a classifier's last level, or
+        # have no room for a whole pool of winners on one PN.
+        ways: list[dict[str, Any]] = []
+        if organisation.adds_on_tree and level_sizes(network)[-1].names_a_class:
+            ways.append({"distributed": not placement.is_distributed(-1)})
+        if any(level.winners for level in network.levels):
+            ways.append({"whole_pools": False})
+        for way in ways:
+            with suppress(InputError):
+                other = place(network, mesh, organisation, options.dead, **way)
+                return fit_placed(network, other, options, tech, organisation)
         raise refusal from None
 
 

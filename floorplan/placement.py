@@ -82,13 +82,15 @@ def place(
     dead: Collection[tuple[int, int]] = (),
     *,
     distributed: bool | None = None,
+    whole_pools: bool = True,
 ) -> Placement:
     """Place the CNs on the PNs that are not `dead`, by their taps alone, for few hops.
 
     A number of `lanes` is organised as `fit` would. No PN gets more than ceil(N / live PNs) CNs of
     a level, or with banks as many bundles of them. Where whole pools of winners are faster than
-    spanning ones, it gets at most ceil(pools / live PNs) pools instead. `distributed` says whether
-    a classifier's last level is distributed; by default it is if the organisation gains by that.
+    spanning ones, it gets at most ceil(pools / live PNs) pools instead, if `whole_pools` allows.
+    `distributed` says whether a classifier's last level is distributed; by default it is if the
+    organisation gains by that.
     """
     if isinstance(lanes, Organisation):
         organisation = lanes
@@ -99,18 +101,19 @@ def place(
     tour, (*earlier, last) = tour_of(mesh, dead), network.levels
     if distributed is None:
         distributed = organisation.distributes(level_sizes(network)[-1], len(tour.pns))
+    how = tour, organisation, whole_pools
     if not distributed:
-        return Placement(*mesh, *_place_all(network, tour, organisation))
-    placed = _place_all(Network(network.inputs, earlier), tour, organisation) if earlier else None
+        return Placement(*mesh, *_place_all(network, *how))
+    placed = _place_all(Network(network.inputs, earlier), *how) if earlier else None
     pns, turns = placed or ((), ())
     return Placement(*mesh, (*pns, np.full(last.cns, HOST)), (*turns, np.arange(last.cns)))
 
 
 def _place_all(
-    network: Network, tour: Tour, organisation: Organisation
+    network: Network, tour: Tour, organisation: Organisation, whole_pools: bool
 ) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
     """The `pns` and the `turns` of every level."""
-    allocations = allocate(network, tour, organisation)
+    allocations = allocate(network, tour, organisation, whole_pools)
     sites = Sites(allocations, tour)
     filling = np.arange(len(sites))
     if len(tour.pns) > 1:

@@ -40,6 +40,12 @@ def test_a_retrained_network_fits_the_same_chip(design, seed):
     assert fit(other, ChipOptions(chip=design.chip, dead=design.dead)).chip == design.chip
 
 
+@pytest.mark.parametrize("cns", [8, 10])
+def test_a_smaller_memory_fits_though_one_pn_cannot_hold_its_pool(cns):
+    chip = fit(shape_network(Shape(16, 8)), ChipOptions((2, 2), 2)).chip
+    assert len(fit(shape_network(Shape(cns, 8)), ChipOptions(chip=chip)).layout.nodes) == 4
+
+
 def test_a_network_that_is_too_large_is_refused_by_capacity_and_value(design):
     with pytest.raises(InputError, match="5 taps in a codon, but its order is 4"):
         fit(shape_network(Shape(cns=144, fan_in=12, order=5)), ChipOptions(chip=design.chip))

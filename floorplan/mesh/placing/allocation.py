@@ -34,7 +34,9 @@ class Allocation:
     blocks: tuple[int, ...]
 
 
-def allocate(network: Network, tour: Tour, organisation: Organisation) -> list[Allocation]:
+def allocate(
+    network: Network, tour: Tour, organisation: Organisation, whole_pools: bool
+) -> list[Allocation]:
     """Divide every level evenly. What is left over goes to the PNs with the fewest tables."""
     entries = np.zeros(len(tour.pns), np.int64)
     allocations = []
@@ -42,7 +44,7 @@ def allocate(network: Network, tour: Tour, organisation: Organisation) -> list[A
         # CNs that one lookup serves stay together.
         together = max(size for size in range(1, organisation.bank + 1) if not level.sharing % size)
         counts = together * _divide(level.cns // together, entries)
-        if level.winners:
+        if level.winners and whole_pools:
             whole = level.pool * _divide(level.cns // level.pool, entries)
             counts = min(counts, whole, key=lambda each: _clocks(level, each, tour, organisation))
         steps = ceiling(level.codons, organisation.split)
