@@ -174,6 +174,7 @@ def calibrate_learning(pdk):
     found, weights = list(measured_all(learning_designs(), pdk)), period.weights()
     for effect in ("clocked", "switched"):
         weights[effect] |= fit_learning([each[1:] for each in found], effect)
+    weights["paths"]["learning"]["fixed"] = 0
     late = [
         (measured_delay(path, priced, result["paths"]) - path.period(priced.tech))
         / (priced.tech.timing.gate * priced.tech.timing.scale)
@@ -183,6 +184,12 @@ def calibrate_learning(pdk):
     ]
     own = weights["paths"]["flip-flops"]
     own["address choice"] = round(max(0, own["address choice"] + np.mean(late)), 4)
+    late = [
+        (max(result["paths"].values()) - max(path.period(priced.tech) for path in priced.paths()))
+        / (priced.tech.timing.gate * priced.tech.timing.scale)
+        for _, priced, result in found
+    ]
+    weights["paths"]["learning"]["fixed"] = round(max(0, np.mean(late)), 4)
     period.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")
     _print_errors(found)
 

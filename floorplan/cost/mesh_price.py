@@ -204,7 +204,8 @@ class MeshPrice(Price):
         return math.sqrt(self.floorplan.tile_width * self.floorplan.tile_height)
 
     def paths(self) -> Iterable[LogicPath]:
-        return mesh_paths(self.chip, self.memories, self.pitch)
+        paths = mesh_paths(self.chip, self.memories, self.pitch)
+        return (replace(path, learns=bool(self.chip.learning)) for path in paths)
 
     def work(self) -> Iterable[Work]:
         return mesh_work(

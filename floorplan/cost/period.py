@@ -31,7 +31,7 @@ class LogicPath:
     """Logic between two registers, with a long `wire` of this many µm. Its `kind` has its weights.
 
     A path from a macro begins with that one's time of `access`. One `from_a_port` has only a
-    fraction of the period.
+    fraction of the period. One on a chip that `learns` is longer, by the choices that this adds.
     """
 
     name: str
@@ -40,6 +40,7 @@ class LogicPath:
     wire: float = 0
     access: float = 0
     from_a_port: bool = False
+    learns: bool = False
 
     @property
     def stretch(self) -> float:
@@ -59,6 +60,7 @@ class LogicPath:
         assert tech.timing
         each = weights()["paths"][self.kind]
         gates = sum(count * each[term] for term, count in self.terms.items())
+        gates += self.learns * weights()["paths"]["learning"]["fixed"]
         logic = gates * tech.timing.gate * tech.timing.scale
         return (self.fixed_delay(tech) + logic) * self.stretch
 

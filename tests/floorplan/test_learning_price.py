@@ -28,6 +28,7 @@ def test_a_chip_that_cannot_learn_pays_nothing():
     assert sum(learner.parts_mm2.values()) == pytest.approx(learner.total_mm2)
     without = replace(learner, chip=replace(learner.chip, learning=0))
     assert learner.logic_mm2 - without.logic_mm2 == pytest.approx(learner.parts_mm2["learning"])
+    assert learner.longest_path.period(learner.tech) > without.longest_path.period(learner.tech)
     assert "teacher" not in mesh_blocks(plain.chip)["pn"][1]
 
 
