@@ -13,6 +13,7 @@ from codonmesh.flow.learned import Learned
 from codonmesh.flow.readers.keywords import ReadKeywords
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scores import Scores
+from codonmesh.model.data.seen import has_seen, taught_hashes
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import Result, evaluate
 from codonmesh.model.files import PathLike
@@ -157,13 +158,19 @@ def learn(
         assert first
         after = inputs.task.score(inputs.classes[lessons.classes], inputs.task.answers(first))
     assert after
+    seen_before = False
+    if lessons.classes is not None:
+        earlier = None if blank else metadata_of(given).taught_rows
+        hashes = taught_hashes(lessons.rows, earlier)
+        network = replace(network, extras=to_extras(network, taught_rows=hashes))
+        seen_before = has_seen(network, tests) if tests else not blank and has_seen(given, inputs)
     learned = Learned(
         network,
         passes * len(lessons.rows),
         updates,
         after,
         before,
-        test_was_taught=tests is not None and lessons.include(tests.bits),
+        seen_before=seen_before,
         class_by_class=class_by_class,
         interleaved=bool(interleave),
         unlabelled=len(inputs) - len(lessons.rows),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from codonmesh.model.data.scores import Scores
+from codonmesh.model.data.seen import SEEN_BEFORE
 from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
@@ -18,7 +19,7 @@ class Learned(Facts):
     `scores` and `before` are those of the new and the old network on the test rows, or for
     patterns their recall of all that it holds. Without test rows `before` is None, and `scores` are
     those of the first pass, each row answered just before it was taught.
-    `test_was_taught` marks test data that has nothing but lessons.
+    `seen_before` marks scores on the data that it was trained from, or on rows already taught.
     Rows that came `class_by_class` may have been `interleaved`; `unlabelled` ones were left out.
     If Verilog learnt, it took so many `clocks`, and has `mismatches` with the model or a `fault`.
     """
@@ -28,7 +29,7 @@ class Learned(Facts):
     updates: int
     scores: Scores | Recall
     before: Scores | Recall | None
-    test_was_taught: bool = False
+    seen_before: bool = False
     class_by_class: bool = False
     interleaved: bool = False
     unlabelled: int = 0
@@ -49,7 +50,7 @@ class Learned(Facts):
     def summary(self) -> dict[str, Any]:
         scores, learning = self.scores, self.learning
         is_recall = isinstance(scores, Recall)
-        counts = ("lessons", "updates", "test_was_taught", "interleaved")
+        counts = ("lessons", "updates", "seen_before", "interleaved")
         return {
             "accuracy": self.accuracy,
             "accuracy_before": self.before and self.before.accuracy,
@@ -88,10 +89,13 @@ class Learned(Facts):
                 "Recall": f"{scores.accuracy:.2%} of bits right{before}",
                 "Exact": f"{scores.exact:.2%} of fresh probes at noise {scores.input_noise:.2f}",
             }
+        seen = SEEN_BEFORE * self.seen_before
         if before:
-            rows = counted(scores.rows, "test row") + ", all of them taught" * self.test_was_taught
+            rows = counted(scores.rows, "test row") + seen
             return {"Accuracy": f"{scores.headline} on {rows}{before}", **scores.facts()}
-        return {"Accuracy": f"{scores.headline}, each row answered just before its first lesson"}
+        return {
+            "Accuracy": f"{scores.headline}, each row answered just before its first lesson{seen}"
+        }
 
     def _verdict(self) -> str:
         if self.clocks is None:

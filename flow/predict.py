@@ -12,8 +12,9 @@ import numpy as np
 from codonmesh.flow.data import Data, load_inputs
 from codonmesh.flow.readers.cells import escape_formula
 from codonmesh.flow.readers.keywords import ReadKeywords
-from codonmesh.model.data.inputs import Inputs, digest
+from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scores import Scores
+from codonmesh.model.data.seen import SEEN_BEFORE, has_seen, was_trained_from
 from codonmesh.model.encoding.formats import Features
 from codonmesh.model.errors import InputError
 from codonmesh.model.evaluate import RESULT_KIND, Result, evaluate
@@ -33,12 +34,14 @@ class Prediction(Facts):
 
     If these are the very rows that the network was trained from, `held_out` marks the part of
     them that it never saw. If the inputs were rounded, `unrounded` is the result without that.
+    `seen_before` marks the data that it was trained from, or rows that it was taught.
     """
 
     inputs: Inputs
     result: Result
     held_out: np.ndarray | None = None
     unrounded: Result | None = None
+    seen_before: bool = False
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -79,7 +82,7 @@ class Prediction(Facts):
         if scores is None:
             return summary
         summary |= scores.summary() | {"unlabelled_rows": len(inputs) - scores.rows}
-        summary |= task.summary() | scores.details()
+        summary |= task.summary() | scores.details() | {"seen_before": self.seen_before}
         if unseen := self._held_out_scores:
             summary |= {f"held_out_{task.measure}": unseen.value, "held_out_vectors": unseen.rows}
         return summary
@@ -87,14 +90,11 @@ class Prediction(Facts):
     def facts(self) -> dict[str, str]:
         summary, facts = self.summary(), {"Vectors": f"{len(self.inputs):,}"}
         task, scores = self.inputs.task, self.scores
-        if scores and (unseen := self._held_out_scores):
-            facts[scores.title] = f"{scores.headline}, but that includes the rows trained on"
-            facts |= {
-                "Held out": f"{unseen.headline} on the {unseen.rows:,} others",
-                **unseen.facts(),
-            }
-        elif scores:
-            facts |= {scores.title: scores.headline, **scores.facts()}
+        if scores:
+            facts[scores.title] = scores.headline + SEEN_BEFORE * self.seen_before
+            if unseen := self._held_out_scores:
+                facts["Held out"] = f"{unseen.headline} on the {unseen.rows:,} others"
+            facts |= (unseen or scores).facts()
         else:
             facts |= task.facts(self.result)
         if self.unrounded:
@@ -172,7 +172,9 @@ def predict(
     loaded = load_inputs(inputs, network, features=features, **options)
     unrounded = None if loaded.unrounded is None else evaluate(network, loaded.unrounded)
     result = evaluate(network, loaded.bits)
-    prediction = Prediction(loaded, result, _held_out(network, loaded), unrounded)
+    held_out = _held_out(network, loaded)
+    seen_before = held_out is not None or has_seen(network, loaded)
+    prediction = Prediction(loaded, result, held_out, unrounded, seen_before)
     if output is not None:
         (prediction.save_csv if kind == ".csv" else prediction.result.save)(output)
     return prediction
@@ -182,7 +184,6 @@ def _held_out(network: Network, inputs: Inputs) -> np.ndarray | None:
     held = metadata_of(network).held_out
     if held is None or len(held.packed) != -(-len(inputs) // 8):
         return None
-    bits = inputs.bits if inputs.unrounded is None else inputs.unrounded
-    if held.digest != digest([bits], inputs.labels, inputs.task):
+    if not was_trained_from(network, inputs):
         return None
     return np.unpackbits(held.packed, count=len(inputs)).view(bool)

@@ -131,7 +131,18 @@ class Metadata:
         packed = np.asarray(self._keys.get("held_out", 0))
         if packed.dtype != np.uint8 or packed.ndim != 1 or not packed.any():
             return None
-        return HeldOut(str(self._keys.get("data_digest")), packed)
+        return HeldOut(self.data_digest, packed)
+
+    @property
+    def data_digest(self) -> str:
+        """That of `held_out`, which outlasts it when the network learns; or empty."""
+        return str(self._keys.get("data_digest", ""))
+
+    @property
+    def taught_rows(self) -> np.ndarray | None:
+        """Hashes of some of the rows that it was taught."""
+        hashes = np.asarray(self._keys.get("taught_rows", 0))
+        return hashes if hashes.dtype == np.uint32 and hashes.ndim == 1 else None
 
     def of_kept_bits(self, kept: np.ndarray) -> dict[str, np.ndarray]:
         """The `extras` of the network once it has only the state bits that `kept` marks."""
@@ -172,6 +183,7 @@ def to_extras(
     rounding_losses: Mapping[str, RoundingLoss] | None = None,
     held_out: HeldOut | None = None,
     learning: Learning | None = None,
+    taught_rows: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
     """The `extras` for the parts that are given, in addition to those of any `network`."""
     keys = {
@@ -187,10 +199,11 @@ def to_extras(
         "data_digest": held_out and held_out.digest,
         "held_out": held_out and held_out.packed,
         "learning_settings": learning and json.dumps(asdict(learning)),
+        "taught_rows": taught_rows,
     }
     given = {key: np.asarray(value) for key, value in keys.items() if value is not None}
     # Lessons outdate what training measured, and may have been rows that it held out.
-    stale = ("rounding_losses", "data_digest", "held_out") * bool(learning and learning.lessons)
+    stale = ("rounding_losses", "held_out") * bool(learning and learning.lessons)
     stale += ("memory_targets",) * bool(memory)
     kept = network.extras if network else {}
     return {key: array for key, array in kept.items() if key not in stale} | given

@@ -80,11 +80,6 @@ class Lessons:
         patterns, targets = np.hsplit(pairs[list(places.values())], [self.rows.shape[1]])
         return Memory(patterns, targets)
 
-    def include(self, rows: np.ndarray) -> bool:
-        """Whether each of these `rows` of input bits is a lesson's."""
-        own = {row.tobytes() for row in np.packbits(self.rows, axis=1)}
-        return all(row.tobytes() in own for row in np.packbits(rows, axis=1))
-
     @property
     def come_class_by_class(self) -> bool:
         """Whether the classes come in long runs, in which the rule would forget the others."""

@@ -51,7 +51,7 @@ def test_the_command_teaches_a_csv_by_the_rule_and_its_file_works(cli, sensor):
     classes = np.searchsorted(NAMES, inputs.labels)
     tables, *_, updated = naive_lessons(sensor, Learning(5, 9, 3, 4), inputs.bits, classes)
     assert np.array_equal(load_network("out.npz").levels[0].tables, tables)
-    assert said.json["updates"] == sum(updated) and said.json["test_was_taught"]
+    assert said.json["updates"] == sum(updated) and said.json["seen_before"]
     for key, net in (("accuracy", "out.npz"), ("accuracy_before", "net.npz")):
         assert said.json[key] == cli("eval", net, "new.csv", "--json").json["accuracy"]
     assert "try --interleave" in cli("learn", "net.npz", "new.csv", "-o", "out.npz", *given).out
@@ -98,6 +98,22 @@ def test_rows_that_were_taught_no_longer_count_as_held_out(digits):
     rows = X[:600], Y[:600]
     assert "held_out_accuracy" in predict(digits, rows).summary()
     assert "held_out_accuracy" not in predict(learn(digits, rows, bits=4).network, rows).summary()
+
+
+def test_scores_on_rows_that_were_trained_on_or_taught_say_so(digits):
+    trained, first, second, new = (
+        (X[rows], Y[rows]) for rows in np.split(np.arange(len(X)), [600, 1100, 1700])
+    )
+    learned = learn(digits, first, test=new)
+    network = learn(learned.network, second).network
+    for rows in (trained, first, second):
+        assert "includes the rows trained on" in str(predict(network, rows))
+        assert "includes the rows trained on" in str(learn(network, rows))
+        assert learn(network, new, test=rows).seen_before
+    assert not (learned.seen_before or predict(network, new).summary()["seen_before"])
+    assert not (learn(network, new).seen_before or learn(network, trained, blank=True).seen_before)
+    assert not predict(learn(network, new, blank=True).network, first).seen_before
+    assert len(metadata_of(network).taught_rows) == 1024
 
 
 def test_rows_without_labels_are_left_out_and_new_classes_refused(sensor):
