@@ -4,6 +4,8 @@ The Verilog of a `--learning` export takes every lesson and answers all 10,000 t
 tables are read back and compared with the model's. The standard error is about 0.15 point from
 blank and 0.25 after the drift. All settings are defaults, which were chosen on training images.
 Three other settings were also scored on the drifted test images. The second table is the model's.
+After the drift, the host's `learn` picks the size of the step from the lessons, before the chip
+takes them.
 
 *From blank* is one pass over the 60,000 images, on taps that were chosen without labels. *Drift*
 turns the images 30° to the left and moves them 2 pixels right, for the network of 204 codons in

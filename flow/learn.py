@@ -93,7 +93,7 @@ def learn(
         The folder of an export with `learning`. Its Verilog learns and answers the test rows, and
         its tables are read back. If anything differs from the model, no file is written.
     simulator
-        With `rtl`: "cxxrtl" (the default), "verilator" or "icarus".
+        With `rtl`: "builtin" (the default), "verilator" or "icarus".
     watch
         With `rtl`: an `.html` file for a page that plays the lessons back. They run twice.
     """
@@ -158,8 +158,9 @@ def learn(
         assert first
         after = inputs.task.score(inputs.classes[lessons.classes], inputs.task.answers(first))
     assert after
-    seen_before = False
+    seen_before, absent = False, []
     if lessons.classes is not None:
+        absent = np.delete(inputs.classes, lessons.classes).tolist()
         earlier = None if blank else metadata_of(given).taught_rows
         hashes = taught_hashes(lessons.rows, earlier)
         network = replace(network, extras=to_extras(network, taught_rows=hashes))
@@ -174,6 +175,7 @@ def learn(
         class_by_class=class_by_class,
         interleaved=bool(interleave),
         unlabelled=len(inputs) - len(lessons.rows),
+        absent_classes=tuple(absent),
     )
     if teaching:
         # An answer may be wrong though every entry is right.

@@ -9,7 +9,7 @@ from codonmesh.model.learning.rule import learning_of
 from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Network
 from codonmesh.model.recall import Recall
-from codonmesh.model.support.words import Facts, counted
+from codonmesh.model.support.words import Facts, counted, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +21,7 @@ class Learned(Facts):
     those of the first pass, each row answered just before it was taught.
     `seen_before` marks scores on the data that it was trained from, or on rows already taught.
     Rows that came `class_by_class` may have been `interleaved`; `unlabelled` ones were left out.
+    `absent_classes` had no lesson.
     If Verilog learnt, it took so many `clocks`, and has `mismatches` with the model or a `fault`.
     """
 
@@ -33,6 +34,7 @@ class Learned(Facts):
     class_by_class: bool = False
     interleaved: bool = False
     unlabelled: int = 0
+    absent_classes: tuple[str, ...] = ()
     clocks: int | None = None
     mismatches: int | None = None
     fault: str | None = None
@@ -62,6 +64,7 @@ class Learned(Facts):
             **{name: getattr(learning, name) for name in ("bits", "margin", "move_one_in", "seed")},
             "lessons_in_all": learning.lessons,
             "unlabelled_rows": self.unlabelled,
+            "absent_classes": list(self.absent_classes),
         }
 
     def facts(self) -> dict[str, str]:
@@ -75,6 +78,9 @@ class Learned(Facts):
             "margin" + f"; {learning.lessons:,} in all" * (learning.lessons > self.lessons),
             "Order": order,
             "Rows with no label": f"{self.unlabelled:,}, left out" * bool(self.unlabelled),
+            "No lessons of": f"{listed(self.absent_classes, 5)}; such a class may be forgotten"
+            if self.absent_classes
+            else "",
             "Settings": f"{learning.bits}-bit entries, margin {learning.margin:,}"
             + f", a codon moves one time in {learning.move_one_in}" * (learning.move_one_in > 1),
             **self._score_facts(),

@@ -92,7 +92,9 @@ def _for_trained(level: Level, bits: int, every: int | None, rate: int) -> tuple
     every = every or min(MOVE_ONE_IN.most, math.ceil(wanted / max(1, room)))
     scale = max(1, min(room, round(wanted / every)))
     level = replace(level, tables=level.tables * scale, bias=level.bias * scale)
-    lead = (_LEAD if has_rival(level) else _OWN_LEAD) * deviation(level) * level.codons**0.5
+    # Imported trees have far finer entries, and by those nearly every row would be in the margin.
+    spread = min(deviation(level), 2 * steps) if has_rival(level) else deviation(level)
+    lead = (_LEAD if has_rival(level) else _OWN_LEAD) * spread * level.codons**0.5
     lead *= rate**_LEAD_WITH_RATE
     return level, Learning(bits, min(MARGIN.most, round(lead)), every)
 

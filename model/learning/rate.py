@@ -21,20 +21,24 @@ _CLEAR_GAIN = 3
 def rate_for(network: Network, lessons: Lessons, bits: int | None) -> int:
     """The `rate` for `ready_to_learn`: 1, unless a faster one answers the lessons clearly better.
 
-    Each lesson is answered before it is taught, so no test rows are needed.
+    Each lesson is answered before it is taught, so no test rows are needed. Every class must be
+    there and counts equally, or a fast rate would score by forgetting the rare ones.
     """
     if lessons.classes is None or metadata_of(network).learning:
         return 1
     # In a log's own order, a fast rate would score by repeating the latest class.
     sample = np.random.default_rng(0).permutation(len(lessons.rows))[:_TRIAL_LESSONS]
-    rows, targets = lessons.rows[sample], lessons.targets[sample]
-    right = class_targets(lessons.classes[sample], network.outputs)
+    rows, targets, classes = lessons.rows[sample], lessons.targets[sample], lessons.classes[sample]
+    counts = np.bincount(classes, minlength=max(2, network.outputs))
+    if not counts.all():
+        return 1
+    right = class_targets(classes, network.outputs)
 
     def errors(rate: int) -> np.ndarray:
         answers = teach(ready_to_learn(network, bits, rate=rate), rows, targets).before
-        return (answers.bits != right).any(axis=1)
+        return (answers.bits != right).any(axis=1) / counts[classes]
 
     usual, faster = errors(1), {rate: errors(rate) for rate in _FASTER_RATES}
     rate = min(faster, key=lambda rate: faster[rate].sum())
-    gain, changed = usual.sum() - faster[rate].sum(), (usual != faster[rate]).sum()
-    return rate if gain > _CLEAR_GAIN * changed**0.5 else 1
+    gains = usual - faster[rate]
+    return rate if gains.sum() > _CLEAR_GAIN * np.linalg.norm(gains) else 1

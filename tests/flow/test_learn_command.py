@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from naive import naive_lessons
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_hastie_10_2
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 import codonmesh
 from codonmesh import InputError, Learning, Level, Network, learn, load_network, predict
 from codonmesh.flow.data import load_inputs
 from codonmesh.model.learning import rule
+from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.memory import balanced_codes
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.netfile import network_bytes
@@ -123,6 +125,27 @@ def test_rows_without_labels_are_left_out_and_new_classes_refused(sensor):
     rows.loc[5, "state"] = "burst"
     with pytest.raises(InputError, match="no class 'burst'"):
         learn(sensor, rows)
+
+
+def test_lessons_mostly_of_one_class_are_no_reason_to_learn_faster():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=4000)
+    x = rng.normal(size=(4000, 6)) + 0.5 * y[:, None]
+    network = codonmesh.train(x[:600], y[:600], codons=8, epochs=20).network
+    usual = rule.learning_of(ready_to_learn(network))
+    for others, absent in ((0, ("0",)), (150, ())):
+        rows = np.r_[np.flatnonzero(y), np.flatnonzero(y == 0)[:others]]
+        learned = learn(network, (x[rows], y[rows]))
+        assert replace(learned.learning, lessons=0) == usual and learned.absent_classes == absent
+        assert ("No lessons of" in str(learned)) == bool(absent)
+
+
+def test_imported_trees_gain_from_more_of_the_same_data():
+    x, y = make_hastie_10_2(6000, random_state=1)
+    trees = HistGradientBoostingClassifier(max_iter=15, max_depth=4).fit(x[:1000], y[:1000])
+    ready = ready_to_learn(codonmesh.from_trees(trees))
+    learned = learn(ready, (x[1000:3000], y[1000:3000]), test=(x[3000:], y[3000:]))
+    assert learned.accuracy > learned.before.accuracy
 
 
 def test_a_lone_cn_learns_two_classes():
