@@ -6,8 +6,8 @@ rows, and each set of pictures its last 25,000 for training: 40% to train on, 25
 35% to score, in three splits if there are under 1,000. The defaults were chosen on other rows.
 Figures are changes in points; for tables, the mean and the worst, where one row may be 2 points.
 *Sorted* rows come class by class, and `--no-interleave` shows what a chip would make of them.
-*Blank* is one pass over all 65%, from blank tables on random taps. Defaults with twice the step
-were also scored on the tables, with other splits, and gave +0.2 for new rows.
+*Blank* is one pass over all 65%, from blank tables on random taps. Two other settings were also
+scored on the tables.
 """
 
 import numpy as np

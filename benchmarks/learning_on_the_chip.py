@@ -3,7 +3,9 @@
 The Verilog of a `--learning` export takes every lesson and answers all 10,000 test images, and its
 tables are read back and compared with the model's. The standard error is about 0.15 point from
 blank and 0.25 after the drift. All settings are defaults, which were chosen on training images.
-Three other settings were also scored on the drifted test images. The second table is the model's.
+After the drift, `learn` picks a larger step from the lessons before the chip is loaded; an export
+that has seen no lessons keeps the small one. Two other settings were also scored on the drifted
+test images. The second table is the model's.
 After the drift, the host's `learn` picks the size of the step from the lessons, before the chip
 takes them.
 
@@ -26,6 +28,7 @@ from codonmesh import ChipOptions, export_verilog, learn, load_network
 from codonmesh.flow.data import load_dataset, load_like
 from codonmesh.flow.readers.options import ReadOptions
 from codonmesh.model.data.schema import Schema
+from codonmesh.model.learning.defaults import ready_to_learn
 
 RANDOM = "--wiring random --method hc --codons 256 --order 10 --thresholds 3"
 LESSONS, WIDTHS = 1000, (2, 3, 4, 5, 6, 8)
@@ -62,6 +65,7 @@ def tables(mnist, random, trained):
         [
             row(f"From blank, on `train {RANDOM}`", *blank, "SPOON: 95.3%. ODIN: 84.5%"),
             row("Drift", *jobs["Drift"]),
+            row("Drift, with the small step", ready_to_learn(trained), lessons, scored),
         ],
     )
     yield table(

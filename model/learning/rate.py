@@ -15,7 +15,7 @@ from codonmesh.model.network import Network
 _FASTER_RATES = (3, 6)
 _TRIAL_LESSONS = 10_000
 # A faster rate must mend this many standard errors more answers than it spoils.
-_CLEAR_GAIN = 3
+_CLEAR_GAIN = 2
 
 
 def rate_for(network: Network, lessons: Lessons, bits: int | None) -> int:
