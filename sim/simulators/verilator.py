@@ -45,7 +45,8 @@ def build(rtl: Rtl, waves: bool, tiled: bool) -> NativeSimulator:
 
     def compile_in(folder: Path) -> Path:
         make = [find_tool("make", "Verilator", "make"), f"-j{COMPILERS}", "-fVtop.mk"]
-        make += [f"CXX={cxx}", f"LINK={cxx}", *effort]
+        # Verilator's makefile names the tools that it was built with, which may not be here.
+        make += [f"CXX={cxx}", f"LINK={cxx}", f"AR={os.environ.get('AR', 'ar')}", *effort]
         alone = os.environ | {"MAKEFLAGS": ""}
         with progress.task("Compiling the RTL"):
             run_tool(
