@@ -5,12 +5,12 @@ lane to a PN. The *wide* one has 1,024 CNs, and 8 lanes with banks of 8. Rates a
 they need an idle machine, and leave out start-up and loading, in which most tiles sleep.
 
 Every simulator runs the same exported Verilog, and the compiled ones share a clock loop and a
-compiler. *Tuned* Verilator is whichever is on the PATH, at the best settings that we found: its own
-`-O3` with no assertions, no random start and the tile not inlined, and the C++ compiler's
-`-O3 -march=native`. `python -m benchmarks.simulator_speed` tries the others. Icarus is driven by
-cocotb, which samples the ports in every clock. The default's lead depends on the width of the
-processor's vectors, which is 512 bits here. The *large* mesh, 16×16 with 2 lanes and banks of 32,
-shows what threads add.
+compiler. *Tuned* Verilator is whichever is on the PATH, at the best settings that we found for the
+plain mesh: its own `-O3` with no assertions, no random start and the tile not inlined, and the C++
+compiler's `-O3 -march=native`. `python -m benchmarks.simulator_speed` tries the others, two threads
+among them. Icarus is driven by cocotb, which samples the ports in every clock. The default's lead
+depends on the width of the processor's vectors, which is 512 bits here. The *large* mesh, 16×16
+with 2 lanes and banks of 32, shows what threads add.
 """
 
 import os
