@@ -6,8 +6,6 @@ blank and 0.25 after the drift. All settings are defaults, which were chosen on 
 After the drift, `learn` picks a larger step from the lessons before the chip is loaded; an export
 that has seen no lessons keeps the small one. Two other settings were also scored on the drifted
 test images. The second table is the model's.
-After the drift, the host's `learn` picks the size of the step from the lessons, before the chip
-takes them.
 
 *From blank* is one pass over the 60,000 images, on taps that were chosen without labels. *Drift*
 turns the images 30° to the left and moves them 2 pixels right, for the network of 204 codons in

@@ -41,4 +41,5 @@ def rate_for(network: Network, lessons: Lessons, bits: int | None) -> int:
     usual, faster = errors(1), {rate: errors(rate) for rate in _FASTER_RATES}
     rate = min(faster, key=lambda rate: faster[rate].sum())
     gains = usual - faster[rate]
-    return rate if gains.sum() > _CLEAR_GAIN * np.linalg.norm(gains) else 1
+    # McNemar's test, with its correction for continuity: a handful of answers proves nothing.
+    return rate if gains.sum() - gains.max() > _CLEAR_GAIN * np.linalg.norm(gains) else 1
