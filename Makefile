@@ -3,17 +3,20 @@ VENV := .venv
 PY := $(VENV)/bin/python
 # The install is a tree of links to the source, so it is renewed when a file comes or goes.
 SOURCE_FOLDERS := $(shell find api model floorplan hdl sim flow -type d ! -name __pycache__)
+# The tests start Python hundreds of times, and each start would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test quick docs lint format soak bench tools
 
 run: $(VENV)/installed
 	$(PY) -m codonmesh.flow run
 
-test: $(VENV)/installed-dev tools lint
-	$(PY) -m pytest -q -n auto
+test:
+	@$(MAKE) --no-print-directory -j2 tools lint
+	$(PY) -m pytest -q -n auto --dist worksteal
 
 quick: $(VENV)/installed-dev
-	$(PY) -m pytest -q -n auto -m "not slow"
+	$(PY) -m pytest -q -n auto --dist worksteal -m "not slow"
 
 docs: $(VENV)/installed-dev
 	$(PY) -m sphinx --quiet --fail-on-warning --fresh-env --conf-dir docs/site . out/docs

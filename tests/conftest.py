@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ SLOW = (
 def pytest_itemcollected(item):
     if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW):
         item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """As in the program's entry point, what is imported by now need not be scanned again."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 @dataclass
