@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibration import area, cells, energy
+from calibration import area, cells, energy, period
 from calibration.pdk import TECHNOLOGIES
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True)
@@ -36,15 +36,22 @@ def fit_area(
     area.calibrate(parts or area.PARTS)
 
 
+@app.command("period")
+def fit_period(pdk: Pdk):
+    """Fit period.json to OpenSTA."""
+    period.calibrate(pdk)
+
+
 @app.command("energy")
 def fit_energy(pdk: Pdk):
-    """Fit time_and_energy.json to OpenSTA and gate-level runs, in about 4 CPU minutes."""
+    """Fit energy.json to gate-level runs, in about 4 CPU minutes."""
     energy.calibrate(pdk)
 
 
 @app.command("lessons")
 def fit_lessons(pdk: Pdk):
     """Fit what learning adds to the period and the energy, in about 3 CPU minutes."""
+    period.calibrate_learning(pdk)
     energy.calibrate_learning(pdk)
 
 

@@ -5,13 +5,16 @@ to gate-level runs say how many flip-flops each event clocks, and how many gates
 `python -m calibration energy` writes the weights.
 """
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 from codonmesh.floorplan.cost.logic import Terms
-from codonmesh.floorplan.cost.period import weights
 from codonmesh.floorplan.cost.technology import Technology
 
+WEIGHTS_FILE = Path(__file__).with_name("energy.json")
 ENERGY_PARTS = {
     "tables": "Tables",
     "taps": "Taps",
@@ -20,6 +23,11 @@ ENERGY_PARTS = {
     "links": "Links and long wires",
     "leakage": "Leakage",
 }
+
+
+@cache
+def weights() -> dict[str, dict[str, dict[str, float]]]:
+    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The clock period: the longest of some paths that follow the RTL's structure.
 
 A path's *terms* count the levels of logic in it, and weights that were fitted to OpenSTA say how
-many typical gates each level takes. `python -m calibration energy` writes the weights.
+many typical gates each level takes. `python -m calibration period` writes the weights.
 """
 
 import json
@@ -14,7 +14,7 @@ from typing import Any
 from codonmesh.floorplan.cost.logic import Terms
 from codonmesh.floorplan.cost.technology import Technology
 
-WEIGHTS_FILE = Path(__file__).with_name("time_and_energy.json")
+WEIGHTS_FILE = Path(__file__).with_name("period.json")
 # With the best repeaters, a wire takes this times √(resistance × capacitance × a gate's delay).
 _REPEATED = 1.2
 # The fraction of the period that an export's constraints leave to the logic outside each port.
