@@ -20,9 +20,9 @@ from codonmesh.hdl.asic.handoff import (
     PLACES,
     SCRIPT,
     STAND_INS,
-    placed_macros,
     real_macros,
 )
+from codonmesh.hdl.asic.places import placed_macros
 from codonmesh.hdl.asic.reset import has_reset, with_resets
 from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES

@@ -1,17 +1,11 @@
 """What a flow needs beside the Verilog: a script for Yosys, constraints, and the macros' places."""
 
-import re
-from collections.abc import Iterator
-
-from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.macros import Macro
-from codonmesh.floorplan.cost.packing import Packing, Rectangle
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import TIME_UNITS
-from codonmesh.floorplan.mesh.chip import Chip
-from codonmesh.hdl.asic.memories import block_name, macros_in, runs_of, stand_ins, with_macros
+from codonmesh.hdl.asic.memories import macros_in, stand_ins, with_macros
+from codonmesh.hdl.asic.places import places_script
 from codonmesh.hdl.common.templates import render
-from codonmesh.hdl.mesh.instances import instance_paths
 from codonmesh.hdl.ports import wrapper_of
 from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
@@ -87,13 +81,7 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     if gate_cells:
         texts[BUILT_GATE] = gate_cells
     if macros:
-        places = render(
-            __package__,
-            "macros.tcl.j2",
-            plan=priced.floorplan,
-            places=macro_places(priced),
-            core=wrapper_of(rtl.ports).core,
-        )
+        places = places_script(priced, wrapper_of(rtl.ports).core)
         texts |= {STAND_INS: stand_ins(macros), PLACES: places}
     files = {name: text.encode() for name, text in texts.items()}
     return files | ({LIBRARY: tech.liberty} if tech.liberty else {})
@@ -110,40 +98,3 @@ def handoff_section(priced: Price) -> str:
         yosys=_DONT_USE_YOSYS,
         has_macros=bool(real_macros(priced)),
     )
-
-
-def placed_macros(places: bytes) -> set[tuple[bytes, bytes]]:
-    """Each instance and its macro, from the text of the file of places."""
-    return set(re.findall(rb"^put (\S+) .*# (\w+)", places, re.M))
-
-
-def macro_places(priced: Price) -> Iterator[tuple[str, Macro, Rectangle]]:
-    """Each macro's instance in the netlist, and its place on the die."""
-    plan, memories = priced.floorplan, {item.name: item for item in priced.memories}
-    tiles = plan.columns * plan.rows
-    yield from _named(plan.host, memories, priced.chip)
-    in_tile = list(_named(plan.tile, memories, priced.chip))
-    for row, column in (divmod(tile, plan.columns) for tile in range(tiles)):
-        x, y = column * plan.tile_width, plan.host.height + row * plan.tile_height
-        for name, macro, place in in_tile:
-            yield (
-                f"row{row}/tile{column}/{name}",
-                macro,
-                place._replace(x=x + place.x, y=y + place.y),
-            )
-
-
-def _named(
-    packing: Packing, memories: dict[str, PricedMemory], chip: Chip | None
-) -> Iterator[tuple[str, Macro, Rectangle]]:
-    """Give the places that were packed for each kind of macro of a memory to its instances."""
-    places: dict[tuple[str, Macro], list[Rectangle]] = {}
-    for array in packing.arrays:
-        places.setdefault((array.group.memory, array.group.macro), []).extend(array.places())
-    for (name, macro), free in places.items():
-        built = memories[name].arrangement
-        pieces = [piece for run in runs_of(built) for piece in run.pieces if piece.macro is macro]
-        assert chip
-        paths = instance_paths(chip, name)
-        names = (f"{path}/{block_name(built)}.{piece.name}" for path in paths for piece in pieces)
-        yield from ((each, macro, place) for each, place in zip(names, free, strict=True))
