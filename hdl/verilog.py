@@ -8,6 +8,7 @@ from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.clock_gate import gate_module
 from codonmesh.hdl.common.convert import Parts, convert
 from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.heading import finished
@@ -31,6 +32,11 @@ class Rtl:
     ports: Ports
     files: Mapping[str, str]
     included: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def clock_gate(self) -> str | None:
+        """The name of the module that gates clocks, if there is one."""
+        return module if f"{(module := gate_module(self.top))}.v" in self.files else None
 
     @property
     def numbered_files(self) -> dict[str, str]:
