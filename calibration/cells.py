@@ -8,7 +8,7 @@ from dataclasses import asdict
 from operator import mul
 from pathlib import Path
 
-from calibration.pdk import cell_library, macro_library
+from calibration.pdk import cell_library, macro_library, slow_library
 from codonmesh.floorplan.cost import technology_file
 from codonmesh.hdl.tools.cell_figures import LibraryFigures
 from codonmesh.hdl.tools.cells import truth_table
@@ -77,7 +77,11 @@ def copy_figures(name, pdk):
     tech, text = technology_file.load_technology(name), technology_path(name).read_text("utf-8")
     figures = LibraryFigures(read_liberty([cell_library(pdk, name)], tech.dont_use).cells)
     for table, found in (("[timing]", figures.timing), ("[power]", figures.power)):
-        text = with_values(text, table, {k: v for k, v in asdict(found).items() if k != "scale"})
+        own = {k: v for k, v in asdict(found).items() if not k.startswith(("scale", "slow"))}
+        text = with_values(text, table, own)
+    if slow := slow_library(pdk, name):
+        gate = LibraryFigures(read_liberty([slow], tech.dont_use).cells).timing.gate
+        text = with_values(text, "[timing]", {"slow": gate / figures.timing.gate})
     for macro in tech.macros:
         (cell,) = read_cells(macro_library(pdk, name, macro.name))
         text = with_values(text, f'"{macro.name}"', macro_figures(macro, cell, figures))

@@ -1,6 +1,6 @@
-"""The designs that the models of period and energy are fitted to.
+"""The designs that the models of wire length, period and energy are fitted to.
 
-Each is (title, network, inputs, hardware, technology).
+Each is (title, network, inputs, hardware, technology), and is small enough to lay out in seconds.
 """
 
 from functools import cache
@@ -11,7 +11,7 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from calibration.area import random_network
-from calibration.pdk import TECHNOLOGIES
+from codonmesh.floorplan.cost.technology import ROUTED_TECHNOLOGY
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.train import train
 from codonmesh.model.importing.trees import from_trees
@@ -54,9 +54,9 @@ def memory(cns, fan_in, seed=0, **more):
     return title, network, default_vectors(network, shape, VECTORS // 2, seed)
 
 
-def drawn(seed, density=0.5):
+def drawn(seed, density=0.5, table_bits=1500):
     rng = np.random.default_rng(seed)
-    network = random_network(rng, table_bits=8000)
+    network = random_network(rng, table_bits)
     inputs = (rng.random((VECTORS, network.inputs)) < density).astype(np.uint8)
     return f"random network {seed}", network, inputs
 
@@ -80,63 +80,66 @@ def learning(mesh, lanes):
     return ChipOptions(mesh, lanes, learning=True)
 
 
+def in_routed_technology(pairs):
+    return [(*work, hardware, ROUTED_TECHNOLOGY) for work, hardware in pairs]
+
+
 def learning_designs():
-    return [
-        (*taught(trained("digits", codons=48, order=5), 8), learning("1x1", 2), "sky130"),
-        (*taught(trained("wine", codons=16), 4, 2), learning("1x1", 1), "sg13g2"),
-        (*taught(trained("digits", luts=120), 6), learning("2x1", 2), "sg13g2"),
-        (*taught(memory(64, 16), 8), learning("2x1", 2), "sg13g2"),
-        (*taught(memory(64, 24, share=8), 5, 3), learning("1x1", 2), "sky130"),
-        (*taught(memory(32, 12, order=2), 6), learning("1x1", 4), "sky130"),
-    ]
+    return in_routed_technology(
+        [
+            (taught(trained("wine", codons=16), 4, 2), learning("1x1", 1)),
+            (taught(trained("digits", codons=48, order=5), 8), learning("1x1", 2)),
+            (taught(trained("digits", luts=120), 6), learning("2x1", 1)),
+            (taught(memory(64, 24, share=8), 5, 3), learning("1x1", 2)),
+        ]
+    )
 
 
 def fitted_designs():
-    sky130 = [
-        (trained("digits", hidden=64, codons=4, output_codons=64), ChipOptions("2x2", 2)),
-        (trained("digits", codons=96, order=6, bits=2), ChipOptions("1x1", 2)),
-        (trained("digits", codons=24), ChipOptions("1x1", 2, bank=1)),
-        (trained("wine", codons=16), ChipOptions("1x1", 1)),
-        (memory(256, 32), ChipOptions("3x3", 1)),
-        (memory(256, 24, share=8), ChipOptions("2x2", 2)),
-        (memory(64, 16, order=2, bits=6), ChipOptions("1x1", 4)),
-        (trained("digits", luts=200), direct()),
-        (trained("digits", luts=120), direct(outputs="class", latency=4)),
-        (trained("wine", codons=16), direct(features=8, outputs="class")),
+    lean = {"outputs": "class", "port": "plain"}
+    tree = DecisionTreeClassifier(max_depth=4, random_state=0)
+    boosted = GradientBoostingClassifier(n_estimators=2, max_depth=2, random_state=0)
+    wired = [
+        (trained("wine", luts=24), direct(**lean, latency=1)),
+        (trained("wine", luts=24), direct()),
+        (trained("iris", luts=12), direct(**lean, features=6, latency=2)),
+        (trained("iris", luts=30), direct(outputs="class", port="axi-lite")),
+        (trained("wine", luts=60), direct(**lean, latency=1)),
         (trained("wine", luts=60), direct(features=6, port="plain")),
-        (memory(16, 8), direct()),
-        (memory(36, 12, order=2, redundancy=2, bits=5), direct()),
-        (drawn(11), direct()),
-        (drawn(13), direct()),
-        (trained("wine", codons=16), direct(latency=3)),
-        (trained("wine", luts=60), direct(outputs="class", port="plain", latency=1)),
-        (trained("iris", codons=32, order=2, bits=3), direct(port="plain", latency=2)),
-        (imported("wine", DecisionTreeClassifier(max_depth=4, random_state=0)), direct()),
-        (imported("wine", forest(8, 3)), direct(features=16, latency=2)),
-    ]
-    sg13g2 = [
-        (trained("digits", hidden=128, share=1, codons=4), ChipOptions("2x1", 2)),
-        (trained("digits", codons=200, order=6, bits=2), ChipOptions("1x1", 3)),
-        (trained("digits", luts=200), ChipOptions("2x2", 1)),
-        (trained("iris", codons=8, order=3), ChipOptions("2x1", 1)),
-        (drawn(2, 0.15), ChipOptions("1x1", 2)),
-        (trained("digits", luts=120), direct()),
-        (trained("digits", luts=200), direct(outputs="class", port="plain", latency=2)),
-        (trained("digits", codons=12, order=4), direct(outputs="class")),
+        (trained("wine", luts=45), direct(port="plain", latency=3)),
+        (trained("digits", luts=60), direct(outputs="class", latency=4)),
+        (trained("digits", luts=100), direct(**lean, latency=1)),
+        (trained("digits", luts=100), direct(outputs="class")),
+        (trained("digits", luts=80), direct(**lean, latency=2)),
+        (trained("digits", codons=3, order=3), direct(outputs="class")),
+        (trained("wine", codons=8, order=4), direct(features=8, outputs="class")),
+        (trained("wine", codons=8, order=4), direct(**lean, latency=2)),
+        (trained("wine", codons=6, order=5, bits=3), direct(latency=3)),
         (trained("iris", codons=8, order=3), direct(features=12, port="plain", latency=1)),
-        (trained("iris", codons=32, order=2, bits=3), direct()),
-        (memory(24, 12, order=3, bits=2), direct()),
-        (memory(20, 12, order=6, redundancy=2, patterns=20), direct()),
+        (trained("iris", codons=4, order=3), direct(features=8, port="axi-lite", latency=2)),
+        (trained("iris", codons=16, order=2, bits=3), direct()),
+        (trained("iris", hidden=8, codons=3, output_codons=4, order=3), direct(**lean, latency=2)),
+        (memory(9, 6, order=3, redundancy=1, bits=3, patterns=3), direct()),
+        (memory(16, 6, order=2, redundancy=1, bits=2), direct()),
+        (memory(8, 8, redundancy=2, patterns=4), direct()),
+        (drawn(11), direct()),
         (drawn(12, 0.15), direct()),
-        (drawn(14), direct()),
-        (trained("wine", codons=16), direct(outputs="class", port="plain", latency=2)),
-        (trained("wine", luts=60), direct(port="plain", latency=3)),
-        (trained("iris", codons=8, order=3), direct(latency=4)),
-        (imported("wine", forest(8, 3)), direct(outputs="class", port="plain", latency=1)),
-        (imported("iris", GradientBoostingClassifier(n_estimators=3, random_state=0)), direct()),
+        (drawn(13), direct()),
+        (imported("wine", tree), direct()),
+        (imported("iris", tree), direct(**lean, features=8, latency=1)),
+        (imported("wine", forest(4, 3)), direct(features=16, latency=2)),
+        (imported("wine", forest(8, 3)), direct(**lean, latency=1)),
+        (imported("iris", boosted), direct()),
     ]
-    return [
-        (*work, hardware, tech)
-        for tech, pairs in zip(TECHNOLOGIES, (sky130, sg13g2), strict=True)
-        for work, hardware in pairs
+    meshes = [
+        (trained("wine", codons=16), ChipOptions("1x1", 1)),
+        (trained("iris", codons=8, order=3), ChipOptions("2x1", 1)),
+        (trained("digits", codons=24), ChipOptions("1x1", 2, bank=1)),
+        (trained("digits", codons=200, order=6, bits=2), ChipOptions("1x1", 3)),
+        (trained("digits", hidden=128, share=1, codons=4), ChipOptions("2x1", 1)),
+        (trained("wine", luts=60), ChipOptions("2x2", 1)),
+        (memory(64, 16, order=2, bits=6), ChipOptions("1x1", 2)),
+        (memory(256, 24, share=8), ChipOptions("1x1", 1)),
+        (drawn(2, 0.15, 8000), ChipOptions("1x1", 2)),
     ]
+    return in_routed_technology(wired + meshes)

@@ -5,6 +5,8 @@ import math
 from codonmesh.floorplan.cost.crossover import LARGEST_FAN_IN, Family
 from codonmesh.floorplan.cost.defects import Yield
 from codonmesh.floorplan.cost.price import RETICLE, WAFER_MM, Price
+from codonmesh.floorplan.cost.technology import ROUTED_TECHNOLOGY
+from codonmesh.floorplan.cost.wire_length import WIRE_PARTS
 from codonmesh.model.support.words import counted, energy, figure, power
 
 BY_FORMULA = "RAM by a formula, not from real macros"
@@ -36,16 +38,41 @@ def reticle_words(price: Price) -> str:
     return f"{dice}, from {price.wafers:,} wafers of {WAFER_MM} mm"
 
 
+def length(mm: float) -> str:
+    size, unit = (1e6, "km") if mm >= 1e6 else (1e3, "m") if mm >= 1e3 else (1, "mm")
+    return f"{figure(mm / size)} {unit}"
+
+
+def wire_words(price: Price) -> str:
+    """The length of all wires, and the parts that have at least 1% of it."""
+    parts = {WIRE_PARTS[part]: mm / price.wire_mm for part, mm in price.wire_parts_mm.items()}
+    listed = (f"{name} {fraction:.0%}" for name, fraction in parts.items() if fraction >= 0.01)
+    return f"{length(price.wire_mm)}: {', '.join(listed)}"
+
+
+def fit_words(price: Price) -> str:
+    """Where the estimates that follow from a layout were fitted."""
+    figures = "Wires"
+    if price.fmax_mhz:
+        figures += ", clock rate and energy" if price.energy_nj else " and clock rate"
+    carried = f", and carried over to {price.tech.name}" * bool(price.fit_carried_from)
+    return f"{figures} are fitted to layouts in {ROUTED_TECHNOLOGY}{carried}."
+
+
 def speed_facts(price: Price) -> dict[str, str]:
     """The lines on the clock rate and the energy, or on why there are none."""
     facts = {name.capitalize(): f"no figure: {cause}" for name, cause in price.lacks.items()}
     if (rate := price.vectors_per_second) and price.fmax_mhz and price.longest_path:
-        words = f"{figure(price.fmax_mhz)} MHz before layout, set by {price.longest_path.name}"
-        facts = {"Clock rate": f"{words}; {per_second(rate)} vectors a second"} | facts
+        assert price.fmax_slow_mhz
+        words = f"{figure(price.fmax_mhz)} MHz, set by {price.longest_path.name}"
+        facts = {
+            "Clock rate": f"{words}; {per_second(rate)} vectors a second",
+            "  slow corner": f"{figure(price.fmax_slow_mhz)} MHz",
+        } | facts
     if price.energy_nj and price.power_mw:
         facts["Energy"] = (
-            f"{energy(price.energy_nj)} per vector, without the clock tree; "
-            f"{power(price.power_mw)} at that rate"
+            f"{energy(price.energy_nj)} per vector; "
+            f"{power(price.power_mw)} at {figure(price.clock_mhz or 0)} MHz"
         )
     return facts | ({"A lesson": lesson_words(price.lesson)} if price.lesson else {})
 

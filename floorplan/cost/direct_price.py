@@ -11,12 +11,13 @@ from codonmesh.floorplan.cost.direct_energy import direct_work
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
 from codonmesh.floorplan.cost.direct_period import PipelineLogic, control_path, pipeline_logic
 from codonmesh.floorplan.cost.energy import Work
-from codonmesh.floorplan.cost.logic import prices_in
+from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.port import direct_beat_bits, port_mm2
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.wire_length import Region, region_of
 from codonmesh.floorplan.direct import stages
 from codonmesh.floorplan.direct.closed_form import in_closed_form
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -105,6 +106,18 @@ class DirectPrice(Price):
     def pitch(self) -> float:
         """The µm between neighbours on the grid of CNs."""
         return self.floorplan.width / math.sqrt(self.workload.cns)
+
+    @cached_property
+    def cell_region(self) -> Region:
+        return region_of("direct", self.terms, self.tech)
+
+    def wire_terms(self) -> dict[str, Terms]:
+        region, trees = self.cell_region, self.workload.wires.routed * self.workload.cns
+        return {
+            "cells": {"direct": region.steps},
+            "taps": {"trees": trees * self.pitch},
+            "clock": {"flip-flops": region.clock_steps},
+        }
 
     def paths(self) -> Iterable[LogicPath]:
         yield from self.pipeline.paths(self.workload.wires.longest * self.pitch)

@@ -11,7 +11,7 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import PricedMemory, arrange
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
-from codonmesh.floorplan.cost.logic import learning_terms, mesh_blocks, prices_in
+from codonmesh.floorplan.cost.logic import Terms, learning_terms, mesh_blocks, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
@@ -19,6 +19,7 @@ from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.port import port_mm2
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.wire_length import Region, region_of, together
 from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
@@ -202,6 +203,19 @@ class MeshPrice(Price):
     def pitch(self) -> float:
         """The µm between neighbouring tiles, if those were square."""
         return math.sqrt(self.floorplan.tile_width * self.floorplan.tile_height)
+
+    @cached_property
+    def cell_region(self) -> Region:
+        blocks = [(name, *each) for name, each in mesh_blocks(self.chip).items()]
+        blocks += [("memory", item.count, item.arrangement.terms) for item in self.memories]
+        return together(
+            Region(*(count * size for size in region_of(name, terms, self.tech)))
+            for name, count, terms in blocks
+        )
+
+    def wire_terms(self) -> dict[str, Terms]:
+        region = self.cell_region
+        return {"cells": {"mesh": region.steps}, "clock": {"flip-flops": region.clock_steps}}
 
     def paths(self) -> Iterable[LogicPath]:
         paths = mesh_paths(self.chip, self.memories, self.pitch)

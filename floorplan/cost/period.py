@@ -64,6 +64,13 @@ class LogicPath:
         logic = gates * tech.timing.gate * tech.timing.scale
         return (self.fixed_delay(tech) + logic) * self.stretch
 
+    def slow_period(self, tech: Technology) -> float:
+        """The same in the slow corner."""
+        timing = tech.timing
+        assert timing
+        slower_macro = self.access * ((timing.slow_access or timing.slow) - timing.slow)
+        return self.period(tech) * timing.slow + slower_macro * self.stretch
+
 
 def levels(count: float) -> float:
     """The depth of a tree that joins `count` signals, or that brings one signal to as many."""

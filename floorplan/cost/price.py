@@ -16,12 +16,14 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
 from codonmesh.floorplan.cost.energy import Work, dynamic_energy
+from codonmesh.floorplan.cost.logic import Terms
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Floorplan
 from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.port import port_clocks
-from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.technology import ROUTED_TECHNOLOGY, Technology
 from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.floorplan.cost.wire_length import Region, lengths
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.options import ChipOptions
@@ -59,6 +61,7 @@ class Price(ABC):
     sizes. `clocks_per_cycle` is for one network update.
     The `synthesized_` areas are what Yosys measured, if it was asked to.
     The clock runs at `fmax_mhz`, or slower if that keeps the power within `max_power`, in mW.
+    That, the throughput and the energy are for the typical corner.
     `find_crossovers` compares the styles, so `price_of`, which knows them all, supplies it.
     """
 
@@ -109,6 +112,15 @@ class Price(ABC):
     @abstractmethod
     def wires_mm2(self) -> float:
         """The area that the wires would need on their own."""
+
+    @property
+    @abstractmethod
+    def cell_region(self) -> Region:
+        """All standard cells."""
+
+    @abstractmethod
+    def wire_terms(self) -> Mapping[str, Terms]:
+        """For each of the `WIRE_PARTS` that it has."""
 
     @property
     @abstractmethod
@@ -236,6 +248,33 @@ class Price(ABC):
             parts["gaps"] = gaps if gaps > 1e-12 * self.total_mm2 else 0.0
         return {part: parts[part] for part in PARTS if part in parts}
 
+    @cached_property
+    def wire_parts_mm(self) -> Mapping[str, float]:
+        return {part: um / 1e3 for part, um in lengths(self.wire_terms()).items()}
+
+    @property
+    def wire_mm(self) -> float:
+        """The length of every signal's wire and of the clock tree."""
+        return sum(self.wire_parts_mm.values())
+
+    @property
+    def pin_wire_um(self) -> float:
+        """The mean wire between cells, for each input pin."""
+        return 1e3 * self.wire_parts_mm["cells"] / max(1, self.cell_region.pins)
+
+    @property
+    def clock_wire_um(self) -> float:
+        """The clock tree's wire, for each flip-flop."""
+        return 1e3 * self.wire_parts_mm["clock"] / max(1, self.cell_region.flip_flops)
+
+    @property
+    def fit_carried_from(self) -> str | None:
+        """The technology in which wires, period and energy were fitted, unless it is this one."""
+        is_routed = self.tech.keywords[0] == ("tech", ROUTED_TECHNOLOGY)
+        own = load_technology(ROUTED_TECHNOLOGY).cells["nand2"]
+        is_routed &= math.isclose(self.tech.cells["nand2"], own, rel_tol=0.005)
+        return None if is_routed else ROUTED_TECHNOLOGY
+
     @property
     def area(self) -> float:
         """Short for `total_mm2`."""
@@ -268,6 +307,15 @@ class Price(ABC):
     @property
     def fmax_mhz(self) -> float | None:
         return self.period_ns and 1e3 / self.period_ns
+
+    @cached_property
+    def period_slow_ns(self) -> float | None:
+        """In the slow corner, for which an export's constraints are written."""
+        return self.period_ns and max(path.slow_period(self.tech) for path in self.paths())
+
+    @property
+    def fmax_slow_mhz(self) -> float | None:
+        return self.period_slow_ns and 1e3 / self.period_slow_ns
 
     @cached_property
     def clock_mhz(self) -> float | None:
@@ -326,7 +374,8 @@ class Price(ABC):
 
     def speed_and_energy(self) -> dict[str, Any]:
         """The part of `summary` that needs the technology's timing and power."""
-        names = ("fmax_mhz", "vectors_per_second", "energy_nj", "energy_parts_nj", "power_mw")
+        names = ["fmax_mhz", "fmax_slow_mhz", "vectors_per_second"]
+        names += ["energy_nj", "energy_parts_nj", "power_mw"]
         longest = self.longest_path and self.longest_path.name
         found = {name: getattr(self, name) for name in names}
         return found | {"longest_path": longest} | self.lesson_figures
@@ -389,6 +438,9 @@ class Price(ABC):
             "macros_mm2": self.macros_mm2,
             "synthesized_netlist_mm2": self.synthesized_netlist_mm2,
             "ram_by_formula": self.ram_by_formula,
+            "wire_mm": self.wire_mm,
+            "wire_parts_mm": dict(self.wire_parts_mm),
+            "fit_carried_from": self.fit_carried_from,
             "wires_mm2": self.wires_mm2,
             "direct_metal_mm2": self.direct_metal_mm2,
             "routed_metal_mm2": self.routed_metal_mm2,

@@ -1,7 +1,7 @@
 """A manufacturing process: its cells, RAM and metal. Units are µm, ns, pJ, nW, fF and Ω."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from codonmesh.floorplan.cost.macros import Macro
@@ -11,6 +11,10 @@ PAPER_TECHNOLOGY = "1988"
 # The units of time that Liberty allows, in ps.
 TIME_UNITS = {"1ps": 1, "10ps": 10, "100ps": 100, "1ns": 1000}
 DEFAULT_TIME_UNIT = "1ns"
+# The slow corner over the typical one: the larger of the two built-in libraries' figures.
+DEFAULT_SLOW = 1.9
+# The only technology whose cells were placed and routed for the fits.
+ROUTED_TECHNOLOGY = "sg13g2"
 # A clock gate takes as much area and energy as it saves in a register of about this many bits.
 FEWEST_GATED_BITS = 3
 
@@ -71,12 +75,22 @@ class ClockGate:
 class Timing:
     """The delay of a typical `gate`, and a `flip_flop`'s from the clock with its setup time.
 
-    Whole designs' logic takes `scale` times what that gate suggests.
+    Whole designs' logic takes `scale` times what that gate suggests. In the slow corner cells take
+    `slow` times as long, and macros `slow_access` times, or else as the cells do.
     """
 
     gate: float
     flip_flop: float
     scale: float = 1
+    slow: float = DEFAULT_SLOW
+    slow_access: float = 0
+
+    def in_corner_of(self, found: "Timing") -> "Timing":
+        """With the delays `found` in some corner of the same library. The slow one stays put."""
+        slow = max(1, self.slow * self.gate / found.gate)
+        return replace(
+            found, scale=self.scale, slow=slow, slow_access=self.slow_access or self.slow
+        )
 
 
 @dataclass(frozen=True)

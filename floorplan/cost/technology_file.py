@@ -10,6 +10,7 @@ from typing import Any
 
 from codonmesh.floorplan.cost.macros import FIXED, RESET, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
+    DEFAULT_SLOW,
     DEFAULT_TECHNOLOGY,
     DEFAULT_TIME_UNIT,
     GATES,
@@ -38,7 +39,8 @@ _KEYS: dict[str, dict[str, Any]] = {
     "ram": {**_FORMULA, "halo": 0},
     "metal": {"pitches": None, "usable": 0.5, "two_way": False}
     | {"capacitance": 0.17, "resistance": 1},
-    "timing": {"gate": None, "flip_flop": None, "scale": 1},
+    "timing": {"gate": None, "flip_flop": None, "scale": 1}
+    | {"slow": DEFAULT_SLOW, "slow_access": 0},
     "power": dict.fromkeys(("voltage", "clock", "gate")) | {"leakage": 0, "scale": 1},
 }
 _OPTIONAL = ("timing", "power")
@@ -53,7 +55,8 @@ _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
 }
 _CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated"))
 _CLOCK_GATE_KEYS |= {"test": "", "load": 1}
-_MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10}
+_MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10, "slow": 10, "slow_access": 10}
+_LEAST = {"slow": 1, "slow_access": 1}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
 _PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
@@ -248,7 +251,7 @@ def _checked(name: str, value: Any) -> Any:
         return value
     if key in _WHOLE:
         return Limit("it", _WHOLE[key][1], _WHOLE[key][0]).whole(value, name)
-    least, most = 0 if key in _MAY_BE_0 else 1e-6, _MOST.get(key, 1e12)
+    least, most = 0 if key in _MAY_BE_0 else _LEAST.get(key, 1e-6), _MOST.get(key, 1e12)
     if type(value) not in (int, float) or not least <= value <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
     return value

@@ -255,7 +255,7 @@ def with_liberty(
     if not is_own:
         return replace(thirteen, liberty=text, gate_scale=_gate_scale(text, area_liberty(thirteen)))
     if timing and tech.timing:
-        timing = replace(timing, scale=tech.timing.scale)
+        timing = tech.timing.in_corner_of(timing)
     if power and tech.power:
         power = replace(power, scale=tech.power.scale)
     return replace(thirteen, liberty=text, gate_scale=tech.gate_scale, timing=timing, power=power)

@@ -87,9 +87,11 @@ def _show(areas: list["Price"]) -> None:
         BY_FORMULA,
         beside_words,
         crossover_facts,
+        fit_words,
         percent,
         reticle_words,
         speed_facts,
+        wire_words,
         yield_words,
     )
     from codonmesh.model.support.words import figure
@@ -108,6 +110,7 @@ def _show(areas: list["Price"]) -> None:
         f"connection {figure(area.um2_per_connection)} µm²",
         "Netlist": f"{figure(area.cells_mm2)} mm² of standard cells"
         + f" and {figure(area.macros_mm2)} mm² of RAM macros" * bool(area.macros_mm2),
+        "Wires": wire_words(area),
         "Time": f"{figure(area.clocks_per_cycle)} clocks per network update, "
         f"for {'the given inputs' if workload.has_own_inputs else vectors}",
         **speed_facts(area),
@@ -159,6 +162,6 @@ def _show(areas: list["Price"]) -> None:
                 f" Modelled in {each.tech.name}: {', '.join(modelled).replace('ram', 'RAM')}.",
                 end="",
             )
-    print()
+    print(f"\n{fit_words(area)}")
     for other in areas[1:]:
         print(beside_words(area, other))
