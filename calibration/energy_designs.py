@@ -88,9 +88,9 @@ def learning_designs():
     return in_routed_technology(
         [
             (taught(trained("wine", codons=16), 4, 2), learning("1x1", 1)),
-            (taught(trained("digits", codons=48, order=5), 8), learning("1x1", 2)),
-            (taught(trained("digits", luts=120), 6), learning("2x1", 1)),
-            (taught(memory(64, 24, share=8), 5, 3), learning("1x1", 2)),
+            (taught(trained("digits", codons=48, order=5), 8), learning("1x1", 1)),
+            (taught(trained("iris", codons=8, order=3), 6), learning("2x1", 1)),
+            (taught(memory(32, 12, order=2), 5, 3), learning("1x1", 2)),
         ]
     )
 
@@ -124,7 +124,7 @@ def fitted_designs():
         (memory(8, 8, redundancy=2, patterns=4), direct()),
         (drawn(11), direct()),
         (drawn(12, 0.15), direct()),
-        (drawn(13), direct()),
+        (drawn(15), direct()),
         (imported("wine", tree), direct()),
         (imported("iris", tree), direct(**lean, features=8, latency=1)),
         (imported("wine", forest(4, 3)), direct(features=16, latency=2)),
@@ -136,10 +136,10 @@ def fitted_designs():
         (trained("iris", codons=8, order=3), ChipOptions("2x1", 1)),
         (trained("digits", codons=24), ChipOptions("1x1", 2, bank=1)),
         (trained("digits", codons=200, order=6, bits=2), ChipOptions("1x1", 3)),
-        (trained("digits", hidden=128, share=1, codons=4), ChipOptions("2x1", 1)),
-        (trained("wine", luts=60), ChipOptions("2x2", 1)),
+        (trained("digits", luts=100), ChipOptions("2x1", 1)),
+        (trained("iris", codons=4, order=3), ChipOptions("2x2", 1, bank=1)),
         (memory(64, 16, order=2, bits=6), ChipOptions("1x1", 2)),
-        (memory(256, 24, share=8), ChipOptions("1x1", 1)),
+        (memory(128, 16, share=4), ChipOptions("1x1", 1)),
         (drawn(2, 0.15, 8000), ChipOptions("1x1", 2)),
     ]
     return in_routed_technology(wired + meshes)
