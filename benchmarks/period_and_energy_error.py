@@ -1,54 +1,82 @@
 """Period and energy error
 
-The estimates against OpenSTA and a gate-level run, for 18 designs that no fit has seen: eight
-meshes and ten direct, half in sky130 and half in sg13g2. Each is mapped by its export's own script
-onto the makers' library, and runs 12 to 24 vectors whose answers must be right. The tools see no
-floorplan, so long wires are left out on both sides. Both sides price a macro's accesses by the same
-figures, so only their number is checked.
+The estimates of wire length, period and energy against layouts in sg13g2, for 16 designs that no
+fit has seen. Each is mapped by its export's own script, and placed on its estimated die with
+buffers and a clock tree. Direct designs are routed too; a mesh's wires are estimated from where its
+cells lie. OpenSTA times each with those wires, and a gate-level run with glitches takes 12 to 24
+vectors, whose answers must be right. No layout has a power grid or hold repair. Both sides price a
+macro's accesses by the same figures, so only their number is checked.
 """
 
-from itertools import cycle
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.page import mean_and_worst, table
-from calibration.energy_designs import direct, drawn, forest, imported, memory, trained
+from calibration.energy_designs import (
+    direct,
+    drawn,
+    forest,
+    imported,
+    in_routed_technology,
+    memory,
+    trained,
+)
 from calibration.energy_measure import compared, measured_all
-from calibration.pdk import TECHNOLOGIES
-from codonmesh import ChipOptions
+from codonmesh import ChipOptions, Price
+
+SEED = 23
+FIGURES = ("Wire length", "Period", "Energy")
 
 
-def unseen_designs():
+def unseen_designs() -> list[tuple[Any, ...]]:
+    lean, cancer = {"outputs": "class", "port": "plain"}, "breast_cancer"
+    tree = DecisionTreeClassifier(max_depth=5, random_state=SEED)
     pairs = [
-        (trained("digits", 7, hidden=96, codons=6, output_codons=48), ChipOptions("2x1", 2)),
-        (trained("digits", 7, codons=120, order=5, bits=3), ChipOptions("2x2", 1)),
-        (trained("breast_cancer", 7, codons=40), ChipOptions("1x1", 2)),
-        (trained("digits", 7, luts=300), ChipOptions("1x1", 2)),
-        (memory(192, 40, 7, share=4), ChipOptions("3x2", 1)),
-        (memory(144, 20, 7, order=3), ChipOptions("3x3", 2)),
-        (drawn(71), ChipOptions("2x1", 2)),
-        (drawn(72, 0.3), ChipOptions("2x2", 1)),
-        (trained("digits", 7, luts=300), direct(outputs="class")),
-        (trained("digits", 7, luts=160), direct(port="plain", latency=3)),
-        (trained("breast_cancer", 7, codons=20), direct()),
-        (
-            trained("breast_cancer", 7, luts=80),
-            direct(features=8, outputs="class", port="plain"),
-        ),
-        (memory(28, 14, 7), direct()),
-        (memory(18, 10, 7, order=5, bits=3), direct()),
-        (drawn(73), direct()),
-        (drawn(74, 0.3), direct()),
-        (imported("breast_cancer", forest(12, 4)), direct(features=8, latency=3)),
-        (imported("digits", forest(3, 5)), direct(outputs="class")),
+        (trained(cancer, SEED, luts=16), direct(**lean, latency=1)),
+        (trained(cancer, SEED, luts=50), direct(**lean, features=8, latency=2)),
+        (trained(cancer, SEED, luts=80), direct(outputs="class")),
+        (trained(cancer, SEED, codons=12, order=4), direct(features=8, port="axi-lite")),
+        (trained(cancer, SEED, codons=20, order=3), direct(**lean, latency=1)),
+        (trained("digits", SEED, luts=120), direct(port="plain", latency=3)),
+        (trained("digits", SEED, luts=70), direct(**lean, latency=2)),
+        (trained("digits", SEED, codons=6, order=4, bits=3), direct()),
+        (memory(12, 8, SEED, order=3, redundancy=2, bits=3, patterns=4), direct()),
+        (drawn(233), direct()),
+        (imported(cancer, forest(6, 3)), direct(features=8, latency=3)),
+        (imported("digits", tree), direct(outputs="class")),
+        (trained(cancer, SEED, codons=40), ChipOptions("1x1", 2)),
+        (trained(cancer, SEED, luts=40), ChipOptions("2x1", 1)),
+        (trained("digits", SEED, codons=96, order=5, bits=3), ChipOptions("1x1", 2)),
+        (memory(96, 20, SEED, order=3), ChipOptions("1x2", 1)),
     ]
-    return [(*work, hardware, tech) for (work, hardware), tech in zip(pairs, cycle(TECHNOLOGIES))]
+    return in_routed_technology(pairs)
 
 
-def figures(pdk):
-    found = measured_all(unseen_designs(), pdk)
-    errors = [(title, compared(priced, result).errors) for title, priced, result in found]
-    rows = []
-    for index, name in enumerate(("The period", "The energy")):
-        ranked = sorted(((abs(both[index]), title) for title, both in errors), reverse=True)
-        sizes, titles = zip(*ranked, strict=True)
-        rows.append([name, *mean_and_worst(sizes), titles[0], f"{sizes[1]:.1%}"])
-    yield table("Error of | Mean | Worst | Its design | Next worst", rows)
+def scores(found: Iterable[tuple[str, Price, dict[str, Any]]]) -> Iterator[str]:
+    """A table of the errors over all designs, and one of each design."""
+    rows, errors, routed = [], [], []
+    for title, priced, result in found:
+        gates, failed = compared(priced, result), result["unrouted"]
+        errors.append((priced.wire_mm / result["wire_mm"] - 1, *gates.errors))
+        routed += [failed == 0] * (not priced.chip)
+        how = "Placed only" if failed is None else f"{failed:,} nets fail" if failed else "Yes"
+        sizes = result["wire_mm"], gates.period_ns, 1e3 * gates.energy_nj
+        pairs = zip(sizes, errors[-1], strict=True)
+        cells = (f"{float(f'{size:.3g}'):,g} ({error:+.0%})" for size, error in pairs)
+        rows.append([title, priced.description, how, *cells])
+    yield table(
+        "Error of | Mean | Worst",
+        [[name, *mean_and_worst(each)] for name, *each in zip(FIGURES, *errors, strict=True)],
+    )
+    yield (
+        f"{sum(routed)} of the {len(routed)} direct designs route on their estimated dice. "
+        "Below, the estimate's error follows each measurement."
+    )
+    yield table("Network | Hardware | Routes | mm of wire | ns | pJ for a vector", rows)
+
+
+def figures(pdk: Path) -> Iterator[str]:
+    yield from scores(measured_all(unseen_designs(), pdk))

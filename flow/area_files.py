@@ -84,7 +84,7 @@ def _part_rows(area: Price) -> list[dict[str, Any]]:
     names = {"technology": area.tech.name, "design": area.description}
     flags: dict[str, Any] = {"ram_by_formula": area.ram_by_formula}
     flags |= {name: getattr(area, name) for name in ("fmax_mhz", "vectors_per_second", "energy_nj")}
-    flags |= area.lesson_figures
+    flags |= area.lesson_figures | {"fmax_slow_mhz": area.fmax_slow_mhz, "wire_mm": area.wire_mm}
     return [
         names | {"part": part, "mm2": mm2, "adds_to_die": part in area.parts_mm2} | flags
         for part, mm2 in {**area.parts_mm2, **beside}.items()

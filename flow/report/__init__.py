@@ -117,6 +117,8 @@ def render_report(
         point_words=wording.point_words,
         point_columns=wording.point_columns,
         rules=RULES,
+        wire_words=wording.wire_words,
+        fit_words=wording.fit_words,
         lesson_words=wording.lesson_words,
         reticle_words=wording.reticle_words,
         colours=area_plots.PART_COLOURS,
