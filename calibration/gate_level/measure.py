@@ -1,41 +1,66 @@
-"""The period of an exported design, and its energy for some vectors."""
+"""The energy of a laid-out design, from a run of its gates."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from codonmesh.floorplan.design import MeshDesign
-from codonmesh.hdl.common.words import unpack_bits
+from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.design import Design, MeshDesign
 from codonmesh.hdl.tools.cell_figures import LibraryFigures
+from codonmesh.hdl.tools.cells import Cell
 from codonmesh.sim.driver import driver_for
+from codonmesh.sim.driver.interface import Driver
 from codonmesh.sim.driver.lessons import course, lesson_words, random_targets
 from codonmesh.sim.driver.mesh import MeshDriver
 from codonmesh.sim.simulators.interface import RESET_CLOCKS
 
-from .netlist import add_buffers
-from .simulation import GateSimulator, clock_nets
+from .delays import NetFigures
+from .hosts import exchange
+from .netlist import Netlist, add_buffers
+from .simulation import GateSimulator, clock_tree
 
 # More vectors than any design has under way.
 _FOLLOWING = 256
 
 
 class Bench:
-    """A netlist with its buffers. `cells` has those of the library, and the macros'."""
+    """A netlist with its buffers and its clock tree, whose `wires` have these pF.
 
-    def __init__(self, netlist, cells, tech):
-        self.netlist, self.cells, self.tech = netlist, cells, tech
+    Those of an output include its load. `cells` has those of the library, and the macros'.
+    """
+
+    def __init__(
+        self,
+        netlist: Netlist,
+        cells: Mapping[str, Cell],
+        tech: Technology,
+        wires: np.ndarray | None = None,
+    ) -> None:
+        self.netlist, self.wires, self.cells, self.tech = netlist, wires, cells, tech
         self.macros = {macro.name for macro in tech.macros}
-        self.figures = LibraryFigures({n: c for n, c in cells.items() if n not in self.macros})
-        self.clocks = clock_nets(netlist, tech.clock_gate)[0]
-        add_buffers(netlist, cells, self.figures, self.clocks)
+        self.figures = typical = LibraryFigures(
+            {n: c for n, c in cells.items() if n not in self.macros}
+        )
+        if wires is None:
+            add_buffers(netlist, cells, typical, clock_tree(netlist, cells, tech.clock_gate)[:, 0])
+            sinks = np.concatenate([nets.ravel() for _, _, nets in netlist.pins(cells, "inputs")])
+            self.wires = wires = typical.short_wire * np.bincount(sinks, minlength=netlist.nets)
+        self.nets = NetFigures(netlist, cells, wires, typical)
+        self.clocks = clock_tree(netlist, cells, tech.clock_gate)[:, 0]
 
     @property
-    def leakage_nw(self):
+    def leakage_nw(self) -> float:
         kinds = self.netlist.kinds.items()
         return sum(self.cells[kind].leakage * len(found.blocks) for kind, found in kinds)
 
-    def run(self, driver, inputs, lessons=False):
-        """The clocks of one vector, and its pJ by block and then by "clock", "macros", "switching".
+    def run(
+        self, driver: Driver, inputs: np.ndarray, lessons: bool = False
+    ) -> tuple[float, dict[str, dict[str, float]]]:
+        """The clocks of one vector, and its pJ by block and then by cause.
+
+        The causes are "clock" and "clock wires", "switching" and "wires" for the changes that
+        last, "glitches" for all that the others take, and the insides of "macros".
 
         Vectors follow each other with no pause, and every answer must be the model's. With
         `lessons`, each is taught with a random target.
@@ -43,11 +68,11 @@ class Bench:
         self.simulator = simulator = GateSimulator(self.netlist, self.cells, self.tech)
         simulator.inputs["rst"][:] = 1
         for _ in range(RESET_CLOCKS):
-            simulator.settle()
-            simulator.tick()
+            simulator.step()
         simulator.inputs["rst"][:] = 0
-        for _ in _answers(simulator, driver.load, driver.load_answers, driver.patience(1)):
+        for _ in exchange(simulator, driver.load, driver.load_answers, driver.patience(1)):
             pass
+        simulator.use_delays(self.nets.delays())
         count, repeated = (
             len(inputs),
             np.resize(inputs, (len(inputs) + _FOLLOWING, inputs.shape[1])),
@@ -61,72 +86,55 @@ class Bench:
             step, taught = course(driver.design, repeated[: count + 1], targets[: count + 1])
             assert taught.updated.all(), "the margin is too narrow for every lesson to move entries"
             answers = step.answers
-        for received in _answers(simulator, requests, answers, patience):
+        for received in exchange(simulator, requests, answers, patience):
             # Counting from one answer to another takes in whole vectors, however they overlap.
             if received == len(answers) // (count + 1):
-                simulator.toggles[:], simulator.accesses[:] = 0, 0
-        energy = {}
-        for (block, kind), pj in self._energy().items():
-            energy.setdefault(self.netlist.block_names[block], {})[kind] = float(pj / count)
-        return float(simulator.toggles[self.clocks[0]] / 2 / count), energy
+                simulator.toggles[:] = simulator.glitches[:] = simulator.accesses[:] = 0
+        energy: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for cause, blocks, pj in self._energy():
+            for block, total in enumerate(np.bincount(blocks, pj)):
+                if total:
+                    energy[self.netlist.block_names[block]][cause] += float(total / count)
+        clocks = float(simulator.toggles[self.clocks[0]] / 2 / count)
+        return clocks, {block: dict(causes) for block, causes in energy.items()}
 
-    def _energy(self):
-        """A cell pays for its own insides, and for charging its input pins and their wires."""
-        netlist, wire, slew = self.netlist, self.figures.short_wire, self.figures.slew
-        toggles, loads, total = self.simulator.toggles, np.zeros(netlist.nets), Counter()
-        for kind, pin, nets in netlist.pins(self.cells, "inputs"):
-            np.add.at(loads, nets, self.cells[kind].capacitance(pin) + wire)
-        for direction in ("inputs", "outputs"):
+    def _energy(self) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Causes, with the blocks and the pJ of some cells.
+
+        A cell pays for its own insides, and for charging its input pins and its part of their
+        wires. A wire that leads only out of the chip is paid for by its driver.
+        """
+        netlist, toggles, glitches = self.netlist, self.simulator.toggles, self.simulator.glitches
+        sinks = np.zeros(netlist.nets)
+        for _, _, nets in netlist.pins(self.cells, "inputs"):
+            np.add.at(sinks, nets, 1)
+        parts = {"inputs": self.wires / np.maximum(1, sinks), "outputs": self.wires * (sinks == 0)}
+        for direction, wires in parts.items():
             for kind, pin, nets in netlist.pins(self.cells, direction):
-                cell, is_clock = self.cells[kind], np.isin(nets[:, 0], self.clocks)
-                if is_clock.any() and kind in self.macros:
-                    continue
-                if direction == "inputs":
-                    charge = (cell.capacitance(pin) + wire) * cell.voltage**2 / 2
-                    each = charge + cell.toggle_energy(pin, slew)
-                else:
-                    each = cell.toggle_energy(pin, slew, loads[nets])
-                spent = (toggles[nets] * each).sum(axis=1)
-                for name, chosen in (("clock", is_clock), ("switching", ~is_clock)):
-                    sums = np.bincount(netlist.kinds[kind].blocks, spent * chosen)
-                    total.update({(block, name): pj for block, pj in enumerate(sums) if pj})
-        clocks = toggles[self.clocks[0]] / 2
-        for (macro, block), (writes, reads) in zip(
+                cell, is_clock = self.cells[kind], np.isin(nets, self.clocks)
+                half_square = self.tech.power.voltage**2 / 2
+                own = self.nets.inner_energy(kind, pin)
+                own += cell.capacitance(pin) * half_square * (direction == "inputs")
+                # A macro's own figures have its clock pins.
+                own *= ~(is_clock & (kind in self.macros))
+                wire, lasting = wires[nets] * half_square, (toggles - glitches)[nets]
+                causes = {
+                    "clock": lasting * own * is_clock,
+                    "clock wires": lasting * wire * is_clock,
+                    "switching": lasting * own * ~is_clock,
+                    "wires": lasting * wire * ~is_clock,
+                    "glitches": glitches[nets] * (own + wire),
+                }
+                for cause, pj in causes.items():
+                    yield cause, netlist.kinds[kind].blocks, pj.sum(axis=1)
+        for (macro, block, clocks), (writes, reads) in zip(
             self.simulator.macros, self.simulator.accesses, strict=True
         ):
-            total[block, "macros"] += (
-                writes * macro.write + reads * macro.read + clocks * macro.idle
-            )
-        return total
+            pulses = toggles[clocks].mean() / 2
+            pj = writes * macro.write + reads * macro.read + pulses * macro.idle
+            yield "macros", np.array([block]), np.array([pj])
 
 
-def _answers(simulator, requests, answers, patience):
-    """Offer the requests until all answers have come. Gives their number after each of them."""
-    pins, sent, received, silent = simulator.inputs, 0, 0, 0
-    given, wanted = unpack_bits(requests.data), unpack_bits(answers.data)
-    is_plain = "m_axis_tready" not in pins
-    if not is_plain:
-        pins["m_axis_tready"][:] = 1
-    while received < len(answers):
-        pins["s_axis_tvalid"][:] = offered = sent < len(requests)
-        if offered:
-            pins["s_axis_tdata"][:] = given[sent, : len(pins["s_axis_tdata"])]
-        if offered and not is_plain:
-            pins["s_axis_tlast"][:] = requests.last[sent]
-        simulator.settle()
-        taken = offered and (is_plain or simulator.output("s_axis_tready")[0])
-        answered = simulator.output("m_axis_tvalid")[0]
-        if answered:
-            word = simulator.output("m_axis_tdata")
-            assert (word == wanted[received, : len(word)]).all(), f"answer word {received} is wrong"
-        simulator.tick()
-        sent, received = sent + taken, received + answered
-        silent = 0 if answered or taken else silent + 1
-        assert silent <= patience, "the netlist hangs"
-        if answered:
-            yield received
-
-
-def driver_without_sums(design):
+def driver_without_sums(design: Design) -> Driver:
     """A driver that asks only for the answers, as a host would."""
     return MeshDriver(design, sums=False) if isinstance(design, MeshDesign) else driver_for(design)

@@ -102,7 +102,7 @@ class Cell:
         )
         return float(given) * self._picofarads
 
-    def time(self, pin: str, tables: Sequence[str], slew: float, load: float = 0) -> float:
+    def time(self, pin: str, tables: Sequence[str], slew: float, load: Any = 0) -> Any:
         """From the pin's `tables`, such as cell_rise and cell_fall. Hold times are passed over."""
         arcs = [
             arc
@@ -110,7 +110,7 @@ class Cell:
             if re.match("comb|rising|setup", arc.attributes.get("timing_type", "combinational"))
         ]
         times = [self.look_up(each, slew, load) for arc in arcs for each in arc.of_kind(*tables)]
-        return float(np.mean(times or 0)) * self._nanoseconds
+        return sum(times) / max(1, len(times)) * self._nanoseconds
 
     def delay(self, pin: str, slew: float, load: float) -> float:
         return self.time(pin, ("cell_rise", "cell_fall"), slew, load)

@@ -115,14 +115,71 @@ def test_a_gate_that_the_library_bans_is_built_from_a_latch_and_an_and(built, tm
 
 
 def passes_testbench(one, gate_model):
+    files = ["syn/netlist.v", "tb/testbench.v"]
+    return in_icarus(one, gate_model, "codonmesh__testbench", *files).endswith("PASS\n")
+
+
+def in_icarus(one, gate_model, top, *files):
     (one.folder / "gate.v").write_text(gate_model)
     script = ["read_liberty -ignore_miss_func syn/cells.lib", "setundef -zero -init"]
     run_yosys([*script, "write_verilog -noattr cells.v"], one.folder)
-    files = ["cells.v", "gate.v", "syn/netlist.v", "tb/testbench.v"]
-    subprocess.run(
-        ["iverilog", "-s", "codonmesh__testbench", "-o", "sim", *files], cwd=one.folder, check=True
-    )
-    return subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True).endswith("PASS\n")
+    command = ["iverilog", "-s", top, "-o", "sim", "cells.v", "gate.v", *files]
+    subprocess.run(command, cwd=one.folder, check=True)
+    return subprocess.check_output(["vvp", "sim"], cwd=one.folder, text=True)
+
+
+def timed_verilog(bench, stimuli, first_counted):
+    """Each cell has Yosys's model and then its net's delays. It prints the changes of each net."""
+    netlist, delays = bench.netlist, bench.nets.delays()
+    lines = ["module timed;", "wire n0 = 0, n1 = 1;"]
+    for net in range(2, netlist.nets):
+        fall, rise = delays[net]
+        # The #0 hides the changes within a cell's model, which take no time.
+        late = f"reg s{net} = 0; always @(r{net}) #0 s{net} = r{net};"
+        late += f"assign #({rise}, {fall}) n{net} = s{net};"
+        lines += [f"wire r{net}, n{net}; integer t{net} = 0; always @(n{net}) t{net} = t{net} + 1;"]
+        lines += [f"assign n{net} = r{net};" if net in bench.clocks else late]
+    for kind, found in netlist.kinds.items():
+        outputs = bench.cells[kind].outputs
+        for row in range(len(found.blocks)):
+            pins = (f".{p}({'nr'[p in outputs]}{nets[row, 0]})" for p, nets in found.pins.items())
+            lines.append(f"{kind} {kind}_{row} ({', '.join(pins)});")
+    (clock,) = netlist.inputs["clk"]
+    lines += [f"reg clock = 0; assign r{clock} = clock;"]
+    for port in stimuli[0]:
+        nets = ", ".join(f"r{net}" for net in netlist.inputs[port])
+        lines += [
+            f"reg [{len(netlist.inputs[port]) - 1}:0] {port} = 0; assign {{{nets}}} = {port};"
+        ]
+    lines += ["initial begin"]
+    for number, given in enumerate(stimuli):
+        lines += [f"t{net} = 0;" for net in range(2, netlist.nets) if number == first_counted]
+        lines += [f"#1 clock = {int(number > 0)};"]
+        lines += [f"{port} = 'b{''.join(map(str, bits))};" for port, bits in given.items()]
+        lines += ["#50000 clock = 0; #1;"]
+    lines += [f"$display(t{net});" for net in range(2, netlist.nets)]
+    return "\n".join([*lines, "end endmodule"])
+
+
+def test_icarus_with_the_same_delays_has_the_same_toggles_on_every_net(built):
+    one, rng = built["direct"], np.random.default_rng(0)
+    simulator = GateSimulator(one.bench.netlist, one.bench.cells, one.price.tech)
+    ports = {port: len(bits) for port, bits in simulator.inputs.items() if port != "clk"}
+    stimuli = [
+        {port: rng.integers(2, size=bits) for port, bits in ports.items()} | {"rst": [int(n < 4)]}
+        for n in range(100)
+    ]
+    for number, given in enumerate(stimuli):
+        if number == 4:
+            simulator.use_delays(one.bench.nets.delays())
+            simulator.toggles[:] = simulator.glitches[:] = 0
+        for port, bits in given.items():
+            simulator.inputs[port][:] = bits
+        simulator.step()
+    (one.folder / "timed.v").write_text(timed_verilog(one.bench, stimuli, 4))
+    counts = in_icarus(one, CLOCK_GATE_MODEL, "timed", "timed.v").split()
+    assert simulator.toggles[2:].tolist() == list(map(int, counts))
+    assert simulator.glitches.sum() > 1000
 
 
 def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
@@ -135,9 +192,8 @@ def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
         (tmp_path / "rtl" / path.name).write_text(counter * (number == 0))
     netlist = synthesized_netlist(tmp_path, "codonmesh")
     simulator = GateSimulator(netlist, mesh.bench.cells, mesh.price.tech)
-    for clock in range(32):
+    for clock in range(33):
         simulator.inputs["run"][:] = clock % 2
-        simulator.settle()
-        simulator.tick()
+        simulator.step()
     assert simulator.toggles[netlist.outputs["count"]].tolist() == [16, 8, 4, 2]
     assert simulator.toggles[netlist.kinds["GATE"].pins["GCLK"]].item() == 2 * 16
