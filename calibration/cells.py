@@ -1,4 +1,4 @@
-"""Copies the figures of time and energy from Liberty files into the built-in technology files.
+"""Copies figures from Liberty and LEF files into the built-in technology files.
 
 Each file must already have every key that this rewrites.
 """
@@ -8,7 +8,8 @@ from dataclasses import asdict
 from operator import mul
 from pathlib import Path
 
-from calibration.pdk import cell_library, macro_library, slow_library
+from calibration.macro_pins import pin_edge
+from calibration.pdk import cell_library, macro_lef, macro_library, slow_library
 from codonmesh.floorplan.cost import technology_file
 from codonmesh.hdl.tools.cell_figures import LibraryFigures
 from codonmesh.hdl.tools.cells import truth_table
@@ -82,7 +83,14 @@ def copy_figures(name, pdk):
     if slow := slow_library(pdk, name):
         gate = LibraryFigures(read_liberty([slow], tech.dont_use).cells).timing.gate
         text = with_values(text, "[timing]", {"slow": gate / figures.timing.gate})
+    drives, edges = [], set()
     for macro in tech.macros:
         (cell,) = read_cells(macro_library(pdk, name, macro.name))
+        drives += [1e3 * cell.max_load(pin) for pin in cell.outputs]
+        edges.add(pin_edge(macro_lef(pdk, name, macro.name)))
         text = with_values(text, f'"{macro.name}"', macro_figures(macro, cell, figures))
+    if len(edges) != 1:
+        raise SystemExit(f"The macros of {name} have their pins on different edges: {edges}")
+    text = re.sub(r'pin_edge = "\w+"', f'pin_edge = "{edges.pop()}"', text, count=1)
+    text = with_values(text, "[ram]", {"drive": min(drives)})
     technology_path(name).write_text(text, "utf-8")

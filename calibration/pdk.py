@@ -1,4 +1,4 @@
-"""A PDK folder has a folder for each technology, with gzipped Liberty files.
+"""A PDK folder has a folder for each technology, with gzipped Liberty and LEF files.
 
 Those of the cells lie in it, and those of the macros in its `sram/`.
 """
@@ -29,3 +29,7 @@ def cell_library(pdk, tech):
 
 def macro_library(pdk, tech, macro):
     return pdk / tech / "sram" / f"{macro}.lib.gz"
+
+
+def macro_lef(pdk: Path, tech: str, macro: str) -> Path:
+    return pdk / tech / "sram" / f"{macro}.lef.gz"

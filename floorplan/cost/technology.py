@@ -1,5 +1,6 @@
 """A manufacturing process: its cells, RAM and metal. Units are µm, ns, pJ, nW, fF and Ω."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,10 @@ DEFAULT_SLOW = 1.9
 ROUTED_TECHNOLOGY = "sg13g2"
 # A clock gate takes as much area and energy as it saves in a register of about this many bits.
 FEWEST_GATED_BITS = 3
+# The edges of a macro that may have its pins, as its LEF file lies. The open RAMs use the first.
+PIN_EDGES = ("bottom", "top", "left", "right")
+# The fF that a macro's output may drive: the lesser of the two open families' figures.
+DEFAULT_DRIVE = 64
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,7 @@ class Technology:
     fraction `density` of their region.
 
     RAM is either a list of `macros` or the formula `ram`, and each macro keeps a `halo` free.
+    Its pins are on its `pin_edge`, and each of its outputs may `drive` that load.
     Synthesis uses `liberty`'s text, if any. It leaves out cells whose names match `dont_use`.
     `time_unit` is the library's, as Liberty spells it. With a `clock_gate`, synthesis stops the
     clock of registers that hold. Without one, each bit holds through a multiplexer.
@@ -184,6 +190,8 @@ class Technology:
     timing: Timing | None = None
     power: Power | None = None
     liberty: bytes | None = None
+    pin_edge: str = PIN_EDGES[0]
+    drive: float = DEFAULT_DRIVE
 
     def __repr__(self) -> str:
         return f"<Technology {self.name}: {self.description}>"
@@ -191,6 +199,15 @@ class Technology:
     @property
     def has_exportable_macros(self) -> bool:
         return bool(self.macros) and all(macro.pins for macro in self.macros)
+
+    @cached_property
+    def pins_at_side(self) -> bool:
+        return self.pin_edge in ("left", "right")
+
+    @property
+    def macro_reach(self) -> float:
+        """The longest wire that a macro's output may drive. A longer one needs a buffer."""
+        return self.drive / self.metal.capacitance if self.metal.capacitance else math.inf
 
     def lacks(self, macros: Iterable[Macro] | None = None) -> dict[str, str]:
         """Why there is no "clock rate" or no "energy" for hardware that has these `macros`.

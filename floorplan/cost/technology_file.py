@@ -10,10 +10,12 @@ from typing import Any
 
 from codonmesh.floorplan.cost.macros import FIXED, RESET, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
+    DEFAULT_DRIVE,
     DEFAULT_SLOW,
     DEFAULT_TECHNOLOGY,
     DEFAULT_TIME_UNIT,
     GATES,
+    PIN_EDGES,
     TIME_UNITS,
     Citation,
     ClockGate,
@@ -32,11 +34,13 @@ MACROS = Limit("the number of macros", 256, least=0)
 _FOLDER = Path(__file__).with_name("technologies")
 _FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 << 18}
 _FORMULA |= {"access": 0, "energy": 0}
+# What holds for every macro, whether it is listed or comes from the formula.
+_EVERY_MACRO = {"halo": 0, "pin_edge": PIN_EDGES[0], "drive": DEFAULT_DRIVE}
 # Every key of a table, with its default. None marks the keys that a file must give.
 _KEYS: dict[str, dict[str, Any]] = {
     "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
     | {"gate_scale": 1, "density": 0.7, "buffers": 0.2, "dont_use": (), "time_unit": ""},
-    "ram": {**_FORMULA, "halo": 0},
+    "ram": _FORMULA | _EVERY_MACRO,
     "metal": {"pitches": None, "usable": 0.5, "two_way": False}
     | {"capacitance": 0.17, "resistance": 1},
     "timing": {"gate": None, "flip_flop": None, "scale": 1}
@@ -57,6 +61,7 @@ _CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated"))
 _CLOCK_GATE_KEYS |= {"test": "", "load": 1}
 _MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10, "slow": 10, "slow_access": 10}
 _LEAST = {"slow": 1, "slow_access": 1}
+_CHOICES = {"time_unit": tuple(TIME_UNITS), "pin_edge": PIN_EDGES}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
 _PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
@@ -119,7 +124,7 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         lists = ["macros"] * (name == "ram")
         _refuse_unknown(given, [*defaults, *lists, "source", "model"], f"[{name}]")
         if "macros" in given:
-            macros, defaults = _macros(given.pop("macros"), document.get("pins", {})), {"halo": 0}
+            macros, defaults = _macros(given.pop("macros"), document.get("pins", {})), _EVERY_MACRO
             if given.keys() & _FORMULA.keys():
                 raise InputError("[ram] has both macros and a formula; give one or the other")
         text = str(given.pop("source", path.name))
@@ -134,17 +139,17 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
             assumed.append(f"{', '.join(scaled)} in their usual ratios to nand2")
         if assumed:
             sources[f"{name}, assumed"] = Citation("; ".join(assumed), True)
-    cells, halo = tables["cells"], tables["ram"].pop("halo")
+    cells, every_macro = tables["cells"], {key: tables["ram"].pop(key) for key in _EVERY_MACRO}
     nand2, time_unit = cells["nand2"], cells.pop("time_unit") or DEFAULT_TIME_UNIT
     areas = {name: cells.pop(name) or gate.size * nand2 for name, gate in GATES.items()}
-    return Technology(
+    tech = Technology(
         name=path.stem,
         description=str(document.get("description", path.name)),
         cells=areas | {"dff": cells.pop("dff")},
         **cells,
         ram=RamFormula(**tables["ram"]) if macros is None else None,
         macros=macros or (),
-        halo=halo,
+        **every_macro,
         metal=Metal(**tables["metal"]),
         sources=sources,
         keywords=(("tech", origin),),
@@ -153,6 +158,12 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         power=Power(**tables["power"]) if "power" in tables else None,
         clock_gate=_clock_gate(document.get("clock_gate"), cells["dont_use"]),
     )
+    if "drive" in document["ram"] and tech.macro_reach <= tech.halo:
+        raise InputError(
+            f"ram.drive is in fF, and {tech.drive:g} fF drive {tech.macro_reach:.3g} µm of wire, "
+            f"which does not cross the halo of {tech.halo:g} µm"
+        )
+    return tech
 
 
 def _clock_gate(given: Any, dont_use: tuple[str, ...]) -> ClockGate | None:
@@ -241,9 +252,9 @@ def _checked(name: str, value: Any) -> Any:
         return tuple(_checked(f"{name}[{layer}]", pitch) for layer, pitch in enumerate(value))
     if key == "dont_use":
         return checked_patterns(value, name)
-    if key == "time_unit":
-        if not isinstance(value, str) or value not in TIME_UNITS:
-            raise InputError(f"{name} must be one of {', '.join(TIME_UNITS)}, not {value!r}")
+    if choices := _CHOICES.get(key):
+        if not isinstance(value, str) or value not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         return value
     if key in ("name", "pins") or (name.startswith("clock_gate.") and key not in ("area", "load")):
         if not isinstance(value, str) or not _NAME.fullmatch(value):

@@ -13,18 +13,32 @@ from codonmesh.floorplan.traffic import SIDES
 
 # A larger mesh is drawn with several tiles to a square.
 MOST_SQUARES = 32
-# With more macros than this in a tile, each array of them is drawn as one rectangle.
+# With more macros than this in a tile, those that lie side by side are drawn as one rectangle.
 MOST_MACROS = 600
+# Of more equal pairs of rows than this, each that is drawn stands for several.
+MOST_PAIRS = 20
 _STEPS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 
 
 @dataclass(frozen=True)
 class Box:
-    """A rectangle of one `part` of the die, in µm. `label` is for a macro, or an array of them."""
+    """A rectangle of one `part` of the die, in µm. `label` is for a macro, or a row of them.
+
+    That has its pins at one `edge`, which is named as on the die, where y runs up.
+    """
 
     part: str
     place: Rectangle
     label: str = ""
+    edge: str = ""
+
+    @property
+    def pins(self) -> Rectangle:
+        """The edge that has the pins, as a rectangle with no area."""
+        x, y, width, height = self.place
+        if self.edge in ("left", "right"):
+            return Rectangle(x + width * (self.edge == "right"), y, 0, height)
+        return Rectangle(x, y + height * (self.edge == "top"), width, 0)
 
     @property
     def name(self) -> str:
@@ -48,27 +62,30 @@ def tile_boxes(area: Price) -> list[Box]:
     tile, cells = area.floorplan.tile, dict(area.logic_parts_mm2)
     for item in area.memories:
         cells[item.part] = cells.get(item.part, 0) + item.cells_mm2
-    return _macros(area, tile) + _divided_by_part(tile.regions, cells)
+    return _macros(area, tile) + _divided_by_part(_regions(tile), cells)
 
 
 def host_boxes(area: Price) -> list[Box]:
     host = area.floorplan.host
-    return _macros(area, host) + [Box("logic", region, "Host port") for region in host.regions]
+    return _macros(area, host) + [Box("logic", region, "Host port") for region in _regions(host)]
+
+
+def _most_pairs(packing: Packing) -> float:
+    return math.inf if packing.macro_count <= MOST_MACROS else MOST_PAIRS
+
+
+def _regions(packing: Packing) -> list[Rectangle]:
+    return list(packing.coarse_regions(_most_pairs(packing)))
 
 
 def _macros(area: Price, packing: Packing) -> list[Box]:
     parts, boxes = {item.name: item.part for item in area.memories}, []
-    few = sum(array.columns * array.rows for array in packing.arrays) <= MOST_MACROS
-    for array in packing.arrays:
-        memory, macro, _ = array.group
-        label = f"{memory}: {macro.name or 'modelled macro'}"
-        if few:
-            boxes.append(Box("halos", array.outline))
-            boxes += [Box(parts[memory], place, label) for place in array.places()]
-        else:
-            boxes.append(
-                Box(parts[memory], array.outline, f"{label} × {array.columns * array.rows:,}")
-            )
+    macros = list(packing.coarse_macros(_most_pairs(packing)))
+    if packing.macro_count <= MOST_MACROS:
+        boxes, macros = [Box("halos", each.place) for each in macros], list(packing.placed())
+    for (memory, macro, _), place, edge, count in macros:
+        label = f"{memory}: {macro.name or 'modelled macro'}" + f" × {count:,}" * (count > 1)
+        boxes.append(Box(parts[memory], place, label, edge))
     return boxes
 
 

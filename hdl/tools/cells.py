@@ -102,6 +102,12 @@ class Cell:
         )
         return float(given) * self._picofarads
 
+    def max_load(self, pin: str) -> float:
+        """The most that an output may drive, or the weakest bit of a bus. 0 if it is not given."""
+        groups = (self.pins[pin], *self.pins[pin].of_kind("pin"))
+        limits = filter(None, (group.number("max_capacitance") for group in groups))
+        return min(limits, default=0) * self._picofarads
+
     def time(self, pin: str, tables: Sequence[str], slew: float, load: Any = 0) -> Any:
         """From the pin's `tables`, such as cell_rise and cell_fall. Hold times are passed over."""
         arcs = [

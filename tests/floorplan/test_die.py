@@ -251,5 +251,10 @@ def test_a_network_moves_to_the_mesh_that_suits_another_technology():
 @pytest.mark.parametrize("lanes", [1, 5, 16])
 def test_no_region_of_cells_is_a_sliver(lanes):
     plan = price(Shape(256, 32), ChipOptions("1x1", lanes)).floorplan
-    sides = [min(each.width, each.height) for each in (*plan.host.regions, *plan.tile.regions)]
-    assert min(sides) >= 10 * TECH.cells["dff"] ** 0.5 * 0.999
+    least, depths, top = 10 * TECH.cells["dff"] ** 0.5 * 0.999, [], None
+    # A shallow region is part of the one that it lies against.
+    for region in sorted(plan.cell_regions(), key=lambda region: region.y):
+        assert region.width >= least
+        depths.append(region.height + (depths.pop() if region.y == top else 0))
+        top = pytest.approx(region.y + region.height)
+    assert min(depths) >= least

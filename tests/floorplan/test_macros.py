@@ -106,7 +106,7 @@ def test_everything_that_is_priced_lies_in_the_die_and_nothing_overlaps(name, so
     area = price(source, hardware, tech=name)
     plan, halo, room, macros = area.floorplan, area.tech.halo, 0, 0
     for packing, copies in ((plan.tile, plan.columns * plan.rows), (plan.host, 1)):
-        places = [place for array in packing.arrays for place in array.places()]
+        places = [each.place for each in packing.placed()]
         taken = [Rectangle(x - halo, y - halo, w + 2 * halo, h + 2 * halo) for x, y, w, h in places]
         taken += packing.regions
         assert not any(overlap(a, b) for a, b in combinations(taken, 2))

@@ -75,6 +75,8 @@ def test_a_users_file_needs_four_figures_and_shows_what_was_assumed(tmp_path):
         ("[ram]\nbit = 2\n", "", r"\[ram\] is missing"),
         ("[0.5, 0.25]", "0.5", "must list a pitch"),
         ("[0.5, 0.25]", "[0.5, 0]", r"pitches\[1\]"),
+        ("bit = 2", "bit = 2\npin_edge = 'south'", "must be one of bottom, top, left, right"),
+        ("bit = 2", "bit = 2\nhalo = 10\ndrive = 0.064", "0.376 µm of wire, which does not cross"),
         ("bit = 2", "bit = 2\nmodel = 1", "true or false"),
     ],
 )

@@ -96,7 +96,7 @@ def test_the_floorplan_shows_every_macro_and_a_large_mesh_is_drawn_coarsely():
     area = price(Shape(10**6), ChipOptions((100, 70)))
     drawn = [box for box in tile_boxes(area) if box.label]
     macros = sum(box.place.area for box in drawn) * 7000 + sum(
-        place.area for array in area.floorplan.host.arrays for place in array.places()
+        each.place.area for each in area.floorplan.host.placed()
     )
     assert macros / 1e6 == pytest.approx(area.macros_mm2)
     words = np.zeros((7000, 4))

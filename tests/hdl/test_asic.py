@@ -121,7 +121,7 @@ def instances(folder, commands, top):
 
 def places_in(folder):
     text = (folder / "syn/macros.tcl").read_text().replace("/", ".")
-    return re.findall(r"^put (\S+) (\S+) (\S+) ;# (\w+)", text, re.M)
+    return re.findall(r"^put (\S+) (\S+) (\S+) \w+ ;# (\w+)", text, re.M)
 
 
 @pytest.mark.parametrize("port", ["stream", "axi-lite"])
