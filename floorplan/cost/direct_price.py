@@ -14,7 +14,7 @@ from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
-from codonmesh.floorplan.cost.port import direct_beat_bits, port_mm2
+from codonmesh.floorplan.cost.port import direct_beat_bits, port_mm2, port_work
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wire_length import Region, region_of
@@ -127,9 +127,15 @@ class DirectPrice(Price):
 
     def work(self) -> Iterable[Work]:
         streaming, clocks = bool(self.design and self.design.streaming), self.clocks_per_vector
-        return direct_work(
-            self.terms, self.workload, streaming=streaming, clocks=clocks, pitch=self.pitch
+        yield from direct_work(
+            self.terms,
+            self.pipeline,
+            self.workload,
+            streaming=streaming,
+            clocks=clocks,
+            tap_wire=1e3 * self.wire_parts_mm["taps"],
         )
+        yield port_work(self.design or self.workload.nearest_shape, self.hardware, clocks)
 
     def check_buildable(self) -> None:
         if self.design:

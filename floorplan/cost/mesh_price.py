@@ -16,7 +16,7 @@ from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
-from codonmesh.floorplan.cost.port import port_mm2
+from codonmesh.floorplan.cost.port import port_mm2, port_work
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.cost.wire_length import Region, region_of, together
@@ -222,7 +222,7 @@ class MeshPrice(Price):
         return (replace(path, learns=bool(self.chip.learning)) for path in paths)
 
     def work(self) -> Iterable[Work]:
-        return mesh_work(
+        yield from mesh_work(
             self.chip,
             self.memories,
             self.events,
@@ -231,6 +231,8 @@ class MeshPrice(Price):
             unlike=self.workload.mean_switching.unlike,
             pitch=self.pitch,
         )
+        design = self.design or self.workload.nearest_shape
+        yield port_work(design, self.hardware, self.clocks_per_vector)
 
     def check_buildable(self) -> None:
         super().check_buildable()

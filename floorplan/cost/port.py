@@ -1,7 +1,8 @@
-"""The area and the pace of a port, from its own counts and the words that a design needs."""
+"""A port's area, pace and work, from its own counts and the words that a design needs."""
 
 import numpy as np
 
+from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import mix_area
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design
@@ -11,6 +12,9 @@ from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.model.shape import Shape
+
+# The fraction of a word's bits that differ from those of the word before.
+_CHANGES = 0.4
 
 
 def port_mm2(
@@ -40,8 +44,8 @@ def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
     return int((fixed.widths - unread)[columns].sum() + flags), design.result_bits
 
 
-def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
-    """The clocks for which one vector keeps the port's bridge busy."""
+def _words(design: Design | Shape, hardware: ChipOptions) -> tuple[int, int, int]:
+    """The 32-bit words that one vector takes in and out, and the beats that carry them all."""
     if isinstance(design, Shape):
         bits = direct_beat_bits(design) if hardware.direct else (design.cns, design.cns)
     elif isinstance(design, DirectDesign):
@@ -50,5 +54,36 @@ def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
         bits = design.layout.input_order.size, design.layout.output_order.size
     # On a mesh a command comes before the input words, and a status after the output words.
     writes, reads = (-(-each // WORD) + (not hardware.direct) for each in bits)
-    beats = 2 if hardware.direct else writes + reads
-    return PORTS[hardware.port].clocks(writes, reads, beats)
+    return writes, reads, 2 if hardware.direct else writes + reads
+
+
+def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:
+    """The clocks for which one vector keeps the port's bridge busy."""
+    return PORTS[hardware.port].clocks(*_words(design, hardware))
+
+
+def port_work(design: Design | Shape, hardware: ChipOptions, clocks: float) -> Work:
+    """A vector takes `clocks`. An output drives as much outside the die as a gate does inside.
+
+    The host of a bridge reads its status whenever it waits.
+    """
+    port, (writes, reads, _) = PORTS[hardware.port], _words(design, hardware)
+    in_bits, out_bits, beats_in, beats_out = WORD, WORD, writes, reads
+    if hardware.direct:
+        assert isinstance(design, DirectDesign | Shape)
+        (in_bits, out_bits), beats_in, beats_out = direct_beat_bits(design), 1, 1
+    switched = {"output bits": _CHANGES * out_bits * beats_out}
+    if not port.bridge:
+        return Work("host", "port", "logic", switched=switched)
+    cells = port.cells(in_bits, out_bits)
+    all_reads = (clocks - port.clocks(writes, 0, 0)) / port.clocks(0, 1, 0)
+    clocked = {
+        "control": clocks * (cells.flip_flops + cells.held_words),
+        "held bits": beats_in * in_bits + all_reads * (cells.held_bits - in_bits),
+    }
+    switched |= {
+        "accesses": (writes + reads) * WORD,
+        "offered bits": _CHANGES * (writes + beats_in) * in_bits,
+    }
+    flip_flops = cells.flip_flops + cells.held_bits
+    return Work("host", "port", "logic", clocked, switched, clocks * flip_flops)

@@ -15,7 +15,7 @@ import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
-from codonmesh.floorplan.cost.energy import Work, dynamic_energy
+from codonmesh.floorplan.cost.energy import Costs, Work, costs_in, dynamic_energy
 from codonmesh.floorplan.cost.logic import Terms
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Floorplan
@@ -344,11 +344,16 @@ class Price(ABC):
         """With vectors back to back, at `clock_mhz`."""
         return self.clock_mhz and 1e6 * self.clock_mhz / self.clocks_per_vector
 
+    @property
+    def energy_costs(self) -> Costs:
+        return costs_in(self.tech, self.pin_wire_um, self.clock_wire_um)
+
     @cached_property
     def _dynamic_nj(self) -> Mapping[str, float] | None:
         if "energy" in self.lacks:
             return None
-        return {part: pj / 1e3 for part, pj in dynamic_energy(self.work(), self.tech).items()}
+        parts = dynamic_energy(self.work(), self.energy_costs, bool(self.tech.clock_gate))
+        return {part: pj / 1e3 for part, pj in parts.items()}
 
     @property
     def _leakage_nw(self) -> float:

@@ -57,11 +57,11 @@ class LibraryFigures:
         )
         if not (half_square and within > 0):
             return None
-        charge = (flop.capacitance(clock) + self.short_wire) * half_square
+        charge = flop.capacitance(clock) * half_square
         return Power(
             voltage=flop.voltage,
             clock=2 * (charge + flop.toggle_energy(clock, slew)),
-            gate=within + self._load * half_square,
+            gate=within + _FAN_OUT * (self.pin_load - self.short_wire) * half_square,
             leakage=fmean(cell.leakage / cell.area for cell in (flop, *self._gates)),
         )
 
