@@ -1,79 +1,50 @@
 """Measures a design's period and energy on a real library.
 
-Netlists and results are cached by the content of the export, the library and the method.
+Results are cached by the layout, the inputs and the method.
 """
 
-import gzip
-import pickle
 import sys
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from calibration import gate_level
 from calibration.gate_level.measure import Bench, driver_without_sums
-from calibration.gate_level.netlist import synthesized_netlist
-from calibration.gate_level.timing import longest_paths
-from calibration.pdk import cell_library, macro_library
+from calibration.laid_out import cells_of, laid_out, layout_and_key, remembered, timed
+from codonmesh.floorplan.cost.price import Price
 from codonmesh.flow.area import price
 from codonmesh.flow.data import load_inputs
-from codonmesh.flow.exploring.results import CachedResult
-from codonmesh.flow.verilog import export_verilog
-from codonmesh.hdl.asic.handoff import LIBRARY
-from codonmesh.hdl.tools.liberty import read_cells, read_liberty
-from codonmesh.sim.simulators.cache import CacheEntry
 
 METHOD = Path(gate_level.__file__).parent
 
 
-@cache
-def library_of(pdk, tech):
-    path = cell_library(pdk, tech.name)
-    return path, read_liberty([path], tech.dont_use)
+def bench_of(priced: Price, pdk: Path) -> Bench:
+    layout = laid_out(priced, pdk)
+    return Bench(layout.netlist, cells_of(priced, pdk), priced.tech, layout.capacitances)
 
 
-def measured(priced, inputs, pdk):
-    """The `paths` in ns, `leakage_nw`, and for one vector the `clocks` and the `energy` in pJ.
+def measured(priced: Price, inputs: np.ndarray, pdk: Path) -> dict[str, Any]:
+    """What `timed` gives, `leakage_nw`, and for one vector the `clocks` and the `energy` in pJ.
 
     The price of a lesson is measured on lessons.
     """
-    tech, design = priced.tech, priced.design
     lessons = priced.hardware.learning and not priced.lesson
-    path, library = library_of(pdk, tech)
-    paths = [path, *(macro_library(pdk, tech.name, name) for name in priced.macros)]
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        # With no timing the export needs no weights, which may be still to be fitted.
-        untimed = replace(tech, timing=None)
-        top = export_verilog(
-            design.network, folder, priced.hardware, tech=untimed, allow_accuracy_loss=True
-        ).rtl.top
-        (folder / LIBRARY).write_bytes(library.text)
-        files = sorted([*folder.glob("rtl/*"), *folder.glob("syn/*.ys"), *folder.glob("syn/*.v")])
-        causes = [library.text, *map(Path.read_bytes, files)]
-        driver = driver_without_sums(design)
-        words = [each.data.tobytes() for each in (driver.load, driver.requests(inputs))]
-        method = map(Path.read_bytes, sorted(METHOD.glob("*.[pc][yc]")))
-        cached = CachedResult(
-            *causes,
-            *words,
-            *method,
-            repr([lessons, *((each.read, each.write, each.idle) for each in tech.macros)]),
-        )
-        if result := cached.load():
-            return result
-        stored = CacheEntry(*causes, kind="netlists", suffix=".pickle")
-        if not stored.read():
-            stored.write(pickle.dumps(synthesized_netlist(folder, top)))
-    cells = library.cells | {cell.name: cell for each in paths[1:] for cell in read_cells(each)}
-    bench = Bench(pickle.loads(stored.read()), cells, tech)
-    clocks, energy = bench.run(driver, inputs, lessons)
-    texts = [gzip.decompress(each.read_bytes()).decode("latin-1") for each in paths]
-    result = {"paths": longest_paths(bench, texts), "leakage_nw": bench.leakage_nw}
-    cached.save(result := result | {"clocks": clocks, "energy": energy})
-    return result
+    driver = driver_without_sums(priced.design)
+
+    def run() -> dict[str, Any]:
+        bench = bench_of(priced, pdk)
+        clocks, energy = bench.run(driver, inputs, lessons)
+        return {"leakage_nw": bench.leakage_nw, "clocks": clocks, "energy": energy}
+
+    causes = [
+        layout_and_key(priced, pdk)[1],
+        *(each.data.tobytes() for each in (driver.load, driver.requests(inputs))),
+        *map(Path.read_bytes, sorted(METHOD.glob("*.[pc][yc]"))),
+        repr([lessons, *((each.read, each.write, each.idle) for each in priced.tech.macros)]),
+    ]
+    return timed(priced, pdk) | remembered("energies", causes, run)[0]
 
 
 def measured_all(cases, pdk):

@@ -17,7 +17,7 @@ from codonmesh.sim.simulators.interface import RESET_CLOCKS
 
 from .delays import NetFigures
 from .hosts import exchange
-from .netlist import Netlist, add_buffers
+from .netlist import Netlist
 from .simulation import GateSimulator, clock_tree
 
 # More vectors than any design has under way.
@@ -31,21 +31,11 @@ class Bench:
     """
 
     def __init__(
-        self,
-        netlist: Netlist,
-        cells: Mapping[str, Cell],
-        tech: Technology,
-        wires: np.ndarray | None = None,
+        self, netlist: Netlist, cells: Mapping[str, Cell], tech: Technology, wires: np.ndarray
     ) -> None:
         self.netlist, self.wires, self.cells, self.tech = netlist, wires, cells, tech
         self.macros = {macro.name for macro in tech.macros}
-        self.figures = typical = LibraryFigures(
-            {n: c for n, c in cells.items() if n not in self.macros}
-        )
-        if wires is None:
-            add_buffers(netlist, cells, typical, clock_tree(netlist, cells, tech.clock_gate)[:, 0])
-            sinks = np.concatenate([nets.ravel() for _, _, nets in netlist.pins(cells, "inputs")])
-            self.wires = wires = typical.short_wire * np.bincount(sinks, minlength=netlist.nets)
+        typical = LibraryFigures({n: c for n, c in cells.items() if n not in self.macros})
         self.nets = NetFigures(netlist, cells, wires, typical)
         self.clocks = clock_tree(netlist, cells, tech.clock_gate)[:, 0]
 

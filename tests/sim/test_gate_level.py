@@ -1,9 +1,11 @@
 """Exports on a real library, against OpenSTA and a run of their gates."""
 
 import json
+import re
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,10 @@ import pytest
 from calibration.gate_level.measure import Bench, driver_without_sums
 from calibration.gate_level.netlist import synthesized_netlist
 from calibration.gate_level.simulation import GateSimulator
-from calibration.gate_level.timing import longest_paths
+from calibration.gate_level.timing import analyse
+from calibration.layout.die import die_of
+from calibration.layout.flow import lay_out
+from calibration.layout.lef import read_lef
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price, technology
 from codonmesh.flow.verilog import export_verilog
@@ -72,8 +77,22 @@ class Built:
         self.inputs = default_vectors(network, shape, 16, 0)
         self.price = price(network, hardware, tech=tech, inputs=self.inputs)
         self.folder = export_verilog(network, folder / "chip", hardware, tech=tech).folder
-        netlist = synthesized_netlist(self.folder, "codonmesh")
-        self.bench = Bench(netlist, read_liberty([library]).cells, tech)
+        self.netlist = synthesized_netlist(self.folder, "codonmesh")
+        self.cells = read_liberty([library]).cells
+
+    @cached_property
+    def layout(self):
+        """Placed only. The clock gate has the outline of an AND."""
+        text = OSU018.with_suffix(".lef").read_text()
+        gate = re.search(r"MACRO AND2X1.*END AND2X1\n", text, re.S)[0]
+        for old, new in {"AND2X1": "GATE", "A": "CLK", "B": "E", "Y": "GCLK"}.items():
+            gate = re.sub(rf"(MACRO|PIN|END) {old}\b", rf"\1 {new}", gate)
+        lef, die, metal = read_lef(text + gate), die_of(self.price), self.price.tech.metal
+        return lay_out(self.netlist, self.cells, lef, die, metal, routed=False)
+
+    @cached_property
+    def bench(self):
+        return Bench(self.layout.netlist, self.cells, self.price.tech, self.layout.capacitances)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +103,7 @@ def built(tmp_path_factory):
 @pytest.mark.parametrize("style", DESIGNS)
 def test_period_and_energy_have_not_drifted_from_the_model(built, style):
     one = built[style]
-    period = max(longest_paths(one.bench, [one.text]).values())
+    period = max(analyse(one.layout, one.cells, [one.text]).paths.values())
     clocks, blocks = one.bench.run(driver_without_sums(one.price.design), one.inputs)
     energy = sum(sum(block.values()) for block in blocks.values()) / 1e3
     recorded = json.loads(RECORDED.read_text())[style]
@@ -97,18 +116,18 @@ def test_period_and_energy_have_not_drifted_from_the_model(built, style):
 @pytest.mark.parametrize("style", DESIGNS)
 def test_most_of_a_design_is_gated_and_it_passes_the_exports_testbench(built, style):
     one = built[style]
-    clocks = one.bench.netlist.kinds["DFFPOSX1"].pins["CLK"]
-    assert np.mean(clocks != one.bench.netlist.inputs["clk"]) > 0.85
+    clocks = one.netlist.kinds["DFFPOSX1"].pins["CLK"]
+    assert np.mean(clocks != one.netlist.inputs["clk"]) > 0.85
     assert passes_testbench(one, CLOCK_GATE_MODEL)
 
 
 def test_a_gate_that_the_library_bans_is_built_from_a_latch_and_an_and(built, tmp_path):
     banned = CLOCK_GATE.replace("area : 96;", "area : 96; dont_use : true;")
     one, integrated = Built("mesh", tmp_path, banned + LOW_LATCH), built["mesh"]
-    assert one.price.tech.clock_gate.area == 70 + one.bench.cells["AND2X1"].area
-    kinds = one.bench.netlist.kinds
+    assert one.price.tech.clock_gate.area == 70 + one.cells["AND2X1"].area
+    kinds = one.netlist.kinds
     assert "GATE" not in kinds
-    assert len(kinds["LOW"].blocks) == len(integrated.bench.netlist.kinds["GATE"].blocks)
+    assert len(kinds["LOW"].blocks) == len(integrated.netlist.kinds["GATE"].blocks)
     assert one.price.logic_mm2 > integrated.price.logic_mm2
     assert one.price.energy_nj > integrated.price.energy_nj
     assert passes_testbench(one, LOW_LATCH_MODEL)
@@ -191,7 +210,7 @@ def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
           always @(posedge clk) if (run) count <= count + 1; endmodule"""
         (tmp_path / "rtl" / path.name).write_text(counter * (number == 0))
     netlist = synthesized_netlist(tmp_path, "codonmesh")
-    simulator = GateSimulator(netlist, mesh.bench.cells, mesh.price.tech)
+    simulator = GateSimulator(netlist, mesh.cells, mesh.price.tech)
     for clock in range(33):
         simulator.inputs["run"][:] = clock % 2
         simulator.step()
