@@ -25,10 +25,10 @@ from codonmesh.flow.exploring.results import CachedResult
 from codonmesh.flow.train import train
 from codonmesh.hdl.asic.memories import stand_ins, with_macros
 from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.clock_gate import gate_files
 from codonmesh.hdl.common.names import DEFAULT_TOP, module_name
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools import synthesis
-from codonmesh.hdl.tools.maps import clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.memory import shape_network
 from codonmesh.model.network import Level, Network
@@ -86,11 +86,7 @@ INTERFACES = [
 
 
 def measure(rtl, tech=TECH, macros=None):
-    script = synthesis.synthesis_script(
-        rtl.top, "", rows_map=None if macros is None else decoded_rows_map(tech.clock_gate)
-    )
-    if gate := tech.clock_gate:
-        script += [*gating_script(gate, ""), clock_gate_map(gate)]
+    script = synthesis.synthesis_script(rtl.top, "", with_memories=macros is not None)
     library = tech.liberty or synthesis.area_liberty(tech)
     cached = CachedResult(json.dumps([dict(rtl.files), script, macros]), library)
     if (result := cached.load()) is None:
@@ -184,7 +180,7 @@ def learning_samples():
 def chip_samples(chips):
     samples = {}
     for chip in chips:
-        blocks = measure(mesh_rtl(chip))["blocks"]
+        blocks = measure(mesh_rtl(chip, TECH))["blocks"]
         for block, (_, terms) in mesh_blocks(chip).items():
             samples.setdefault(block, []).append((terms, blocks[block]))
     reference = replace(
@@ -192,7 +188,7 @@ def chip_samples(chips):
     )
     return samples, {
         "chip": reference.sizes,
-        "logic_mm2": measure(mesh_rtl(reference))["logic_mm2"],
+        "logic_mm2": measure(mesh_rtl(reference, TECH))["logic_mm2"],
     }
 
 
@@ -218,7 +214,7 @@ def memory_alone(memory):
     )
     instance = f"(* keep *) {module_name(kind)} #({', '.join(map(str, sizes))}) memory ();"
     top = {"top.v": f"module {DEFAULT_TOP}; {instance} endmodule"}
-    return Rtl(DEFAULT_TOP, Ports(1, 1), top | MEMORY_FILES)
+    return Rtl(DEFAULT_TOP, Ports(1, 1), top | MEMORY_FILES | gate_files(TECH.clock_gate))
 
 
 def direct_designs():
@@ -245,8 +241,11 @@ def direct_designs():
 
 def direct_samples():
     designs = direct_designs()
-    pairs = [(direct_terms(one), measure(generate(one))["blocks"]["direct"]) for one in designs]
-    rtl = generate(DirectDesign(shape_network(SHAPES[0], "hc")))
+    pairs = [
+        (direct_terms(one), measure(generate(one, tech=TECH))["blocks"]["direct"])
+        for one in designs
+    ]
+    rtl = generate(DirectDesign(shape_network(SHAPES[0], "hc")), tech=TECH)
     return {"direct": pairs}, {"shape": asdict(SHAPES[0]), "logic_mm2": measure(rtl)["logic_mm2"]}
 
 
@@ -302,10 +301,12 @@ def gate_scale(name, paths):
     real, rng = technology(name, paths), np.random.default_rng(0)
     bare, flops = (replace(load_technology(name), gate_scale=scale) for scale in (1, 0))
     flops = replace(flops, cells={**flops.cells, "dff": real.cells["dff"]})
-    samples = [(mesh_rtl(chip), mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]]
+    samples = [
+        (mesh_rtl(chip, real), mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]
+    ]
     for network in [*random_networks(0, 4), shape_network(SHAPES[0]), shape_network(SHAPES[2])]:
         design = DirectDesign(network)
-        samples.append((generate(design), {"direct": (1, direct_terms(design))}))
+        samples.append((generate(design, tech=real), {"direct": (1, direct_terms(design))}))
     scales = {}
     for rtl, blocks in samples:
         whole, stored, base = (

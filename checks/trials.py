@@ -6,11 +6,13 @@ from dataclasses import astuple, dataclass, fields, replace
 import numpy as np
 
 from checks.samples import random_classifier, random_network
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
+from codonmesh.hdl.asic.memories import with_macros
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.learning.rule import with_tables
 from codonmesh.model.learning.settings import Learning
@@ -34,9 +36,13 @@ class Trial:
     idle: float
     stall: float
 
-    def fault(self, simulator: str) -> str | None:
-        """Run the trial, and say what is first wrong with its results or its traffic."""
-        rtl = generate(self.designs[0])
+    def fault(self, simulator: str, tech: Technology | None = None) -> str | None:
+        """Run the trial, and say what is first wrong with its results or its traffic.
+
+        The Verilog for a technology has clock gates, and memories of flip-flops behind them.
+        """
+        rtl = generate(self.designs[0], tech=tech)
+        rtl = with_macros(rtl, ()) if tech else rtl
         for number, (design, inputs) in enumerate(zip(self.designs, self.inputs, strict=True)):
             run = simulate_design(
                 design,

@@ -176,7 +176,7 @@ def synthesized(priced: Price, *, with_memories: bool = True) -> Price:
     load = priced.logic_mm2 / (priced.floorplan.columns * priced.floorplan.rows)
     load += with_memories * sum(item.cells_mm2 / item.count for item in priced.memories)
     SYNTHESIZED_GATES.check(round(load * 1e6 / tech.cells["nand2"]), "synthesis")
-    rtl = generate(priced.design)
+    rtl = generate(priced.design, tech=tech)
     if not with_memories:
         return replace(priced, synthesized_logic_mm2=synthesize(rtl, tech).logic_mm2)
     found = synthesize(as_priced(rtl, priced), tech, stand_ins(macros))

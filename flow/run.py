@@ -133,7 +133,7 @@ def run_flow(
         if not allow_accuracy_loss:
             check_rounding(trained.network, trained.features)
         design, rtl = destination.build(
-            trained.network, hardware, None if tech is None else process
+            trained.network, hardware, None if tech is None else process, plain=not with_macros
         )
         area = price(design, tech=process, inputs=trained.test.bits)
         rtl, priced = (as_priced(rtl, area), area) if with_macros else (rtl, None)

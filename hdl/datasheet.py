@@ -39,7 +39,7 @@ def datasheet(design: Design, rtl: Rtl, image_words: int, priced: Price | None =
     parts = [
         head,
         style.datasheet(rtl.top, image_words),
-        handoff_section(priced) if priced else "",
+        handoff_section(rtl, priced) if priced else "",
         describe_encoding(network, design.fixed_point, by_index=design.options.outputs != "all"),
     ]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"

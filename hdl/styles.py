@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Protocol
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.ports import PORTS
@@ -44,7 +45,7 @@ class Style(Protocol):
     def table_ram_bits(self) -> list[int]:
         """The size of each RAM that holds tables."""
 
-    def sources(self) -> tuple[Parts, dict[str, str]]:
+    def sources(self, tech: Technology | None) -> tuple[Parts, dict[str, str]]:
         """The components, whose top has the default name, and further Verilog by file name."""
 
     def word_layout(self) -> dict[str, Any]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.mesh.chip import Chip
 from codonmesh.floorplan.ports import PORTS
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.clock_gate import gate_module
+from codonmesh.hdl.common.clock_gate import gate_files, gate_module
 from codonmesh.hdl.common.convert import Parts, convert
 from codonmesh.hdl.common.garbage_collection import collector_paused
 from codonmesh.hdl.common.heading import finished
@@ -45,14 +46,14 @@ class Rtl:
         return {f"rtl{number}.v": text for number, text in enumerate(texts)}
 
 
-def generate(design: Design, top: str = DEFAULT_TOP) -> Rtl:
-    """The Verilog of a design."""
-    return _write(style_of(design).sources, ports_of(design), top)
+def generate(design: Design, top: str = DEFAULT_TOP, tech: Technology | None = None) -> Rtl:
+    """The Verilog of a design. That for a technology has its clock gates, but no macros yet."""
+    return _write(lambda: style_of(design).sources(tech), ports_of(design), top, tech)
 
 
-def mesh_rtl(chip: Chip) -> Rtl:
+def mesh_rtl(chip: Chip, tech: Technology | None = None) -> Rtl:
     """The Verilog of a mesh, which depends on the chip alone and on no network."""
-    return _write(lambda: mesh_sources(chip), mesh_ports(chip), DEFAULT_TOP)
+    return _write(lambda: mesh_sources(chip), mesh_ports(chip), DEFAULT_TOP, tech)
 
 
 def check_top(name: str) -> None:
@@ -69,10 +70,16 @@ def check_top(name: str) -> None:
         raise InputError(f"the top module cannot be named {name!r}, which is one of its ports")
 
 
-def _write(sources: Callable[[], tuple[Parts, dict[str, str]]], ports: Ports, top: str) -> Rtl:
+def _write(
+    sources: Callable[[], tuple[Parts, dict[str, str]]],
+    ports: Ports,
+    top: str,
+    tech: Technology | None,
+) -> Rtl:
     check_top(top)
+    gate = gate_files(tech.clock_gate if tech else None)
     with progress.task("Writing Verilog"), collector_paused():
         core, texts = sources()
-        files = convert(wrapper_of(ports).parts(core)) | texts
+        files = convert(wrapper_of(ports).parts(core), gated=bool(gate)) | texts | gate
         named = {rename(name, top): finished(rename(text, top)) for name, text in files.items()}
     return Rtl(top, ports, named)

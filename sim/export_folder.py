@@ -24,6 +24,7 @@ from codonmesh.hdl.asic.handoff import (
 )
 from codonmesh.hdl.asic.places import placed_macros
 from codonmesh.hdl.asic.reset import has_reset, with_resets
+from codonmesh.hdl.common.clock_gate import gate_module
 from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.verilog import Rtl, check_top, generate
@@ -71,7 +72,7 @@ class ExportFolder:
 
     `own_memories` are the memory modules that the user has replaced, which stay as they are.
     They are checked under `simulator`, with any `models` that they need.
-    `own_flow_files` are the user's constraints and cell library, which stay too.
+    `own_flow_files` are the user's constraints, cell library and clock gate, which stay too.
     After `write`, `earlier` is any subfolder that got what the new export replaced.
     """
 
@@ -85,7 +86,8 @@ class ExportFolder:
         self.earlier: Path | None = None
         self.own_memories: list[str] = []
         self._not_reset: list[str] = []
-        self.own_flow_files = foreign_files(path, (CONSTRAINTS, LIBRARY))
+        self._gate = f"rtl/{gate_module(top)}.v"
+        self.own_flow_files = foreign_files(path, (CONSTRAINTS, LIBRARY, self._gate))
         self._dropped_technology = self._stale_netlist = False
         self._chip_changed = ""
         if (self.path / chipfile.NAME).exists() and (edited := edited_files(path)):
@@ -98,6 +100,7 @@ class ExportFolder:
             raise InputError(f"`models` is for a memory module of your own, and {path} has none")
         # Such a module began as the wrapper of an export for a technology.
         self._wraps_macros = bool(self.own_memories) and (self.path / STAND_INS).exists()
+        self._uses_gate = any(gate_module(top) in text for text in self._own_verilog().values())
 
     def check_holds_no_trained_network(self) -> None:
         """Before exporting a shape, which is what `verilog` does when its network is forgotten."""
@@ -115,13 +118,20 @@ class ExportFolder:
                 f"it wraps the macros of {STAND_INS}, which this export would remove; to keep "
                 "both, write the Verilog with the same `tech` as before"
             )
-        if self.own_memories and for_technology and not self._wraps_macros:
+        if self._uses_gate and not for_technology:
+            raise self._unsuited(f"it needs {self._gate}, which only an export with `tech` has")
+        if self.own_memories and for_technology and not (self._wraps_macros or self._uses_gate):
             raise self._unsuited("`tech` builds the memories from that technology's macros")
 
     def build(
-        self, network: Network, hardware: ChipOptions | None, tech: Technology | None
+        self,
+        network: Network,
+        hardware: ChipOptions | None,
+        tech: Technology | None,
+        *,
+        plain: bool = False,
     ) -> tuple[Design, Rtl]:
-        """The design to export, and its Verilog.
+        """The design to export, and its Verilog, which is for `tech` unless it is to be `plain`.
 
         With the user's own memories, that is the chip they were made for, if it will do.
         """
@@ -130,10 +140,10 @@ class ExportFolder:
             raise self._unsuited("`direct` has no use for it")
         on_same_chip = self._on_same_chip(network, hardware) if self.own_memories else None
         self._new_chip = not on_same_chip
-        if self._wraps_macros and self._new_chip:
+        if (self._wraps_macros or self._uses_gate) and self._new_chip:
             raise self._unsuited("this export needs another chip, with other macros")
         design = on_same_chip or fit(network, hardware, tech)
-        self._plain = generate(design, self._top)
+        self._plain = generate(design, self._top, None if plain else tech)
         return design, self._plain
 
     def _on_same_chip(self, network: Network, hardware: ChipOptions) -> Design | None:
@@ -186,6 +196,9 @@ class ExportFolder:
             rtl = replace(
                 rtl, files={**read_verilog(self.path), **self._with_own_memories(rtl).files}
             )
+        if rtl.clock_gate and self._gate in self.own_flow_files:
+            own = self.path / self._gate
+            rtl = replace(rtl, files={**rtl.files, own.name: own.read_text("latin-1")})
         stand_ins = [] if self._models else needed_stand_ins(self.path, rtl)
         settings |= {
             "rtl": rtl,
@@ -224,10 +237,9 @@ class ExportFolder:
 
     def _write(self, files: Mapping[str, Content]) -> None:
         keep, save = [*self.own_memories, *self.own_flow_files], []
-        if self._wraps_macros:
-            if placed_macros(cast(bytes, files.get(PLACES, b""))) != placed_macros(
-                (self.path / PLACES).read_bytes()
-            ):
+        if self._wraps_macros or self._uses_gate:
+            wrapped = (self.path / PLACES).read_bytes() if self._wraps_macros else b""
+            if placed_macros(cast(bytes, files.get(PLACES, b""))) != placed_macros(wrapped):
                 raise self._unsuited("this `tech` has other macros than those that it wraps")
             keep.append(STAND_INS)
         ours = {name: content for name, content in files.items() if name not in keep}

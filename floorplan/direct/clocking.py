@@ -17,11 +17,12 @@ class Clocking:
 
     A `streaming` pipeline takes a vector every clock, so its values need delay lines. In any other,
     the inputs hold still until the result is out. A *stage* is the registers of one time. It loads
-    only when a vector reaches it.
+    only when a vector reaches it: by an enable, or by a clock of its own if it is `gated`.
     """
 
     registered: tuple[bool, ...]
     streaming: bool = False
+    gated: bool = False
 
     def part(self, start: int, steps: int) -> "Clocking":
         """The clocking of this many `steps` from time `start`, which becomes their time 0."""

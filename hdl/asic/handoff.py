@@ -7,7 +7,6 @@ from codonmesh.hdl.asic.memories import macros_in, stand_ins, with_macros
 from codonmesh.hdl.asic.places import places_script
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.ports import wrapper_of
-from codonmesh.hdl.tools.maps import built_gate, clock_gate_map, decoded_rows_map, gating_script
 from codonmesh.hdl.tools.synthesis import synthesis_script
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.support.limits import Limit
@@ -16,8 +15,6 @@ from codonmesh.model.support.words import energy, figure
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
 LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
 PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
-GATE_MAP, ROWS_MAP = "syn/clock_gates.v", "syn/decoded_rows.v"
-BUILT_GATE = "syn/built_clock_gate.v"
 _STARTING_PERIOD_NS = 10
 _DONT_USE_YOSYS = "0.39"
 
@@ -27,7 +24,7 @@ def real_macros(priced: Price) -> list[Macro]:
 
 
 def as_priced(rtl: Rtl, priced: Price) -> Rtl:
-    """The design's Verilog with the memories that were priced, unless they come from a formula."""
+    """Give the Verilog for a technology the memories that were priced, unless by a formula."""
     if priced.ram_by_formula:
         return rtl
     count = sum(item.count * sum(item.arrangement.macros.values()) for item in priced.memories)
@@ -55,18 +52,13 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     tech, macros = priced.tech, real_macros(priced)
     # A library that comes with the export has no banned cells, so older Yosys can run the script.
     banned = () if tech.liberty else tech.dont_use
-    gating = gating_script(tech.clock_gate, GATE_MAP) if tech.clock_gate else ()
-    rows_map = ROWS_MAP if priced.memories and not priced.ram_by_formula else None
-    gate_cells = built_gate(tech.clock_gate) if tech.clock_gate and tech.clock_gate.cells else ""
     script = [
         f"# Run `yosys {SCRIPT}` in the export's folder, with the cell library at {LIBRARY}.",
         *[f"# -dont_use needs Yosys {_DONT_USE_YOSYS} or later."] * bool(banned),
         f"read_liberty -lib -ignore_miss_func {LIBRARY}",
         *[f"read_verilog -lib {STAND_INS}"] * bool(macros),
-        *[f"read_verilog -lib -overwrite {BUILT_GATE}"] * bool(gate_cells),
         *(f"read_verilog rtl/{name}" for name in sorted(rtl.files)),
-        *synthesis_script(rtl.top, LIBRARY, banned, rows_map=rows_map, gating=gating),
-        *[f"techmap -map {BUILT_GATE}"] * bool(gate_cells),
+        *synthesis_script(rtl.top, LIBRARY, banned, with_memories=not priced.ram_by_formula),
         "setundef -zero",
         "splitnets",
         "opt_clean -purge",
@@ -74,12 +66,6 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
         f"write_verilog -noattr -noexpr {NETLIST}",
     ]
     texts = {SCRIPT: "\n".join(script) + "\n"}
-    if rows_map:
-        texts[rows_map] = decoded_rows_map(priced.tech.clock_gate)
-    if tech.clock_gate:
-        texts[GATE_MAP] = clock_gate_map(tech.clock_gate)
-    if gate_cells:
-        texts[BUILT_GATE] = gate_cells
     if macros:
         places = places_script(priced, wrapper_of(rtl.ports).core)
         texts |= {STAND_INS: stand_ins(macros), PLACES: places}
@@ -87,12 +73,13 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     return files | ({LIBRARY: tech.liberty} if tech.liberty else {})
 
 
-def handoff_section(priced: Price) -> str:
+def handoff_section(rtl: Rtl, priced: Price) -> str:
     """The data sheet's section on the technology, in Markdown."""
     return render(
         __package__,
         "datasheet.md.j2",
         area=priced,
+        gate=rtl.clock_gate,
         figure=figure,
         energy=energy,
         yosys=_DONT_USE_YOSYS,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from codonmesh.floorplan.cost.arrangement import Arrangement
 from codonmesh.floorplan.cost.macros import FIXED, RESET, STROBES, Macro
 from codonmesh.floorplan.mesh.chip import address_bits
+from codonmesh.hdl.asic.flip_flops import flip_flop_memory
 from codonmesh.hdl.asic.reset import with_resets
 from codonmesh.hdl.common.heading import finished
-from codonmesh.hdl.common.names import is_keyword, module_name, rename
-from codonmesh.hdl.common.ram import MEMORY_FILES
+from codonmesh.hdl.common.names import is_keyword, module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
@@ -82,9 +82,11 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
     files = dict(rtl.files)
     for kind in KINDS:
         own = {name: built for name, built in blocks.items() if _kind(built) == kind}
+        name = f"{module_name(kind, rtl.top)}.v"
+        if not own and name in files:
+            files[name] = finished(flip_flop_memory(rtl, kind, module_name(kind, rtl.top)))
         if own:
-            plain = MEMORY_FILES[f"{module_name(kind)}.v"]
-            flip_flops = plain.replace(module_name(kind), module_name(f"flip_flop_{kind}"))
+            flip_flops = flip_flop_memory(rtl, kind, module_name(f"flip_flop_{kind}", rtl.top))
             wrapper = render(
                 __package__,
                 "memory.v.j2",
@@ -95,8 +97,7 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
                 connections=_connections,
                 fitted=_fitted,
             )
-            name = f"{module_name(kind, rtl.top)}.v"
-            files[name] = finished(wrapper + _SAME_FILE.format(rename(flip_flops, rtl.top)))
+            files[name] = finished(wrapper + _SAME_FILE.format(flip_flops))
     return with_resets(replace(rtl, files=files))
 
 

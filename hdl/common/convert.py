@@ -17,6 +17,7 @@ from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 from codonmesh.hdl.common.names import CORE, SEPARATOR
+from codonmesh.hdl.common.writer.gating import add_clock_gates
 from codonmesh.hdl.common.writer.module import ModuleWriter
 from codonmesh.hdl.common.writer.netlist import read_netlist
 from codonmesh.hdl.common.writer.ports import ports_of_scopes
@@ -32,10 +33,11 @@ EXPORT = object()
 Parts = Mapping[str, wiring.Component]
 
 
-def convert(parts: Parts) -> dict[str, str]:
+def convert(parts: Parts, *, gated: bool = False) -> dict[str, str]:
     """The Verilog by file name. Each part becomes the module of that name, with its submodules.
 
-    A file opens with the first paragraph of its component's docstring, as a comment.
+    A file opens with the first paragraph of its component's docstring, as a comment. If it is
+    `gated`, registers that hold do so by an instance of the clock gate.
     """
     hierarchies, sources = {}, {}
     files: dict[str, str] = {}
@@ -46,11 +48,11 @@ def convert(parts: Parts) -> dict[str, str]:
         ports = {port: (signal, PortDirection(flow)) for port, flow, signal in members_of(part)}
         sources[f"{name}.il"] = rtlil.convert(fragment, name=name, ports=ports, emit_src=False)
     with workspace(sources) as folder:
-        run_yosys([line for name in parts for line in _script(name)], folder)
+        run_yosys([line for name in parts for line in _script(name, gated)], folder)
         for name, part in parts.items():
             flat = json.loads((folder / f"{name}.json").read_bytes())["modules"][name]
             order = ["clk", "rst", *(port for port, _, _ in members_of(part))]
-            files |= _write(name, flat, hierarchies[name], order)
+            files |= _write(name, flat, hierarchies[name], order, gated)
     return files
 
 
@@ -60,7 +62,8 @@ def instance_of(part: wiring.Component, module: str, reset: Value) -> Instance:
     return Instance(module, ("i", "clk", ClockSignal()), ("i", "rst", reset), *pins)
 
 
-def _script(name: str) -> list[str]:
+def _script(name: str, gated: bool) -> list[str]:
+    find_enables = ["opt_dff -nosdff", "opt_expr -keepdc -mux_undef", "opt_merge", "opt_clean"]
     return [
         "design -reset",
         f"read_rtlil {name}.il",
@@ -73,6 +76,7 @@ def _script(name: str) -> list[str]:
         "opt_dff -nosdff -nodffe",
         "pmuxtree",
         "opt_clean",
+        *find_enables * gated,
         # Flattening numbers the bits across modules, and notes where each named thing was.
         "rename -enumerate t:$*",
         "flatten -noscopeinfo",
@@ -81,10 +85,12 @@ def _script(name: str) -> list[str]:
 
 
 def _write(
-    name: str, flat: dict[str, Any], hierarchy: Hierarchy, order: list[str]
+    name: str, flat: dict[str, Any], hierarchy: Hierarchy, order: list[str], gated: bool
 ) -> dict[str, str]:
     hierarchy.add_aliases(flat["netnames"])
     netlist, top = read_netlist(flat, hierarchy, order), hierarchy.scopes["0"]
+    if gated:
+        add_clock_gates(netlist)
     ports = ports_of_scopes(netlist, top)
     modules = {scope: scope.instance.type for scope in netlist.pins if scope.instance}
     # Scopes whose paths differ only in their numbers, such as lanes, may be copies of one module.

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -34,9 +35,9 @@ class Datapath:
         Whether any bit changed, if `design.counts_cycles`.
     """
 
-    def __init__(self, design: DirectDesign) -> None:
+    def __init__(self, design: DirectDesign, *, gated: bool = False) -> None:
         self._design = design
-        self._stages = stages = Stages(design.clocking)
+        self._stages = stages = Stages(replace(design.clocking, gated=gated))
         offered = self._input_bits(stages.input("word", direct_ports(design).in_bits))
         # Each level's bits before the cycle, and after it.
         self._before: list[Registers]
@@ -56,6 +57,7 @@ class Datapath:
         if not design.streaming:
             self._close_loop(offered)
         self._outputs(logic)
+        stages.add_clock_gates()
         self.part = stages.finish(DATAPATH, "The network's tables and wiring.")
         self.parts = stages.parts | {DATAPATH: self.part}
 

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from codonmesh.floorplan.direct.clocking import Clocking
 from codonmesh.floorplan.direct.stages import GROUP
+from codonmesh.hdl.common.clock_gate import gate_module
 from codonmesh.hdl.common.writer.nets import declared
-from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat
+from codonmesh.hdl.direct.nets import NOTHING, Bits, Constant, Net, Sliceable, cat, mux
 
 _READ = re.compile(r"(?<![\w'])([a-z]\w*)(?:\[(\d+)(?::(\d+))?\])?")
 _UNUSED_PER_WIRE = 1024
@@ -15,17 +18,23 @@ _UNUSED_PER_WIRE = 1024
 
 @dataclass(frozen=True)
 class Part:
-    """A finished module: its name, its Verilog, and the `stages` for which it has `loads`."""
+    """A finished module: its name, its Verilog, and the `stages` for which it has `loads`.
+
+    Or else it takes the gated `clocks` of these stages.
+    """
 
     name: str
     verilog: str
     stages: int
+    clocks: tuple[int, ...] = ()
 
 
 class Stages:
     """Collects the ports and statements of a module, whose times are those of `clocking`.
 
-    A module with registers has the ports `clk` and `loads`, whose bit n enables stage n.
+    A module with registers has the ports `clk` and `loads`, whose bit n enables stage n. If the
+    clocking is gated, only the module that calls `add_clock_gates` has those. The others have a
+    port for each stage's clock, so that a stage has one gate in all.
     """
 
     def __init__(self, clocking: Clocking) -> None:
@@ -37,6 +46,9 @@ class Stages:
         self._widths: dict[str, int] = {}
         self._read: list[str] = []
         self._loads = Net("loads", clocking.stages)
+        self._clocked: set[int] = set()
+        # The enable of each gated clock, by its name.
+        self._gates: dict[str, Bits] = {}
 
     def input(self, name: str, width: int) -> Sliceable:
         if not width:
@@ -70,11 +82,36 @@ class Stages:
 
     def update(self, register: Bits, *choices: tuple[Bits, Bits]) -> None:
         """At each clock, take the value of the first (condition, value) that holds."""
+        if self.clocking.gated:
+            clock = "_or_".join(str(condition) for condition, _ in choices) + "_clk"
+            self._gates[clock] = reduce(or_, (condition for condition, _ in choices))
+            value = choices[-1][1]
+            for condition, other in reversed(choices[:-1]):
+                value = mux(condition, other, value)
+            self._load(register, clock, value)
+            return
         tests = (
             f"if ({self._reading(condition)}) {register} <= {self._reading(value)};"
             for condition, value in choices
         )
         self._statements.append(f"always @(posedge {self._reading('clk')}) {' else '.join(tests)}")
+
+    def _load(self, register: Bits, clock: str, value: Bits) -> None:
+        self._statements.append(f"always @(posedge {clock}) {register} <= {self._reading(value)};")
+
+    def _clock_of(self, stage: int) -> str:
+        self._clocked.add(stage)
+        return _clock_name(stage)
+
+    def add_clock_gates(self) -> None:
+        """Make each gated clock that this module or one within it has asked for."""
+        gates = {_clock_name(stage): self._loads[stage] for stage in sorted(self._clocked)}
+        self._clocked.clear()
+        self._statements[:0] = [
+            f"wire {clock}; {gate_module()} {clock}_gate "
+            f"(.clk({self._reading('clk')}), .enable({self._reading(enable)}), .gated({clock}));"
+            for clock, enable in (gates | self._gates).items()
+        ]
 
     def at(self, time: int, value: Bits, name: str) -> Sliceable:
         """`value` as the result of the step that leads to `time`, in a register if it has one."""
@@ -86,7 +123,10 @@ class Stages:
         if not value:
             return NOTHING
         register = self.declare("reg", name, len(value))
-        self.update(register, (self._loads[stage], value))
+        if self.clocking.gated:
+            self._load(register, self._clock_of(stage), value)
+        else:
+            self.update(register, (self._loads[stage], value))
         return register
 
     def words(self, time: int, bits: Sequence[Bits], name: str) -> list[Sliceable]:
@@ -123,7 +163,8 @@ class Stages:
 
         It has no port for an input of no bits.
         """
-        self.parts[part.name], controls = part, ""
+        self.parts[part.name], first = part, self.clocking.stages_until(time) if part.clocks else 0
+        controls = ", ".join(f".{_clock_name(n)}({self._clock_of(first + n)})" for n in part.clocks)
         if part.stages:
             loads = self._loads[self.clocking.stages_until(time) :][: part.stages]
             controls = f".clk({self._reading('clk')}), .loads({self._reading(loads)})"
@@ -139,6 +180,8 @@ class Stages:
         if stages:
             self._ports[:0] = ["input wire clk", declared("input wire", "loads", stages)]
             self._net("loads", stages)
+        clocks = tuple(sorted(self._clocked))
+        self._ports[:0] = [f"input wire {_clock_name(stage)}" for stage in clocks]
         ports = ",\n  ".join(self._ports)
         lines = [f"// {purpose}\nmodule {name}(\n  {ports}\n);", *self._statements]
         if unused := list(self._unread(reads)):
@@ -146,7 +189,7 @@ class Stages:
         for number, first in enumerate(range(0, len(unused), _UNUSED_PER_WIRE)):
             some = cat(unused[first : first + _UNUSED_PER_WIRE])
             lines.append(f"{declared('wire', f'unused{number}', len(some))} = {some};")
-        return Part(name, "\n  ".join(lines) + "\nendmodule\n", stages)
+        return Part(name, "\n  ".join(lines) + "\nendmodule\n", stages, clocks)
 
     def _net(self, name: str, width: int) -> Net:
         self._widths[name] = width
@@ -167,6 +210,10 @@ class Stages:
             yield from (
                 Net(name, len(bits))[slice(*run.span())] for run in re.finditer(b"\0+", bits)
             )
+
+
+def _clock_name(stage: int) -> str:
+    return f"stage{stage}_clk"
 
 
 def grouped(bits: Sequence[Bits]) -> list[Bits]:

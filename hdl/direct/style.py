@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.direct.stages import TABLE_BITS, TAPS, DirectDesign
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.hdl.common.axis import Ports
@@ -62,9 +63,9 @@ class DirectStyle:
     def table_ram_bits(self) -> list[int]:
         return []
 
-    def sources(self) -> tuple[Parts, dict[str, str]]:
+    def sources(self, tech: Technology | None) -> tuple[Parts, dict[str, str]]:
         self._design.check_size()
-        datapath = Datapath(self._design)
+        datapath = Datapath(self._design, gated=bool(tech and tech.clock_gate))
         top = {DEFAULT_TOP: DirectTop(self._design, datapath.part)}
         return top, {f"{name}.v": part.verilog for name, part in datapath.parts.items()}
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from amaranth.lib import data
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, default_mesh
 from codonmesh.floorplan.mesh.learning import takes_patterns
@@ -84,7 +85,7 @@ class MeshStyle:
     def table_ram_bits(self) -> list[int]:
         return [self._chip.lane_memories["tables"].bits] * self._chip.pns * self._chip.lanes
 
-    def sources(self) -> tuple[Parts, dict[str, str]]:
+    def sources(self, tech: Technology | None) -> tuple[Parts, dict[str, str]]:
         return mesh_sources(self._chip)
 
     def word_layout(self) -> dict[str, Any]:

@@ -12,35 +12,31 @@ from pathlib import Path
 from typing import Any
 
 from codonmesh.floorplan.cost.technology import GATES, Citation, ClockGate, Technology
+from codonmesh.hdl.common.clock_gate import gate_files
 from codonmesh.hdl.common.names import SEPARATOR
 from codonmesh.hdl.tools.cell_figures import timing_and_power
 from codonmesh.hdl.tools.liberty import library_text, read_liberty
-from codonmesh.hdl.tools.maps import (
-    clock_gate_map,
-    decoded_rows_map,
-    decoding_script,
-    gating_script,
-)
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model import progress
 from codonmesh.model.errors import InputError, ToolError
 
-_LIBRARY, _GATE_MAP, _ROWS_MAP = "cells.lib", "clock_gates.v", "decoded_rows.v"
+_LIBRARY = "cells.lib"
 # Among the cells of a block, this counts the flip-flops that stand behind a clock gate.
 GATED = "gated flip-flops"
 # The modules that are synthesised once and repeated, as a layout would repeat them.
 _BLOCKS = {"tile": "pn", f"tile{SEPARATOR}router": "router", "row": "row"}
 _MEMORIES = (f"{SEPARATOR}ram", f"{SEPARATOR}register_file")
-_TO_WORDS = ["synth -flatten -noshare -run :fine", "opt -fast -full", "memory_map"]
-_TO_BITS = [
+_TO_GATES = [
+    "synth -flatten -noshare -run :fine",
+    "opt -fast -full",
+    "memory_map",
     "techmap",
     "opt -fast",
     # A library's flip-flop with an enable is larger than a plain one with the gates before it.
     "dfflegalize -cell $_DFF_P_ x",
 ]
-_TO_GATES = [*_TO_WORDS, *_TO_BITS]
 # Logic of the kinds that the designs have, by which a whole library is set against thirteen cells.
 _SAMPLE = """
 module sample(input clock, enable, clear, input [5:0] taps, input [2:0] choice, input [63:0] rows,
@@ -70,28 +66,16 @@ class Synthesis:
 
 
 def synthesis_script(
-    top: str,
-    library: str,
-    dont_use: Sequence[str] = (),
-    *,
-    rows_map: str | None,
-    gating: Sequence[str] = (),
+    top: str, library: str, dont_use: Sequence[str] = (), *, with_memories: bool
 ) -> list[str]:
-    """The commands that map a design, once it is read.
-
-    `rows_map` is the file that has the `decoded_rows_map`. Without it, memories are black boxes.
-    `gating` is a `gating_script`, if the library has a clock gate.
-    """
+    """The commands that map a design, once it is read. Memories are built, or else black boxes."""
     memories = " ".join(f"*{name}*" for name in _MEMORIES)
     blocks = " ".join(f"{top}{SEPARATOR}{module}" for module in _BLOCKS)
     return [
         f"hierarchy -top {top}",
-        *[f"blackbox {memories}"] * (not rows_map),
+        *[f"blackbox {memories}"] * (not with_memories),
         f"setattr -mod -set keep_hierarchy 1 {blocks} {memories}",
-        *(decoding_script(rows_map) if rows_map else ()),
-        *_TO_WORDS,
-        *gating,
-        *_TO_BITS,
+        *_TO_GATES,
         *_to_cells(library, dont_use),
     ]
 
@@ -104,26 +88,23 @@ def _to_cells(library: str, dont_use: Sequence[str] = ()) -> list[str]:
 
 def synthesize(rtl: Rtl, tech: Technology, macros: str | None = None) -> Synthesis:
     """Map a design. Its memories stay out, unless there is Verilog for their `macros`, if any."""
-    files, top, gate = rtl.numbered_files, rtl.top, tech.clock_gate
-    gating = gating_script(gate, _GATE_MAP) if gate else ()
+    top, gate = rtl.top, tech.clock_gate if rtl.clock_gate else None
+    # A gate that is built from several cells is counted as one.
+    whole_gate = gate_files(gate and replace(gate, cells={}), top)
+    files = replace(rtl, files={**rtl.files, **whole_gate}).numbered_files
     script = [
         f"read_liberty -lib {_LIBRARY}",
         "read_verilog -lib macros.v",
         f"read_verilog {' '.join(files)}",
-        *synthesis_script(
-            top, _LIBRARY, rows_map=None if macros is None else _ROWS_MAP, gating=gating
-        ),
+        *synthesis_script(top, _LIBRARY, with_memories=macros is not None),
         f"tee -o stat.json stat -json -liberty {_LIBRARY}",
     ]
     if gate:
-        files[_GATE_MAP] = clock_gate_map(gate)
         behind = f"t:{gate.name} %co1:+[{gate.gated}] %co1 t:{gate.name} %d"
         script.append(f"tee -o gated.json stat -json {behind}")
     with progress.task("Synthesising"):
         libraries = {_LIBRARY: _cells_to_measure(tech)}
-        found = _statistics(
-            files | {"macros.v": macros or "", _ROWS_MAP: decoded_rows_map(gate)}, libraries, script
-        )
+        found = _statistics(files | {"macros.v": macros or ""}, libraries, script)
     for name, gated in found.get("gated", {}).get("modules", {}).items():
         if gated["num_cells"]:
             found["stat"]["modules"][name]["num_cells_by_type"][GATED] = gated["num_cells"]

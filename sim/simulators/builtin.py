@@ -56,7 +56,10 @@ _TO_NETLIST = ["opt_clean -purge", "write_json netlist.json"]
 # The files that write or reword C++. A build depends on them.
 _WRITERS = (
     *("builtin.py", "cxxrtl_rewrite.py", "cxxrtl_device.cc"),
-    *(f"one_pass/{name}.py" for name in ("words", "cells", "module", "schedule", "program")),
+    *(
+        f"one_pass/{name}.py"
+        for name in ("words", "cells", "gates", "module", "schedule", "program")
+    ),
     *(f"one_pass/{name}.cc" for name in ("words", "threads", "device")),
 )
 
@@ -103,11 +106,15 @@ def _read(rtl: Rtl, tiled: bool, one_pass: bool = False) -> list[str]:
     """Yosys's commands that read the Verilog as the module `top`, and check its ports."""
     widths = {"clk": 1, "rst": 1} | {name: port.shape for name, port in rtl.ports.members().items()}
     keep_tiles = f"setattr -mod -set keep_hierarchy 1 {module_name('tile', rtl.top)}"
+    # CXXRTL would give a module's gated clock a pass too late, when the registers have changed.
+    gate = rtl.clock_gate
+    open_gates = [f"opt -fast -mux_undef -mux_bool {gate}", f"flatten -noscopeinfo t:{gate}"]
     return [
         f"read_verilog -nosynthesis {' '.join(rtl.numbered_files)}",
         f"hierarchy -check -top {rtl.top}",
         # A table stays logic, and so needs no memory.
         "proc -norom -noopt" if one_pass else "proc",
+        *open_gates * bool(gate),
         *[keep_tiles, "flatten -noscopeinfo"] * tiled,
         "rename -top top",
         *(f"select -assert-any top/x:{name} s:{width} %i" for name, width in widths.items()),

@@ -34,7 +34,7 @@ def alone(verilog):
 def test_the_mesh_has_not_drifted_from_the_calibration(part):
     reference = calibration()["references"][part]
     chip = Chip(**reference["chip"])
-    measured = synthesize(mesh_rtl(chip), TECH).logic_mm2
+    measured = synthesize(mesh_rtl(chip, TECH), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
     blocks = mesh_blocks(chip).items()
     estimate = sum(n * prices_in(TECH).area(block, terms) for block, (n, terms) in blocks) / 1e6
@@ -44,7 +44,7 @@ def test_the_mesh_has_not_drifted_from_the_calibration(part):
 def test_the_direct_style_has_not_drifted_from_the_calibration():
     reference = calibration()["references"]["direct"]
     design = DirectDesign(shape_network(Shape(**reference["shape"]), "hc"))
-    measured = synthesize(generate(design), TECH).logic_mm2
+    measured = synthesize(generate(design, tech=TECH), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
     assert price(design, tech=TECH).logic_mm2 == pytest.approx(measured, rel=0.05)
 

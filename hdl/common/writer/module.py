@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -223,9 +223,11 @@ class ModuleWriter:
         return Expression(f"{first} {operator} {second}", operator)
 
     def _always(self) -> Iterator[list[str]]:
-        """A block for the registers that have a reset, and one for those that need none."""
-        for control in dict.fromkeys(cell.control for cell in self._registers.values()):
-            group = {name: c for name, c in self._registers.items() if c.control == control}
+        """A block for each clock and enable, with the reset and without."""
+        groups: dict[tuple[Bits, Bits], dict[str, Cell]] = defaultdict(dict)
+        for name, cell in self._registers.items():
+            groups[cell.control, cell.enable][name] = cell
+        for (control, enable), group in groups.items():
             clock, *reset = (self._value((bit,)).text for bit in control)
             lines = [_statement(f"{n} <=", self._value(c.operands[0])) for n, c in group.items()]
             if reset:
@@ -239,6 +241,8 @@ class ModuleWriter:
                     *_indent(lines),
                 ]
                 lines.append("end")
+            if enable:
+                lines = [_wrap(f"if ({self._value(enable).text}) begin"), *_indent(lines), "end"]
             yield [f"always @(posedge {clock}) begin", *_indent(lines), "end"]
 
     def _instance(self, child: Scope) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from typing import Any
 
@@ -11,7 +11,7 @@ from codonmesh.hdl.common.writer.scopes import Bits, Hierarchy, Scope, as_bits
 REGISTER, MUX, INSTANCE = "register", "?", "instance"
 # Bit i of the result depends on bit i of the operands.
 _BITWISE = {"$not": "~", "$and": "&", "$or": "|", "$xor": "^", "$xnor": "~^"}
-_BITWISE |= {"$mux": MUX, "$dff": REGISTER}
+_BITWISE |= {"$mux": MUX, "$dff": REGISTER, "$dffe": REGISTER}
 # Bit i depends on bits 0 to i.
 _CARRYING = {"$add": "+", "$sub": "-", "$mul": "*", "$neg": "-", "$shl": "<<"}
 _RIGHT_SHIFTS = {"$shift": ">>", "$shr": ">>", "$sshr": ">>>"}
@@ -26,7 +26,8 @@ class Cell:
     """`result` = `operator` of `operands`, which are all equally wide.
 
     `control` is a mux's choice, a shift's distance, or a register's clock. A register with a
-    `reset` value has the reset as a second bit of `control`.
+    `reset` value has the reset as a second bit of `control`. One with an `enable` holds unless
+    that is set, even in reset.
     """
 
     kind: str
@@ -36,6 +37,7 @@ class Cell:
     control: Bits = ()
     signed: bool = False
     reset: Bits = ()
+    enable: Bits = ()
 
     @property
     def operator(self) -> str:
@@ -43,7 +45,7 @@ class Cell:
 
     @property
     def inputs(self) -> list[Bits]:
-        return [self.control, *self.operands]
+        return [self.control + self.enable, *self.operands]
 
     def keep(self, places: Iterable[int]) -> "Cell":
         """The cell that gives only these bits of the result."""
@@ -52,7 +54,7 @@ class Cell:
             tuple(bits[at] for at in chosen) if bits else ()
             for bits in (self.result, self.reset, *self.operands)
         )
-        return Cell(self.kind, self.scope, operands, result, self.control, self.signed, reset)
+        return replace(self, operands=operands, result=result, reset=reset)
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,31 @@ def read_netlist(module: dict[str, Any], hierarchy: Hierarchy, order: list[str])
     found = module["ports"]
     ports = [Port(n, found[n]["direction"], as_bits(found[n]["bits"])) for n in order if n in found]
     netlist, cells, spare_bits = Netlist(ports), [], count(-1, -1)
+    enabled_low = []
     for full_name, entry in module["cells"].items():
         scope, name = hierarchy.locate(full_name, entry)
         if entry["type"].startswith("$"):
             cells.append(_read_cell(entry, scope, spare_bits))
+            enabled_low += [cells[-1]] * (not int(entry["parameters"].get("EN_POLARITY", "1"), 2))
         else:
             scope = hierarchy.scopes[name]
             netlist.pins[scope] = _read_pins(entry, scope)
+    _enable_by_ones(cells, enabled_low, spare_bits)
     reset = next((port.bits for port in ports if port.name == "rst"), ())
     _find_resets(cells, reset)
-    read = [port.bits for port in ports if port.flow == "output"]
-    read += [pin.bits for pins in netlist.pins.values() for pin in pins if pin.flow == "input"]
-    live = _live_bits(cells, read)
     for cell in cells:
-        netlist.cells[cell.scope] += _live_parts(cell, live)
+        netlist.cells[cell.scope].append(cell)
+    drop_unread(netlist)
     return netlist
+
+
+def drop_unread(netlist: Netlist) -> None:
+    """Cut each cell down to the bits on which an output or an instance depends."""
+    read = [port.bits for port in netlist.ports if port.flow == "output"]
+    read += [pin.bits for pins in netlist.pins.values() for pin in pins if pin.flow == "input"]
+    live = _live_bits([cell for cells in netlist.cells.values() for cell in cells], read)
+    for cells in netlist.cells.values():
+        cells[:] = [part for cell in cells for part in _live_parts(cell, live)]
 
 
 def _read_pins(entry: dict[str, Any], scope: Scope) -> list[Port]:
@@ -110,8 +122,10 @@ def _read_cell(entry: dict[str, Any], scope: Scope, spare_bits: Iterator[int]) -
         raise NotImplementedError(f"no Verilog is written for Yosys's cell {kind}")
     if kind == "$dff":
         return Cell(kind, scope, [pins["D"]], pins["Q"], pins["CLK"])
+    if kind == "$dffe":
+        return Cell(kind, scope, [pins["D"]], pins["Q"], pins["CLK"], enable=pins["EN"])
     if kind == "$mux":
-        return Cell(kind, scope, [pins["B"], pins["A"]], pins["Y"], pins["S"])
+        return Cell(kind, scope, _choices(entry["connections"]), pins["Y"], pins["S"])
     signed, result = bool(int(entry["parameters"]["A_SIGNED"], 2)), pins["Y"]
     control = pins.pop("B") if kind in (*_RIGHT_SHIFTS, "$shl") else ()
     operands = [pins[name] for name in "AB" if name in pins]
@@ -120,6 +134,21 @@ def _read_cell(entry: dict[str, Any], scope: Scope, spare_bits: Iterator[int]) -
         result += tuple(next(spare_bits) for _ in range(width - len(result)))
     operands = [(bits + (bits[-1] if signed and bits else 0,) * width)[:width] for bits in operands]
     return Cell(kind, scope, operands, result, control, signed)
+
+
+def _choices(pins: dict[str, list[int | str]]) -> list[Bits]:
+    """Where a mux chose a register's own value, the enable leaves X. The other choice serves."""
+    pairs = list(zip(pins["B"], pins["A"], strict=True))
+    return [as_bits([p[1 - n] if p[n] == "x" else p[n] for p in pairs]) for n in (0, 1)]
+
+
+def _enable_by_ones(cells: list[Cell], low: list[Cell], spare_bits: Iterator[int]) -> None:
+    """Invert the enables of the registers that load when it is `low`."""
+    inverses: dict[tuple[Scope, Bits], Cell] = {}
+    for cell in low:
+        inverse = Cell("$not", cell.scope, [cell.enable], (next(spare_bits),))
+        cell.enable = inverses.setdefault((cell.scope, cell.enable), inverse).result
+    cells += inverses.values()
 
 
 def _places(cells: list[Cell]) -> dict[int, tuple[Cell, int]]:
@@ -154,7 +183,7 @@ def _live_bits(cells: list[Cell], read: list[Bits]) -> set[int]:
         elif cell not in reached:
             waiting += [each for bits in cell.operands for each in bits]
         if cell not in reached:
-            waiting += cell.control
+            waiting += cell.control + cell.enable
             reached.add(cell)
     return live
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.hdl.common.words import chunks
 from codonmesh.sim.simulators.one_pass.cells import Cell, UnsuitedError
+from codonmesh.sim.simulators.one_pass.gates import Net, clock_gates
 from codonmesh.sim.simulators.one_pass.words import Bit, Word, Words, bits_of, word_masks
 
 # A piece of Yosys's JSON. There a net is a number, or a constant such as "0" or "x".
@@ -48,12 +50,15 @@ class Module:
     def __init__(self, netlist: Json, clock: str) -> None:
         self.words = Words()
         self.ports: dict[str, Json] = netlist["ports"]
-        self.cells: dict[str, Json] = netlist["cells"]
+        self._gates = {gate.gated: gate for gate in clock_gates(netlist["cells"])}
+        in_gates = {name for gate in self._gates.values() for name in gate.cells}
+        self.cells: Json = {n: cell for n, cell in netlist["cells"].items() if n not in in_gates}
         self.kept: list[tuple[int, int]] = []
         self.following: dict[Word, Word] = {}
         self.writes: list[Write] = []
         self.first_writes: list[Write] = []
         self.clock: Nets = self.ports[clock]["bits"]
+        self._clock_nets = {*self.clock, *self._gates, *(g.held for g in self._gates.values())}
         self.memories = [
             Memory(name, memory["size"], memory["width"], memory["start_offset"])
             for name, memory in netlist.get("memories", {}).items()
@@ -92,7 +97,7 @@ class Module:
         cells = {name: cell for name, cell in self.cells.items() if cell["type"] != apart}
         drivers = {net: name for name, cell in cells.items() for net in _nets(cell, "output")}
         flops = [cell for cell in cells.values() if cell["type"] == "$dff"]
-        registers = [register for cell in flops for register in self._registers(cell, drivers)]
+        registers = [(cell, *each) for cell in flops for each in self._registers(cell, drivers)]
         stores = [cell for cell in cells.values() if cell["type"] in ("$memwr_v2", "$meminit_v2")]
         logic = {
             name: dict.fromkeys(drivers[net] for net in _nets(cell, "input") if net in drivers)
@@ -105,28 +110,37 @@ class Module:
             raise UnsuitedError("a loop") from None
         for name in order:
             self._compute(cells[name])
-        self.following = {word: self.read(nets)[0] for word, nets in registers}
+        self.following = {
+            word: self.words.mux(self._is_clocked(cell), self.read(nets)[0], word)
+            for cell, word, nets in registers
+        }
         for cell in sorted(stores, key=lambda c: _number(c, "PORTID") + _number(c, "PRIORITY")):
             self._store(cell)
 
     def _drive(self, net: int | str, bit: Bit) -> None:
-        if isinstance(net, str) or net in self._bits or net in self.clock:
+        if isinstance(net, str) or net in self._bits or net in self._clock_nets:
             raise UnsuitedError("a net with two drivers")
         self._bits[net] = bit
 
     def _read(self, nets: Nets) -> list[Bit]:
-        if self.clock[0] in nets:
+        if not self._clock_nets.isdisjoint(nets):
             raise UnsuitedError("the clock as data")
         undefined = self.words.zero, 0
         return [self._bits.get(net, undefined) for net in nets]
 
-    def _check_clock(self, cell: Json) -> None:
-        if cell["connections"]["CLK"] != self.clock or not _number(cell, "CLK_POLARITY"):
+    def _is_clocked(self, cell: Json) -> Word:
+        """Whether the next edge reaches a cell, through any gates."""
+        net: Net = cell["connections"]["CLK"][0]
+        enables: dict[Net, Word] = {}
+        while net in self._gates and net not in enables:
+            enables[net] = self.read([self._gates[net].enable])[0]
+            net = self._gates[net].clock
+        if net != self.clock[0] or not _number(cell, "CLK_POLARITY"):
             raise UnsuitedError("another clock")
+        return reduce(self.words.both, reversed(enables.values()), self.words.one)
 
     def _registers(self, cell: Json, drivers: dict[int | str, str]) -> Iterator[tuple[Word, Nets]]:
         """Each word of a flip-flop, and its input. A field with its own logic is kept apart."""
-        self._check_clock(cell)
         pairs = zip(cell["connections"]["D"], cell["connections"]["Q"], strict=True)
         for _, run in groupby(pairs, lambda pair: drivers.get(pair[0])):
             field = list(run)
@@ -180,8 +194,7 @@ class Module:
 
     def _store(self, cell: Json) -> None:
         nets, at_edge = cell["connections"], cell["type"] == "$memwr_v2"
-        if at_edge:
-            self._check_clock(cell)
+        is_clocked = self._is_clocked(cell) if at_edge else self.words.one
         width = len(nets["EN"])
         for further in range(len(nets["DATA"]) // width):
             indices = self._row(cell, further)
@@ -189,6 +202,7 @@ class Module:
             for index, data, mask in zip(indices, row, self.read(nets["EN"]), strict=True):
                 if not (at_edge or (index.constant and data.constant and mask.constant)):
                     raise UnsuitedError("a memory whose first contents vary")
+                mask = self.words.mux(is_clocked, mask, self.words.zero)
                 write = Write(self._memory(cell), index, data, mask)
                 (self.writes if at_edge else self.first_writes).append(write)
 
