@@ -1,8 +1,9 @@
 """Rows of macros, mirrored in pairs about channels of cells, so that all pins face cells.
 
-The backs of a row's macros are in line, and the tallest come first. So the room in front of the
-shorter ones, and at the end of the row, opens into the channel and holds cells too. Equal pairs of
-rows are kept once with their count, so any number of macros takes the same time.
+The backs of a row's macros are in line, and the tallest stand at its ends. So the room in front of
+the shorter ones, and between them, opens into the channel and holds cells too. The rows with most
+such room lie in the middle, which keeps the logic together. Equal pairs of rows are kept once with
+their count, so any number of macros takes the same time.
 
 Lengths are in µm. Here rows run along x, whichever edge of a macro has its pins.
 """
@@ -51,11 +52,13 @@ class Run(NamedTuple):
 
 
 class Row(NamedTuple):
-    """Each of the `gaps` is (x, from, to): room for cells from x to the end of the row, between two
-    distances from its back. They have this `area`. The macros need a channel of this `depth`."""
+    """Each of the `gaps` is room for cells: its x, its width, and its two distances from the back.
+
+    They have this `area`. The macros take this `width`, and need a channel of this `depth`.
+    """
 
     runs: Sequence[Run] = ()
-    gaps: Sequence[tuple[float, float, float]] = ()
+    gaps: Sequence[tuple[float, float, float, float]] = ()
     width: float = 0
     height: float = 0
     area: float = 0
@@ -81,6 +84,21 @@ class Channels(NamedTuple):
     @property
     def area(self) -> float:
         return self.width * self.height
+
+    def centred(self) -> "Channels":
+        """The same macros, moved to all four sides from the corner at which they were packed."""
+        low: list[Pair] = []
+        high: list[Pair] = []
+        heights = [0.0, 0.0]
+        for pair in sorted(self.pairs, key=lambda pair: pair.lower.area + pair.upper.area):
+            outer, inner = (
+                _to_both_ends(pair.lower, self.width),
+                _to_both_ends(pair.upper, self.width),
+            )
+            below, above = _shared(pair.count, outer.height + self.depth + inner.height, heights)
+            low += [Pair(outer, inner, below)] * bool(below)
+            high += [Pair(inner, outer, above)] * bool(above)
+        return self._replace(pairs=low + high[::-1])
 
     def stacked(self) -> Iterator[tuple[Pair, float, float]]:
         """Each pair, the y of its first copy, and the height of each copy."""
@@ -140,15 +158,15 @@ def _rows(macros: Sequence[Footprint], width: float, least: float) -> Iterator[t
                 if not runs:
                     front = each.height
                 elif each.height < front and width - x >= least:
-                    gaps.append((x, each.height, front))
+                    gaps.append((x, width - x, each.height, front))
                     front = each.height
                 runs.append(Run(each, count, x, front))
                 taken.append((kind, count))
                 x, depth = x + count * each.width, max(depth, each.depth)
         if width - x >= least:
-            gaps.append((x, 0, front))
-        for start, near, far in gaps:
-            area += (width - start) * (far - near)
+            gaps.append((x, width - x, 0, front))
+        for _, across, near, far in gaps:
+            area += across * (far - near)
         repeats = min(left[kind] // count for kind, count in taken)
         for kind, count in taken:
             left[kind] -= repeats * count
@@ -165,3 +183,22 @@ def _paired(rows: Iterator[tuple[Row, int]]) -> list[Pair]:
             pairs.append(Pair(row, row, count // 2))
         odd = row if count % 2 else None
     return [*pairs, Pair(odd, Row(), 1)] if odd else pairs
+
+
+def _to_both_ends(row: Row, width: float) -> Row:
+    runs, ends, starts = [], [0.0, 0.0], {}
+    for each, count, x, front in row.runs:
+        starts[x] = start = ends[0]
+        left, right = _shared(count, each.width, ends)
+        runs += [Run(each, left, start, front)] * bool(left)
+        runs += [Run(each, right, width - ends[1], front)] * bool(right)
+    gaps = [(starts.get(x, ends[0]), across, near, far) for x, across, near, far in row.gaps]
+    return row._replace(runs=runs, gaps=gaps)
+
+
+def _shared(count: int, size: float, sides: list[float]) -> tuple[int, int]:
+    """How many of `count` things to add to each of two `sides`, to even them. This adds them."""
+    first = min(count, max(0, math.floor((count + 1 + (sides[1] - sides[0]) / size) / 2)))
+    sides[0] += first * size
+    sides[1] += (count - first) * size
+    return first, count - first

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from codonmesh.floorplan.cost.channels import (
@@ -161,12 +162,12 @@ class Packing:
 
     def _regions(self, pair: Pair, height: float) -> Iterator[Rectangle]:
         width, depth = self.channels.width, self.channels.depth
-        for x, near, far in reversed(pair.lower.gaps):
-            yield Rectangle(x, near, width - x, far - near)
+        for x, across, near, far in reversed(pair.lower.gaps):
+            yield Rectangle(x, near, across, far - near)
         if depth:
             yield Rectangle(0, pair.lower.height, width, depth)
-        for x, near, far in pair.upper.gaps:
-            yield Rectangle(x, height - far, width - x, far - near)
+        for x, across, near, far in pair.upper.gaps:
+            yield Rectangle(x, height - far, across, far - near)
 
     def _turned(self, x: float, y: float, width: float, height: float) -> Rectangle:
         return Rectangle(
@@ -285,14 +286,13 @@ def _tile(macros: Sequence[Footprint], room: float, width: float, tech: Technolo
     length, side = max([length, *(pitch for _, pitch in taken)]), math.sqrt(needed)
     best = fill(macros, room, max(length, side), least, height)
     tried = {best.width}
-    for _, pitch in taken[:-3:-1]:
-        for stretch in _STRETCHES:
-            if best.area <= _GOOD_ENOUGH * needed:
-                return Packing(tech, best, room)
-            if (each := max(length, pitch * round(stretch * side / pitch))) not in tried:
-                tried.add(each)
-                best = min(best, fill(macros, room, each, least, height), key=lambda x: x.area)
-    return Packing(tech, best, room)
+    for (_, pitch), stretch in product(taken[:-3:-1], _STRETCHES):
+        if best.area <= _GOOD_ENOUGH * needed:
+            break
+        if (each := max(length, pitch * round(stretch * side / pitch))) not in tried:
+            tried.add(each)
+            best = min(best, fill(macros, room, each, least, height), key=lambda x: x.area)
+    return Packing(tech, best.centred(), room)
 
 
 def _strip(macros: Sequence[Footprint], room: float, width: float, tech: Technology) -> Packing:
