@@ -4,8 +4,9 @@ The benchmarks `period_and_energy_error` and `lesson_energy` judge the fit.
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from calibration.energy_designs import fitted_designs, learning_designs
 from calibration.energy_measure import measured_all
 from calibration.fitting import block_of, is_in
 from codonmesh.floorplan.cost import energy
+from codonmesh.floorplan.cost.energy import Weights, Work, dynamic_energy
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.flow.console import print_table
 
@@ -23,12 +25,7 @@ from codonmesh.flow.console import print_table
 Key = tuple[str, str, str]
 # What a weight leans to where the designs say little, and how strongly.
 GUESS, PULL = 1.0, 0.03
-# The causes in a gate-level run that each effect stands for.
-CAUSES = {
-    "clocked": ("clock", "clock wires"),
-    "switched": ("switching", "wires"),
-    "glitches": ("glitches",),
-}
+TO_MACROS = "wires", "long", "macros"
 
 
 class Equation(NamedTuple):
@@ -37,61 +34,68 @@ class Equation(NamedTuple):
     terms: dict[Key, float]
     wanted: float
 
-    def error(self, weights: dict[Key, float]) -> float:
-        return sum(pj * weights.get(key, GUESS) for key, pj in self.terms.items()) - self.wanted
-
 
 class Sample:
-    """A design's equations: `parts` for each effect in each block, and one for the `whole`.
+    """A design's `equations`: one for each cause in each block, and one for the whole.
 
-    They leave out macros, which no weight prices. All else takes `cells` pJ.
+    They leave out the insides of macros, which no weight prices. All else takes `cells` pJ.
     """
 
     def __init__(self, title: str, priced: Price, result: dict[str, Any]) -> None:
         self.title, self.priced, self._blocks = title, priced, result["energy"]
-        self.parts = list(self._parts())
-        self.macros = self.measured(["macros"])
-        self.cells = self.measured([cause for each in CAUSES.values() for cause in each])
-        terms: dict[Key, float] = defaultdict(float)
-        for key, pj in (pair for part in self.parts for pair in part.terms.items()):
-            terms[key] += pj
-        wires = priced.energy_costs.wire * sum(work.wire for work in priced.work())
-        self.whole = Equation(terms, self.cells - wires)
+        self._works, self._costs = list(priced.work()), priced.energy_costs
+        self.total = sum(sum(each.values()) for each in self._blocks.values())
+        self.cells = self.total - self.measured("macros")
+        parts, terms = [*self._of_blocks(), *self._of_the_die()], Counter()
+        for part in parts:
+            terms.update(part.terms)
+        self.whole = Equation(terms, self.cells)
+        self.equations = [*parts, self.whole]
 
-    def measured(self, causes: Sequence[str], block: str | None = None) -> float:
+    def measured(self, cause: str, block: str | None = None) -> float:
         return sum(
             each.get(cause, 0)
             for name, each in self._blocks.items()
             if block is None or is_in(name, block, self.priced)
-            for cause in causes
         )
 
-    def error(self, weights: dict[Key, float]) -> float:
+    def error(self, weights: Weights) -> float:
         """Of all its energy but leakage."""
-        macros = sum(work.accesses + work.idling for work in self.priced.work())
-        return (self.whole.error(weights) + macros - self.macros) / (self.cells + self.macros)
+        return sum(dynamic_energy(self._works, self._costs, weights).values()) / self.total - 1
 
-    def _parts(self) -> Iterator[Equation]:
-        costs, blocks = self.priced.energy_costs, defaultdict(list)
-        for work in self.priced.work():
+    def _terms(self, works: Sequence[Work], *effects: str) -> dict[Key, float]:
+        costs, terms = self._costs, Counter()
+        for work, effect in product(works, effects):
+            unit = {"clocked": costs.clock, "wires": costs.wire}.get(effect, costs.gate)
+            kind = "long" if effect == "wires" else work.kind
+            terms.update({(effect, kind, k): unit * n for k, n in getattr(work, effect).items()})
+        return terms
+
+    def _of_blocks(self) -> Iterator[Equation]:
+        blocks = defaultdict(list)
+        for work in self._works:
             blocks[block_of(work.name, self.priced) if self.priced.chip else None].append(work)
         for block, works in blocks.items():
-            wanted = {effect: self.measured(causes, block) for effect, causes in CAUSES.items()}
-            wanted["switched"] -= costs.wire * sum(work.wire for work in works)
-            if not any(work.glitches for work in works):
-                wanted["switched"] += wanted.pop("glitches")
-            for effect, pj in wanted.items():
-                unit = costs.clock if effect == "clocked" else costs.gate
-                terms: dict[Key, float] = defaultdict(float)
-                for work in works:
-                    for term, count in getattr(work, effect).items():
-                        terms[effect, work.kind, term] += unit * count
-                yield Equation(terms, pj)
+            yield Equation(self._terms(works, "clocked"), self.measured("clock", block))
+            lasting, glitches = (self.measured(cause, block) for cause in ("switching", "glitches"))
+            if terms := self._terms(works, "glitches"):
+                yield Equation(terms, glitches)
+            else:
+                lasting += glitches
+            terms = self._terms(works, "switched", "wires")
+            yield Equation({key: pj for key, pj in terms.items() if key != TO_MACROS}, lasting)
+
+    def _of_the_die(self) -> Iterator[Equation]:
+        tree = self._costs.clock_tree(self._works, self.measured("clock") / self._costs.clock)
+        terms = {("clocked", "tree", term): pj for term, pj in tree.items()}
+        yield Equation(terms, self.measured("clock tree"))
+        if pj := self._terms(self._works, "wires")[TO_MACROS]:
+            yield Equation({TO_MACROS: pj}, self.measured("wires to macros"))
 
 
-def fit(samples: Sequence[Sample], is_free: Callable[[Key], bool]) -> dict[Key, float]:
+def fit(samples: Sequence[Sample], is_free: Callable[[Key], bool]) -> Weights:
     """Weights of at least 0, for the least relative errors. Those that are not free stay."""
-    fixed = {
+    found = {
         (effect, kind, term): weight
         for effect, kinds in energy.weights().items()
         for kind, terms in kinds.items()
@@ -99,31 +103,31 @@ def fit(samples: Sequence[Sample], is_free: Callable[[Key], bool]) -> dict[Key, 
         if not is_free((effect, kind, term))
     }
     free = list(dict.fromkeys(key for each in samples for key in each.whole.terms if is_free(key)))
-    unfitted = fixed | dict.fromkeys(free, 0.0)
-    rows = [
-        np.array([*(each.terms.get(key, 0) for key in free), -each.error(unfitted)]) / sample.cells
-        for sample in samples
-        for each in (*sample.parts, sample.whole)
-    ]
+    rows = []
+    for sample in samples:
+        for terms, wanted in sample.equations:
+            left = wanted - sum(pj * found.get(key, 0) for key, pj in terms.items())
+            rows.append(np.array([*(terms.get(key, 0) for key in free), left]) / sample.cells)
     leash = PULL * np.column_stack([np.eye(len(free)), np.full(len(free), GUESS)])
     system = np.vstack([rows, leash])
-    return fixed | dict(zip(free, nnls(system[:, :-1], system[:, -1])[0].tolist(), strict=True))
+    found |= zip(free, nnls(system[:, :-1], system[:, -1])[0].round(4).tolist(), strict=True)
+    nested = defaultdict(lambda: defaultdict(lambda: defaultdict(lambda: GUESS)))
+    for (effect, kind, term), weight in sorted(found.items(), key=lambda pair: pair[0][:2]):
+        nested[effect][kind][term] = weight
+    return nested
 
 
 def _calibrate(cases: list[Any], pdk: Path, is_free: Callable[[Key], bool]) -> None:
     samples = [Sample(*each) for each in measured_all(cases, pdk)]
-    found, nested = fit(samples, is_free), defaultdict(lambda: defaultdict(dict))
-    for (effect, kind, term), weight in sorted(found.items(), key=lambda pair: pair[0][:2]):
-        nested[effect][kind][term] = round(weight, 4)
-    energy.WEIGHTS_FILE.write_text(json.dumps(nested, indent=1) + "\n")
+    found = fit(samples, is_free)
+    energy.WEIGHTS_FILE.write_text(json.dumps(found, indent=1) + "\n")
     energy.weights.cache_clear()
     rows, errors = [], []
     for one in samples:
         # A lesson has the same design as its vector, so both are left out.
         others = [each for each in samples if each.priced.design is not one.priced.design]
         errors.append([one.error(found), one.error(fit(others, is_free))])
-        glitches = one.measured(["glitches"]) / (one.cells + one.macros)
-        shown = f"{one.cells + one.macros:.1f}", f"{glitches:.0%}"
+        shown = f"{one.total:.1f}", f"{one.measured('glitches') / one.total:.0%}"
         rows.append([one.title, one.priced.description, *shown, *(f"{e:+.1%}" for e in errors[-1])])
     for name, each in (
         ("Mean", np.abs(errors).mean(axis=0)),

@@ -17,8 +17,8 @@ from codonmesh.sim.simulators.interface import RESET_CLOCKS
 
 from .delays import NetFigures
 from .hosts import exchange
-from .netlist import Netlist
-from .simulation import GateSimulator, clock_tree
+from .netlist import LOW, Netlist
+from .simulation import GateSimulator, clock_tree, is_buffer
 
 # More vectors than any design has under way.
 _FOLLOWING = 256
@@ -49,8 +49,8 @@ class Bench:
     ) -> tuple[float, dict[str, dict[str, float]]]:
         """The clocks of one vector, and its pJ by block and then by cause.
 
-        The causes are "clock" and "clock wires", "switching" and "wires" for the changes that
-        last, "glitches" for all that the others take, and the insides of "macros".
+        The causes are the insides of "macros", the "wires to macros", the "clock tree", the
+        "clock" at its ends, "switching" for other changes that last, and "glitches" for the rest.
 
         Vectors follow each other with no pause, and every answer must be the model's. With
         `lessons`, each is taught with a random target.
@@ -95,25 +95,29 @@ class Bench:
         wires. A wire that leads only out of the chip is paid for by its driver.
         """
         netlist, toggles, glitches = self.netlist, self.simulator.toggles, self.simulator.glitches
-        sinks = np.zeros(netlist.nets)
+        half_square, sinks = self.tech.power.voltage**2 / 2, np.zeros(netlist.nets)
         for _, _, nets in netlist.pins(self.cells, "inputs"):
             np.add.at(sinks, nets, 1)
         parts = {"inputs": self.wires / np.maximum(1, sinks), "outputs": self.wires * (sinks == 0)}
+        at_macros = self._macro_nets()
         for direction, wires in parts.items():
             for kind, pin, nets in netlist.pins(self.cells, direction):
                 cell, is_clock = self.cells[kind], np.isin(nets, self.clocks)
-                half_square = self.tech.power.voltage**2 / 2
                 own = self.nets.inner_energy(kind, pin)
                 own += cell.capacitance(pin) * half_square * (direction == "inputs")
                 # A macro's own figures have its clock pins.
                 own *= ~(is_clock & (kind in self.macros))
-                wire, lasting = wires[nets] * half_square, (toggles - glitches)[nets]
+                wire = wires[nets] * half_square
+                # The buffers of a long wire count with that wire.
+                carrying = wire + own * is_buffer(cell)
+                is_long = at_macros[nets] & ~is_clock
+                rest = own + wire - carrying * (is_clock | is_long)
                 causes = {
-                    "clock": lasting * own * is_clock,
-                    "clock wires": lasting * wire * is_clock,
-                    "switching": lasting * own * ~is_clock,
-                    "wires": lasting * wire * ~is_clock,
-                    "glitches": glitches[nets] * (own + wire),
+                    "clock": toggles[nets] * rest * is_clock,
+                    "clock tree": toggles[nets] * carrying * is_clock,
+                    "wires to macros": toggles[nets] * carrying * is_long,
+                    "switching": (toggles - glitches)[nets] * rest * ~is_clock,
+                    "glitches": glitches[nets] * rest,
                 }
                 for cause, pj in causes.items():
                     yield cause, netlist.kinds[kind].blocks, pj.sum(axis=1)
@@ -123,6 +127,18 @@ class Bench:
             pulses = toggles[clocks].mean() / 2
             pj = writes * macro.write + reads * macro.read + pulses * macro.idle
             yield "macros", np.array([block]), np.array([pj])
+
+    def _macro_nets(self) -> np.ndarray:
+        """Whether each net reaches a macro's pin, either way, through nothing but buffers."""
+        netlist, sources = self.netlist, np.arange(self.netlist.nets)
+        for kind, found in netlist.kinds.items():
+            if is_buffer(cell := self.cells[kind]):
+                sources[found.pins[cell.outputs[0]]] = found.pins[cell.inputs[0]]
+        while (sources != sources[sources]).any():
+            sources = sources[sources]
+        macros = self.macros & netlist.kinds.keys()
+        pins = [nets.ravel() for kind in macros for nets in netlist.kinds[kind].pins.values()]
+        return np.isin(sources, sources[np.concatenate([[LOW], *pins])])
 
 
 def driver_without_sums(design: Design) -> Driver:

@@ -30,6 +30,10 @@ def _compiled() -> ctypes.CDLL:
         return ctypes.CDLL(str(folder / "gates.so"))
 
 
+def is_buffer(cell: Cell) -> bool:
+    return len(cell.inputs) == 1 and truth_table(cell.function or "0", cell.inputs) == 0b10
+
+
 def clock_nets(netlist: Netlist, gate: ClockGate | None) -> tuple[np.ndarray, ...]:
     """The clock and the outputs of the clock gates, the net that enables each, and its input."""
     clock = netlist.inputs["clk"]
@@ -52,8 +56,7 @@ def clock_tree(netlist: Netlist, cells: Mapping[str, Cell], gate: ClockGate | No
     """Rows as `clock_nets` gives columns, with the buffers too. Each follows that of its input."""
     steps = [np.column_stack(clock_nets(netlist, gate))]
     for kind, found in netlist.kinds.items():
-        cell = cells[kind]
-        if len(cell.inputs) == 1 and truth_table(cell.function or "0", cell.inputs) == 0b10:
+        if is_buffer(cell := cells[kind]):
             output, source = (found.pins[pins[0]] for pins in (cell.outputs, cell.inputs))
             steps.append(np.hstack([output, np.full_like(output, HIGH), source]))
     root, others = np.split(np.vstack(steps), [1])

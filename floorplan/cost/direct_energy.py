@@ -82,7 +82,7 @@ def direct_work(
             "taps": workload.taps * rates.taps,
             "state": sizes["state"] * (rates.taps + rates.bits) / 2,
         },
-        wire=tap_wire * rates.taps,
+        wires={"taps": tap_wire * rates.taps},
     )
     # A stage loads once in each cycle, and a stream's second cycle is not run.
     flip_flops = cells_of("direct", terms).flip_flops

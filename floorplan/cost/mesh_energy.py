@@ -41,7 +41,7 @@ def mesh_work(
     in_blocks = _block_events(chip, events, unlike)
     on_tree = _transfer_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
-    wires = {"router": events.hops * chip.flit_bits, "row": on_tree}
+    crossings = {"router": {"links": events.hops * chip.flit_bits}, "row": {"tree": on_tree}}
     for name, (count, terms) in mesh_blocks(chip).items():
         cells, own = cells_of(name, terms), in_blocks[name]
         always = {
@@ -51,11 +51,11 @@ def mesh_work(
         yield Work(
             name,
             name,
-            "links" if name in wires else "logic",
+            "links" if name in crossings else "logic",
             clocked=always | own,
             switched=own,
             flip_flop_clocks=count * clocks * cells.flip_flops,
-            wire=wires.get(name, 0) * pitch * _LINK_CHANGES,
+            wires={k: bits * pitch * _LINK_CHANGES for k, bits in crossings.get(name, {}).items()},
         )
     if chip.learning:
         own = _learning_events(chip, events)

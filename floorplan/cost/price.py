@@ -15,7 +15,7 @@ import numpy as np
 
 from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.defects import DEFAULT_DEFECTS, Yield
-from codonmesh.floorplan.cost.energy import Costs, Work, costs_in, dynamic_energy
+from codonmesh.floorplan.cost.energy import Costs, Work, dynamic_energy, weights
 from codonmesh.floorplan.cost.logic import Terms
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Floorplan
@@ -346,13 +346,24 @@ class Price(ABC):
 
     @property
     def energy_costs(self) -> Costs:
-        return costs_in(self.tech, self.pin_wire_um, self.clock_wire_um)
+        power = self.tech.power
+        assert power
+        return Costs(
+            clock=power.clock,
+            bare_gate=power.gate * power.scale,
+            wire=self.tech.metal.capacitance / 1e3 * power.voltage**2 / 2,
+            pin_wire=self.pin_wire_um,
+            clock_wire=self.clock_wire_um,
+            clocks=self.clocks_per_vector,
+            area=1e6 * self.total_mm2,
+            has_gates=bool(self.tech.clock_gate),
+        )
 
     @cached_property
     def _dynamic_nj(self) -> Mapping[str, float] | None:
         if "energy" in self.lacks:
             return None
-        parts = dynamic_energy(self.work(), self.energy_costs, bool(self.tech.clock_gate))
+        parts = dynamic_energy(list(self.work()), self.energy_costs, weights())
         return {part: pj / 1e3 for part, pj in parts.items()}
 
     @property

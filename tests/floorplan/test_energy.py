@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from wirings import random_level
 
-from codonmesh.floorplan.cost.energy import dynamic_energy
+from codonmesh.floorplan.cost.energy import dynamic_energy, weights
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.traffic import predict_traffic
@@ -171,7 +171,7 @@ def test_a_direct_stage_is_clocked_only_when_a_vector_reaches_it(classifier):
     assert memory.energy_parts_nj["clock"] < always.energy_parts_nj["clock"] / 20
     stream, bus = (price(classifier, replace(DIRECT, port=port)) for port in ("stream", "axi-lite"))
     bridge = [work for work in bus.work() if work.kind == "port"]
-    bridge_nj = sum(dynamic_energy(bridge, bus.energy_costs, has_gates=True).values()) / 1e3
+    bridge_nj = sum(dynamic_energy(bridge, bus.energy_costs, weights()).values()) / 1e3
     assert bus.clocks > 10 * stream.clocks
     assert stream.energy_nj < bus.energy_nj < 1.2 * stream.energy_nj + bridge_nj
 
