@@ -1,5 +1,5 @@
-"""An exported design's period by OpenSTA, and its energy by a run of its gates.
+"""A layout's period by OpenSTA, and its energy by a run of its gates.
 
-The conditions are those before layout: the library's one corner, an ideal clock, a short wire for
-each pin, a tree of buffers on each heavy net, and no glitches.
+The run has each cell's delay at the load of its own wires, and so has glitches. The clock reaches
+all flip-flops at once, and wires do not couple.
 """

@@ -6,10 +6,10 @@ the cells. A memory is the whole macros and flip-flops that take least room; sky
 with two ports. The metal of a network is overstated if its numbering hides its locality.
 
 Clocks are those of a long stream, without loading. They come from up to 256 of `--inputs`, or else
-from random bits or a shape's noisy patterns. Energy depends on the rows' order too. Each pin has
-1.5 fF of wire, and links and long taps have their length in the floorplan. Glitches are left out,
-which flatters a short `--latency`, and so are the wires to macros and across a pool. SRAM22's
-energy is estimated from SPICE, since its Liberty files give some reads less than an idle clock.
+from random bits or a shape's noisy patterns. Energy depends on the rows' order too. It counts the
+clock tree, the port, and every wire at its estimated length. It counts glitches, which grow with
+the logic between registers, and so with a short `--latency`. An output drives two typical pins.
+SRAM22's energy is from SPICE, since its Liberty files give some reads less than an idle clock.
 
 A lesson is priced as one that moves all that it can: a class and its rival, or every CN of a
 memory. Tables keep their one port, so learning adds logic and wider entries, but no other macros.

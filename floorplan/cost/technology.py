@@ -102,7 +102,8 @@ class Timing:
 class Power:
     """The energy of a flip-flop's `clock`, and of a change of a typical `gate`'s output.
 
-    Whole designs' logic takes `scale` times what that gate suggests. `leakage` is per µm² of cells.
+    Neither counts wires. Whole designs' logic takes `scale` times what that gate suggests.
+    `leakage` is per µm² of cells.
     """
 
     voltage: float
