@@ -1,16 +1,22 @@
-"""Pictures of area: by part, against fan-in, against time and against capacity."""
+"""Pictures of area: by part, as a floorplan, against fan-in, against time and against capacity."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from codonmesh.floorplan.cost.crossover import RULES, Family
+from codonmesh.floorplan.cost.packing import Rectangle
 from codonmesh.floorplan.cost.price import PARTS, Price
 from codonmesh.flow.figures import COLOURS, figure
+from codonmesh.flow.plots.boxes import host_boxes, tile_boxes
 from codonmesh.model.support import words
 from codonmesh.model.support.words import counted
 
@@ -32,15 +38,19 @@ PART_COLOURS = {
     "gaps": "#f1f3f6",
     "metal": "#555555",
 }
+_PINS = "#d0021b"
 _GREY = "#666666"
 # The fan-ins that are drawn go far enough for metal to matter under both rules.
 _LEAST_REACH = 4096
 
 
 def area_figure(area: Price) -> Figure:
-    with figure(11.5, 5.4) as drawing:
-        parts, fan_in = drawing.subplots(1, 2, width_ratios=(2, 3))
+    widths = (2, 1.8, 3) if area.floorplan.tile.macro_count else (2, 3)
+    with figure(2.3 * sum(widths), 5.4) as drawing:
+        parts, *floorplan, fan_in = drawing.subplots(1, len(widths), width_ratios=widths)
         draw_parts(parts, area)
+        for axes in floorplan:
+            draw_floorplan(axes, area)
         draw_fan_in(fan_in, Family.of(area))
         parts.set_title(
             f"Die of {words.figure(area.total_mm2)} mm²" + ", RAM by formula" * area.ram_by_formula
@@ -80,6 +90,35 @@ def draw_parts(axes: Axes, area: Price) -> None:
     axes.invert_yaxis()
     axes.margins(x=0.2)
     axes.set_xlabel("mm²")
+
+
+def draw_floorplan(axes: Axes, area: Price) -> None:
+    """One tile, with the host port's strip if that makes the whole die."""
+    plan = area.floorplan
+    tiles = plan.columns * plan.rows
+    strip = plan.host.height * (tiles == 1)
+    boxes = [(box, strip) for box in tile_boxes(area)]
+    boxes += [(box, 0) for box in host_boxes(area) if strip]
+
+    def corners(place: Rectangle, down: float) -> np.ndarray:
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+        return (square * (place.width, place.height) + (place.x, place.y + down)) / 1e3
+
+    fills = [to_rgba(PART_COLOURS[box.part], 0.5 if box.kind == "cells" else 1) for box, _ in boxes]
+    axes.add_collection(PolyCollection([corners(box.place, y) for box, y in boxes], fc=fills))
+    macros = [(box, y) for box, y in boxes if box.edge]
+    # Lines are thinner between many rows of macros, so that they hide none.
+    thick = min(2, 40 / len({(box.pins.x, box.pins.y)[box.pins.width > 0] for box, _ in macros}))
+    outlines = [corners(box.place, y) for box, y in macros]
+    axes.add_collection(PolyCollection(outlines, fc="none", ec="#1c2430", lw=thick / 4))
+    pins = [corners(box.pins, y)[::2] for box, y in macros]
+    axes.add_collection(LineCollection(pins, color=_PINS, lw=thick))
+    axes.set(xlim=(0, plan.tile_width / 1e3), ylim=((plan.tile_height + strip) / 1e3, 0))
+    axes.set(aspect="equal", anchor="N", xlabel="mm", facecolor=PART_COLOURS["gaps"])
+    axes.set_title("Floorplan" if tiles == 1 else f"One of {tiles:,} tiles")
+    solid, pale = (Patch(color=PART_COLOURS["tables"], alpha=alpha, lw=0) for alpha in (1, 0.5))
+    handles = solid, Line2D([], [], color=_PINS, lw=2), pale
+    _legend_below(axes, handles=handles, labels=("Macros", "Their pins", "Cells"), ncols=3)
 
 
 def draw_fan_in(axes: Axes, family: Family) -> None:
@@ -172,9 +211,9 @@ def draw_capacity(axes: Axes, found: "Exploration") -> None:
     axes.margins(0.12)
 
 
-def _legend_below(axes: Axes) -> None:
+def _legend_below(axes: Axes, ncols: int = 2, **entries: Any) -> None:
     """Outside the axes, where it can hide nothing and no line can cross it."""
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=9)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=ncols, fontsize=9, **entries)
 
 
 def set_title(drawing: Figure, text: str) -> None:

@@ -27,6 +27,7 @@ from codonmesh.flow.exploring.goal import Goal
 from codonmesh.flow.exploring.spectrum import spectrum
 from codonmesh.flow.player import Playback, player, purpose, security_policy
 from codonmesh.flow.plots import area as area_plots
+from codonmesh.flow.plots import boxes
 from codonmesh.flow.report import drawings
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.data.scores import Scores
@@ -87,7 +88,7 @@ def render_report(
         "heat": _heat_colour,
         "round_length": drawings.round_length,
     }
-    tile, host = drawings.tile_boxes(area), drawings.host_boxes(area)
+    tile, host = boxes.tile_boxes(area), boxes.host_boxes(area)
     playback = Playback.of(simulation, data) if simulation else None
     return environment.get_template("report.html.j2").render(
         name=data_name or name,
@@ -111,7 +112,7 @@ def render_report(
         plan=area.floorplan,
         tile=tile,
         host=host,
-        legend=drawings.legend(tile + host),
+        legend=boxes.legend(tile + host),
         parts=PARTS,
         energy_parts=ENERGY_PARTS,
         point_words=wording.point_words,

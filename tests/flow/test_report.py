@@ -10,8 +10,9 @@ from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow import report
 from codonmesh.flow.area import price
 from codonmesh.flow.exploring.explore import explore
+from codonmesh.flow.plots.boxes import tile_boxes
 from codonmesh.flow.report import render_report, save_report
-from codonmesh.flow.report.drawings import heat_map, tile_boxes
+from codonmesh.flow.report.drawings import heat_map
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.metadata import metadata_of
 from codonmesh.model.network import Network
