@@ -7,7 +7,7 @@ Lengths are in µm, from the corner at which the host port stands.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -27,9 +27,11 @@ from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.technology import Technology
 
 # Each width that is tried, over that of a square, before it is cut to a whole number of macros.
-_STRETCHES = (1, 1.2, 0.85, 1.4, 0.7)
-# The search for a width ends at one that takes no more than this times what it holds.
+_STRETCHES = (0.75, 0.85, 1, 1.1, 1.2, 1.4)
+# No other is tried if a square takes no more than this times what it holds.
 _GOOD_ENOUGH = 1.005
+# A tile whose sides differ by more than this factor is a last resort, since its wires are long.
+_MOST_ASPECT = 2
 
 
 class Rectangle(NamedTuple):
@@ -271,28 +273,35 @@ def plan_die(
         widest = of_host[0].height + max(least, *(each.depth for each in of_host))
     else:
         widest = max((each.width for each in of_host), default=0)
-    tile = _tile(footprints(macros, tech), cells * tech.placement_overhead, widest / mesh[0], tech)
-    stretch = max(1, math.sqrt(wires / tile.area))
-    width = mesh[0] * tile.width * stretch
-    host = _strip(of_host, host_cells * tech.placement_overhead, width, tech)
-    return Floorplan(*mesh, tile, stretch, host)
+    room = cells * tech.placement_overhead
+
+    def die(tile: Channels) -> Floorplan:
+        packed, stretch = Packing(tech, tile, room), max(1, math.sqrt(wires / tile.area))
+        width = mesh[0] * packed.width * stretch
+        host = _strip(of_host, host_cells * tech.placement_overhead, width, tech)
+        return Floorplan(*mesh, packed, stretch, host)
+
+    def cost(plan: Floorplan) -> tuple[float, float]:
+        aspect = plan.tile.width / plan.tile.height
+        return max(_MOST_ASPECT, aspect, 1 / aspect), plan.width * plan.height
+
+    best = min(map(die, _tiles(footprints(macros, tech), room, widest / mesh[0], tech)), key=cost)
+    return replace(best, tile=Packing(tech, best.tile.channels.centred(), room))
 
 
-def _tile(macros: Sequence[Footprint], room: float, width: float, tech: Technology) -> Packing:
-    """The best of a few shapes, each near a square and of at least this `width`."""
+def _tiles(
+    macros: Sequence[Footprint], room: float, width: float, tech: Technology
+) -> Iterator[Channels]:
+    """A few shapes of a tile, each near a square and of at least this `width`."""
     length, height = (0, width) if tech.pins_at_side else (width, 0)
     taken = sorted((each.group.count * each.width * each.height, each.width) for each in macros)
     needed, least = room + sum(area for area, _ in taken), narrowest(tech)
     length, side = max([length, *(pitch for _, pitch in taken)]), math.sqrt(needed)
-    best = fill(macros, room, max(length, side), least, height)
-    tried = {best.width}
-    for (_, pitch), stretch in product(taken[:-3:-1], _STRETCHES):
-        if best.area <= _GOOD_ENOUGH * needed:
-            break
-        if (each := max(length, pitch * round(stretch * side / pitch))) not in tried:
-            tried.add(each)
-            best = min(best, fill(macros, room, each, least, height), key=lambda x: x.area)
-    return Packing(tech, best.centred(), room)
+    yield (first := fill(macros, room, max(length, side), least, height))
+    if first.area > _GOOD_ENOUGH * needed:
+        pitches = [pitch for _, pitch in taken[-2:]]
+        widths = {p * round(stretch * side / p) for p, stretch in product(pitches, _STRETCHES)}
+        yield from (fill(macros, room, max(length, each), least, height) for each in sorted(widths))
 
 
 def _strip(macros: Sequence[Footprint], room: float, width: float, tech: Technology) -> Packing:
