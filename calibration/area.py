@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import least_squares, nnls
 from sklearn import datasets
 
-from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.direct_logic import direct_terms
 from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
+from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.technology import GATES
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
+from functools import cache
 
 import numpy as np
 
 from checks.samples import random_classifier, random_network
+from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import Design, MeshDesign, fit, fit_placed
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.floorplan.mesh.organisation import Organisation
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.floorplan.placement import Placement, place
-from codonmesh.hdl.asic.memories import with_macros
+from codonmesh.hdl.asic.memories import macros_in, stand_ins, with_macros
 from codonmesh.hdl.verilog import Rtl, generate
 from codonmesh.model.learning.rule import with_tables
 from codonmesh.model.learning.settings import Learning
@@ -23,6 +26,7 @@ from codonmesh.sim.teaching import teach_rtl
 
 _DIRECT_FRACTION = 0.4
 _REPEATS = 4
+_SHRINK = 32
 _SMALL_MESHES = [(1, 1), (1, 1), (1, 2), (1, 2), (1, 3), (1, 5), (2, 2), (2, 3), (3, 3)]
 
 
@@ -39,10 +43,14 @@ class Trial:
     def fault(self, simulator: str, tech: Technology | None = None) -> str | None:
         """Run the trial, and say what is first wrong with its results or its traffic.
 
-        The Verilog for a technology has clock gates, and memories of flip-flops behind them.
+        The Verilog for a technology has clock gates, and the memories that it would be priced with.
         """
-        rtl = generate(self.designs[0], tech=tech)
-        rtl = with_macros(rtl, ()) if tech else rtl
+        first = self.designs[0]
+        rtl = generate(first, tech=tech)
+        if tech and isinstance(first, MeshDesign):
+            built = arrangements(first.chip, tech).values()
+            rtl = with_macros(rtl, built)
+            rtl = replace(rtl, files={**rtl.files, "macros.v": stand_ins(macros_in(built))})
         for number, (design, inputs) in enumerate(zip(self.designs, self.inputs, strict=True)):
             run = simulate_design(
                 design,
@@ -68,6 +76,22 @@ class Trial:
         host = {"idle": self.idle, "stall": self.stall, "seed": self.seed}
         run = teach_rtl(design, rows, targets, simulator=simulator, rtl=rtl, **host)
         return run.fault or (f"{run.mismatches} entries differ" if run.mismatches else None)
+
+
+@cache
+def with_tiny_macros(name: str) -> Technology:
+    """A technology whose macros are so small that any chip has banks, slices and folded rows."""
+    tech = load_technology(name)
+    macros = (
+        replace(
+            macro,
+            rows=max(2, macro.rows // _SHRINK),
+            width=macro.width / _SHRINK,
+            read=macro.read / 4,
+        )
+        for macro in tech.macros
+    )
+    return replace(tech, macros=tuple(macros), halo=0)
 
 
 def small_trial(seed: int, learning: bool = False) -> Trial:

@@ -80,6 +80,6 @@ def _write(
     gate = gate_files(tech.clock_gate if tech else None)
     with progress.task("Writing Verilog"), collector_paused():
         core, texts = sources()
-        files = convert(wrapper_of(ports).parts(core), gated=bool(gate)) | texts | gate
+        files = convert(wrapper_of(ports).parts(core), tech) | texts | gate
         named = {rename(name, top): finished(rename(text, top)) for name, text in files.items()}
     return Rtl(top, ports, named)

@@ -1,35 +1,99 @@
-"""How each memory is built: from whole macros with their multiplexers, or from flip-flops.
+"""How a memory is built: from whole macros with their multiplexers, or from flip-flops.
 
-The one answer serves the price, the floorplan and the Verilog that is exported.
+The one answer serves the price, the floorplan and the Verilog that is exported. A macro's energy
+grows with its width and its depth, so three things keep the part that a read wakes small:
+
+- *Banks* divide the rows, and only one is read.
+- *Slices* divide the columns, where a read needs only part of a row.
+- *Folding* puts several rows into one word of the macros, which wastes no columns. A read wakes
+  only the macros that hold its row. If rows are read in order, it takes the whole word, and the
+  reads that follow wake none.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
-from functools import cached_property, lru_cache
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.macros import Macro
-from codonmesh.floorplan.cost.technology import RamFormula, Technology
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import Memory, address_bits
+
+
+class Use(NamedTuple):
+    """How a memory is read. A read needs one of this many equal `parts` of a row.
+
+    Reads that are `in_order` mostly take one row after another. If the memory is `steady`, no row
+    is written while the data that was read from it is needed.
+    """
+
+    parts: int = 1
+    in_order: bool = False
+    steady: bool = False
+
+
+class Fold(NamedTuple):
+    """A word has this many `rows`, which begin `stride` bits apart. It may be `read_whole`."""
+
+    rows: int = 1
+    stride: int = 0
+    read_whole: bool = False
+
+    @property
+    def column_bits(self) -> int:
+        """The low bits of an address, which choose a row of the word."""
+        return self.rows.bit_length() - 1
+
+    def word_bits(self, width: int) -> int:
+        return (self.rows - 1) * self.stride + width
+
+    def rows_in(self, low: int, bits: int) -> range:
+        """The rows of a word that have some of these bits."""
+        if self.rows == 1:
+            return range(1)
+        return range(low // self.stride, min(self.rows, (low + bits - 1) // self.stride + 1))
+
+    def reads(self, low: int, bits: int) -> float:
+        """The fraction of a bank's reads that wake the macro with these bits."""
+        return (1 if self.read_whole else len(self.rows_in(low, bits))) / self.rows
+
+
+UNFOLDED = Fold()
 
 
 @dataclass(frozen=True)
 class RamBank:
-    """`count` equal runs of `rows` rows. The `macros` of each stand side by side, and hold the low
-    bits of a row. Flip-flops hold the `loose_bits` that are left."""
+    """`count` equal runs of `rows` words. The `macros` of each stand side by side, and hold the low
+    bits of a word. Flip-flops hold the `loose_bits` that are left."""
 
     rows: int
     count: int
     macros: tuple[Macro, ...]
     loose_bits: int
 
+    def columns(self, width: int) -> Iterator[tuple[Macro, int, int]]:
+        """Each macro, with the lowest bit and the number of bits that it holds of such a word."""
+        low = 0
+        for macro in self.macros:
+            yield macro, low, min(macro.bits, width - low)
+            low += macro.bits
+
+
+class MacroUse(NamedTuple):
+    """How often macros of this kind, each with `bits` in use, wake for a read and for a write."""
+
+    macro: Macro
+    bits: int
+    reads: float
+    writes: float
+
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
-    """A memory as `banks`, lowest addresses first. With no banks it is all flip-flops.
+    """A memory as equal `slices`, each of `banks`, lowest addresses first. With no banks it is all
+    flip-flops, and if it `holds_address`, a port's register has that in place of the data.
 
     Each read port has a copy of the banks to itself.
     """
@@ -37,14 +101,54 @@ class Arrangement:
     memory: Memory
     tech: Technology
     banks: tuple[RamBank, ...] = ()
+    slices: int = 1
+    fold: Fold = UNFOLDED
+    holds_address: bool = False
+
+    @cached_property
+    def slice(self) -> Memory:
+        return replace(self.memory, width=self.memory.width // self.slices)
+
+    @property
+    def word_bits(self) -> int:
+        return self.fold.word_bits(self.slice.width)
+
+    @property
+    def ports(self) -> int:
+        return max(1, self.memory.read_ports)
+
+    @cached_property
+    def bank_count(self) -> int:
+        return sum(bank.count for bank in self.banks)
+
+    @property
+    def choices(self) -> int:
+        """The number of places in the macros from which a bit of the read data may come."""
+        return self.bank_count * self.fold.rows
+
+    @property
+    def isolates_addresses(self) -> bool:
+        """Whether a macro sees an address only when it wakes, since most reads are for others."""
+        return self.slices * (self.bank_count if self.fold.read_whole else self.choices) > 1
 
     @cached_property
     def macros(self) -> dict[Macro, int]:
         counts: Counter[Macro] = Counter()
         for bank in self.banks:
             for macro in bank.macros:
-                counts[macro] += bank.count * max(1, self.memory.read_ports)
+                counts[macro] += bank.count * self.ports * self.slices
         return counts
+
+    @cached_property
+    def macro_uses(self) -> list[MacroUse]:
+        """Of all ports together, if every row is as likely as any other."""
+        words, fold, uses = sum(bank.rows * bank.count for bank in self.banks), self.fold, []
+        for bank in self.banks:
+            share = self.ports * bank.rows * bank.count / words
+            for macro, low, bits in bank.columns(self.word_bits):
+                writes = self.slices * len(fold.rows_in(low, bits)) / fold.rows
+                uses.append(MacroUse(macro, bits, share * fold.reads(low, bits), share * writes))
+        return uses
 
     @property
     def macro_names(self) -> dict[str, int]:
@@ -58,7 +162,11 @@ class Arrangement:
             f"{count:,} × {macro.name or 'modelled macro'}" for macro, count in self.macros.items()
         ]
         has_flip_flops = not self.banks or any(bank.loose_bits for bank in self.banks)
-        return " + ".join(parts + ["flip-flops"] * has_flip_flops)
+        return (
+            " + ".join(parts + ["flip-flops"] * has_flip_flops)
+            + f", in {self.slices} slices" * (self.slices > 1)
+            + f", {self.fold.rows} rows to a word" * (self.fold.rows > 1)
+        )
 
     @cached_property
     def macro_area(self) -> float:
@@ -76,39 +184,62 @@ class Arrangement:
             return self.memory.depth
         last = self.banks[-1]
         room = min(macro.rows for macro in last.macros)
-        if len(self.banks) > 1 or last.count > 1:
+        if self.bank_count > 1:
             room = min(room, 1 << address_bits(last.rows))
-        return sum(bank.rows * bank.count for bank in self.banks) - last.rows + room
+        words = sum(bank.rows * bank.count for bank in self.banks) - last.rows + room
+        return words * self.fold.rows
+
+    @property
+    def port_bits(self) -> int:
+        """The width of a read port's register, in a memory of flip-flops."""
+        return self.memory.address_bits if self.holds_address else self.memory.width
 
     @cached_property
     def terms(self) -> Terms:
         """Its standard cells, as terms of the block "memory"."""
-        width, ports = self.memory.width, max(1, self.memory.read_ports)
         if not self.banks:
-            return flip_flop_terms(self.memory.depth, width, ports)
-        terms: Counter[str] = Counter()
+            return flip_flop_terms(self.memory.depth, self.memory.width, self.ports, self.port_bits)
+        one: Counter[str] = Counter()
         for bank in self.banks:
-            copies, left = bank.count * ports, width
-            if bank.loose_bits:
-                loose = flip_flop_terms(bank.rows, bank.loose_bits, 1)
-                terms.update({term: count * copies for term, count in loose.items()})
-            for macro in bank.macros:
-                terms["held bits"] += min(left, macro.bits) * copies * (not macro.holds)
-                left -= macro.bits
-        if (banks := sum(bank.count for bank in self.banks)) > 1:
-            terms["bank bits"] += (banks - 1) * width * ports
-            terms["banks"] += banks * ports
-        return terms
+            if bits := bank.loose_bits:
+                loose = flip_flop_terms(bank.rows, bits, 1, bits)
+                one.update({term: count * bank.count for term, count in loose.items()})
+            for macro, _, bits in bank.columns(self.word_bits):
+                one["held bits"] += bank.count * bits * (not macro.holds)
+                # Each has a clock gate, as a memory of flip-flops does.
+                one["memories"] += bank.count * bool(macro.name)
+            if self.isolates_addresses:
+                # An AND on an address pin is about half of what a bit of a bank takes.
+                one["bank bits"] += bank.count * len(bank.macros) * (address_bits(bank.rows) // 2)
+        if self.choices > 1:
+            one["bank bits"] += (self.choices - 1) * self.slice.width
+            one["banks"] += sum(n for n in (self.bank_count, self.fold.rows) if n > 1)
+            one["banks"] += self.memory.address_bits * self.fold.read_whole
+        return {term: count * self.ports * self.slices for term, count in one.items()}
 
     @cached_property
     def cell_area(self) -> float:
         return prices_in(self.tech).area("memory", self.terms)
 
-    @property
+    @cached_property
     def footprint(self) -> float:
         """The die area that it takes, with the room around its macros and between its cells."""
         macros = sum(macro.footprint(self.tech.halo) * n for macro, n in self.macros.items())
         return macros + self.cell_area * self.tech.placement_overhead
+
+    @cached_property
+    def read_energy(self) -> float:
+        """The pJ of a read on all ports. It is rough for flip-flops, and serves only to choose."""
+        memory, tech = self.memory, self.tech
+        if not self.banks:
+            return self.ports * flip_flop_energy(memory.depth, memory.width, self.port_bits, tech)
+        loose = sum(
+            flip_flop_energy(bank.rows, bank.loose_bits, bank.loose_bits, tech)
+            * (bank.rows * bank.count / memory.depth)
+            for bank in self.banks
+            if bank.loose_bits
+        )
+        return self.ports * loose + sum(use.reads * use.macro.read for use in self.macro_uses)
 
 
 @dataclass(frozen=True)
@@ -133,15 +264,17 @@ class PricedMemory:
             "mm2": self.mm2,
             "as_flip_flops": not self.arrangement.banks,
             "macros": self.arrangement.macro_names,
+            "slices": self.arrangement.slices,
+            "rows_in_a_word": self.arrangement.fold.rows,
         }
 
 
-def flip_flop_terms(rows: int, bits: int, ports: int) -> dict[str, int]:
-    """A port is a decoder, an AND for each bit, a tree of ORs and a register."""
+def flip_flop_terms(rows: int, bits: int, ports: int, port_bits: int) -> dict[str, int]:
+    """A port is a decoder, an AND for each bit, a tree of ORs and a register of `port_bits`."""
     # An address has at least one bit, so there are at least two rows.
     rows = max(2, rows)
     return {
-        "held bits": (rows + ports) * bits,
+        "held bits": rows * bits + ports * port_bits,
         "read bits": (rows - 1) * bits * ports,
         "memories": 1,
         "rows": rows,
@@ -149,108 +282,9 @@ def flip_flop_terms(rows: int, bits: int, ports: int) -> dict[str, int]:
     }
 
 
-def arrange(memory: Memory, tech: Technology) -> Arrangement:
-    """The arrangement that takes least die area."""
-    return _catalogue(tech, bool(memory.read_ports)).arrange(memory)
-
-
-@lru_cache(16)
-def _catalogue(tech: Technology, two_ports: bool) -> "_Catalogue":
-    return _Catalogue(tech, [macro for macro in tech.macros if (macro.ports == 2) == two_ports])
-
-
-_Banks = tuple[float, tuple[RamBank, ...]]
-
-
-class _Catalogue:
-    """The search over some macros, which remembers its answers. A cost is an area of the die."""
-
-    def __init__(self, tech: Technology, macros: list[Macro]) -> None:
-        self._tech, self._macros, self._prices = tech, macros, prices_in(tech)
-        self._least = min((macro.footprint(tech.halo) for macro in macros), default=math.inf)
-        self._depths = sorted({macro.rows for macro in macros})
-        # A bank is chosen by the top bits of the address, so all but the last are a power of two.
-        self._spans = sorted({1 << rows.bit_length() - 1 for rows in self._depths})
-        self._unit = math.gcd(*(macro.bits for macro in macros))
-        self._covers: dict[int, list[tuple[float, tuple[Macro, ...]]]] = {}
-        self.arrange = lru_cache(1 << 14)(self._arrange)
-        self._stack = lru_cache(1 << 14)(self._best_stack)
-        self._bank = lru_cache(1 << 14)(self._best_bank)
-
-    def _cells(self, terms: Terms) -> float:
-        return self._prices.area("memory", terms) * self._tech.placement_overhead
-
-    def _arrange(self, memory: Memory) -> Arrangement:
-        best, tech = Arrangement(memory, self._tech), self._tech
-        cost = best.footprint
-        if tech.ram:
-            banks = _by_formula(memory, tech.ram)
-        elif cost > self._least:
-            # Copies of the same flip-flops would be merged by synthesis, so ports cannot have them.
-            banks = self._stack(max(2, memory.depth), memory.width, memory.read_ports <= 1)[1]
-        else:
-            return best
-        other = Arrangement(memory, tech, banks)
-        return other if other.macros and other.footprint < cost else best
-
-    def _best_stack(self, depth: int, width: int, may_be_loose: bool) -> _Banks:
-        return min(self._stacks(depth, width, may_be_loose), key=lambda stack: stack[0])
-
-    def _stacks(self, depth: int, width: int, may_be_loose: bool) -> Iterator[_Banks]:
-        """One bank for all rows, or full banks of one size and then the best for the rest."""
-        cost, macros, loose_bits = self._bank(depth, width, may_be_loose)
-        yield cost, (RamBank(depth, 1, macros, loose_bits),)
-        joint = self._cells({"bank bits": width, "banks": 1})
-        for span in self._spans if cost > self._least else ():
-            if span < depth:
-                count, rest = divmod(depth, span)
-                cost, macros, loose_bits = self._bank(span, width, may_be_loose)
-                more, banks = self._stack(rest, width, may_be_loose) if rest else (-joint, ())
-                yield (
-                    count * (cost + joint) + more,
-                    (RamBank(span, count, macros, loose_bits), *banks),
-                )
-
-    def _best_bank(
-        self, rows: int, width: int, may_be_loose: bool
-    ) -> tuple[float, tuple[Macro, ...], int]:
-        """The cost of one bank, its macros and its loose bits."""
-        best: tuple[float, tuple[Macro, ...], int] = math.inf, (), 0
-        deep_enough = next((depth for depth in self._depths if depth >= rows), None)
-        units = -(-width // self._unit) if deep_enough else 0
-        for covered in range(units, -1, -1):
-            loose_bits = max(0, width - covered * self._unit)
-            loose = self._cells(flip_flop_terms(rows, loose_bits, 1)) if loose_bits else 0
-            if loose >= best[0] or (loose_bits and not may_be_loose):
-                break
-            cost, macros = self._cover(deep_enough or 0, covered)
-            if cost + loose < best[0]:
-                best = cost + loose, macros, max(0, width - sum(macro.bits for macro in macros))
-        return best
-
-    def _cover(self, rows: int, units: int) -> tuple[float, tuple[Macro, ...]]:
-        """The cheapest macros of at least this many rows that are at least this many units wide."""
-        covers = self._covers.setdefault(rows, [(0, ())])
-        if len(covers) <= units:
-            held = self._cells({"held bits": 1})
-            costs = {
-                macro: macro.footprint(self._tech.halo) + held * macro.bits * (not macro.holds)
-                for macro in self._macros
-                if macro.rows >= rows
-            }
-            while len(covers) <= units:
-                rests = {m: covers[max(0, len(covers) - m.bits // self._unit)] for m in costs}
-                last = min(costs, key=lambda macro: costs[macro] + rests[macro][0])
-                covers.append((costs[last] + rests[last][0], (*rests[last][1], last)))
-        return covers[units]
-
-
-def _by_formula(memory: Memory, ram: RamFormula) -> tuple[RamBank, ...]:
-    """As few equal, square macros as the formula allows, of just the size that is needed."""
-    count = math.ceil(memory.bits / ram.largest)
-    area = memory.bits * ram.bit / count + memory.width * ram.column + ram.macro
-    side = math.sqrt(area * (ram.two_port if memory.read_ports else 1))
-    rows = -(-memory.depth // count)
-    energy = memory.width * ram.energy
-    macro = Macro("", rows, memory.width, side, side, access=ram.access, read=energy, write=energy)
-    return (RamBank(rows, count, (macro,), 0),)
+def flip_flop_energy(rows: int, bits: int, port_bits: int, tech: Technology) -> float:
+    """A read clocks the port's register, and switches the decoder and a path through each tree."""
+    if not tech.power:
+        return 0
+    switched = rows / 4 + bits * (2 + address_bits(rows) / 2)
+    return port_bits * tech.power.clock + switched * tech.power.gate

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from codonmesh.floorplan.mesh.chip import address_bits
 
@@ -11,6 +12,8 @@ STROBES = ("enable", "write", "read")
 # The chip's reset, for a macro that needs one after power-up. ! inverts it too.
 RESET = "reset"
 SIGNALS = ("clock", "address", "read_address", "write_data", "read_data")
+# High for the bits that a write changes. It is `mask` bits wide, or "write_mask x bits".
+MASK = "write_mask"
 # A pin may also be tied to 0 or 1, or be an output that is left `open`. It is then one bit wide,
 # unless one of these follows it, as in "1 x mask".
 WIDTHS = ("bits", "address", "mask")
@@ -50,6 +53,12 @@ class Macro:
     def needs_reset(self) -> bool:
         return any(role.lstrip("!") == RESET for role in self.pins.values())
 
+    @cached_property
+    def masked_bits(self) -> int:
+        """The bits of a row that each bit of the write mask covers, or 0 if no pin is for that."""
+        pins = (pin for pin, role in self.pins.items() if role.startswith(MASK))
+        return next((self.bits // self.pin_width(pin) for pin in pins), 0)
+
     def footprint(self, halo: float) -> float:
         return (self.width + 2 * halo) * (self.height + 2 * halo)
 
@@ -59,4 +68,4 @@ class Macro:
             return address_bits(self.rows)
         if role.endswith("data") or width == "bits":
             return self.bits
-        return self.mask if width == "mask" else 1
+        return self.mask if width == "mask" or role == MASK else 1

@@ -164,11 +164,15 @@ def _memory_work(
     narrow = [(count, bits) for count, bits in parts if bits < FEWEST_GATED_BITS]
     row_gates = rows - sum(count for count, _ in narrow)
     bits = held / memory.depth
-    # One gate stands before all rows, and one before the register of each port.
+    is_gated = bool(built.tech.clock_gate)
+    # One gate stands before all rows, one before the ports' registers, and one before each macro.
+    gates = 2 * len(parts) * built.slices + sum(built.macro_names.values())
+    port_bits = bits if built.banks else built.port_bits
+    choosing = built.terms.get("banks", 0) / built.slices
     clocked: Terms = {
         "flip-flops with no gate": used.writes * sum(count * bits for count, bits in narrow),
-        "clock gates": (clocks * 2 * len(parts) + used.writes * row_gates) * _gate_load(built.tech),
-        "bits": (used.reads * ports + used.writes) * bits,
+        "clock gates": (clocks * gates + used.writes * row_gates) * _gate_load(built.tech),
+        "bits": used.reads * (ports * port_bits + choosing) + used.writes * bits,
     }
     # A memory with one row is read at one address.
     changing = used.reads * ports * (memory.depth > 1)
@@ -176,19 +180,15 @@ def _memory_work(
         "decoded rows": changing * rows * _PIN,
         "chosen bits": changing * bits,
         "joined bits": changing * bits * levels(rows) * (unlike if name == "state" else 0.5) / 2,
-        "bank bits": used.reads * built.terms.get("bank bits", 0) * _PIN,
+        "bank bits": used.reads * ports * built.slice.width * levels(max(1, built.choices)) / 4,
         "offered bits": used.offers * held * _PIN,
         "macro bits": used.offers * ports * (memory.width - bits),
     }
-    in_macros = sum(
-        ports
-        * bank.rows
-        * bank.count
-        / memory.depth
-        * (used.reads * macro.read + used.writes * macro.write)
-        for bank in built.banks
-        for macro in bank.macros
+    reads, writes = (
+        sum(use.reads * (use.macro.read + use.macro.idle * is_gated) for use in built.macro_uses),
+        sum(use.writes * (use.macro.write + use.macro.idle * is_gated) for use in built.macro_uses),
     )
+    idle = 0 if is_gated else sum(macro.idle * count for macro, count in built.macros.items())
     return Work(
         name,
         {"state": "state", "tables": "tables", "taps": "tables"}.get(name, "memory"),
@@ -196,6 +196,6 @@ def _memory_work(
         clocked,
         switched,
         flip_flop_clocks=clocks * cells_of("memory", built.terms).flip_flops,
-        accesses=in_macros,
-        idling=clocks * sum(macro.idle * count for macro, count in built.macros.items()),
+        accesses=used.reads * reads + used.writes * writes,
+        idling=clocks * idle,
     )

@@ -46,6 +46,8 @@ def _memory_paths(name: str, built: Arrangement, chip: Chip) -> Iterator[LogicPa
     ):
         rows, bits = flip_flops
         terms = {"fixed": 1, "row levels": levels(rows), "bit levels": levels(bits)}
+        # A word of the state that no register holds goes on to the choice of its bit.
+        terms["row levels"] += levels(bits) * (name == "state" and built.holds_address)
         # On a chip that learns, the address may also be that of a row to read back or to move.
         terms |= {"address choice": 1} if chip.learning else {}
         yield LogicPath(f"the flip-flops of the {name}", "flip-flops", terms)
@@ -53,7 +55,7 @@ def _memory_paths(name: str, built: Arrangement, chip: Chip) -> Iterator[LogicPa
         # The rows of tables, taps and sends go straight into registers.
         terms = {
             "fixed": 1,
-            "bank levels": levels(sum(bank.count for bank in built.banks)),
+            "bank levels": levels(built.choices),
             "key levels": levels(chip.key_bits) * (name in ("keys", "biases")),
             "choices of a bit": name == "state",
             "decisions": name not in ("tables", "taps", "keys", "biases", "state"),

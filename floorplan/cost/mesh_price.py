@@ -8,11 +8,12 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from codonmesh.floorplan.cost.arrangement import PricedMemory, arrange
+from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, learning_terms, mesh_blocks, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
+from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
@@ -152,9 +153,9 @@ class MeshPrice(Price):
         return self._priced(self.chip.host_memories, 1)
 
     def _priced(self, memories: Mapping[str, Memory], owners: int) -> list[PricedMemory]:
-        priced = []
-        for name, memory in memories.items():
-            built, part = arrange(memory, self.tech), _MEMORY_PARTS.get(name, "other_memories")
+        priced, chosen = [], arrangements(self.chip, self.tech)
+        for name in memories:
+            built, part = chosen[name], _MEMORY_PARTS.get(name, "other_memories")
             count = owners * self.chip.copies(name)
             macros, cells = count * built.macro_area / 1e6, count * built.cell_area / 1e6
             priced.append(PricedMemory(name, part, built, count, macros, cells))

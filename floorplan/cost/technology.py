@@ -167,6 +167,7 @@ class Technology:
 
     RAM is either a list of `macros` or the formula `ram`, and each macro keeps a `halo` free.
     Its pins are on its `pin_edge`, and each of its outputs may `drive` that load.
+    Memories may add `energy_weight` % to a die for each 1% of its energy that they save.
     Synthesis uses `liberty`'s text, if any. It leaves out cells whose names match `dont_use`.
     `time_unit` is the library's, as Liberty spells it. With a `clock_gate`, synthesis stops the
     clock of registers that hold. Without one, each bit holds through a multiplexer.
@@ -193,6 +194,7 @@ class Technology:
     liberty: bytes | None = None
     pin_edge: str = PIN_EDGES[0]
     drive: float = DEFAULT_DRIVE
+    energy_weight: float = 1
 
     def __repr__(self) -> str:
         return f"<Technology {self.name}: {self.description}>"

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from codonmesh.floorplan.cost.macros import FIXED, RESET, SIGNALS, STROBES, WIDTHS, Macro
+from codonmesh.floorplan.cost.macros import FIXED, MASK, RESET, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
     DEFAULT_DRIVE,
     DEFAULT_SLOW,
@@ -35,7 +35,7 @@ _FOLDER = Path(__file__).with_name("technologies")
 _FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 << 18}
 _FORMULA |= {"access": 0, "energy": 0}
 # What holds for every macro, whether it is listed or comes from the formula.
-_EVERY_MACRO = {"halo": 0, "pin_edge": PIN_EDGES[0], "drive": DEFAULT_DRIVE}
+_EVERY_MACRO = {"halo": 0, "pin_edge": PIN_EDGES[0], "drive": DEFAULT_DRIVE, "energy_weight": 1}
 # Every key of a table, with its default. None marks the keys that a file must give.
 _KEYS: dict[str, dict[str, Any]] = {
     "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
@@ -49,7 +49,7 @@ _KEYS: dict[str, dict[str, Any]] = {
 }
 _OPTIONAL = ("timing", "power")
 _MACRO_FIGURES = ("access", "read", "write", "idle", "leakage")
-_MAY_BE_0 = ("column", "macro", "halo", "buffers", "energy", *_MACRO_FIGURES)
+_MAY_BE_0 = ("column", "macro", "halo", "buffers", "energy", "energy_weight", *_MACRO_FIGURES)
 _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
     "ports": 1,
     "mask": 1,
@@ -60,13 +60,14 @@ _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
 _CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated"))
 _CLOCK_GATE_KEYS |= {"test": "", "load": 1}
 _MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10, "slow": 10, "slow_access": 10}
+_MOST |= {"energy_weight": 100}
 _LEAST = {"slow": 1, "slow_access": 1}
 _CHOICES = {"time_unit": tuple(TIME_UNITS), "pin_edge": PIN_EDGES}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
 _PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
 _ROLE = re.compile(
-    f"!?({'|'.join(STROBES)}|{RESET})|{'|'.join(SIGNALS)}"
+    f"!?({'|'.join(STROBES)}|{RESET})|{'|'.join(SIGNALS)}|{MASK}( x bits)?"
     f"|({'|'.join(FIXED)})( x ({'|'.join(WIDTHS)}))?"
 )
 
@@ -202,6 +203,8 @@ def _macros(entries: Any, families: Any) -> tuple[Macro, ...]:
             if keys["name"] in macros:
                 raise InputError(f"{keys['name']} is listed twice")
             keys["pins"] = _pins(families, keys["pins"], keys["ports"]) if keys["pins"] else {}
+            if MASK in keys["pins"].values() and keys["bits"] % keys["mask"]:
+                raise InputError(f"mask must divide bits, but {keys['mask']} does not")
             macros[keys["name"]] = Macro(**keys)
     return tuple(macros.values())
 
@@ -214,7 +217,7 @@ def _pins(families: Any, family: str, ports: int) -> dict[str, str]:
         if not _NAME.fullmatch(pin):
             raise InputError(f"pins.{family}: {pin!r} is not a name that Verilog allows")
         if not isinstance(role, str) or not _ROLE.fullmatch(role):
-            roles = ", ".join((*SIGNALS, *STROBES, RESET, *FIXED))
+            roles = ", ".join((*SIGNALS, *STROBES, RESET, MASK, *FIXED))
             raise InputError(f"pins.{family}.{pin} must be one of {roles}, not {role!r}")
     used = [role.lstrip("!") for role in pins.values()]
     needed = {*SIGNALS, "write"} - ({"read_address"} if ports == 1 else set())

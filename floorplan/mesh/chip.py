@@ -154,7 +154,7 @@ class Chip:
             codons=(1 << self.codons.bit_length()) - 1,
             sum_bits=min(WORD, max(self.sum_bits + 1, widest_sum)),
             pool=(1 << largest_level.bit_length()) - 1,
-            state_words=_a_quarter_more(self.state_words),
+            state_words=_roomy_state(self.state_words),
             own_words=_a_quarter_more(self.own_words),
             sends=_a_quarter_more(self.sends),
             steps=max(16, _a_quarter_more(self.steps)),
@@ -332,3 +332,9 @@ class Chip:
 
 def _a_quarter_more(depth: int) -> int:
     return depth + ceiling(depth, 4)
+
+
+def _roomy_state(words: int) -> int:
+    """A quarter more, or as little as an eighth more if that spares every tap a bit."""
+    named = 1 << address_bits(words + ceiling(words, 8))
+    return min(_a_quarter_more(words), named)

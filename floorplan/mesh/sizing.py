@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 
-from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.macro_search import arrange
+from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
 from codonmesh.floorplan.mesh.chip import (
@@ -194,11 +195,13 @@ class _Choice:
 
 def with_spare_rows(chip: Chip, tech: Technology) -> Chip:
     """The chip with room for as many tables and taps as its macros hold at no cost."""
-    tables, taps = (arrange(chip.lane_memories[name], tech) for name in ("tables", "taps"))
+    built, roomy = arrangements(chip, tech), chip
+    tables, taps = built["tables"], built["taps"]
     # Addresses get no wider, so the logic stays as it is.
     if tables.macro_names:
         entries = min(tables.rows * chip.entries_per_row, 1 << address_bits(chip.table_entries))
-        chip = replace(chip, table_entries=entries)
+        roomy = replace(roomy, table_entries=entries)
     if taps.macro_names:
-        chip = replace(chip, tap_rows=min(taps.rows, 1 << taps.memory.address_bits))
-    return chip
+        roomy = replace(roomy, tap_rows=min(taps.rows, 1 << taps.memory.address_bits))
+    grown = arrangements(roomy, tech)
+    return roomy if all(grown[name].macros == built[name].macros for name in built) else chip

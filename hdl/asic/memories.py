@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
-from codonmesh.floorplan.cost.arrangement import Arrangement
-from codonmesh.floorplan.cost.macros import FIXED, RESET, STROBES, Macro
+from codonmesh.floorplan.cost.arrangement import Arrangement, Fold
+from codonmesh.floorplan.cost.macros import FIXED, MASK, RESET, STROBES, Macro
+from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS
 from codonmesh.floorplan.mesh.chip import address_bits
 from codonmesh.hdl.asic.flip_flops import flip_flop_memory
 from codonmesh.hdl.asic.reset import with_resets
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import is_keyword, module_name
+from codonmesh.hdl.common.ram import slice_endings
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
@@ -24,7 +27,7 @@ _SAME_FILE = """
 
 @dataclass(frozen=True)
 class Piece:
-    """A `macro`, or else flip-flops, that holds `bits` bits of a row from bit `low` on."""
+    """A `macro`, or else flip-flops, that holds `bits` bits of a word from bit `low` on."""
 
     name: str
     macro: Macro | None
@@ -34,7 +37,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class RowRange:
-    """The pieces that hold `rows` rows from `first` on, for one read `port`."""
+    """The pieces that hold `rows` words from `first` on, for one read `port`."""
 
     name: str
     port: int
@@ -44,35 +47,43 @@ class RowRange:
 
     @property
     def address_bits(self) -> int:
-        """The low bits of an address, which choose a row of the run. The others choose the run."""
+        """The low bits of a word's address, which choose within the run. The rest choose it."""
         return address_bits(self.rows)
 
 
 def block_name(built: Arrangement) -> str:
     """The name of the generate block that builds a memory of this size."""
-    memory = built.memory
+    memory = built.slice
     return f"size{max(2, memory.depth)}x{memory.width}" + f"r{memory.read_ports}" * bool(
         memory.read_ports
     )
 
 
 def runs_of(built: Arrangement) -> Iterator[RowRange]:
-    for port in range(max(1, built.memory.read_ports)):
+    """Those of one slice."""
+    for port in range(built.ports):
         first = 0
         for number, bank in enumerate(each for each in built.banks for _ in range(each.count)):
             name = f"port{port}_" * bool(built.memory.read_ports) + f"bank{number}"
-            pieces: list[Piece] = []
-            low = 0
-            for macro in (*bank.macros, *[None] * bool(bank.loose_bits)):
-                bits = min(macro.bits, built.memory.width - low) if macro else bank.loose_bits
-                pieces.append(Piece(f"{name}_{len(pieces)}", macro, low, bits))
-                low += bits
+            loose = [(None, built.word_bits - bank.loose_bits, bank.loose_bits)]
+            columns = [*bank.columns(built.word_bits), *loose * bool(bank.loose_bits)]
+            pieces = [Piece(f"{name}_{place}", *each) for place, each in enumerate(columns)]
             yield RowRange(name, port, first, bank.rows, pieces)
             first += bank.rows
 
 
+def macro_instances(built: Arrangement, path: str) -> Iterator[tuple[str, Macro]]:
+    """Each macro of the memory at this `path`, under its name in the netlist."""
+    pieces = [piece for run in runs_of(built) for piece in run.pieces]
+    for ending in slice_endings(built.slices):
+        for piece in pieces:
+            if piece.macro:
+                yield f"{path}{ending}/{block_name(built)}.{piece.name}", piece.macro
+
+
 def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
     """The same design with these memories made of macros. All other sizes stay flip-flops."""
+    arrangements = list(arrangements)
     blocks = {block_name(built): built for built in arrangements if built.banks}
     for macro in macros_in(blocks.values()):
         if not macro.pins:
@@ -82,22 +93,26 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
     files = dict(rtl.files)
     for kind in KINDS:
         own = {name: built for name, built in blocks.items() if _kind(built) == kind}
-        name = f"{module_name(kind, rtl.top)}.v"
-        if not own and name in files:
-            files[name] = finished(flip_flop_memory(rtl, kind, module_name(kind, rtl.top)))
+        steady = [b.memory for b in arrangements if b.holds_address and _kind(b) == kind]
+        name, module = f"{module_name(kind, rtl.top)}.v", f"flip_flop_{kind}" if own else kind
+        text = flip_flop_memory(rtl, kind, module_name(module, rtl.top), steady)
         if own:
-            flip_flops = flip_flop_memory(rtl, kind, module_name(f"flip_flop_{kind}", rtl.top))
             wrapper = render(
                 __package__,
                 "memory.v.j2",
                 top=rtl.top,
                 kind=kind,
+                gate=rtl.clock_gate,
+                fewest=FEWEST_GATED_BITS,
                 resets=any(macro.needs_reset for macro in macros_in(own.values())),
-                blocks={name: (built.memory, list(runs_of(built))) for name, built in own.items()},
+                blocks={name: (built, list(runs_of(built))) for name, built in own.items()},
                 connections=_connections,
+                holds_row=_holds_row,
                 fitted=_fitted,
             )
-            files[name] = finished(wrapper + _SAME_FILE.format(flip_flops))
+            text = wrapper + _SAME_FILE.format(text)
+        if name in files:
+            files[name] = finished(text)
     return with_resets(replace(rtl, files=files))
 
 
@@ -112,7 +127,8 @@ def stand_ins(macros: Iterable[Macro]) -> str:
         """An expression for each role. A strobe that has several pins needs all of them."""
         found: dict[str, list[str]] = {}
         for pin, role in macro.pins.items():
-            found.setdefault(role.lstrip("!"), []).append("!" * role.startswith("!") + pin)
+            plain = MASK if role.startswith(MASK) else role.lstrip("!")
+            found.setdefault(plain, []).append("!" * role.startswith("!") + pin)
         return {
             role: " && ".join(each) if role in (*STROBES, RESET) else each[0]
             for role, each in found.items()
@@ -131,35 +147,56 @@ def _kind(built: Arrangement) -> str:
     return KINDS[bool(built.memory.read_ports)]
 
 
-def _connections(piece: Piece, run: RowRange, has_ports: bool) -> dict[str, str]:
+def _holds_row(piece: Piece, fold: Fold) -> str:
+    """A further condition, if the piece holds only some rows of a word: that `column` is one."""
+    rows = fold.rows_in(piece.low, piece.bits)
+    return f" && |column[{rows[-1]}:{rows[0]}]" if len(rows) < fold.rows else ""
+
+
+def _write_mask(piece: Piece, fold: Fold, macro: Macro) -> str:
+    """High for the bits of the row that is written."""
+    rows = fold.rows_in(piece.low, piece.bits)
+    lows = range(piece.low, piece.low + macro.bits, macro.masked_bits)
+    if len(rows) == 1:
+        return f"{{{len(lows)}{{1'b1}}}}"
+    owners = groupby(min(low // fold.stride, rows[-1]) for low in reversed(lows))
+    return "{" + ", ".join(f"{{{len(list(n))}{{column[{row}]}}}}" for row, n in owners) + "}"
+
+
+def _connections(piece: Piece, run: RowRange, built: Arrangement, clock: str) -> dict[str, str]:
     """What each pin of a macro is wired to."""
-    macro = piece.macro
+    macro, write, read = piece.macro, f"{piece.name}_write", f"{piece.name}_read"
     assert macro
-    address = "write_address" if has_ports else "address"
+    enable, has_ports = f"({write} | {read})", bool(built.memory.read_ports)
+
+    def address(signal: str, strobe: str) -> str:
+        low, bits = built.fold.column_bits, run.address_bits
+        only = f" & {{{bits}{{{strobe}}}}}" * built.isolates_addresses
+        return _fitted(signal, low, bits, address_bits(macro.rows), only)
+
     signals = {
-        "clock": "clk",
+        "clock": clock,
         RESET: "rst",
-        "enable": f"({run.name}_write | {run.name}_read)",
-        "write": f"{run.name}_write",
-        "read": f"{run.name}_read",
-        "address": _fitted(address, 0, run.address_bits, address_bits(macro.rows)),
-        "read_address": _fitted(
-            f"address{run.port}", 0, run.address_bits, address_bits(macro.rows)
-        ),
-        "write_data": _fitted("write_data", piece.low, piece.bits, macro.bits),
+        "enable": enable,
+        "write": write,
+        "read": read,
+        MASK: _write_mask(piece, built.fold, macro) if macro.masked_bits else "",
+        "address": address("write_address", write) if has_ports else address("address", enable),
+        "read_address": address(f"address{run.port}", read),
+        "write_data": _fitted("write_word", piece.low, piece.bits, macro.bits),
         "read_data": f"{piece.name}_data",
     }
     connections = {}
     for pin, role in macro.pins.items():
         if (level := role.split()[0]) not in FIXED:
-            connections[pin] = "~" * role.startswith("!") + signals[role.lstrip("!")]
+            connections[pin] = "~" * role.startswith("!") + signals[level.lstrip("!")]
         else:
             fixed = f"{{{macro.pin_width(pin)}{{1'b{level}}}}}"
             connections[pin] = f"{piece.name}_unused_{pin}" if level == "open" else fixed
     return connections
 
 
-def _fitted(signal: str, low: int, bits: int, width: int) -> str:
-    """Some bits of a signal, with zeros above them up to `width`."""
-    part = f"{signal}[{low + bits - 1}:{low}]"
+def _fitted(signal: str, low: int, bits: int, width: int, operation: str = "") -> str:
+    """Some bits of a signal, after any `operation`, with zeros above them up to `width`."""
+    part = f"{signal}[{low + bits - 1}:{low}]{operation}"
     return part if bits == width else f"{{{width - bits}'d0, {part}}}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from codonmesh.floorplan.cost.macros import Macro
 from codonmesh.floorplan.cost.packing import Rectangle
 from codonmesh.floorplan.cost.price import Price
-from codonmesh.hdl.asic.memories import block_name, runs_of
+from codonmesh.hdl.asic.memories import macro_instances
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.mesh.instances import instance_paths
 
@@ -48,11 +48,10 @@ def macro_places(priced: Price) -> Iterator[PlacedMacro]:
 
     @cache
     def instances(memory: str, macro: Macro) -> list[str]:
-        built = memories[memory]
-        pieces = [piece for run in runs_of(built) for piece in run.pieces if piece.macro is macro]
         assert chip
         paths = instance_paths(chip, memory)
-        return [f"{path}/{block_name(built)}.{piece.name}" for path in paths for piece in pieces]
+        found = (each for path in paths for each in macro_instances(memories[memory], path))
+        return [name for name, kind in found if kind is macro]
 
     placed: Counter[object] = Counter()
     for tile, memory, macro, place, orientation in priced.floorplan.placed_macros():

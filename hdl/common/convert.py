@@ -9,6 +9,7 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from amaranth.back import rtlil
@@ -16,6 +17,7 @@ from amaranth.hdl import ClockSignal, Fragment, Instance, Value
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
+from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.hdl.common.names import CORE, SEPARATOR
 from codonmesh.hdl.common.writer.gating import add_clock_gates
 from codonmesh.hdl.common.writer.module import ModuleWriter
@@ -25,24 +27,32 @@ from codonmesh.hdl.common.writer.scopes import Hierarchy, Scope, members_of
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
 
-# The platform that `elaborate` is given here. On it, memories, rows and tiles are instances of
-# modules that are written once. On any other, and in Amaranth's simulator, they are built in place.
-EXPORT = object()
+
+@dataclass(frozen=True)
+class Export:
+    """The platform that `elaborate` is given here, with the technology if the export is for one.
+
+    On it, memories, rows and tiles are instances of modules that are written once. On any other,
+    and in Amaranth's simulator, they are built in place.
+    """
+
+    tech: Technology | None = None
+
 
 # Components, by the names of their modules.
 Parts = Mapping[str, wiring.Component]
 
 
-def convert(parts: Parts, *, gated: bool = False) -> dict[str, str]:
+def convert(parts: Parts, tech: Technology | None = None) -> dict[str, str]:
     """The Verilog by file name. Each part becomes the module of that name, with its submodules.
 
-    A file opens with the first paragraph of its component's docstring, as a comment. If it is
-    `gated`, registers that hold do so by an instance of the clock gate.
+    A file opens with the first paragraph of its component's docstring, as a comment. If `tech`
+    has a clock gate, registers that hold do so by an instance of that.
     """
-    hierarchies, sources = {}, {}
+    hierarchies, sources, gated = {}, {}, bool(tech and tech.clock_gate)
     files: dict[str, str] = {}
     for name, part in parts.items():
-        fragment = Fragment.get(part, EXPORT)
+        fragment = Fragment.get(part, Export(tech))
         hierarchies[name] = Hierarchy(fragment)
         # Left to itself, Amaranth would make an input of an output that stays at its first value.
         ports = {port: (signal, PortDirection(flow)) for port, flow, signal in members_of(part)}

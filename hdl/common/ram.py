@@ -5,14 +5,15 @@ modules below, which start with no contents and which a macro can replace.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ShapeLike
+from amaranth.hdl import Cat, ClockSignal, Instance, Module, Mux, ShapeLike, Value
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import Memory
-from codonmesh.hdl.common.convert import EXPORT
+from codonmesh.hdl.common.convert import Export
 from codonmesh.hdl.common.names import module_name
 
 RAM_VERILOG = f"""\
@@ -77,6 +78,11 @@ def _parameters(size: Memory) -> dict[str, int]:
     }
 
 
+def slice_endings(slices: int) -> list[str]:
+    """What tells the instances of a RAM's slices apart."""
+    return [str(number) for number in range(slices)] if slices > 1 else [""]
+
+
 class Ram(wiring.Component):
     """A single-port RAM whose rows have the given shape.
 
@@ -87,10 +93,12 @@ class Ram(wiring.Component):
     read, address : In
         Otherwise ``data`` shows this row from the next clock on.
     data : Out
+    slice : In
+        An export may divide a row among several `slices`. Only this one is then read.
     """
 
-    def __init__(self, size: Memory, shape: ShapeLike | None = None) -> None:
-        self._size = size
+    def __init__(self, size: Memory, shape: ShapeLike | None = None, slices: int = 1) -> None:
+        self._size, self._slices = size, slices
         super().__init__(
             {
                 "write": In(1),
@@ -99,24 +107,29 @@ class Ram(wiring.Component):
                 "read": In(1),
                 "address": In(size.address_bits),
                 "data": Out(shape or size.width),
+                **({"slice": In(range(slices))} if slices > 1 else {}),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
-        if platform is not EXPORT:
+        if not isinstance(platform, Export):
             reads = [(self.address, self.data)]
             return _amaranth_memory(self, self._size, self.read & ~self.write, reads)
         m = Module()
-        m.submodules.ram = Instance(
-            module_name("ram"),
-            **_parameters(self._size),
-            i_clk=ClockSignal(),
-            i_write=self.write,
-            i_read=self.read,
-            i_address=Mux(self.write, self.write_address, self.address),
-            i_write_data=self.write_data,
-            o_read_data=self.data,
-        )
+        size = replace(self._size, width=self._size.width // self._slices)
+        address = Mux(self.write, self.write_address, self.address)
+        for number, ending in enumerate(slice_endings(self._slices)):
+            bits = slice(number * size.width, (number + 1) * size.width)
+            m.submodules[f"ram{ending}"] = Instance(
+                module_name("ram"),
+                **_parameters(size),
+                i_clk=ClockSignal(),
+                i_write=self.write,
+                i_read=self.read & (self.slice == number) if ending else self.read,
+                i_address=address,
+                i_write_data=self.write_data[bits],
+                o_read_data=Value.cast(self.data)[bits],
+            )
         return m
 
 
@@ -147,7 +160,7 @@ class RegisterFile(wiring.Component):
         )
 
     def elaborate(self, platform: Any) -> Module | Instance:
-        if platform is not EXPORT:
+        if not isinstance(platform, Export):
             reads = zip(self.addresses, self.data, strict=True)
             return _amaranth_memory(self, self._size, self.read, reads)
         return Instance(

@@ -6,7 +6,9 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory, address_bits
+from codonmesh.hdl.common.convert import Export
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
 from codonmesh.hdl.common.ram import Ram
 from codonmesh.hdl.mesh.loader import any_of, dump_rows, names, row_layout, write_rows
@@ -92,7 +94,13 @@ class Element(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        chip = self._chip
+        chip, tech = self._chip, platform.tech if isinstance(platform, Export) else None
+        self._slices, self._tap_stage = 1, 2
+        if tech:
+            built = arrangements(chip, tech)
+            self._slices = built["tables"].slices
+            # Taps need no register of their own where the state begins with one for its address.
+            self._tap_stage += bool(built["state"].holds_address or built["state"].banks)
         rewound = Signal(reset_less=True)
         with m.If(self.rewind | self.i.valid):
             m.d.sync += rewound.eq(self.rewind)
@@ -101,7 +109,7 @@ class Element(wiring.Component):
         self._again = carry(m, self.i.payload.again, valid[:-3], "again")
         self._opening = carry(m, rewound, valid[:-4], "opening")
         self._order = carry(m, self.order, valid[:5], "order")[5]
-        self._swapped = carry(m, self.swapped, valid[:3], "swapped")[3]
+        self._swapped = carry(m, self.swapped, valid[: self._tap_stage + 1], "swapped")[-1]
         self._rams: dict[tuple[str, int], Ram] = {}
         self._entries: list[Any] = []
         if chip.learning:
@@ -123,16 +131,16 @@ class Element(wiring.Component):
             self._dump(m)
         return m
 
-    def _ram(self, m: Module, name: str, number: int, shape: Any = None) -> Ram:
+    def _ram(self, m: Module, name: str, number: int, shape: Any = None, slices: int = 1) -> Ram:
         """This element's `number`-th memory of that name."""
         chip = self._chip
-        m.submodules[f"{name}{number}"] = ram = Ram(chip.lane_memories[name], shape)
+        m.submodules[f"{name}{number}"] = ram = Ram(chip.lane_memories[name], shape, slices)
         owner = self._index * chip.copies(name) // chip.elements + number
         write_rows(m, ram, self.load, Target[name.upper()], self.owner == owner)
         self._rams[name, owner] = ram
         return ram
 
-    def _tap_row(self, m: Module) -> Signal:
+    def _tap_row(self, m: Module) -> Any:
         """Stages 0 and 1: find the codon's taps. A row may share those of the row before it."""
         valid, first, shares = self._valid, self._first, self._ram(m, "shares", 0)
         row = _read_in_order(m, [shares], valid[0] & first[0], self.rewind, "share_row")
@@ -149,19 +157,20 @@ class Element(wiring.Component):
                 m.d.sync += group_row.eq(tap_row + 1)
         self._keep_place(m, tap_row, tap_row)
         self._keep_place(m, row, row)
-        return tap_row
+        return carry(m, tap_row, valid[2 : self._tap_stage], "tap_row")[-1]
 
     def _address(self, m: Module, lane: int, tap_row: Signal) -> Signal:
         """Stages 2 to 5: read a lane's taps, then the words that they name, then pick the bits."""
-        chip, valid = self._chip, self._valid
+        chip, valid, stage = self._chip, self._valid, self._tap_stage
         ram = self._ram(m, "taps", lane, self._layouts.taps)
-        m.d.comb += [ram.read.eq(valid[2]), ram.address.eq(tap_row)]
+        m.d.comb += [ram.read.eq(valid[stage]), ram.address.eq(tap_row)]
         address = Signal(chip.order, name=f"address{lane}", reset_less=True)
         for index, tap in enumerate(ram.data):
             port = lane * chip.order + index
             slot = tap.slot ^ self._swapped if chip.buffers > 1 else tap.slot
-            m.d.comb += self.slots[port].eq(carry(m, slot, valid[3:4], f"slot{port}")[1])
-            bit = self.words[port].bit_select(carry(m, tap.bit, valid[3:5], f"bit{port}")[2], 1)
+            m.d.comb += self.slots[port].eq(carry(m, slot, valid[stage + 1 : 4], f"slot{port}")[-1])
+            place = carry(m, tap.bit, valid[stage + 1 : 5], f"bit{port}")[-1]
+            bit = self.words[port].bit_select(place, 1)
             with m.If(valid[5]):
                 m.d.sync += address[index].eq(bit & (self._order > index))
         return address
@@ -189,9 +198,11 @@ class Element(wiring.Component):
         """Stages 6 to 9: a bank's entries. A block RAM's output is slow, so it gets a register."""
         chip, valid = self._chip, self._valid
         packing = (chip.entries_per_row - 1).bit_length()
-        ram = self._ram(m, "tables", lane, self._layouts.entries)
+        ram = self._ram(m, "tables", lane, self._layouts.entries, self._slices)
         position = carry(m, (table + address)[: len(table)], valid[6:7], f"position{lane}")[1]
         m.d.comb += [ram.read.eq(valid[7]), ram.address.eq(position[packing:])]
+        if self._slices > 1:
+            m.d.comb += ram.slice.eq(position[packing - len(ram.slice) : packing])
         column = carry(m, position[:packing], valid[7:9], f"column{lane}")[2] if packing else 0
         if chip.learning:
             return list(self._move(m, lane, ram, column)[column])

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from codonmesh.floorplan.mesh.chip import WORD, Chip
 from codonmesh.hdl.common.axis import Ports, drive_handshakes
-from codonmesh.hdl.common.convert import EXPORT, instance_of
+from codonmesh.hdl.common.convert import Export, instance_of
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.queue import Queue
 from codonmesh.hdl.mesh.host import HostPort
@@ -151,7 +151,8 @@ class Mesh(wiring.Component):
 
 
 def _repeat(part: type[Tile | Row], chip: Chip, count: int, platform: Any) -> list[Any]:
-    return [Copy(part, chip) if platform is EXPORT else part(chip) for _ in range(count)]
+    is_export = isinstance(platform, Export)
+    return [Copy(part, chip) if is_export else part(chip) for _ in range(count)]
 
 
 def _add_with_tree(m: Module, chip: Chip, parts: list[Any], name: str) -> Tree:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from wirings import random_network
 
-from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.packing import Rectangle
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import fit

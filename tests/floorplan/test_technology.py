@@ -1,6 +1,6 @@
 import pytest
 
-from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.technology import GATES
 from codonmesh.floorplan.cost.technology_file import built_in, load_technology
 from codonmesh.floorplan.mesh.chip import Memory

@@ -8,15 +8,20 @@ from pathlib import Path
 import pytest
 
 from checks.memory_bench import memory_faults
-from codonmesh.floorplan.cost.arrangement import arrange
+from codonmesh.floorplan.cost.arrangement import Arrangement, Fold, RamBank, Use
+from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.mesh.chip import Memory
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.verilog import export_verilog
-from codonmesh.hdl.asic.memories import stand_ins
+from codonmesh.hdl.asic.memories import stand_ins, with_macros
+from codonmesh.hdl.common.axis import Ports
+from codonmesh.hdl.common.clock_gate import gate_files
+from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools.liberty import read_liberty
 from codonmesh.hdl.tools.yosys import run_yosys
+from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 from codonmesh.model.shape import Shape
 
@@ -56,8 +61,9 @@ def model_of(macro):
         mask = bits // int(macro.name.rpartition("w")[2])
         ports = f"input clk, rstb, ce, we, input [{mask - 1}:0] wmask, input {address} addr, "
         ports += f"input {data} din, output reg {data} dout"
-        body = "always @(posedge clk) if (ce && rstb) "
-        body += "if (we) rows[addr] <= &wmask ? din : 'bx; else dout <= rows[addr];"
+        body = "integer i; always @(posedge clk) if (ce && rstb) if (!we) dout <= rows[addr]; "
+        body += f"else for (i = 0; i < {bits}; i = i + 1) if (wmask[i / {bits // mask}]) "
+        body += "rows[addr][i] <= din[i];"
     else:
         ports, body, has_bist = [], "", "bist" in macro.name
         for side in "AB" if "_2P_" in macro.name else "A":
@@ -66,8 +72,9 @@ def model_of(macro):
             if has_bist:
                 own += ", input #BIST_CLK, #BIST_EN, #BIST_MEN, #BIST_WEN, #BIST_REN, "
                 own += f"input {address} #BIST_ADDR, input {data} #BM, #BIST_DIN, #BIST_BM"
-            ready = "#MEN && #DLY" + " && &#BM && !#BIST_EN" * has_bist
-            logic = f"always @(posedge #CLK) if ({ready}) begin if (#WEN) rows[#ADDR] <= #DIN; "
+            ready = "#MEN && #DLY" + " && !#BIST_EN" * has_bist
+            new = "#DIN & #BM | rows[#ADDR] & ~#BM" if has_bist else "#DIN"
+            logic = f"always @(posedge #CLK) if ({ready}) begin if (#WEN) rows[#ADDR] <= {new}; "
             logic += "if (#REN) #DOUT <= #WEN ? #DIN : rows[#ADDR]; end\n"
             ports.append(own.replace("#", f"{side}_"))
             body += logic.replace("#", f"{side}_")
@@ -105,6 +112,54 @@ def test_a_memory_of_macros_keeps_the_contract(tmp_path, own_technology, name, m
     assert memory_faults(built, tmp_path, ["models.v"]) == []
 
 
+EVERY_KIND = [
+    (Memory(4, 2100), Use(), 2e4),
+    (Memory(20, 1100), Use(), 1e4),
+    (Memory(13, 4200), Use(in_order=True), 2e4),
+    (Memory(12, 5), Use(steady=True), 0),
+    (Memory(8, 6, 2), Use(steady=True), 0),
+]
+
+
+@pytest.mark.parametrize("name", ["sky130", "sg13g2"])
+def test_folded_and_gated_memories_equal_the_plain_ones_and_pass_the_linter(tmp_path, name):
+    kinds = [arrange(memory, load_technology(name), *wish) for memory, *wish in EVERY_KIND]
+    assert {b.fold.read_whole for b in kinds if b.fold.rows > 1 < b.bank_count} == {False, True}
+    assert {built.memory.read_ports for built in kinds if built.holds_address} == {0, 2}
+    for built in kinds:
+        for models in "".join(map(model_of, built.macros)), stand_ins(built.macros):
+            (tmp_path / "models.v").write_text(models)
+            assert memory_faults(built, tmp_path, ["models.v"]) == [], built.words
+        memory, kind = built.slice, "register_file" if built.memory.read_ports else "ram"
+        sizes = {"WIDTH": memory.width, "DEPTH": memory.depth, "ADDRESS": memory.address_bits}
+        sizes |= {"PORTS": memory.read_ports} if memory.read_ports else {}
+        files = ["models.v", "codonmesh__clock_gate.v", f"codonmesh__{kind}.v"]
+        lint = ["verilator", "--lint-only", "-Wall", "--top-module", f"codonmesh__{kind}", *files]
+        subprocess.run([*lint, *(f"-G{k}={v}" for k, v in sizes.items())], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(("in_order", "wakes"), [(True, [32, 32, 32]), (False, [64, 96, 32])])
+def test_a_macros_clock_runs_only_for_the_reads_that_are_priced(tmp_path, in_order, wakes):
+    """128 rows of 20 bits are read in order, from words of four."""
+    tech = load_technology("sg13g2")
+    by_size = {(macro.rows, macro.bits): macro for macro in tech.macros if macro.ports == 1}
+    bank = RamBank(32, 1, (by_size[256, 32], by_size[256, 32], by_size[256, 16]), 0)
+    built = Arrangement(Memory(20, 128), tech, (bank,), fold=Fold(4, 20, in_order))
+    rtl = Rtl("codonmesh", Ports(1, 1), MEMORY_FILES | gate_files(tech.clock_gate))
+    clocks = [f"memory.size128x20.bank0_{number}.A_CLK" for number in range(3)]
+    counters = "".join(f"always @(posedge {c}) n[{i}] = n[{i}] + 1; " for i, c in enumerate(clocks))
+    bench = f"""module bench; reg clk = 0, write = 1, read = 0; reg [6:0] row = 0; integer n [0:2];
+      codonmesh__ram #(20, 128, 7) memory (clk, write, row, 20'd0, read, ); {counters}
+      initial begin #1 clk = 1; #1 clk = 0; write = 0; n[0] = 0; n[1] = 0; n[2] = 0;
+        repeat (256) begin read = !read; #1 clk = 1; #1 clk = 0; row = row + read; end
+        $display(n[0], n[1], n[2]); end endmodule"""
+    text = "".join(with_macros(rtl, [built]).files.values()) + stand_ins(built.macros) + bench
+    (tmp_path / "all.v").write_text(text)
+    subprocess.run(["iverilog", "-s", "bench", "-o", "sim", "all.v"], cwd=tmp_path, check=True)
+    counted = subprocess.check_output(["vvp", "sim"], cwd=tmp_path, text=True).split()
+    assert list(map(int, counted)) == wakes == [128 * each.reads for each in built.macro_uses]
+
+
 def test_the_bench_sees_read_data_that_does_not_hold(tmp_path, own_technology):
     tech = load_technology(own_technology)
     tech = replace(tech, macros=(replace(tech.macros[0], holds=True),))
@@ -128,7 +183,7 @@ def places_in(folder):
 def test_every_memory_has_its_place_under_the_name_that_yosys_gives_it(tmp_path, port):
     tech = load_technology("sg13g2")
     specks = tuple(replace(macro, width=1, height=1) for macro in tech.macros)
-    tech = replace(tech, macros=specks, halo=0)
+    tech = replace(tech, macros=specks, halo=0, energy_weight=0)
     hardware = ChipOptions("2x2", 2, port=port)
     area = export_verilog(Shape(16, 8), tmp_path, hardware, tech=tech).price
     assert all(item.arrangement.macros for item in area.memories)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from codonmesh.floorplan.cost.arrangement import arrange
 from codonmesh.floorplan.cost.logic import calibration, mesh_blocks, prices_in
+from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
