@@ -1,14 +1,17 @@
 """The work that a mesh's blocks and memories do for one vector."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from codonmesh.floorplan.cost.arrangement import Arrangement, PricedMemory
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks
+from codonmesh.floorplan.cost.packing import NO_WIRE, MacroWire
 from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
-from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
+from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits
 from codonmesh.floorplan.mesh.events import Events
 from codonmesh.model.learning.settings import DRAW_BITS
 
@@ -36,6 +39,7 @@ def mesh_work(
     clocks: float,
     unlike: float,
     pitch: float,
+    macro_wires: Mapping[str, MacroWire],
 ) -> Iterator[Work]:
     """A vector takes `clocks`, `unlike` is as in `Switching`, and tiles are `pitch` µm apart."""
     in_blocks = _block_events(chip, events, unlike)
@@ -62,9 +66,10 @@ def mesh_work(
         yield Work("pn", "learning", "logic", clocked=own, switched=own)
     accesses = _accesses(chip, events)
     for item in memories:
-        yield _memory_work(
-            item.name, item.arrangement, accesses[item.name], item.count * clocks, unlike
-        )
+        built, used = item.arrangement, accesses[item.name]
+        work = _memory_work(item.name, built, used, item.count * clocks, unlike)
+        length = macro_wires.get(item.name, NO_WIRE).mean
+        yield replace(work, wires={"macros": length * _macro_pin_changes(built, used)})
 
 
 def _gate_load(tech: Technology) -> float:
@@ -150,6 +155,16 @@ def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
         "totals": Accesses(0, totals, totals),
         "labels": Accesses(events.moves > 0),
     }
+
+
+def _macro_pin_changes(built: Arrangement, used: Accesses) -> float:
+    """Half the bits change. An isolated address changes twice, and write data reaches all banks."""
+    changes = used.offers * built.ports * built.memory.width * math.sqrt(built.choices) / 2
+    for use in built.macro_uses:
+        address = address_bits(use.macro.rows) * (1 + built.isolates_addresses) / 2
+        changes += used.reads * use.reads * (address + use.bits / 2)
+        changes += used.writes * use.writes * address
+    return changes
 
 
 def _memory_work(

@@ -231,6 +231,7 @@ class MeshPrice(Price):
             clocks=self.clocks_per_vector,
             unlike=self.workload.mean_switching.unlike,
             pitch=self.pitch,
+            macro_wires=self.floorplan.macro_wires,
         )
         design = self.design or self.workload.nearest_shape
         yield port_work(design, self.hardware, self.clocks_per_vector)
