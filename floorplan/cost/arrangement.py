@@ -229,7 +229,7 @@ class Arrangement:
 
     @cached_property
     def read_energy(self) -> float:
-        """The pJ of a read on all ports. It is rough for flip-flops, and serves only to choose."""
+        """The pJ of a clock that reads on all ports. It is rough, and serves only to choose."""
         memory, tech = self.memory, self.tech
         if not self.banks:
             return self.ports * flip_flop_energy(memory.depth, memory.width, self.port_bits, tech)
@@ -239,7 +239,9 @@ class Arrangement:
             for bank in self.banks
             if bank.loose_bits
         )
-        return self.ports * loose + sum(use.reads * use.macro.read for use in self.macro_uses)
+        resting = sum(resting_energy(macro, tech) * count for macro, count in self.macros.items())
+        waking = sum(use.reads * use.macro.read for use in self.macro_uses)
+        return self.ports * loose + resting + waking
 
 
 @dataclass(frozen=True)
@@ -288,3 +290,9 @@ def flip_flop_energy(rows: int, bits: int, port_bits: int, tech: Technology) -> 
         return 0
     switched = rows / 4 + bits * (2 + address_bits(rows) / 2)
     return port_bits * tech.power.clock + switched * tech.power.gate
+
+
+def resting_energy(macro: Macro, tech: Technology) -> float:
+    """The pJ that every clock takes at a macro's clock gate, or with none at the macro."""
+    gate, power = tech.clock_gate, tech.power
+    return gate.load * power.clock if gate and power else macro.idle

@@ -15,6 +15,7 @@ from codonmesh.floorplan.cost.arrangement import (
     Use,
     flip_flop_energy,
     flip_flop_terms,
+    resting_energy,
 )
 from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.macros import Macro
@@ -87,8 +88,8 @@ class _Catalogue:
                     words = max(2, -(-memory.depth // fold.rows))
                     # Synthesis would merge copies of the same flip-flops, so ports have none.
                     may_be_loose = memory.read_ports <= 1 and fold.rows == 1
-                    for_a_word = weight / slices / words
-                    banks = self._stack(words, width, fold, may_be_loose, for_a_word)[1]
+                    share = weight / slices / words
+                    banks = self._stack(words, width, fold, may_be_loose, weight, share)[1]
                     if any(bank.macros for bank in banks):
                         best = min(best, Arrangement(memory, tech, banks, slices, fold), key=cost)
         return best
@@ -109,17 +110,19 @@ class _Catalogue:
                     yield Fold(rows, stride, use.in_order)
 
     def _best_stack(
-        self, words: int, width: int, fold: Fold, may_be_loose: bool, weight: float
+        self, words: int, width: int, fold: Fold, may_be_loose: bool, weight: float, share: float
     ) -> _Banks:
         """One bank for all words, or full banks of one size and then the best for the rest.
 
-        The `weight` is that of one word.
+        Each word has this `share` of the `weight`.
         """
 
         def banks(rows: int, count: int) -> _Banks:
-            rough = _rounded(weight * rows)
+            rough = _rounded(share * rows)
             (area, energy, macros), loose = self._bank(rows, width, fold, may_be_loose, rough)
-            return count * (area + weight * rows * energy), (RamBank(rows, count, macros, loose),)
+            resting = sum(resting_energy(macro, self._tech) for macro in macros)
+            cost = area + share * rows * energy + weight * resting
+            return count * cost, (RamBank(rows, count, macros, loose),)
 
         best = banks(words, 1)
         joint = self._cells({"bank bits": fold.rows * width, "banks": 1})
@@ -129,7 +132,7 @@ class _Catalogue:
                 cost, full = banks(span, count)
                 if cost < best[0]:
                     more, last = (
-                        self._stack(rest, width, fold, may_be_loose, weight)
+                        self._stack(rest, width, fold, may_be_loose, weight, share)
                         if rest
                         else (-joint, ())
                     )

@@ -22,6 +22,7 @@ FEWEST_GATED_BITS = 3
 PIN_EDGES = ("bottom", "top", "left", "right")
 # The fF that a macro's output may drive: the lesser of the two open families' figures.
 DEFAULT_DRIVE = 64
+DEFAULT_ENERGY_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ class Technology:
     liberty: bytes | None = None
     pin_edge: str = PIN_EDGES[0]
     drive: float = DEFAULT_DRIVE
-    energy_weight: float = 1
+    energy_weight: float = DEFAULT_ENERGY_WEIGHT
 
     def __repr__(self) -> str:
         return f"<Technology {self.name}: {self.description}>"

@@ -11,6 +11,7 @@ from typing import Any
 from codonmesh.floorplan.cost.macros import FIXED, MASK, RESET, SIGNALS, STROBES, WIDTHS, Macro
 from codonmesh.floorplan.cost.technology import (
     DEFAULT_DRIVE,
+    DEFAULT_ENERGY_WEIGHT,
     DEFAULT_SLOW,
     DEFAULT_TECHNOLOGY,
     DEFAULT_TIME_UNIT,
@@ -35,7 +36,8 @@ _FOLDER = Path(__file__).with_name("technologies")
 _FORMULA = {"bit": None, "column": 0, "macro": 0, "two_port": 1.7, "largest": 1 << 18}
 _FORMULA |= {"access": 0, "energy": 0}
 # What holds for every macro, whether it is listed or comes from the formula.
-_EVERY_MACRO = {"halo": 0, "pin_edge": PIN_EDGES[0], "drive": DEFAULT_DRIVE, "energy_weight": 1}
+_EVERY_MACRO = {"halo": 0, "pin_edge": PIN_EDGES[0], "drive": DEFAULT_DRIVE}
+_EVERY_MACRO |= {"energy_weight": DEFAULT_ENERGY_WEIGHT}
 # Every key of a table, with its default. None marks the keys that a file must give.
 _KEYS: dict[str, dict[str, Any]] = {
     "cells": {"dff": None, **dict.fromkeys(GATES, 0), "nand2": None}
