@@ -8,7 +8,7 @@ memory near its capacity, or a mesh that spends most of its clocks on sending.
 import numpy as np
 
 from benchmarks.page import table
-from calibration.area import random_network
+from calibration.energy_designs import random_network
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price, workload_of
 from codonmesh.flow.train import train

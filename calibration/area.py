@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares, nnls
 from sklearn import datasets
 
+from calibration.energy_designs import drawn, fitted_designs, random_network
 from codonmesh.floorplan.cost.direct_logic import direct_terms
 from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
 from codonmesh.floorplan.cost.macro_search import arrange
@@ -18,6 +19,7 @@ from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
 from codonmesh.floorplan.options import ChipOptions
+from codonmesh.floorplan.ports import PORTS
 from codonmesh.floorplan.typical import recall_by
 from codonmesh.flow.area import technology, workload_of
 from codonmesh.flow.console import print_table
@@ -31,23 +33,19 @@ from codonmesh.hdl.common.ram import MEMORY_FILES
 from codonmesh.hdl.tools import synthesis
 from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.memory import shape_network
-from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
 TECH = replace(load_technology("sky130"), gate_scale=1)
 CHIPS, LEARNING_CHIPS, MEMORIES, RECALLS = 44, 28, 24, 80
-# How many to draw from each seed.
-RANDOM_NETWORKS = {0: 26, 102: 8}
+RANDOM_NETWORKS = 14
+# The seeds of tiny ones, each of which gets the shortest latency or the next.
+HURRIED = range(20, 31)
 SHAPES = [
     Shape(16, 8),
     Shape(16, 16, order=2, redundancy=2, bits=3),
     Shape(25, 9, order=3, bits=2),
     Shape(9, 9, order=6, redundancy=4),
     Shape(36, 12, order=1, redundancy=1, bits=5),
-    Shape(12, 12, order=5, redundancy=6, bits=6),
-    Shape(64, 8, redundancy=2),
-    Shape(20, 20, order=4, redundancy=4),
-    Shape(14, 12, order=6, redundancy=2, bits=3, seed=1),
     Shape(20, 12, patterns=2),
     Shape(20, 12, patterns=3),
     Shape(20, 12, patterns=300),
@@ -57,7 +55,6 @@ CLASSIFIERS = [
     {"codons": 6, "order": 6, "epochs": 3},
     {"codons": 32, "order": 2, "bits": 3, "epochs": 3},
     {"hidden": 24, "codons": 4, "output_codons": 6, "epochs": 3},
-    {"luts": 120, "epochs": 3},
 ]
 # Small tables of measurements, whose trained tables are sparser than those of the digits.
 TABLE_CLASSIFIERS = [
@@ -82,6 +79,12 @@ INTERFACES = [
     ("wine", {"codons": 12, "order": 4}, {"features": 12}),
     ("iris", {"codons": 8, "order": 3}, {"features": 8, "port": "plain"}),
     ("iris", {"luts": 24}, {"features": 4, "outputs": "class"}),
+    *(("wine", {"luts": 24}, _LEAN | {"features": bits, "latency": 1}) for bits in (4, 8, 16)),
+    ("wine", {"luts": 24}, _LEAN | {"features": 8}),
+    ("wine", {"luts": 24}, {"latency": 1}),
+    ("iris", {"luts": 12}, _LEAN | {"latency": 1}),
+    ("iris", {"luts": 12}, _LEAN | {"features": 8, "latency": 1}),
+    ("iris", {"luts": 12}, _LEAN | {"features": 8}),
 ]
 
 
@@ -134,28 +137,6 @@ def random_chip(rng):
         buffers=int(rng.choice([1, 2, 2])),
         classes=between(2, 200) if rng.random() < 0.5 else 1,
     )
-
-
-def random_network(rng, table_bits=16_000):
-    """One to three levels of about this many table bits in all, with or without feedback."""
-    depth, inputs = int(rng.integers(1, 4)), int(rng.integers(8, 100))
-    cycles, bits = int(rng.choice([1, 1, 1, 6])), int(rng.integers(1, 9))
-    sizes = [int(rng.choice([4, 6, 10, 12, 16, 24, 32])) for _ in range(depth)]
-    levels = []
-    for number, cns in enumerate(sizes):
-        order = int(rng.choice([1, 2, 3, 4, 4, 5, 6, 6, 7]))
-        most = table_bits // (depth * cns * bits * max(16, 1 << order))
-        codons = int(np.clip(most * rng.uniform(0.3, 1.2), 1, 64))
-        reach = inputs + sum(sizes if cycles > 1 else sizes[:number])
-        first = reach - sizes[number - 1] if number and cycles == 1 and rng.random() < 0.7 else 0
-        taps = rng.integers(first, reach, (rng.choice([cns, cns, cns // 2, 1]), codons, order))
-        half, size = 1 << bits - 1, (cns, codons, 1 << order)
-        values = rng.uniform(-1, 1, size) if rng.random() < 0.5 else rng.normal(0, 0.35, size)
-        tables = np.clip(np.floor(values * half), -half, half - 1).astype(int)
-        pool = int(rng.choice([cns, cns // 2]))
-        winners = int(rng.choice([0, 0, 1, pool // 2]))
-        levels.append(Level(taps, tables, rng.integers(-half, half + 1, cns), winners, pool))
-    return Network(inputs, levels, cycles)
 
 
 def random_networks(seed, count):
@@ -218,24 +199,28 @@ def memory_alone(memory):
 
 
 def direct_designs():
-    networks = [
-        one for seed, count in RANDOM_NETWORKS.items() for one in random_networks(seed, count)
-    ]
+    networks = random_networks(0, RANDOM_NETWORKS)
     networks += [shape_network(shape) for shape in SHAPES]
     networks += [train("digits", **recipe).network for recipe in CLASSIFIERS]
     networks += [
         trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
         for name, recipe in TABLE_CLASSIFIERS
     ]
-    networks += [trained_on(*datasets.make_moons(200, noise=0.2, random_state=0))]
     designs = [*map(DirectDesign, networks)]
     for name, recipe, options in INTERFACES:
         network = trained_on(*getattr(datasets, f"load_{name}")(return_X_y=True), **recipe)
         designs.append(DirectDesign(network, ChipOptions(direct=True, **options)))
-    # Not the first: in one clock its three levels collapse, as no term foresees, and skew the rest.
-    for number, network in enumerate(networks[1:6], start=1):
-        latency = 1 + number % 3 + 2 * network.cycles * (network.cycles > 1)
+    designs.append(DirectDesign(networks[0], ChipOptions(direct=True, latency=1)))
+    for seed in HURRIED:
+        network = drawn(seed, table_bits=700)[1]
+        latency = 1 + seed % 2 + 2 * network.cycles * (network.cycles > 1)
         designs.append(DirectDesign(network, ChipOptions(direct=True, latency=latency)))
+    # A bridge's cells are counted from its RTL, and not fitted.
+    designs += [
+        DirectDesign(network, hardware)
+        for _, network, _, hardware, _ in fitted_designs()
+        if hardware.direct and not PORTS[hardware.port].bridge
+    ]
     return designs
 
 

@@ -10,7 +10,6 @@ from sklearn import datasets
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from calibration.area import random_network
 from codonmesh.floorplan.cost.technology import ROUTED_TECHNOLOGY
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.train import train
@@ -18,6 +17,7 @@ from codonmesh.model.importing.trees import from_trees
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.settings import MARGIN
 from codonmesh.model.memory import shape_network
+from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 from codonmesh.sim.stimulus import default_vectors
 
@@ -43,8 +43,8 @@ def imported(data, model):
     return f"{data}, {type(model).__name__}", from_trees(model.fit(x, y)), rows
 
 
-def forest(trees, depth):
-    return RandomForestClassifier(trees, max_depth=depth, random_state=0)
+def forest(trees, depth, seed=0):
+    return RandomForestClassifier(trees, max_depth=depth, random_state=seed)
 
 
 def memory(cns, fan_in, seed=0, **more):
@@ -52,6 +52,28 @@ def memory(cns, fan_in, seed=0, **more):
     network = shape_network(shape)
     title = f"memory, {_words({'cns': cns, 'fan-in': fan_in} | more)}"
     return title, network, default_vectors(network, shape, VECTORS // 2, seed)
+
+
+def random_network(rng, table_bits=16_000):
+    """One to three levels of about this many table bits in all, with or without feedback."""
+    depth, inputs = int(rng.integers(1, 4)), int(rng.integers(8, 100))
+    cycles, bits = int(rng.choice([1, 1, 1, 6])), int(rng.integers(1, 9))
+    sizes = [int(rng.choice([4, 6, 10, 12, 16, 24, 32])) for _ in range(depth)]
+    levels = []
+    for number, cns in enumerate(sizes):
+        order = int(rng.choice([1, 2, 3, 4, 4, 5, 6, 6, 7]))
+        most = table_bits // (depth * cns * bits * max(16, 1 << order))
+        codons = int(np.clip(most * rng.uniform(0.3, 1.2), 1, 64))
+        reach = inputs + sum(sizes if cycles > 1 else sizes[:number])
+        first = reach - sizes[number - 1] if number and cycles == 1 and rng.random() < 0.7 else 0
+        taps = rng.integers(first, reach, (rng.choice([cns, cns, cns // 2, 1]), codons, order))
+        half, size = 1 << bits - 1, (cns, codons, 1 << order)
+        values = rng.uniform(-1, 1, size) if rng.random() < 0.5 else rng.normal(0, 0.35, size)
+        tables = np.clip(np.floor(values * half), -half, half - 1).astype(int)
+        pool = int(rng.choice([cns, cns // 2]))
+        winners = int(rng.choice([0, 0, 1, pool // 2]))
+        levels.append(Level(taps, tables, rng.integers(-half, half + 1, cns), winners, pool))
+    return Network(inputs, levels, cycles)
 
 
 def drawn(seed, density=0.5, table_bits=1500):
@@ -102,6 +124,7 @@ def fitted_designs():
     wired = [
         (trained("wine", luts=24), direct(**lean, latency=1)),
         (trained("wine", luts=24), direct()),
+        (trained("wine", luts=24), direct(**lean, features=4, latency=1)),
         (trained("iris", luts=12), direct(**lean, features=6, latency=2)),
         (trained("iris", luts=30), direct(outputs="class", port="axi-lite")),
         (trained("wine", luts=60), direct(**lean, latency=1)),

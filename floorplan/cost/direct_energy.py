@@ -23,7 +23,7 @@ _GROUPS = {
         "operands": "merged operand",
         "partial sums": "counter pool",
         "adders": "adders carries chain count top",
-        "choice of winners": "ranked compared contestants candidates",
+        "choice of winners": "ranked compared chosen contestants candidates",
         "encoder": "encoder",
     }.items()
     for word in words.split()

@@ -53,15 +53,20 @@ def direct_terms(design: DirectDesign) -> Tally:
         if len(cns):
             tally.add(_level_terms(design, number, cns, varies))
     tally["state registers"] += design.outer_register_bits
-    watched = network.cns * design.counts_cycles
+    watched = int(varies[network.inputs :].sum()) * design.counts_cycles
     if not design.streaming:
+        tally["state registers"] -= network.cns - watched
         tally.add(feedback_terms(design.stages, watched))
         return tally
     tally["stages"] = stages = design.clocking.stages
     tally["control registers"] = stages if design.is_free_running else 2 * stages + 4
     tally["watched bits"] = watched
     if not design.is_free_running:
-        tally["queue bits"] = design.result_bits
+        # Bits by which a sum is widened at the port repeat its top one.
+        last = design.levels[-1]
+        repeated = network.outputs * max(0, design.sum_bits - last.width) * last.gives_sums
+        tally["queue bits"] = design.result_bits - repeated
+        tally["state registers"] -= 2 * repeated
     return tally
 
 
@@ -82,7 +87,8 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
         entries = level.tables[some].astype(np.int64) - level.entry_range[0][some, :, None]
     else:
         entries = level.tables[some].astype(np.int64) + level.bias[some, None, None] >= 0
-    tables = table_logic(entries, _signals(design, number, some, varies))
+    signals = _signals(design, number, some, varies)
+    tables = table_logic(entries, signals, _reachable(design, plan, signals))
     tally.add(tables.terms(next(iter(plan.adders), None), clocking), len(cns) / len(some))
     if not plan.has_sums:
         return tally
@@ -95,6 +101,7 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
         not design.is_free_running
     )
     copies *= plan.gives_sums and design.streaming
+    key_bits = 0.0
     for adder, members in plan.adders.items():
         operands, count = list(map(float, adder.columns)), float(len(members))
         if len(plan.cns) > MOST_FITTED:
@@ -102,13 +109,15 @@ def _level_terms(design: DirectDesign, number: int, cns: np.ndarray, varies: np.
             count = len(cns) * float(adding.mean())
         terms, sum_bits = adder_logic(adder, operands, after_lookup, plan.only_sign, tables.alike)
         tally.add(terms, count)
+        key_bits += count * sum_bits
         tally["state registers"] -= copies * count * (plan.width - sum_bits)
         if len(adder.masks) == 1:
             # Such a sum is little more than a table's bits, which other CNs may have too.
             repeats = 1 - max(1, tables.distinct) / max(1, tables.bits.sum())
             tally["state repeat registers"] -= count * repeats * copies
     if pool := plan.pool:
-        terms = pool_terms(pool, clocking.part(summed, pool.steps), plan.gives_sums)
+        varying = min(1, key_bits / (len(cns) * plan.width))
+        terms = pool_terms(pool, clocking.part(summed, pool.steps), varying, plan.gives_sums)
         tally.add(terms, len(cns) / level.pool)
     return tally
 
@@ -137,6 +146,26 @@ def _signals(design: DirectDesign, number: int, cns: np.ndarray, varies: np.ndar
         for later, start in zip(network.levels[number:], network.starts[number:], strict=False):
             signal[start : start + later.cns] = np.arange(later.cns) if later.preload else -1
     return signal[level.taps[cns // level.sharing]]
+
+
+def _reachable(design: DirectDesign, plan: LevelPipeline, signals: np.ndarray) -> float:
+    """The fraction of the tables' addresses that can occur, as far as synthesis can see.
+
+    With no register in between, it sees that n thresholds of a column have only n + 1 outcomes,
+    and so have n bits of a pool with one winner.
+    """
+    network, group = design.network, np.arange(design.network.state_bits + 1)
+    registered = design.clocking.registered
+    if design.fixed_point and not any(registered[: plan.start + 1]):
+        group[: network.inputs] = -1 - design.fixed_point.encoder.source
+    for earlier, first in zip(design.levels, network.starts, strict=False):
+        level, between = earlier.level, registered[earlier.ready : plan.start + 1]
+        if level.winners == 1 and between and not any(between):
+            group[first : first + level.cns] = first + np.arange(level.cns) // level.pool
+    taps = np.sort(signals.reshape(-1, signals.shape[-1]))
+    is_new = (np.diff(taps, prepend=-1) > 0)[:, None, :]
+    alike = ((group[taps][:, :, None] == group[taps][:, None, :]) & is_new).sum(axis=2).clip(min=1)
+    return float(np.prod(((alike + 1) ** (1 / alike) / 2) ** is_new[:, 0], axis=1).mean())
 
 
 def _varies(plan: LevelPipeline) -> np.ndarray:
@@ -173,8 +202,10 @@ class TableLogic:
         return {"merged registers": (self.distinct - int(self.bits.sum())) * fraction}
 
 
-def table_logic(entries: np.ndarray, taps: np.ndarray) -> TableLogic:
+def table_logic(entries: np.ndarray, taps: np.ndarray, reachable: float = 1) -> TableLogic:
     """The logic of unsigned tables (..., 2^order) with `taps` (..., order).
+
+    Only a fraction of their addresses may be `reachable`.
 
     Each bit of a table is a tree of multiplexers. Synthesis builds a function once, in whatever
     order its taps come, and its inverse for next to nothing. It merges registers only where the
@@ -201,7 +232,9 @@ def table_logic(entries: np.ndarray, taps: np.ndarray) -> TableLogic:
         made, first = np.unique(np.minimum(functions, 1 - functions)[chooses], return_index=True)
         constants = ((clear < 2).astype(np.int8) + (set_ < 2))[chooses][first]
         sizes = _NODE_SIZES[constants[~np.isin(made, built, assume_unique=True)]]
-        tally[f"table multiplexers, {_DEPTHS[min(depth, len(_DEPTHS)) - 1]}"] += float(sizes.sum())
+        kinds = {_DEPTHS[min(depth, len(_DEPTHS)) - 1]: reachable, "unreachable": 1 - reachable}
+        for kind, fraction in kinds.items():
+            tally[f"table multiplexers, {kind}"] += fraction * float(sizes.sum())
         built = np.union1d(built, made)
     counts = np.unique(trees[trees > 1], return_counts=True)[1]
     alike = float((counts * (counts - 1)).sum() / max(1, counts.sum() * (counts.sum() - 1)))
@@ -293,18 +326,25 @@ def _counter_logic(
     return tally, outputs
 
 
-def pool_terms(plan: PoolPlan, clocking: Clocking, keys_wait: bool = False) -> Tally:
-    """The choice of winners in one pool. If the `keys_wait` anyway, it shares their delay lines."""
+def pool_terms(
+    plan: PoolPlan, clocking: Clocking, varying: float, keys_wait: bool = False
+) -> Tally:
+    """The choice of winners in one pool, of whose keys' bits a fraction is `varying`.
+
+    If the `keys_wait` anyway, it shares their delay lines.
+    """
     tally, counter = Tally(), plan.counter
     tally["pool registers"] = plan.register_bits(clocking)
-    tally["ranked bits" if plan.is_ranked else "compared bits"] = plan.comparisons * plan.key_bits
+    compared = plan.comparisons * plan.key_bits * varying
+    tally["ranked bits" if plan.is_ranked else "compared bits"] = compared
     if plan.is_tournament:
-        tally["chosen bits"] = plan.matches * plan.key_bits
+        tally["chosen bits"] = plan.matches * plan.key_bits * varying
         tally["contestants"] = plan.size
         return tally
     unregistered = Clocking((False,) * (counter.steps + 1))
     terms, _ = adder_logic(counter, [counter.columns[0]], unregistered, only_sign=True)
-    tally.add(terms, plan.size if plan.is_ranked else plan.radix_bits)
+    # A comparison of two constants leaves nothing to count.
+    tally.add(terms, plan.size * (1 - (1 - varying) ** 2) if plan.is_ranked else plan.radix_bits)
     if plan.is_ranked:
         return tally
     tally["candidates"] = plan.radix_bits * plan.size
