@@ -2,7 +2,8 @@
 
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
-from codonmesh.hdl.asic.handoff import STAND_INS, handoff_section
+from codonmesh.hdl.asic.handoff import handoff_section
+from codonmesh.hdl.asic.memories import STAND_INS
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.ports import wrapper_of

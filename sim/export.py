@@ -13,7 +13,9 @@ from codonmesh.floorplan import chipfile
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.stages import DirectDesign
-from codonmesh.hdl.asic.handoff import CONSTRAINTS, STAND_INS, constraints, handoff_files
+from codonmesh.hdl.asic.constraints import CONSTRAINTS, constraints
+from codonmesh.hdl.asic.handoff import handoff_files
+from codonmesh.hdl.asic.memories import STAND_INS
 from codonmesh.hdl.common.words import Words
 from codonmesh.hdl.datasheet import datasheet
 from codonmesh.hdl.ports import wrapper_of

@@ -13,17 +13,11 @@ from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.design import Design, fit
 from codonmesh.floorplan.options import ChipOptions, as_hardware
-from codonmesh.hdl.asic.handoff import (
-    CONSTRAINTS,
-    LIBRARY,
-    NETLIST,
-    PLACES,
-    SCRIPT,
-    STAND_INS,
-    real_macros,
-)
+from codonmesh.hdl.asic.constraints import CONSTRAINTS
+from codonmesh.hdl.asic.handoff import LIBRARY, NETLIST, PLACES, SCRIPT, real_macros
+from codonmesh.hdl.asic.memories import STAND_INS
+from codonmesh.hdl.asic.memory_ports import has_port, with_memory_ports
 from codonmesh.hdl.asic.places import placed_macros
-from codonmesh.hdl.asic.reset import has_reset, with_resets
 from codonmesh.hdl.common.clock_gate import gate_module
 from codonmesh.hdl.common.names import rename
 from codonmesh.hdl.common.ram import MEMORY_FILES
@@ -171,8 +165,8 @@ class ExportFolder:
             self._not_reset = [
                 name
                 for name, text in own.items()
-                if has_reset(rtl.files[name], module := name.removesuffix(".v"))
-                and not has_reset(text, module)
+                if has_port(rtl.files[name], module := name.removesuffix(".v"), "rst")
+                and not has_port(text, module, "rst")
             ]
         return export_files(design, self._with_own_memories(rtl), inputs, shape, priced)
 
@@ -181,12 +175,12 @@ class ExportFolder:
         return {path.name: path.read_text("latin-1") for path in paths}
 
     def _with_own_memories(self, rtl: Rtl) -> Rtl:
-        """After `build`. Only those memory modules that take the reset are given it."""
+        """After `build`. Only those memory modules that take the reset or supplies get them."""
         if not self.own_memories:
             return rtl
         memories = {name: rtl.files[name] for name in _memory_files(rtl.top) & rtl.files.keys()}
         files = {**self._plain.files, **memories, **self._own_verilog()}
-        return with_resets(replace(rtl, files=files))
+        return with_memory_ports(replace(rtl, files=files))
 
     def simulate(self, design: Design, rtl: Rtl, inputs: np.ndarray, **settings: Any) -> Simulation:
         """Check the Verilog as the folder will hold it. `settings` are for `simulate_design`."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from codonmesh.hdl.asic.handoff import CONSTRAINTS, STAND_INS
+from codonmesh.hdl.asic.constraints import CONSTRAINTS
+from codonmesh.hdl.asic.memories import STAND_INS
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.verilog import Rtl

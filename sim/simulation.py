@@ -8,7 +8,7 @@ import numpy as np
 
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.traffic import Traffic
-from codonmesh.hdl.asic.handoff import STAND_INS
+from codonmesh.hdl.asic.memories import STAND_INS
 from codonmesh.model.data.inputs import Inputs
 from codonmesh.model.evaluate import Result
 from codonmesh.model.metadata import metadata_of

@@ -18,6 +18,7 @@ MASK = "write_mask"
 # unless one of these follows it, as in "1 x mask".
 WIDTHS = ("bits", "address", "mask")
 FIXED = ("0", "1", "open")
+SUPPLIES = ("power", "ground")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Macro:
     write: float = 0
     idle: float = 0
     leakage: float = 0
+    # Its power and ground pins, which are not among `pins`.
+    supplies: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def area(self) -> float:

@@ -12,6 +12,8 @@ PAPER_TECHNOLOGY = "1988"
 # The units of time that Liberty allows, in ps.
 TIME_UNITS = {"1ps": 1, "10ps": 10, "100ps": 100, "1ns": 1000}
 DEFAULT_TIME_UNIT = "1ns"
+# Its usual units of capacitance, in fF.
+CAPACITANCE_UNITS = {"1ff": 1, "1pf": 1000}
 # The slow corner over the typical one: the larger of the two built-in libraries' figures.
 DEFAULT_SLOW = 1.9
 # The only technology whose cells were placed and routed for the fits.
@@ -160,6 +162,38 @@ class Metal:
         return self.usable * sum(1 / pitch for pitch in self.pitches) / (1 if self.two_way else 2)
 
 
+@dataclass(frozen=True)
+class Constraints:
+    """The cell that is the `driver` of each input, if known, and the `load` on each output.
+
+    `capacitance_unit` is the fF in the library's unit.
+    """
+
+    driver: str = ""
+    load: float = 10
+    capacitance_unit: float = CAPACITANCE_UNITS["1pf"]
+
+
+@dataclass(frozen=True)
+class LibreLane:
+    """LibreLane's name for the `pdk`, and the width and height of a cell's `site`.
+
+    A macro's power pins are on `power_layer`. If they run the same way as the power grid's lower
+    stripes, straps on `strap_layer` cross both. `gds`, `lef` and each corner's `lib` are paths as
+    LibreLane reads them, in which {macro} stands for a macro's name. `macros_from` tells the data
+    sheet's reader where to get those files.
+    """
+
+    pdk: str
+    site: tuple[float, float]
+    power_layer: str
+    strap_layer: str
+    gds: str
+    lef: str
+    lib: Mapping[str, str] = field(hash=False)
+    macros_from: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Technology:
     """`cells` are areas by kind. The whole library builds the same logic in `gate_scale` times the
@@ -196,6 +230,9 @@ class Technology:
     pin_edge: str = PIN_EDGES[0]
     drive: float = DEFAULT_DRIVE
     energy_weight: float = DEFAULT_ENERGY_WEIGHT
+    energy_weight: float = 1
+    constraints: Constraints = field(default_factory=Constraints)
+    librelane: LibreLane | None = None
 
     def __repr__(self) -> str:
         return f"<Technology {self.name}: {self.description}>"

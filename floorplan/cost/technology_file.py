@@ -8,8 +8,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from codonmesh.floorplan.cost.macros import FIXED, MASK, RESET, SIGNALS, STROBES, WIDTHS, Macro
+from codonmesh.floorplan.cost.macros import (
+    FIXED,
+    MASK,
+    RESET,
+    SIGNALS,
+    STROBES,
+    SUPPLIES,
+    WIDTHS,
+    Macro,
+)
 from codonmesh.floorplan.cost.technology import (
+    CAPACITANCE_UNITS,
     DEFAULT_DRIVE,
     DEFAULT_ENERGY_WEIGHT,
     DEFAULT_SLOW,
@@ -20,6 +30,8 @@ from codonmesh.floorplan.cost.technology import (
     TIME_UNITS,
     Citation,
     ClockGate,
+    Constraints,
+    LibreLane,
     Metal,
     Power,
     RamFormula,
@@ -60,13 +72,18 @@ _MACRO_KEYS = dict.fromkeys(("name", "rows", "bits", "width", "height")) | {
     **dict.fromkeys(_MACRO_FIGURES, 0),
 }
 _CLOCK_GATE_KEYS = dict.fromkeys(("name", "area", "clock", "enable", "gated"))
-_CLOCK_GATE_KEYS |= {"test": "", "load": 1}
+_CLOCK_GATE_KEYS |= {"test": "", "load": 1, "cells": {}}
+_CONSTRAINTS_KEYS = {"driver": "", "load": Constraints.load, "capacitance_unit": "1pf"}
+_LIBRELANE_KEYS = dict.fromkeys(("pdk", "site", "power_layer", "gds", "lef", "lib"))
+_LIBRELANE_KEYS |= {"strap_layer": "", "macros_from": ""}
 _MOST = {"density": 1, "usable": 1, "gate_scale": 10, "buffers": 10, "slow": 10, "slow_access": 10}
 _MOST |= {"energy_weight": 100}
 _LEAST = {"slow": 1, "slow_access": 1}
 _CHOICES = {"time_unit": tuple(TIME_UNITS), "pin_edge": PIN_EDGES}
+_CHOICES |= {"capacitance_unit": tuple(CAPACITANCE_UNITS)}
 _WHOLE = {"rows": (2, 1 << 30), "bits": (1, 4096), "mask": (1, 4096), "ports": (1, 2)}
 _NAME = re.compile(r"[A-Za-z_]\w{0,199}", re.A)
+_SUPPLY = re.compile(f"{_NAME.pattern}!?", re.A)
 _PATTERN = re.compile(r"[\w*?]{1,200}", re.A)
 _ROLE = re.compile(
     f"!?({'|'.join(STROBES)}|{RESET})|{'|'.join(SIGNALS)}|{MASK}( x bits)?"
@@ -116,7 +133,8 @@ def _read(path: Path, origin: str) -> Technology:
 
 
 def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
-    _refuse_unknown(document, ["description", *_KEYS, "clock_gate", "pins"], "the file")
+    for_exports = ("pins", "constraints", "librelane")
+    _refuse_unknown(document, ["description", *_KEYS, "clock_gate", *for_exports], "the file")
     tables, sources, macros = {}, {}, None
     for name, defaults in _KEYS.items():
         given = document.get(name)
@@ -160,6 +178,8 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
         timing=Timing(**tables["timing"]) if "timing" in tables else None,
         power=Power(**tables["power"]) if "power" in tables else None,
         clock_gate=_clock_gate(document.get("clock_gate"), cells["dont_use"]),
+        constraints=_constraints(document.get("constraints", {})),
+        librelane=_librelane(document["librelane"]) if "librelane" in document else None,
     )
     if "drive" in document["ram"] and tech.macro_reach <= tech.halo:
         raise InputError(
@@ -169,15 +189,27 @@ def _parse(document: dict[str, Any], path: Path, origin: str) -> Technology:
     return tech
 
 
+def _table(name: str, given: Any, defaults: dict[str, Any]) -> dict[str, Any]:
+    """A table whose `source` is only for its readers."""
+    if not isinstance(given, dict):
+        raise InputError(f"{name} must be a table")
+    _refuse_unknown(given, [*defaults, "source"], f"[{name}]")
+    return _filled({key: given[key] for key in given if key != "source"}, defaults, f"{name}.")
+
+
+def _constraints(given: Any) -> Constraints:
+    keys = _table("constraints", given, _CONSTRAINTS_KEYS)
+    return Constraints(**keys | {"capacitance_unit": CAPACITANCE_UNITS[keys["capacitance_unit"]]})
+
+
+def _librelane(given: Any) -> LibreLane:
+    return LibreLane(**_table("librelane", given, _LIBRELANE_KEYS))
+
+
 def _clock_gate(given: Any, dont_use: tuple[str, ...]) -> ClockGate | None:
     if given is None:
         return None
-    if not isinstance(given, dict):
-        raise InputError("clock_gate must be a table")
-    _refuse_unknown(given, [*_CLOCK_GATE_KEYS, "cells", "source"], "[clock_gate]")
-    given.pop("source", None)
-    cells = _gate_cells(given.pop("cells", {}))
-    gate = ClockGate(**_filled(given, _CLOCK_GATE_KEYS, "clock_gate."), cells=cells)
+    gate = ClockGate(**_table("clock_gate", given, _CLOCK_GATE_KEYS))
     for name in gate.library_cells:
         if any(fnmatchcase(name, pattern) for pattern in dont_use):
             raise InputError(f"the clock gate needs {name}, which cells.dont_use leaves out")
@@ -189,7 +221,7 @@ def _gate_cells(cells: Any) -> dict[str, dict[str, str]]:
         raise InputError("clock_gate.cells must give a table of pins and their nets for each cell")
     for cell, pins in cells.items():
         for name in (cell, *pins, *(net for net in pins.values() if net not in ("0", "1"))):
-            _checked("clock_gate.cells", name)
+            _checked_name("clock_gate.cells", name)
     return cells
 
 
@@ -204,7 +236,9 @@ def _macros(entries: Any, families: Any) -> tuple[Macro, ...]:
             keys = _filled(entry, _MACRO_KEYS, "")
             if keys["name"] in macros:
                 raise InputError(f"{keys['name']} is listed twice")
-            keys["pins"] = _pins(families, keys["pins"], keys["ports"]) if keys["pins"] else {}
+            pins = _pins(families, keys["pins"], keys["ports"]) if keys["pins"] else {}
+            keys["supplies"] = {pin: role for pin, role in pins.items() if role in SUPPLIES}
+            keys["pins"] = {pin: role for pin, role in pins.items() if role not in SUPPLIES}
             if MASK in keys["pins"].values() and keys["bits"] % keys["mask"]:
                 raise InputError(f"mask must divide bits, but {keys['mask']} does not")
             macros[keys["name"]] = Macro(**keys)
@@ -216,15 +250,16 @@ def _pins(families: Any, family: str, ports: int) -> dict[str, str]:
     if not isinstance(pins, dict):
         raise InputError(f"the table [pins.{family}] is missing")
     for pin, role in pins.items():
-        if not _NAME.fullmatch(pin):
+        if not (_SUPPLY if role in SUPPLIES else _NAME).fullmatch(pin):
             raise InputError(f"pins.{family}: {pin!r} is not a name that Verilog allows")
-        if not isinstance(role, str) or not _ROLE.fullmatch(role):
-            roles = ", ".join((*SIGNALS, *STROBES, RESET, MASK, *FIXED))
+        if not isinstance(role, str) or not (role in SUPPLIES or _ROLE.fullmatch(role)):
+            roles = ", ".join((*SIGNALS, *STROBES, RESET, MASK, *FIXED, *SUPPLIES))
             raise InputError(f"pins.{family}.{pin} must be one of {roles}, not {role!r}")
     used = [role.lstrip("!") for role in pins.values()]
     needed = {*SIGNALS, "write"} - ({"read_address"} if ports == 1 else set())
     # Without one of these, a macro would read in every clock, and so could not hold.
     needed |= set() if ports == 1 and "enable" in used else {"read"}
+    needed |= set() if set(SUPPLIES).isdisjoint(used) else set(SUPPLIES)
     if missing := sorted(needed - set(used)):
         raise InputError(f"[pins.{family}] has no pin for {', '.join(missing)}")
     if used.count("read_data") > 1 or (ports == 1 and "read_address" in used):
@@ -261,13 +296,35 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, str) or value not in choices:
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         return value
-    if key in ("name", "pins") or (name.startswith("clock_gate.") and key not in ("area", "load")):
-        if not isinstance(value, str) or not _NAME.fullmatch(value):
-            raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")
-        return value
+    if name == "clock_gate.cells":
+        return _gate_cells(value)
+    is_gates_pin = name.startswith("clock_gate.") and key not in ("area", "load")
+    if is_gates_pin or key in ("name", "pins", "driver", "power_layer", "strap_layer"):
+        return _checked_name(name, value)
+    if name.startswith("librelane."):
+        return _checked_for_librelane(name, key, value)
     if key in _WHOLE:
         return Limit("it", _WHOLE[key][1], _WHOLE[key][0]).whole(value, name)
     least, most = 0 if key in _MAY_BE_0 else _LEAST.get(key, 1e-6), _MOST.get(key, 1e12)
     if type(value) not in (int, float) or not least <= value <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    return value
+
+
+def _checked_name(name: str, value: Any) -> str:
+    if not isinstance(value, str) or not _NAME.fullmatch(value):
+        raise InputError(f"{name} must be a name of letters, digits and _, not {value!r}")
+    return value
+
+
+def _checked_for_librelane(name: str, key: str, value: Any) -> Any:
+    if key == "site":
+        if not isinstance(value, list) or len(value) != 2:
+            raise InputError(f"{name} must list a width and a height, not {value!r}")
+        return tuple(_checked(f"each of {key}", side) for side in value)
+    if key == "lib" and not isinstance(value, dict):
+        raise InputError(f"{name} must give a path for each corner, not {value!r}")
+    for text in value.values() if key == "lib" else [value]:
+        if not isinstance(text, str) or not text:
+            raise InputError(f"{name} must be text, not {text!r}")
     return value

@@ -1,9 +1,9 @@
-"""What a flow needs beside the Verilog: a script for Yosys, constraints, and the macros' places."""
+"""What a flow needs beside the Verilog: a script, the macros' places, and a configuration."""
 
-from codonmesh.floorplan.cost.macros import Macro
+from codonmesh.floorplan.cost.macros import FIXED, Macro
 from codonmesh.floorplan.cost.price import Price
-from codonmesh.floorplan.cost.technology import TIME_UNITS
-from codonmesh.hdl.asic.memories import macros_in, stand_ins, with_macros
+from codonmesh.hdl.asic.librelane import has_configuration, librelane_files
+from codonmesh.hdl.asic.memories import STAND_INS, macros_in, stand_ins, with_macros
 from codonmesh.hdl.asic.places import places_script
 from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.ports import wrapper_of
@@ -13,9 +13,8 @@ from codonmesh.model.support.limits import Limit
 from codonmesh.model.support.words import energy, figure
 
 PLACED_MACROS = Limit("the number of macros", 1 << 18, least=0)
-LIBRARY, SCRIPT, STAND_INS = "syn/cells.lib", "syn/synth.ys", "syn/macros.v"
-PLACES, CONSTRAINTS, NETLIST = "syn/macros.tcl", "syn/constraints.sdc", "syn/netlist.v"
-_STARTING_PERIOD_NS = 10
+LIBRARY, SCRIPT = "syn/cells.lib", "syn/synth.ys"
+PLACES, NETLIST = "syn/macros.tcl", "syn/netlist.v"
 _DONT_USE_YOSYS = "0.39"
 
 
@@ -30,21 +29,6 @@ def as_priced(rtl: Rtl, priced: Price) -> Rtl:
     count = sum(item.count * sum(item.arrangement.macros.values()) for item in priced.memories)
     PLACED_MACROS.check(count, "`tech`")
     return with_macros(rtl, (item.arrangement for item in priced.memories))
-
-
-def constraints(rtl: Rtl, priced: Price | None) -> str:
-    """The clock and the ports' delays, which every export has. Without a price they are in ns."""
-    unit = priced.tech.time_unit if priced else "1ns"
-    estimate = priced and priced.period_ns
-    period = float(f"{(estimate or _STARTING_PERIOD_NS) * 1000 / TIME_UNITS[unit]:.3g}")
-    return render(
-        __package__,
-        "constraints.sdc.j2",
-        unit=unit,
-        period=period,
-        is_estimate=bool(estimate),
-        pins=wrapper_of(rtl.ports).pins(),
-    )
 
 
 def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
@@ -69,6 +53,7 @@ def handoff_files(rtl: Rtl, priced: Price) -> dict[str, bytes]:
     if macros:
         places = places_script(priced, wrapper_of(rtl.ports).core)
         texts |= {STAND_INS: stand_ins(macros), PLACES: places}
+    texts |= librelane_files(rtl, priced) if has_configuration(priced) else {}
     files = {name: text.encode() for name, text in texts.items()}
     return files | ({LIBRARY: tech.liberty} if tech.liberty else {})
 
@@ -83,5 +68,17 @@ def handoff_section(rtl: Rtl, priced: Price) -> str:
         figure=figure,
         energy=energy,
         yosys=_DONT_USE_YOSYS,
-        has_macros=bool(real_macros(priced)),
+        macros=real_macros(priced),
+        librelane=has_configuration(priced) and priced.tech.librelane,
+        macro_inputs=_macro_inputs(priced),
+    )
+
+
+def _macro_inputs(priced: Price) -> int:
+    """The pins of all macros that logic drives, at each of which hold is checked."""
+    return sum(
+        priced.macros[macro.name] * macro.pin_width(pin)
+        for macro in real_macros(priced)
+        for pin, role in macro.pins.items()
+        if role.split()[0] not in (*FIXED, "clock", "read_data")
     )

@@ -9,7 +9,7 @@ from codonmesh.floorplan.cost.macros import FIXED, MASK, RESET, STROBES, Macro
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS
 from codonmesh.floorplan.mesh.chip import address_bits
 from codonmesh.hdl.asic.flip_flops import flip_flop_memory
-from codonmesh.hdl.asic.reset import with_resets
+from codonmesh.hdl.asic.memory_ports import SUPPLY_NETS, SUPPLY_PORTS, with_memory_ports
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import is_keyword, module_name
 from codonmesh.hdl.common.ram import slice_endings
@@ -17,6 +17,7 @@ from codonmesh.hdl.common.templates import render
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
 
+STAND_INS = "syn/macros.v"
 KINDS = ("ram", "register_file")
 _SAME_FILE = """
 // This module shares the file, so that a memory of your own replaces both.
@@ -88,7 +89,7 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
     for macro in macros_in(blocks.values()):
         if not macro.pins:
             raise InputError(f"the technology gives no pins for the macro {macro.name}")
-        if word := next(filter(is_keyword, (macro.name, *macro.pins)), None):
+        if word := next(filter(is_keyword, (macro.name, *macro.pins, *macro.supplies)), None):
             raise InputError(f"the macro {macro.name} has the Verilog keyword {word!r} as a name")
     files = dict(rtl.files)
     for kind in KINDS:
@@ -105,6 +106,8 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
                 gate=rtl.clock_gate,
                 fewest=FEWEST_GATED_BITS,
                 resets=any(macro.needs_reset for macro in macros_in(own.values())),
+                supply_ports=SUPPLY_PORTS * any(m.supplies for m in macros_in(own.values())),
+                supplies=_supplies,
                 blocks={name: (built, list(runs_of(built))) for name, built in own.items()},
                 connections=_connections,
                 holds_row=_holds_row,
@@ -113,7 +116,7 @@ def with_macros(rtl: Rtl, arrangements: Iterable[Arrangement]) -> Rtl:
             text = wrapper + _SAME_FILE.format(text)
         if name in files:
             files[name] = finished(text)
-    return with_resets(replace(rtl, files=files))
+    return with_memory_ports(replace(rtl, files=files))
 
 
 def macros_in(arrangements: Iterable[Arrangement]) -> list[Macro]:
@@ -140,7 +143,22 @@ def stand_ins(macros: Iterable[Macro]) -> str:
         inputs = (pin for pin, role in macro.pins.items() if not role.startswith("open"))
         return [pin for pin in inputs if pin not in used.replace("!", "").split()]
 
-    return finished(render(__package__, "macros.v.j2", macros=macros, pins=pins, ignored=ignored))
+    return finished(
+        render(
+            __package__,
+            "macros.v.j2",
+            macros=macros,
+            pins=pins,
+            ignored=ignored,
+            supplies=_supplies,
+        )
+    )
+
+
+def _supplies(macro: Macro) -> dict[str, str]:
+    """The net of each power pin. A name such as VDD! is escaped."""
+    pins = macro.supplies.items()
+    return {pin if pin.isidentifier() else f"\\{pin} ": SUPPLY_NETS[net] for pin, net in pins}
 
 
 def _kind(built: Arrangement) -> str:

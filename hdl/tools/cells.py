@@ -100,13 +100,13 @@ class Cell:
         given = group.number("capacitance") or np.mean(
             [bit.number("capacitance") for bit in group.of_kind("pin")] or 0
         )
-        return float(given) * self._picofarads
+        return float(given) * self.picofarads
 
     def max_load(self, pin: str) -> float:
         """The most that an output may drive, or the weakest bit of a bus. 0 if it is not given."""
         groups = (self.pins[pin], *self.pins[pin].of_kind("pin"))
         limits = filter(None, (group.number("max_capacitance") for group in groups))
-        return min(limits, default=0) * self._picofarads
+        return min(limits, default=0) * self.picofarads
 
     def time(self, pin: str, tables: Sequence[str], slew: float, load: Any = 0) -> Any:
         """From the pin's `tables`, such as cell_rise and cell_fall. Hold times are passed over."""
@@ -130,7 +130,7 @@ class Cell:
             if state.attributes.get("related_pg_pin") not in grounds
             and when in (None, state.attributes.get("when"))
         ]
-        return sum(energies) / max(1, len(energies)) * self._picofarads
+        return sum(energies) / max(1, len(energies)) * self.picofarads
 
     def look_up(self, table: Group, slew: float, load: Any) -> Any:
         """A table's value in the library's own unit. Past its edges it stays level."""
@@ -146,7 +146,7 @@ class Cell:
             raise InputError(f"a table {table.kind} of the cell {self.name} is damaged") from None
         for axis, index in reversed(list(enumerate(axes))):
             if "capacitance" in given.get(f"variable_{axis + 1}", "") and loads is None:
-                loads = index * self._picofarads
+                loads = index * self.picofarads
             else:
                 at_slew = [
                     np.interp(slew / self._nanoseconds, index, row) for row in np.eye(len(index))
@@ -174,7 +174,8 @@ class Cell:
         return self._unit("time_unit", "1ns") / 1e-9
 
     @cached_property
-    def _picofarads(self) -> float:
+    def picofarads(self) -> float:
+        """The library's unit of capacitance."""
         return self._unit("capacitive_load_unit", "1pf") / 1e-12
 
     def _unit(self, key: str, default: str) -> float:

@@ -1,6 +1,6 @@
-"""Choosing a clock gate among the cells that a library allows."""
+"""Choosing a clock gate, and a driver for the inputs, among the cells that a library allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codonmesh.floorplan.cost.technology import ClockGate
 from codonmesh.hdl.tools.cell_figures import gate_load
@@ -30,6 +30,13 @@ def choose_clock_gate(cells: Sequence[Cell]) -> ClockGate | None:
         load=gate_load((latch, opens), (both, both.inputs[0])),
         cells={latch.name: latch_pins, both.name: and_pins},
     )
+
+
+def choose_driver(cells: Iterable[Cell]) -> str:
+    """The name of the buffer or inverter of middling size, if there is any."""
+    plain = (cell for cell in cells if cell.is_logic and len(cell.inputs) == 1)
+    names = [cell.name for cell in sorted(plain, key=lambda cell: cell.area)]
+    return names[len(names) // 2] if names else ""
 
 
 def _integrated(cell: Cell) -> ClockGate | None:

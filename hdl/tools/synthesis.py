@@ -15,6 +15,7 @@ from codonmesh.floorplan.cost.technology import GATES, Citation, ClockGate, Tech
 from codonmesh.hdl.common.clock_gate import gate_files
 from codonmesh.hdl.common.names import SEPARATOR
 from codonmesh.hdl.tools.cell_figures import timing_and_power
+from codonmesh.hdl.tools.gate_choice import choose_driver
 from codonmesh.hdl.tools.liberty import library_text, read_liberty
 from codonmesh.hdl.tools.programs import workspace
 from codonmesh.hdl.tools.yosys import run_yosys
@@ -214,6 +215,7 @@ def with_liberty(
         name: source for name, source in tech.sources.items() if name.startswith(("ram", "metal"))
     }
     timing, power = timing_and_power(library.cells)
+    driver, cells = tech.constraints.driver, library.cells.values()
     thirteen = replace(
         tech,
         name=f"{tech.name} with {paths[0].name.partition('.')[0]}",
@@ -223,6 +225,11 @@ def with_liberty(
         keywords=(*tech.keywords, *keywords),
         time_unit=library.time_unit,
         clock_gate=library.clock_gate,
+        constraints=replace(
+            tech.constraints,
+            driver=driver if driver in library.names else choose_driver(cells),
+            capacitance_unit=1000 * next(iter(cells)).picofarads,
+        ),
         timing=timing,
         power=power,
         sources={
@@ -234,7 +241,9 @@ def with_liberty(
     # The technology's own scales were measured on whole designs, and hold for its own library.
     is_own = all(math.isclose(thirteen.cells[k], tech.cells[k], rel_tol=0.005) for k in GATES)
     if not is_own:
-        return replace(thirteen, liberty=text, gate_scale=_gate_scale(text, area_liberty(thirteen)))
+        scale = _gate_scale(text, area_liberty(thirteen))
+        # LibreLane would build with the technology's own cells.
+        return replace(thirteen, liberty=text, gate_scale=scale, librelane=None)
     if timing and tech.timing:
         timing = tech.timing.in_corner_of(timing)
     if power and tech.power:

@@ -26,7 +26,7 @@ from typing import Any
 import numpy as np
 
 from codonmesh.floorplan.design import MeshDesign
-from codonmesh.hdl.asic.handoff import STAND_INS
+from codonmesh.hdl.asic.memories import STAND_INS
 from codonmesh.hdl.common.heading import finished
 from codonmesh.hdl.common.names import module_name
 from codonmesh.hdl.common.templates import render_text, sections_of, template_text

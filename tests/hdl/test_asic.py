@@ -229,7 +229,9 @@ def test_what_is_priced_is_exported_and_runs_and_maps_to_gates(cli, tmp_path):
 @pytest.mark.parametrize(("tech", "direct"), [("asap7", False), ("sky130", True)])
 def test_a_design_with_no_real_macros_still_gets_its_script(tmp_path, tech, direct):
     exported = export_verilog(Shape(16, 8), tmp_path, ChipOptions(direct=direct), tech=tech)
-    assert {path.name for path in tmp_path.glob("syn/*")} == {"synth.ys", "constraints.sdc"}
+    assert {path.name for path in tmp_path.glob("syn/*")} == {"synth.ys", "constraints.sdc"} | (
+        {"librelane.json"} if direct else set()
+    )
     assert exported.summary()["macros"] == {}
     assert ("only a formula" in (tmp_path / "DATASHEET.md").read_text("utf-8")) != direct
 
