@@ -230,7 +230,6 @@ class Technology:
     pin_edge: str = PIN_EDGES[0]
     drive: float = DEFAULT_DRIVE
     energy_weight: float = DEFAULT_ENERGY_WEIGHT
-    energy_weight: float = 1
     constraints: Constraints = field(default_factory=Constraints)
     librelane: LibreLane | None = None
 
