@@ -30,9 +30,6 @@ from codonmesh.hdl.tools.cells import Cell
 from codonmesh.hdl.tools.liberty import Library, read_cells, read_liberty
 from codonmesh.sim.simulators.cache import CacheEntry
 
-# qrouter would take too long over a direct design with more cells, and over any mesh.
-MOST_ROUTED_CELLS = 6000
-
 
 def remembered(kind: str, causes: list[str | bytes], make: Callable[[], Any]) -> tuple[Any, str]:
     """What `make` gives, and a key for what follows from it. A second maker waits for the first."""
@@ -98,8 +95,8 @@ def layout_and_key(priced: Price, pdk: Path) -> tuple[Layout, str]:
             [library.text, *map(Path.read_bytes, files)],
             lambda: synthesized_netlist(folder, top),
         )
-    die, count = die_of(priced), sum(len(found.blocks) for found in netlist.kinds.values())
-    routed = not priced.chip and count <= MOST_ROUTED_CELLS
+    # qrouter's time grows as the square of the die's area, which is too much for any mesh.
+    die, routed = die_of(priced), not priced.chip
     method = map(Path.read_bytes, sorted(Path(layout_package.__file__).parent.glob("*.py")))
     return remembered(
         "layouts",

@@ -107,8 +107,11 @@ def analyse(
                 needed += latches[end] - _PERIOD / 2
             needed /= 1 - OUTSIDE_FRACTION * ("a port" in name)
             paths[name] = max(needed, paths.get(name, 0))
-    holds = [float(slack) for _, slack in _END.findall(hold)]
-    return Analysis(paths, holds, *map(float, re.search(r"^clock (.*)", start, re.M)[1].split()))
+    holds = [float(slack) for _, slack in _END.findall(hold) if float(slack) < 0]
+    latency, skew = map(float, re.search(r"^clock (.*)", start, re.M)[1].split())
+    # OpenSTA 2.0 takes the delay in a scalar table to be in seconds.
+    assert latency < _PERIOD, f"the clock takes {latency:g} ns to reach the registers"
+    return Analysis(paths, holds, latency, skew)
 
 
 def _net_names(netlist: Netlist) -> tuple[list[str], dict[int, str]]:

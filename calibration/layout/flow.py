@@ -21,8 +21,8 @@ from .placement import place, refine
 from .routing import route
 from .trees import PORT_LOAD, Trees
 
-# Routed length over `steiner_length`, as the benchmark `routed_metal` measures it.
-DETOUR = 1.1
+# Routed length over `steiner_length`, as direct designs in sg13g2 have it.
+DETOUR = 1.08
 
 
 class PlacedPin(NamedTuple):

@@ -28,8 +28,8 @@ def place(circuit: Circuit) -> None:
     """Spread the cells over the die. The pins start in order round it, and follow their cells."""
     slots = _edge_slots(circuit)
     _put_ports(circuit, slots[np.linspace(0, len(slots), len(circuit.ports), False, dtype=int)])
-    for port_weight in (0.05, 1):
-        _Placer(circuit, port_weight).spread()
+    for port_weight, effort in ((0.05, 1), (1, _EFFORT)):
+        _Placer(circuit, port_weight).spread(effort)
         _move_ports(circuit, slots)
 
 
@@ -85,19 +85,19 @@ class _Placer:
                 1 if all(pin.instance.kind for pin in pins) else port_weight,
             )
 
-    def spread(self) -> None:
-        self._run(self._problem.place_global)
+    def spread(self, effort: int) -> None:
+        self._run(self._problem.place_global, effort)
 
     def legalise(self) -> None:
-        self._run(self._problem.place_detailed)
+        self._run(self._problem.place_detailed, _EFFORT)
 
-    def _run(self, step: Callable) -> None:
+    def _run(self, step: Callable, effort: int) -> None:
         # Coloquinte prints each of its passes from C++.
         shown = os.dup(1)
         try:
             with TemporaryFile() as log:
                 os.dup2(log.fileno(), 1)
-                step(coloquinte.ColoquinteParameters(_EFFORT, _SEED), None)
+                step(coloquinte.ColoquinteParameters(effort, _SEED), None)
         finally:
             os.dup2(shown, 1)
             os.close(shown)

@@ -13,13 +13,14 @@ from .circuit import PORT, Circuit
 
 _UNITS = 1000
 # Nets that fail are tried again in ever wider channels, and rip up those in their way.
-_SCRIPT = """read_lef cells.lef
+_SCRIPT = """verbose 0
+read_lef cells.lef
 layers {layers}
 via stack all
 read_def placed.def
-set failed [stage1]
-foreach mask {{10 30 30 60}} {{
-  if {{$failed > 0}} {{ set failed [stage2 mask $mask effort 10] }}
+foreach net {{{order}}} {{ stage1 route $net }}
+foreach mask {{2 2 8 bbox 30 30 60}} {{
+  if {{[llength [failing]]}} {{ stage2 mask $mask effort 200 }}
 }}
 puts "FAILED [failing] ."
 write_def routed.def
@@ -36,9 +37,9 @@ class Routes(NamedTuple):
 
 def route(circuit: Circuit) -> Routes:
     files = {
-        "cells.lef": circuit.lef.text,
+        "cells.lef": _without_spare_vias(circuit.lef.text),
         "placed.def": _placed(circuit),
-        "route.tcl": _SCRIPT.format(layers=len(circuit.lef.layers)),
+        "route.tcl": _SCRIPT.format(layers=len(circuit.lef.layers), order=_order(circuit)),
     }
     entry = CacheEntry(*files.values(), kind="routes", suffix=".json")
     if not entry.read():
@@ -51,6 +52,26 @@ def route(circuit: Circuit) -> Routes:
     text, failed = json.loads(entry.read())
     segments = _segments(text, [layer.name for layer in circuit.lef.layers])
     return Routes(segments, sorted({int(net) for net in re.findall(r"n(\d+)", failed)}))
+
+
+def _without_spare_vias(lef: str) -> str:
+    """Keep one via between two layers. qrouter walks past all of them at every step."""
+    kept: dict[frozenset[str], str] = {}
+
+    def if_first(via: re.Match[str]) -> str:
+        layers = frozenset(re.findall(r"LAYER +(\w+)", via[0]))
+        return via[0] if kept.setdefault(layers, via[1]) == via[1] else ""
+
+    return re.sub(r"(?ims)^ *VIA +(\S+).*?^ *END +\1\s", if_first, lef)
+
+
+def _order(circuit: Circuit) -> str:
+    """Nets with close pins go first, or long wires on the low layers would shut those pins in."""
+    spans = {
+        net: np.ptp(circuit.positions(pins), axis=0).sum() / len(pins)
+        for net, pins in circuit.nets().items()
+    }
+    return " ".join(f"n{net}" for net in sorted(spans, key=spans.__getitem__))
 
 
 def _point(x: float, y: float) -> str:
@@ -74,12 +95,12 @@ def _placed(circuit: Circuit) -> str:
     ]
     pins = []
     for port in circuit.ports:
-        (net,) = port.nets.values()
         is_at_side = min(port.x, die.width - port.x) < min(port.y, die.height - port.y)
         layer = lef.layers[2 if is_at_side else 3]
         half = layer.width / 2
+        # qrouter looks a pin up by the name after NET, and silently skips one that it cannot find.
         pins.append(
-            f"{names[port]} + NET n{net}\n  + LAYER {layer.name} {_point(-half, -half)} "
+            f"{names[port]} + NET {names[port]}\n  + LAYER {layer.name} {_point(-half, -half)} "
             f"{_point(half, half)}\n  + PLACED {_point(port.x, port.y)} N"
         )
     nets = [

@@ -33,6 +33,7 @@ DRIFTED = f"the RTL has drifted: run python -m calibration energy, and update {R
 # The library has no clock gate, so it is given one, with about the figures of its latch.
 CLOCK_GATE = """lu_table_template (level) { variable_1 : related_pin_transition;
   index_1 ("0, 1"); }
+lu_table_template (slew) { variable_1 : input_net_transition; index_1 ("0, 1"); }
 cell (GATE) { area : 96; clock_gating_integrated_cell : latch_posedge;
   pin (CLK) { direction : input; capacitance : 0.02; clock : true; clock_gate_clock_pin : true;
     internal_power () { rise_power (scalar) { values (0.04); }
@@ -43,7 +44,9 @@ cell (GATE) { area : 96; clock_gating_integrated_cell : latch_posedge;
       fall_constraint (level) { values ("0.2, 0.2"); } } }
   pin (GCLK) { direction : output; clock_gate_out_pin : true;
     timing () { related_pin : CLK; timing_sense : positive_unate;
-      cell_rise (scalar) { values (0.1); } cell_fall (scalar) { values (0.1); } } } }
+      cell_rise (slew) { values ("0.1, 0.1"); } cell_fall (slew) { values ("0.1, 0.1"); }
+      rise_transition (slew) { values ("0.1, 0.1"); }
+      fall_transition (slew) { values ("0.1, 0.1"); } } } }
 """
 CLOCK_GATE_MODEL = """module GATE(input CLK, E, output GCLK);
   reg open = 0;
