@@ -12,8 +12,9 @@ from sklearn import datasets
 
 from calibration.energy_designs import drawn, fitted_designs, random_network
 from codonmesh.floorplan.cost.direct_logic import direct_terms
-from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mesh_blocks, mix_area
+from codonmesh.floorplan.cost.logic import CALIBRATION_FILE, Prices, mix_area
 from codonmesh.floorplan.cost.macro_search import arrange
+from codonmesh.floorplan.cost.mesh_memories import blocks_in
 from codonmesh.floorplan.cost.technology import GATES
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -162,7 +163,7 @@ def chip_samples(chips):
     samples = {}
     for chip in chips:
         blocks = measure(mesh_rtl(chip, TECH))["blocks"]
-        for block, (_, terms) in mesh_blocks(chip).items():
+        for block, (_, terms) in blocks_in(chip, TECH).items():
             samples.setdefault(block, []).append((terms, blocks[block]))
     reference = replace(
         chips[0], width=2, height=3, lanes=4, order=3, bank=3, split=2, buffers=2, classes=6
@@ -287,7 +288,8 @@ def gate_scale(name, paths):
     bare, flops = (replace(load_technology(name), gate_scale=scale) for scale in (1, 0))
     flops = replace(flops, cells={**flops.cells, "dff": real.cells["dff"]})
     samples = [
-        (mesh_rtl(chip, real), mesh_blocks(chip)) for chip in [random_chip(rng) for _ in range(3)]
+        (mesh_rtl(chip, real), blocks_in(chip, real))
+        for chip in [random_chip(rng) for _ in range(3)]
     ]
     for network in [*random_networks(0, 4), shape_network(SHAPES[0]), shape_network(SHAPES[2])]:
         design = DirectDesign(network)
@@ -336,7 +338,7 @@ def fit_recall():
 
 def plain_part(calibration, block):
     """A block's fit, with only the terms of a chip that cannot learn."""
-    terms = mesh_blocks(Chip(**calibration["references"]["mesh"]["chip"]))[block][1]
+    terms = blocks_in(Chip(**calibration["references"]["mesh"]["chip"]), TECH)[block][1]
     found = calibration["blocks"][block]
     return found | {"weights": {term: found["weights"][term] for term in terms}}
 

@@ -91,11 +91,14 @@ def prices_in(tech: Technology) -> Prices:
     return Prices(tech)
 
 
-def mesh_blocks(chip: Chip) -> dict[str, tuple[int, Terms]]:
-    """For each block of a mesh, how many there are and the terms of one."""
+def mesh_blocks(chip: Chip, holds_taps: bool) -> dict[str, tuple[int, Terms]]:
+    """For each block of a mesh, how many there are and the terms of one.
+
+    A lane `holds_taps` in a register on their way to the state, or else their row's address.
+    """
     host, more = chip.host_memories, learning_terms(chip)
     blocks: dict[str, tuple[int, Terms]] = {
-        "pn": (chip.pns, _pn_terms(chip)),
+        "pn": (chip.pns, _pn_terms(chip, holds_taps)),
         "router": (
             chip.pns,
             {"fixed": 1, "flit bits": chip.flit_bits, "place bits": chip.x_bits + chip.y_bits},
@@ -158,10 +161,10 @@ def learning_terms(chip: Chip) -> dict[str, Terms]:
     return {"pn": pn, "row": row, "host": in_host | column}
 
 
-def _pn_terms(chip: Chip) -> Terms:
+def _pn_terms(chip: Chip, holds_taps: bool) -> Terms:
     lanes, elements, accumulators = chip.lanes, chip.elements, chip.accumulators
     lane, once = chip.lane_memories, chip.pn_memories
-    loaded = [*lane.values(), once["sends"], once["program"]]
+    taps, loaded = lane["taps"], [*lane.values(), once["sends"], once["program"]]
     position = address_bits(chip.table_entries)
     walked = sum(lane[name].address_bits for name in ("taps", "biases"))
     counted = (chip.codons, chip.sends, chip.steps, chip.own_words)
@@ -174,7 +177,7 @@ def _pn_terms(chip: Chip) -> Terms:
         "elements": elements,
         "accumulators": accumulators,
         "taps": lanes * chip.order,
-        "tap bits": lanes * lane["taps"].width,
+        "tap bits": lanes * taps.width if holds_taps else elements * taps.address_bits,
         "table row bits": lanes * lane["tables"].width,
         "column bits": lanes * (lane["tables"].width - chip.bank * chip.entry_bits),
         "entry bits": accumulators * entry_registers,

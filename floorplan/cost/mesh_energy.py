@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from codonmesh.floorplan.cost.arrangement import Arrangement, PricedMemory
 from codonmesh.floorplan.cost.energy import Work
-from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks
+from codonmesh.floorplan.cost.logic import Terms, cells_of
+from codonmesh.floorplan.cost.mesh_memories import blocks_in
 from codonmesh.floorplan.cost.packing import NO_WIRE, MacroWire
 from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
@@ -46,7 +47,7 @@ def mesh_work(
     on_tree = _transfer_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
     crossings = {"router": {"links": events.hops * chip.flit_bits}, "row": {"tree": on_tree}}
-    for name, (count, terms) in mesh_blocks(chip).items():
+    for name, (count, terms) in blocks_in(chip, tech).items():
         cells, own = cells_of(name, terms), in_blocks[name]
         always = {
             "flip-flops with no gate": count * clocks * max(0, cells.flip_flops - cells.gated),

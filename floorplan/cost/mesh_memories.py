@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import log
 
 from codonmesh.floorplan.cost.arrangement import Arrangement, Use
-from codonmesh.floorplan.cost.logic import cells_of, mesh_blocks, prices_in
+from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks, prices_in
 from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh.chip import Chip, Memory
@@ -42,7 +42,7 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     smallest = chosen(0)
     if not tech.power or "energy" in tech.lacks():
         return _one_for_each_size(smallest)
-    blocks, prices = mesh_blocks(chip), prices_in(tech)
+    blocks, prices = mesh_blocks(chip, holds_taps(smallest)), prices_in(tech)
     cells = sum(count * prices.area(name, terms) for name, (count, terms) in blocks.items())
     logic_area = cells * tech.placement_overhead
     flip_flops = chip.pns * cells_of("pn", blocks["pn"][1]).flip_flops
@@ -59,6 +59,16 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     tried = (chosen(least * 2 ** (step / 2)) for step in range(_STEPS))
     best = min(smallest, *tried, key=lambda x: log(area(x)) + tech.energy_weight * log(energy(x)))
     return _one_for_each_size(best)
+
+
+def holds_taps(built: Arrangements) -> bool:
+    """Taps need no register of their own where the state begins with one for its address."""
+    return not (built["state"].holds_address or built["state"].banks)
+
+
+def blocks_in(chip: Chip, tech: Technology) -> dict[str, tuple[int, Terms]]:
+    """The `mesh_blocks` of the export for a technology."""
+    return mesh_blocks(chip, holds_taps(arrangements(chip, tech)))
 
 
 def _use(chip: Chip, name: str) -> Use:

@@ -11,9 +11,9 @@ import numpy as np
 from codonmesh.floorplan.cost.arrangement import PricedMemory
 from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
-from codonmesh.floorplan.cost.logic import Terms, learning_terms, mesh_blocks, prices_in
+from codonmesh.floorplan.cost.logic import Terms, learning_terms, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
-from codonmesh.floorplan.cost.mesh_memories import arrangements
+from codonmesh.floorplan.cost.mesh_memories import arrangements, blocks_in
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
@@ -118,7 +118,7 @@ class MeshPrice(Price):
 
     @cached_property
     def _blocks_mm2(self) -> dict[str, float]:
-        prices, blocks = prices_in(self.tech), mesh_blocks(self.chip).items()
+        prices, blocks = prices_in(self.tech), blocks_in(self.chip, self.tech).items()
         areas = {name: count * prices.area(name, terms) / 1e6 for name, (count, terms) in blocks}
         return areas | {"host": areas["host"] + port_mm2(self.hardware, self.tech)}
 
@@ -207,7 +207,7 @@ class MeshPrice(Price):
 
     @cached_property
     def cell_region(self) -> Region:
-        blocks = [(name, *each) for name, each in mesh_blocks(self.chip).items()]
+        blocks = [(name, *each) for name, each in blocks_in(self.chip, self.tech).items()]
         blocks += [("memory", item.count, item.arrangement.terms) for item in self.memories]
         return together(
             Region(*(count * size for size in region_of(name, terms, self.tech)))

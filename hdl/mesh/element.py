@@ -6,7 +6,7 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from codonmesh.floorplan.cost.mesh_memories import arrangements
+from codonmesh.floorplan.cost.mesh_memories import arrangements, holds_taps
 from codonmesh.floorplan.mesh.chip import WORD, Chip, Memory, address_bits
 from codonmesh.hdl.common.convert import Export
 from codonmesh.hdl.common.pipeline import always_taken, carry, delay
@@ -99,8 +99,7 @@ class Element(wiring.Component):
         if tech:
             built = arrangements(chip, tech)
             self._slices = built["tables"].slices
-            # Taps need no register of their own where the state begins with one for its address.
-            self._tap_stage += bool(built["state"].holds_address or built["state"].banks)
+            self._tap_stage += not holds_taps(built)
         rewound = Signal(reset_less=True)
         with m.If(self.rewind | self.i.valid):
             m.d.sync += rewound.eq(self.rewind)

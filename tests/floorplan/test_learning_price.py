@@ -7,7 +7,7 @@ import pytest
 from wirings import random_level
 
 from codonmesh import ChipOptions, Network, Shape, explore, price
-from codonmesh.floorplan.cost.logic import mesh_blocks
+from codonmesh.floorplan.cost.mesh_memories import blocks_in
 from codonmesh.flow.report import render_report
 from codonmesh.model.learning.defaults import ready_to_learn
 from codonmesh.model.learning.rule import teach
@@ -29,7 +29,7 @@ def test_a_chip_that_cannot_learn_pays_nothing():
     without = replace(learner, chip=replace(learner.chip, learning=0))
     assert learner.logic_mm2 - without.logic_mm2 == pytest.approx(learner.parts_mm2["learning"])
     assert learner.longest_path.period(learner.tech) > without.longest_path.period(learner.tech)
-    assert "teacher" not in mesh_blocks(plain.chip)["pn"][1]
+    assert "teacher" not in blocks_in(plain.chip, plain.tech)["pn"][1]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from codonmesh.floorplan.cost.logic import calibration, mesh_blocks, prices_in
+from codonmesh.floorplan.cost.logic import calibration, prices_in
 from codonmesh.floorplan.cost.macro_search import arrange
+from codonmesh.floorplan.cost.mesh_memories import blocks_in
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
@@ -36,7 +37,7 @@ def test_the_mesh_has_not_drifted_from_the_calibration(part):
     chip = Chip(**reference["chip"])
     measured = synthesize(mesh_rtl(chip, TECH), TECH).logic_mm2
     assert measured == pytest.approx(reference["logic_mm2"], rel=0.015), DRIFTED
-    blocks = mesh_blocks(chip).items()
+    blocks = blocks_in(chip, TECH).items()
     estimate = sum(n * prices_in(TECH).area(block, terms) for block, (n, terms) in blocks) / 1e6
     assert estimate == pytest.approx(measured, rel=0.04)
 
