@@ -19,7 +19,7 @@ CHAPTERS = {
     "Learning": "learning_on_the_chip learning_patterns learning_defaults",
     "Hardware": (
         "mnist_chips fpga_clock banks lesson_clocks learning_area crossover direct_luts placement "
-        "tile_size link_traffic"
+        "tile_size link_traffic macro_reach"
     ),
     "Errors of the estimates": (
         "area_error closed_form_error clock_count_error wire_length_error "

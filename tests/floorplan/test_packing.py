@@ -1,11 +1,13 @@
 """The floorplan, checked on its rectangles alone, with none of the code that made them."""
 
 import gzip
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from calibration.macro_pins import pin_edge
 from codonmesh.floorplan.cost.macros import Macro
@@ -14,6 +16,8 @@ from codonmesh.floorplan.cost.technology import PIN_EDGES
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
+from codonmesh.flow.plots.area import draw_floorplan
+from codonmesh.hdl.asic.places import places_script
 from codonmesh.model.shape import Shape
 
 # Macros are moved on to the grid by up to this much.
@@ -118,6 +122,7 @@ def test_a_priced_mesh_can_be_built(name, shape, hardware):
     check(area.floorplan, area.tech)
     with_macros = {item.name for item in area.memories if item.arrangement.macros}
     assert area.floorplan.macro_wires.keys() == with_macros
+    assert 0.5 <= area.floorplan.tile.width / area.floorplan.tile.height <= 2
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -133,6 +138,29 @@ def test_wires_are_as_long_as_from_each_pin_to_the_middle_of_the_cells(seed):
     for name, wire in plan.macro_wires.items():
         own = lengths[:, names == name]
         assert wire == pytest.approx((own.mean(), own.max()), rel=0.03)
+
+
+@pytest.mark.parametrize("edge", PIN_EDGES)
+def test_the_script_and_the_plot_have_the_pins_where_they_face_cells(edge):
+    tech = replace(load_technology("sg13g2"), pin_edge=edge)
+    area = price(Shape(2000, 30), ChipOptions("1x1", 2), tech=tech)
+    macros, pins = {macro.name: macro for macro in tech.macros}, []
+    lines = re.findall(r"^put \S+ (\S+) (\S+) (\w+) ;# (\w+)", places_script(area, ""), re.M)
+    low, high = corners(area.floorplan.cell_regions())
+    for x, y, orientation, name in lines:
+        # MX mirrors about the x axis, and so changes y.
+        out = np.multiply(OUTWARD[edge], {"R0": (1, 1), "MX": (1, -1), "MY": (-1, 1)}[orientation])
+        pins.append(
+            (float(x), float(y)) + (1 + out) / 2 * (macros[name].width, macros[name].height)
+        )
+        beyond = pins[-1] + out * (tech.halo + 1)
+        assert ((low < beyond) & (beyond < high)).all(axis=1).any()
+    assert area.floorplan.host.macro_count and len({line[2] for line in lines}) == 2
+
+    draw_floorplan(axes := Figure().subplots(), area)
+    drawn = 1e3 * np.mean(axes.collections[-1].get_segments(), axis=1)
+    assert len(drawn) == len(pins)
+    assert np.abs(drawn[:, None] - pins).max(axis=2).min(axis=0).max() < 2 * SLACK
 
 
 def test_the_check_sees_pins_that_face_away():
