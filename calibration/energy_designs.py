@@ -112,7 +112,7 @@ def learning_designs():
             (taught(trained("wine", codons=16), 4, 2), learning("1x1", 1)),
             (taught(trained("digits", codons=48, order=5), 8), learning("1x1", 1)),
             (taught(trained("iris", codons=8, order=3), 6), learning("2x1", 1)),
-            (taught(memory(32, 12, order=2), 5, 3), learning("1x1", 2)),
+            (taught(memory(16, 6, order=2), 5, 3), learning("1x1", 2)),
         ]
     )
 
@@ -157,9 +157,9 @@ def fitted_designs():
     meshes = [
         (trained("wine", codons=16), ChipOptions("1x1", 1)),
         (trained("iris", codons=8, order=3), ChipOptions("2x1", 1)),
-        (trained("digits", codons=24), ChipOptions("1x1", 2, bank=1)),
+        (trained("digits", codons=24), ChipOptions("2x1", 1, bank=1)),
         (trained("digits", codons=200, order=6, bits=2), ChipOptions("1x1", 3)),
-        (trained("digits", luts=100), ChipOptions("2x1", 1)),
+        (trained("iris", luts=12), ChipOptions("1x2", 1)),
         (trained("iris", codons=4, order=3), ChipOptions("2x2", 1, bank=1)),
         (memory(64, 16, order=2, bits=6), ChipOptions("1x1", 2)),
         (memory(128, 16, share=4), ChipOptions("1x1", 1)),
