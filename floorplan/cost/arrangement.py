@@ -126,11 +126,6 @@ class Arrangement:
         """The number of places in the macros from which a bit of the read data may come."""
         return self.bank_count * self.fold.rows
 
-    @property
-    def isolates_addresses(self) -> bool:
-        """Whether a macro sees an address only when it wakes, since most reads are for others."""
-        return self.slices * (self.bank_count if self.fold.read_whole else self.choices) > 1
-
     @cached_property
     def macros(self) -> dict[Macro, int]:
         counts: Counter[Macro] = Counter()
@@ -208,9 +203,6 @@ class Arrangement:
                 one["held bits"] += bank.count * bits * (not macro.holds)
                 # Each has a clock gate, as a memory of flip-flops does.
                 one["memories"] += bank.count * bool(macro.name)
-            if self.isolates_addresses:
-                # An AND on an address pin is about half of what a bit of a bank takes.
-                one["bank bits"] += bank.count * len(bank.macros) * (address_bits(bank.rows) // 2)
         if self.choices > 1:
             one["bank bits"] += (self.choices - 1) * self.slice.width
             one["banks"] += sum(n for n in (self.bank_count, self.fold.rows) if n > 1)

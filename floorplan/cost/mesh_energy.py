@@ -12,7 +12,7 @@ from codonmesh.floorplan.cost.mesh_memories import blocks_in
 from codonmesh.floorplan.cost.packing import NO_WIRE, MacroWire
 from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
-from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits
+from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
 from codonmesh.floorplan.mesh.events import Events
 from codonmesh.model.learning.settings import DRAW_BITS
 
@@ -24,11 +24,15 @@ _MEMORY_PARTS = {"tables": "tables", "taps": "taps", "shares": "taps", "state": 
 
 
 class Accesses(NamedTuple):
-    """Of all copies of a memory. Its write data changes `offers` times, written or not."""
+    """Of all copies of a memory. Its write data changes `offers` times, written or not.
+
+    The `scattered` low bits of an address are random, and the others count up.
+    """
 
     reads: float
     writes: float = 0
     offers: float = 0
+    scattered: int = 0
 
 
 def mesh_work(
@@ -133,12 +137,13 @@ def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
     arrivals, stored = events.copied_words + events.preloads, events.words + events.preloads
     totals = events.class_rows / chip.pns
     reads = events.table_reads * chip.lanes
+    in_a_table = max(0, chip.order - (chip.entries_per_row - 1).bit_length())
     return {
-        "tables": Accesses(reads, events.moved_rows, 2 * events.moved_rows),
+        "tables": Accesses(reads, events.moved_rows, 2 * events.moved_rows, in_a_table),
         "taps": Accesses(reads),
         "biases": Accesses(events.rows * chip.accumulators),
         "shares": Accesses(events.rows * chip.elements),
-        "state": Accesses(events.table_reads, events.copied_words, arrivals),
+        "state": Accesses(events.table_reads, events.copied_words, arrivals, chip.slot_bits),
         # The sums are offered as they grow, and only their low bits change.
         "keys": Accesses(events.key_rows, events.rows, events.rows + events.lookups / 3),
         "words": Accesses(
@@ -159,13 +164,14 @@ def _accesses(chip: Chip, events: Events) -> dict[str, Accesses]:
 
 
 def _macro_pin_changes(built: Arrangement, used: Accesses) -> float:
-    """Half the bits change. An isolated address changes twice, and write data reaches all banks."""
+    """Half the bits of the data change. An address reaches all macros, and write data all banks."""
     changes = used.offers * built.ports * built.memory.width * math.sqrt(built.choices) / 2
-    for use in built.macro_uses:
-        address = address_bits(use.macro.rows) * (1 + built.isolates_addresses) / 2
-        changes += used.reads * use.reads * (address + use.bits / 2)
-        changes += used.writes * use.writes * address
-    return changes
+    changes += used.reads * sum(use.reads * use.bits / 2 for use in built.macro_uses)
+    # An address counts up, which changes two bits at each step, but for its scattered low bits.
+    low_bits = min(used.scattered, built.memory.address_bits) - built.fold.column_bits
+    address = 1 + low_bits / 2 if low_bits > 0 else 2 ** (1 + low_bits)
+    branches = math.sqrt(built.ports * sum(built.macros.values()))
+    return changes + (used.reads + used.writes) * address * branches
 
 
 def _memory_work(

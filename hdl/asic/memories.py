@@ -186,11 +186,12 @@ def _connections(piece: Piece, run: RowRange, built: Arrangement, clock: str) ->
     macro, write, read = piece.macro, f"{piece.name}_write", f"{piece.name}_read"
     assert macro
     enable, has_ports = f"({write} | {read})", bool(built.memory.read_ports)
+    if built.tech.clock_gate and not has_ports:
+        # Its clock alone wakes it, so the long wires of its strobes stand still between writes.
+        enable, read = "1'b1", f"(!{write})"
 
-    def address(signal: str, strobe: str) -> str:
-        low, bits = built.fold.column_bits, run.address_bits
-        only = f" & {{{bits}{{{strobe}}}}}" * built.isolates_addresses
-        return _fitted(signal, low, bits, address_bits(macro.rows), only)
+    def address(signal: str) -> str:
+        return _fitted(signal, built.fold.column_bits, run.address_bits, address_bits(macro.rows))
 
     signals = {
         "clock": clock,
@@ -199,8 +200,8 @@ def _connections(piece: Piece, run: RowRange, built: Arrangement, clock: str) ->
         "write": write,
         "read": read,
         MASK: _write_mask(piece, built.fold, macro) if macro.masked_bits else "",
-        "address": address("write_address", write) if has_ports else address("address", enable),
-        "read_address": address(f"address{run.port}", read),
+        "address": address("write_address" if has_ports else "address"),
+        "read_address": address(f"address{run.port}"),
         "write_data": _fitted("write_word", piece.low, piece.bits, macro.bits),
         "read_data": f"{piece.name}_data",
     }
@@ -214,7 +215,7 @@ def _connections(piece: Piece, run: RowRange, built: Arrangement, clock: str) ->
     return connections
 
 
-def _fitted(signal: str, low: int, bits: int, width: int, operation: str = "") -> str:
-    """Some bits of a signal, after any `operation`, with zeros above them up to `width`."""
-    part = f"{signal}[{low + bits - 1}:{low}]{operation}"
+def _fitted(signal: str, low: int, bits: int, width: int) -> str:
+    """Some bits of a signal, with zeros above them up to `width`."""
+    part = f"{signal}[{low + bits - 1}:{low}]"
     return part if bits == width else f"{{{width - bits}'d0, {part}}}"
