@@ -1,4 +1,4 @@
-"""Macro pins
+"""Macro reach
 
 How far a macro's signal pins are from the nearest room for cells, along x and y. The pins are those
 of the makers' LEF files, at the places and orientations of an export's `syn/macros.tcl`. A macro's

@@ -151,7 +151,8 @@ def _rows(macros: Sequence[Footprint], width: float, least: float) -> Iterator[t
     """Each row takes the tallest macros that are left and fit. It is repeated while they last."""
     left = [each.group.count for each in macros]
     while any(left):
-        runs, gaps, taken = [], [], []
+        runs: list[Run] = []
+        gaps, taken = [], []
         x = front = area = depth = 0.0
         for kind, each in enumerate(macros):
             if count := left[kind] and min(left[kind], int((width - x) / each.width + _ROUNDING)):
