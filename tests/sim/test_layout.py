@@ -66,7 +66,8 @@ def pin_box(pin):
         shapes = re.search(rf"MACRO {pin.kind}\n.*?PIN {pin.name}\n(.*?)END", LEF, re.S)[1]
         corners = np.array(re.findall(r"-?\d+\.\d+", shapes), float).reshape(-1, 2)
         half = np.ptp(corners, axis=0) / 2 + 0.5
-    return np.concatenate([(pin.x, pin.y) - half, (pin.x, pin.y) + half])
+    middle = np.array([pin.x, pin.y])
+    return np.concatenate([middle - half, middle + half])
 
 
 def test_the_wires_of_each_net_join_all_of_its_pins(routed):
