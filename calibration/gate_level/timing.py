@@ -66,7 +66,8 @@ def analyse(
     macros = {kind for kind, found in netlist.kinds.items() if found.names[0] in layout.die.macros}
     names, ports = _net_names(netlist)
     verilog, ends, starts = _verilog(netlist, cells, macros, names, ports)
-    report, most = "report_checks -format end -digits 4 -group_count", netlist.nets
+    # Every end is reported, since the least slack is often a latch's, which has half a period.
+    report = f"report_checks -format end -digits 4 -group_count {netlist.nets}"
     from_macros = {block: f"[get_cells {{{' '.join(each)}}}]" for block, each in starts.items()}
     script = [
         *(f"read_liberty {number}.lib" for number in range(len(libraries))),
@@ -75,14 +76,14 @@ def analyse(
         _CONSTRAINTS,
         *(f"set_timing_derate -late -cell_delay {macro_derate} {c}" for c in from_macros.values()),
         'puts "== hold"',
-        f"{report} {most} -path_delay min -slack_max 0",
+        f"{report} -path_delay min -slack_max 0",
         'puts "== from a port"',
-        f"{report} 1 -from [get_ports in*]",
+        f"{report} -from [get_ports in*]",
     ]
     for block, found in from_macros.items():
-        script += [f'puts "== from {block}"', f"{report} 1 -from {found}"]
+        script += [f'puts "== from {block}"', f"{report} -from {found}"]
     script += [f"set_false_path -from {found}" for found in from_macros.values()]
-    script += ['puts "== to"', f"{report} {most}"]
+    script += ['puts "== to"', report]
     files = {f"{number}.lib": text for number, text in enumerate(libraries)}
     files |= {"flat.v": verilog, "flat.spef": "\n".join(_spef(layout, names, ports))}
     with workspace(files | {"paths.tcl": "\n".join(script)}) as folder:

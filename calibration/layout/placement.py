@@ -35,7 +35,11 @@ def place(circuit: Circuit) -> None:
 
 def refine(circuit: Circuit) -> None:
     """Make room for the cells that were added, and shorten the wires by small moves."""
-    _Placer(circuit, kept=_KEPT).legalise()
+    try:
+        _Placer(circuit, kept=_KEPT).legalise()
+    except RuntimeError:
+        # On a tiny die, the padding may leave no row with room for the last flip-flop.
+        _Placer(circuit, kept=0).legalise()
     _move_ports(circuit, _edge_slots(circuit))
 
 
