@@ -12,9 +12,11 @@ import secrets
 import sys
 import traceback
 from collections import Counter
+from functools import partial
 
 from benchmarks.page import table
 from checks.trials import large_trial, small_trial
+from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.flow.exploring.executors import executor
 
@@ -26,14 +28,15 @@ def plan(seed):
     return "verilator" if seed % 100 == 50 else "builtin", 16
 
 
-def attempt(seed):
+def attempt(tech, seed):
     simulator, designs = plan(seed)
     try:
         learns = seed % 3 == 0
         trial = large_trial(seed, designs, learns) if designs > 1 else small_trial(seed, learns)
         style = "mesh" if isinstance(trial.designs[0], MeshDesign) else "direct"
         style = "learning " * learns + style
-        return f"{style} under {simulator}", trial.designs[0].summary, trial.fault(simulator)
+        fault = trial.fault(simulator, tech and load_technology(tech))
+        return f"{style} under {simulator}", trial.designs[0].summary, fault
     except Exception:
         return "crashed", "no result", traceback.format_exc()
 
@@ -43,6 +46,7 @@ def soak(arguments):
     parser.add_argument("--designs", type=int, default=500, help="run at least so many")
     parser.add_argument("--seed", type=int, help="the first trial's seed (default: a fresh one)")
     parser.add_argument("--jobs", type=int, help="default: one per core")
+    parser.add_argument("--tech", help="run the Verilog for this technology, with its clock gates")
     options = parser.parse_args(arguments)
     first = stop = secrets.randbelow(10**9) if options.seed is None else options.seed
     planned = 0
@@ -51,12 +55,14 @@ def soak(arguments):
     seeds, kinds, failures = range(first, stop), Counter(), 0
     print(f"Seeds {first} to {stop - 1}", flush=True)
     with executor(options.jobs) as pool:
-        for seed, (kind, design, fault) in zip(seeds, pool.map(attempt, seeds), strict=True):
+        results = pool.map(partial(attempt, options.tech), seeds)
+        for seed, (kind, design, fault) in zip(seeds, results, strict=True):
             kinds[kind] += plan(seed)[1]
             if fault:
                 failures += 1
                 print(f"FAILED: {design}, {kind}: {fault}")
-                print(f"  replay: python -m benchmarks.soak --seed {seed} --designs 1", flush=True)
+                again = f"--seed {seed} --designs 1" + f" --tech {options.tech}" * bool(options.tech)
+                print(f"  replay: python -m benchmarks.soak {again}", flush=True)
             if seed % 10 == 0:
                 print(f"{kinds.total()} designs, {failures} trials failed", flush=True)
 
