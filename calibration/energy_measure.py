@@ -76,7 +76,8 @@ class Comparison(NamedTuple):
 
 
 def compared(priced, result):
-    period, bare = max(result["paths"].values()), without_long_wires(priced)
+    period = max(result["paths"].values())
     dynamic = sum(sum(block.values()) for block in result["energy"].values()) / 1e3
     energy = dynamic + result["leakage_nw"] * result["clocks"] * period / 1e9
-    return Comparison(period, energy, (bare.period_ns / period - 1, bare.energy_nj / energy - 1))
+    errors = priced.period_ns / period - 1, priced.energy_nj / energy - 1
+    return Comparison(period, energy, errors)
