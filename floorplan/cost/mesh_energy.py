@@ -8,11 +8,11 @@ from typing import NamedTuple
 from codonmesh.floorplan.cost.arrangement import Arrangement, PricedMemory
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, cells_of
-from codonmesh.floorplan.cost.mesh_memories import blocks_in
+from codonmesh.floorplan.cost.mesh_memories import Arrangements, arrangements, blocks_in, holds_taps
 from codonmesh.floorplan.cost.packing import NO_WIRE, MacroWire
 from codonmesh.floorplan.cost.period import levels
 from codonmesh.floorplan.cost.technology import FEWEST_GATED_BITS, Technology
-from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip
+from codonmesh.floorplan.mesh.chip import TREE_FAN, WORD, Chip, address_bits
 from codonmesh.floorplan.mesh.events import Events
 from codonmesh.model.learning.settings import DRAW_BITS
 
@@ -47,7 +47,7 @@ def mesh_work(
     macro_wires: Mapping[str, MacroWire],
 ) -> Iterator[Work]:
     """A vector takes `clocks`, `unlike` is as in `Switching`, and tiles are `pitch` µm apart."""
-    in_blocks = _block_events(chip, events, unlike)
+    in_blocks = _block_events(chip, arrangements(chip, tech), events, unlike)
     on_tree = _transfer_bits(chip, events) * chip.pns + events.class_rows * chip.tree_sum_bits
     on_tree += events.fetched * WORD * (chip.width + chip.height) / 2
     crossings = {"router": {"links": events.hops * chip.flit_bits}, "row": {"tree": on_tree}}
@@ -81,14 +81,18 @@ def _gate_load(tech: Technology) -> float:
     return tech.clock_gate.load if tech.clock_gate else 1
 
 
-def _block_events(chip: Chip, events: Events, unlike: float) -> dict[str, dict[str, float]]:
-    lookups, reads, tables = events.lookups, events.table_reads, chip.lane_memories["tables"]
+def _block_events(
+    chip: Chip, built: Arrangements, events: Events, unlike: float
+) -> dict[str, dict[str, float]]:
+    lookups, reads, tables = events.lookups, events.table_reads, built["tables"].slice
     taps = reads * chip.lanes * chip.order
+    # The place of a tap's bit waits in a register while its word is read.
+    tap_bits = address_bits(WORD) + chip.tap_bits * holds_taps(built)
     arrivals = events.copied_words + events.preloads
     pn = {
         "steps": events.steps,
         "element lookups": reads * chip.elements,
-        "tap bits": taps * chip.tap_bits,
+        "tap bits": taps * tap_bits,
         "gathered bits": taps * WORD * unlike,
         "table row bits": reads * chip.lanes * (tables.width + tables.address_bits),
         "entry bits": lookups * chip.lanes * chip.bank * chip.entry_bits,
@@ -189,6 +193,8 @@ def _memory_work(
     is_gated = bool(built.tech.clock_gate)
     # One gate stands before all rows, one before the ports' registers, and one before each macro.
     gates = 2 * len(parts) * built.slices + sum(built.macro_names.values())
+    # The lane has a register for each slice, too.
+    gates += built.slices * (built.slices > 1)
     port_bits = bits if built.banks else built.port_bits
     choosing = built.terms.get("banks", 0) / built.slices
     clocked: Terms = {
