@@ -61,7 +61,9 @@ def soak(arguments):
             if fault:
                 failures += 1
                 print(f"FAILED: {design}, {kind}: {fault}")
-                again = f"--seed {seed} --designs 1" + f" --tech {options.tech}" * bool(options.tech)
+                again = f"--seed {seed} --designs 1" + f" --tech {options.tech}" * bool(
+                    options.tech
+                )
                 print(f"  replay: python -m benchmarks.soak {again}", flush=True)
             if seed % 10 == 0:
                 print(f"{kinds.total()} designs, {failures} trials failed", flush=True)

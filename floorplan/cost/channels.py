@@ -1,9 +1,10 @@
 """Rows of macros, mirrored in pairs about channels of cells, so that all pins face cells.
 
 The backs of a row's macros are in line, and the tallest stand at its ends. So the room in front of
-the shorter ones, and between them, opens into the channel and holds cells too. The rows with most
-such room lie in the middle, which keeps the logic together. Equal pairs of rows are kept once with
-their count, so any number of macros takes the same time.
+the shorter ones, and between them, opens into the channel and holds cells too. Rows that are mostly
+such room lie in the middle, which keeps the logic together, and next to them those whose wires are
+busiest. Equal pairs of rows are kept once with their count, so any number of macros takes the same
+time.
 
 Lengths are in µm. Here rows run along x, whichever edge of a macro has its pins.
 """
@@ -23,11 +24,15 @@ _ROUNDING = 1e-6
 
 
 class MacroGroup(NamedTuple):
-    """`count` equal macros that belong to the memories of this name."""
+    """`count` equal macros that belong to the memories of this name.
+
+    The more `traffic` those have on their wires for each µm², the nearer to the middle they lie.
+    """
 
     memory: str
     macro: Macro
     count: int  # type: ignore[assignment]
+    traffic: float = 0
 
 
 class Footprint(NamedTuple):
@@ -90,7 +95,7 @@ class Channels(NamedTuple):
         low: list[Pair] = []
         high: list[Pair] = []
         heights = [0.0, 0.0]
-        for pair in sorted(self.pairs, key=lambda pair: pair.lower.area + pair.upper.area):
+        for pair in sorted(self.pairs, key=self._pull):
             outer, inner = (
                 _to_both_ends(pair.lower, self.width),
                 _to_both_ends(pair.upper, self.width),
@@ -99,6 +104,14 @@ class Channels(NamedTuple):
             low += [Pair(outer, inner, below)] * bool(below)
             high += [Pair(inner, outer, above)] * bool(above)
         return self._replace(pairs=low + high[::-1])
+
+    def _pull(self, pair: Pair) -> tuple[float, float]:
+        """The pair with the greatest lies in the middle."""
+        lower, upper, _ = pair
+        room = lower.area + upper.area
+        if not upper.runs or 2 * room > self.width * (lower.height + upper.height):
+            return math.inf, room
+        return max(run.footprint.group.traffic for run in (*lower.runs, *upper.runs)), room
 
     def stacked(self) -> Iterator[tuple[Pair, float, float]]:
         """Each pair, the y of its first copy, and the height of each copy."""

@@ -30,10 +30,7 @@ Arrangements = Mapping[str, Arrangement]
 def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     memories = chip.lane_memories | chip.pn_memories | chip.host_memories
     counts = {n: chip.copies(n) * (1 if n in chip.host_memories else chip.pns) for n in memories}
-    # The reads in one clock of lookups. Most memories are walked once in an update.
-    lookups = max(1, chip.table_entries >> chip.order)
-    rates = {name: min(1, memory.depth / lookups) for name, memory in memories.items()}
-    rates |= dict.fromkeys(_READ_IN_EVERY_LOOKUP, 1)
+    rates = {name: read_rate(chip, name, memory) for name, memory in memories.items()}
     uses = {name: _use(chip, name) for name in memories}
 
     def chosen(weight: float) -> Arrangements:
@@ -59,6 +56,12 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     tried = (chosen(least * 2 ** (step / 2)) for step in range(_STEPS))
     best = min(smallest, *tried, key=lambda x: log(area(x)) + tech.energy_weight * log(energy(x)))
     return _one_for_each_size(best)
+
+
+def read_rate(chip: Chip, name: str, memory: Memory) -> float:
+    """The reads in one clock of lookups. Most memories are walked once in an update."""
+    lookups = max(1, chip.table_entries >> chip.order)
+    return 1 if name in _READ_IN_EVERY_LOOKUP else min(1, memory.depth / lookups)
 
 
 def holds_taps(built: Arrangements) -> bool:

@@ -13,7 +13,7 @@ from codonmesh.floorplan.cost.defects import Yield, mesh_yield
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, learning_terms, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
-from codonmesh.floorplan.cost.mesh_memories import arrangements, blocks_in
+from codonmesh.floorplan.cost.mesh_memories import arrangements, blocks_in, read_rate
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
@@ -170,9 +170,9 @@ class MeshPrice(Price):
             mesh=(chip.width, chip.height),
             cells=(self.cells_mm2 - host) * 1e6 / chip.pns,
             wires=self.wires_mm2 * 1e6 / chip.pns,
-            macros=_macro_groups(self._tile_memories, chip.pns),
+            macros=_macro_groups(chip, self._tile_memories, chip.pns),
             host_cells=host * 1e6,
-            host_macros=_macro_groups(self._host_memories, 1),
+            host_macros=_macro_groups(chip, self._host_memories, 1),
         )
 
     @property
@@ -244,10 +244,13 @@ class MeshPrice(Price):
         return cycle_traffic(self.design) if self.design else None
 
 
-def _macro_groups(memories: Sequence[PricedMemory], tiles: int) -> list[MacroGroup]:
+def _macro_groups(chip: Chip, memories: Sequence[PricedMemory], tiles: int) -> list[MacroGroup]:
     """The macros in one of the `tiles` among which these memories are divided."""
-    return [
-        MacroGroup(item.name, macro, count * item.count // tiles)
-        for item in memories
-        for macro, count in item.arrangement.macros.items()
-    ]
+    groups = []
+    for item in memories:
+        built = item.arrangement
+        for macro, count in built.macros.items():
+            bits = read_rate(chip, item.name, built.memory) * built.ports * built.slice.width
+            in_tile = count * item.count // tiles
+            groups.append(MacroGroup(item.name, macro, in_tile, bits / built.footprint))
+    return groups

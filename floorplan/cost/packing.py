@@ -239,7 +239,7 @@ class Floorplan:
         tech, in_tile = self.tile.tech, list(self.tile.placed())
         mirrored = "FN" if tech.pins_at_side else "FS"
         for tile, x, y in self._corners():
-            for (memory, macro, _), place, edge, _ in in_tile if tile else self.host.placed():
+            for (memory, macro, *_), place, edge, _ in in_tile if tile else self.host.placed():
                 place = place._replace(x=on_grid(x + place.x), y=on_grid(y + place.y))
                 yield tile, memory, macro, place, "N" if edge == tech.pin_edge else mirrored
 

@@ -76,7 +76,7 @@ def _macros(area: Price, packing: Packing) -> list[Box]:
     macros = list(packing.coarse_macros(_most_pairs(packing)))
     if packing.macro_count <= MOST_MACROS:
         boxes, macros = [Box("halos", each.place) for each in macros], list(packing.placed())
-    for (memory, macro, _), place, edge, count in macros:
+    for (memory, macro, *_), place, edge, count in macros:
         label = f"{memory}: {macro.name or 'modelled macro'}" + f" × {count:,}" * (count > 1)
         boxes.append(Box(parts[memory], place, label, edge))
     return boxes
