@@ -6,7 +6,6 @@ Each step is cached by the content of what goes into it, so a new fit redoes non
 import gzip
 import pickle
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,10 +82,8 @@ def layout_and_key(priced: Price, pdk: Path) -> tuple[Layout, str]:
     lef = _lef_text(priced, pdk)
     with TemporaryDirectory() as name:
         folder = Path(name)
-        # With no timing the export needs no weights, which may be still to be fitted.
-        untimed, network = replace(tech, timing=None), priced.design.network
         top = export_verilog(
-            network, folder, priced.hardware, tech=untimed, allow_accuracy_loss=True
+            priced.design.network, folder, priced.hardware, tech=tech, allow_accuracy_loss=True
         ).rtl.top
         (folder / LIBRARY).write_bytes(library.text)
         files = sorted([*folder.glob("rtl/*"), *folder.glob("syn/*.ys"), *folder.glob("syn/*.v")])
