@@ -153,6 +153,8 @@ def fitted_designs():
         (imported("wine", forest(4, 3)), direct(features=16, latency=2)),
         (imported("wine", forest(8, 3)), direct(**lean, latency=1)),
         (imported("iris", boosted), direct()),
+        (trained("wine", 1, codons=64, order=3, bits=4), direct(port="plain", latency=2)),
+        (trained("digits", 1, codons=8, order=4, bits=4), direct(**lean, latency=1)),
     ]
     meshes = [
         (trained("wine", codons=16), ChipOptions("1x1", 1)),

@@ -12,7 +12,7 @@ import numpy as np
 
 from calibration import gate_level
 from calibration.gate_level.measure import Bench, driver_without_sums
-from calibration.laid_out import cells_of, laid_out, layout_and_key, remembered, timed
+from calibration.laid_out import cells_of, layout_and_key, remembered, timed
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.flow.area import price
 from codonmesh.flow.data import load_inputs
@@ -20,31 +20,29 @@ from codonmesh.flow.data import load_inputs
 METHOD = Path(gate_level.__file__).parent
 
 
-def bench_of(priced: Price, pdk: Path) -> Bench:
-    layout = laid_out(priced, pdk)
-    return Bench(layout.netlist, cells_of(priced, pdk), priced.tech, layout.capacitances)
-
-
-def measured(priced: Price, inputs: np.ndarray, pdk: Path) -> dict[str, Any]:
+def measured(
+    priced: Price, inputs: np.ndarray, pdk: Path, placed_only: bool = False
+) -> dict[str, Any]:
     """What `timed` gives, `leakage_nw`, and for one vector the `clocks` and the `energy` in pJ.
 
     The price of a lesson is measured on lessons.
     """
     lessons = priced.hardware.learning and not priced.lesson
     driver = driver_without_sums(priced.design)
+    layout, key = layout_and_key(priced, pdk, placed_only)
 
     def run() -> dict[str, Any]:
-        bench = bench_of(priced, pdk)
+        bench = Bench(layout.netlist, cells_of(priced, pdk), priced.tech, layout.capacitances)
         clocks, energy = bench.run(driver, inputs, lessons)
         return {"leakage_nw": bench.leakage_nw, "clocks": clocks, "energy": energy}
 
     causes = [
-        layout_and_key(priced, pdk)[1],
+        key,
         *(each.data.tobytes() for each in (driver.load, driver.requests(inputs))),
         *map(Path.read_bytes, sorted(METHOD.glob("*.[pc][yc]"))),
         repr([lessons, *((each.read, each.write, each.idle) for each in priced.tech.macros)]),
     ]
-    return timed(priced, pdk) | remembered("energies", causes, run)[0]
+    return timed(priced, pdk, placed_only) | remembered("energies", causes, run)[0]
 
 
 def measured_all(cases, pdk):

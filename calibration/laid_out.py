@@ -77,7 +77,7 @@ def cells_of(priced: Price, pdk: Path, corner: Path | None = None) -> dict[str, 
 
 
 @lru_cache(maxsize=1)
-def layout_and_key(priced: Price, pdk: Path) -> tuple[Layout, str]:
+def layout_and_key(priced: Price, pdk: Path, placed_only: bool) -> tuple[Layout, str]:
     tech, (path, library) = priced.tech, library_of(pdk, priced.tech)
     lef = _lef_text(priced, pdk)
     with TemporaryDirectory() as name:
@@ -93,7 +93,7 @@ def layout_and_key(priced: Price, pdk: Path) -> tuple[Layout, str]:
             lambda: synthesized_netlist(folder, top),
         )
     # qrouter's time grows as the square of the die's area, which is too much for any mesh.
-    die, routed = die_of(priced), not priced.chip
+    die, routed = die_of(priced), not (priced.chip or placed_only)
     method = map(Path.read_bytes, sorted(Path(layout_package.__file__).parent.glob("*.py")))
     return remembered(
         "layouts",
@@ -104,18 +104,18 @@ def layout_and_key(priced: Price, pdk: Path) -> tuple[Layout, str]:
     )
 
 
-def laid_out(priced: Price, pdk: Path) -> Layout:
+def laid_out(priced: Price, pdk: Path, placed_only: bool = False) -> Layout:
     """On the die that the price estimates."""
-    return layout_and_key(priced, pdk)[0]
+    return layout_and_key(priced, pdk, placed_only)[0]
 
 
-def timed(priced: Price, pdk: Path) -> dict[str, Any]:
+def timed(priced: Price, pdk: Path, placed_only: bool = False) -> dict[str, Any]:
     """The figures of the layout, and those of `timing.Analysis` at both corners, in ns.
 
     `wire` has the µm of each use in each block. `unrouted` is None if the die is only placed.
     The macros have no slow corner here, so they are slowed as much as a typical gate is.
     """
-    (layout, key), tech = layout_and_key(priced, pdk), priced.tech
+    (layout, key), tech = layout_and_key(priced, pdk, placed_only), priced.tech
     corners = cell_library(pdk, tech.name), slow_library(pdk, tech.name)
     macros = list(map(_text, _macro_libraries(priced, pdk)))
 
