@@ -4,8 +4,10 @@ A cost is an area of the die. A `weight` says how many µm² it is worth to save
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from codonmesh.floorplan.cost.arrangement import (
     UNFOLDED,
@@ -33,11 +35,40 @@ _Cover = tuple[float, float, tuple[Macro, ...]]
 _NO_MACROS: _Cover = 0, 0, ()
 
 
+class _Bank(NamedTuple):
+    """It takes `energy` for a read, and `resting` in every clock."""
+
+    area: float
+    energy: float
+    resting: float
+    macros: tuple[Macro, ...]
+    loose_bits: int
+
+
+_NO_BANK = _Bank(math.inf, 0, 0, (), 0)
+
+
+class _Job(NamedTuple):
+    """Banks for rows of this `width`, with a weight for a `word`'s reads and one for `resting`."""
+
+    width: int
+    fold: Fold
+    may_be_loose: bool
+    word: float
+    resting: float
+
+
 def arrange(
     memory: Memory, tech: Technology, use: Use | None = None, weight: float = 0
 ) -> Arrangement:
     """The cheapest arrangement. With no `use`, the search is quicker, and tries only banks."""
     return _catalogue(tech, bool(memory.read_ports)).arrange(memory, use, _rounded(weight))
+
+
+def least_for_a_bit(tech: Technology) -> float:
+    """No arrangement takes less of the die than this for each of its bits."""
+    areas = [macro.footprint(tech.halo) / (macro.rows * macro.bits) for macro in tech.macros]
+    return min(tech.cells["dff"], tech.ram.bit if tech.ram else min(areas, default=math.inf))
 
 
 def _rounded(weight: float) -> float:
@@ -59,11 +90,13 @@ class _Catalogue:
         self._depths = sorted({macro.rows for macro in macros})
         self._widths = sorted({macro.bits for macro in macros})
         # A bank is chosen by the top bits of the address, so all but the last are a power of two.
-        self._spans = sorted({1 << rows.bit_length() - 1 for rows in self._depths})
+        self.spans = sorted({1 << rows.bit_length() - 1 for rows in self._depths})
+        # A last bank can also use the rows that a macro has beyond that.
+        self.fill = min(((1 << rows.bit_length() - 1) / rows for rows in self._depths), default=1)
         self._unit = math.gcd(*self._widths)
         self._masks = {m.masked_bits for m in macros if m.masked_bits and m.ports == 1}
         self.arrange = lru_cache(1 << 14)(self._arrange)
-        self._stack = lru_cache(1 << 14)(self._best_stack)
+        self.full_banks = lru_cache(1 << 12)(self._full_banks)
         self._bank = lru_cache(1 << 14)(self._best_bank)
         self._covers = lru_cache(1 << 12)(self._best_covers)
 
@@ -71,8 +104,8 @@ class _Catalogue:
         return self._prices.area("memory", terms) * self._tech.placement_overhead
 
     def _arrange(self, memory: Memory, use: Use | None, weight: float) -> Arrangement:
-        def cost(built: Arrangement) -> float:
-            return built.footprint + (weight and weight * built.read_energy)
+        def cost(built: Arrangement) -> int:
+            return round(built.footprint + (weight and weight * built.read_energy))
 
         tech = self._tech
         # With RAM from a formula, an export keeps the plain memory modules.
@@ -81,17 +114,28 @@ class _Catalogue:
         best = Arrangement(memory, tech, holds_address=holds_address)
         if tech.ram:
             return min(best, Arrangement(memory, tech, _by_formula(memory, tech.ram)), key=cost)
+        least, tried = cost(best), []
         for slices in self._slices(memory, use):
             width = memory.width // slices
-            for fold in self._folds(width, memory.depth, use):
-                if cost(best) > slices * self._least:
-                    words = max(2, -(-memory.depth // fold.rows))
-                    # Synthesis would merge copies of the same flip-flops, so ports have none.
-                    may_be_loose = memory.read_ports <= 1 and fold.rows == 1
-                    share = weight / slices / words
-                    banks = self._stack(words, width, fold, may_be_loose, weight, share)[1]
-                    if any(bank.macros for bank in banks):
-                        best = min(best, Arrangement(memory, tech, banks, slices, fold), key=cost)
+            for fold in (
+                self._folds(width, memory.depth, use) if least > slices * self._least else ()
+            ):
+                words = max(2, -(-memory.depth // fold.rows))
+                # Synthesis would merge copies of the same flip-flops, so ports have none.
+                may_be_loose = memory.read_ports <= 1 and fold.rows == 1
+                job = _Job(width, fold, may_be_loose, weight / slices / words, weight)
+                stack = _Stack(self, words, job)
+                tried.append((slices * stack.bound, len(tried), slices, fold, stack))
+        # Of those that cost the same, the one with the fewest slices and folds is taken.
+        first = -1
+        for bound, turn, slices, fold, stack in sorted(tried):
+            if bound * best.ports > least + 1:
+                break
+            found, banks = stack.best(stack.words)
+            if found * slices * best.ports <= least + 1 and any(bank.macros for bank in banks):
+                built = Arrangement(memory, tech, banks, slices, fold)
+                if (cost(built), turn) < (least, first):
+                    least, first, best = cost(built), turn, built
         return best
 
     def _slices(self, memory: Memory, use: Use | None) -> Iterator[int]:
@@ -109,47 +153,28 @@ class _Catalogue:
                 if use and 2 * depth > rows * self._depths[0]:
                     yield Fold(rows, stride, use.in_order)
 
-    def _best_stack(
-        self, words: int, width: int, fold: Fold, may_be_loose: bool, weight: float, share: float
-    ) -> _Banks:
-        """One bank for all words, or full banks of one size and then the best for the rest.
+    def _full_banks(self, job: _Job, spans: int) -> tuple[float, list[tuple[float, int, _Bank]]]:
+        """What it costs to join a bank on. Then the cost for a word, the words and the bank of each
+        of the first `spans`, cheapest first."""
+        joint = self._cells({"bank bits": job.fold.rows * job.width, "banks": 1})
+        found = ((span, *self.bank(span, job)) for span in self.spans[:spans])
+        return joint, sorted(((cost + joint) / span, span, bank) for span, cost, bank in found)
 
-        Each word has this `share` of the `weight`.
-        """
-
-        def banks(rows: int, count: int) -> _Banks:
-            rough = _rounded(share * rows)
-            (area, energy, macros), loose = self._bank(rows, width, fold, may_be_loose, rough)
-            resting = sum(resting_energy(macro, self._tech) for macro in macros)
-            cost = area + share * rows * energy + weight * resting
-            return count * cost, (RamBank(rows, count, macros, loose),)
-
-        best = banks(words, 1)
-        joint = self._cells({"bank bits": fold.rows * width, "banks": 1})
-        for span in self._spans:
-            count, rest = divmod(words, span)
-            if span < words and count * self._least < best[0]:
-                cost, full = banks(span, count)
-                if cost < best[0]:
-                    more, last = (
-                        self._stack(rest, width, fold, may_be_loose, weight, share)
-                        if rest
-                        else (-joint, ())
-                    )
-                    if (cost := cost + count * joint + more) < best[0]:
-                        best = cost, (*full, *last)
-        return best if best[0] < math.inf else (math.inf, ())
+    def bank(self, rows: int, job: _Job) -> tuple[float, _Bank]:
+        """The cheapest that has this many rows, after its cost."""
+        if rows > self._depths[-1]:
+            return math.inf, _NO_BANK
+        width, fold, may_be_loose, for_a_word, resting = job
+        weight = for_a_word * rows
+        bank = self._bank(rows, width, fold, may_be_loose, _rounded(weight))
+        return bank.area + weight * bank.energy + resting * bank.resting, bank
 
     def _best_bank(
         self, rows: int, width: int, fold: Fold, may_be_loose: bool, weight: float
-    ) -> tuple[_Cover, int]:
-        """One bank, and its loose bits."""
-        deep_enough = next((depth for depth in self._depths if depth >= rows), 0)
-        bits = fold.word_bits(width)
-        units = -(-bits // self._unit) if deep_enough else 0
-        covers = self._covers(deep_enough, units, fold, weight) if deep_enough else [_NO_MACROS]
-        best: tuple[_Cover, int] = (math.inf, 0, ()), 0
-        least = math.inf
+    ) -> _Bank:
+        deep_enough, bits = self._depths[bisect_left(self._depths, rows)], fold.word_bits(width)
+        covers = self._covers(deep_enough, -(-bits // self._unit), fold, weight)
+        least, best = math.inf, _NO_BANK
         for covered in reversed(range(len(covers))):
             area, energy, macros = covers[covered]
             if loose := max(0, bits - covered * self._unit):
@@ -159,7 +184,8 @@ class _Catalogue:
                 area += cells
                 energy += flip_flop_energy(rows, loose, loose, self._tech)
             if area + weight * energy < least:
-                least, best = area + weight * energy, ((area, energy, macros), loose)
+                resting = sum(resting_energy(macro, self._tech) for macro in macros)
+                least, best = area + weight * energy, _Bank(area, energy, resting, macros, loose)
         return best
 
     def _best_covers(self, rows: int, units: int, fold: Fold, weight: float) -> list[_Cover]:
@@ -183,10 +209,38 @@ class _Catalogue:
             for macro in of_each_width if area < math.inf else ():
                 end = min(units, start + macro.bits // self._unit)
                 more = macro.read * fold.reads(start * self._unit, macro.bits)
-                if (cost := costs[start] + areas[macro] + weight * more) < costs[end]:
+                # Rounding must not decide between two orders of the same macros.
+                if (cost := costs[start] + areas[macro] + weight * more) < costs[end] - 1:
                     costs[end] = cost
                     covers[end] = area + areas[macro], energy + more, (*macros, macro)
         return covers
+
+
+class _Stack:
+    """The ways to cut a slice of this many `words` into banks. None costs less than the `bound`."""
+
+    def __init__(self, catalogue: _Catalogue, words: int, job: _Job) -> None:
+        self.words, self._catalogue, self._job = words, catalogue, job
+        self._joint, self._full = catalogue.full_banks(job, bisect_left(catalogue.spans, words))
+        self._for_a_word = self._full[0][0] * catalogue.fill if self._full else math.inf
+        self.bound = min(catalogue.bank(words, job)[0], words * self._for_a_word - self._joint)
+        self._found: dict[int, _Banks] = {0: (-self._joint, ())}
+
+    def best(self, words: int) -> _Banks:
+        """One bank for these words, or full banks of one size and then the best for the rest."""
+        if words not in self._found:
+            least, bank = self._catalogue.bank(words, self._job)
+            banks: tuple[RamBank, ...] = (RamBank(words, 1, bank.macros, bank.loose_bits),)
+            for for_a_word, span, bank in self._full:
+                count, rest = divmod(words, span)
+                cost = count * span * for_a_word
+                if span < words and cost + rest * self._for_a_word - self._joint < least:
+                    more, last = self.best(rest)
+                    if cost + more < least:
+                        least = cost + more
+                        banks = RamBank(span, count, bank.macros, bank.loose_bits), *last
+            self._found[words] = least, banks
+        return self._found[words]
 
 
 def _by_formula(memory: Memory, ram: RamFormula) -> tuple[RamBank, ...]:

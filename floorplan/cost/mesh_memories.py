@@ -5,10 +5,11 @@ the energy. The choice depends on the `Chip` and the technology alone, so the sa
 same macros whatever network it runs.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from math import log
+from typing import NamedTuple
 
 from codonmesh.floorplan.cost.arrangement import Arrangement, Use
 from codonmesh.floorplan.cost.logic import Terms, cells_of, mesh_blocks, prices_in
@@ -18,12 +19,29 @@ from codonmesh.floorplan.mesh.chip import Chip, Memory
 
 # A busy PN takes about this many times the energy of clocking all its flip-flops.
 _BUSY_LOGIC = 2
-# The number of weights that are tried, each √2 times the last.
+# The number of weights that may be tried, each √2 times the last.
 _STEPS = 7
+# No weight is tried that can better the area × energy ** w by less than this fraction.
+_CLOSE_ENOUGH = 0.01
+# A memory that takes less than this fraction of the energy stays as small as it can be.
+_NEGLIGIBLE = 0.002
 _READ_IN_EVERY_LOOKUP = ("tables", "taps", "state")
 
 # How each memory is built, by its name.
 Arrangements = Mapping[str, Arrangement]
+
+
+class _Choice(NamedTuple):
+    """The memories that are `built` for a `weight`, and the chip's `area` and `energy`."""
+
+    weight: float
+    area: float
+    energy: float
+    built: Arrangements
+
+    @property
+    def total(self) -> float:
+        return self.area + self.weight * self.energy
 
 
 @lru_cache(256)
@@ -32,11 +50,7 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     counts = {n: chip.copies(n) * (1 if n in chip.host_memories else chip.pns) for n in memories}
     rates = {name: read_rate(chip, name, memory) for name, memory in memories.items()}
     uses = {name: _use(chip, name) for name in memories}
-
-    def chosen(weight: float) -> Arrangements:
-        return {n: arrange(each, tech, uses[n], weight * rates[n]) for n, each in memories.items()}
-
-    smallest = chosen(0)
+    smallest = {name: arrange(memory, tech, uses[name]) for name, memory in memories.items()}
     if not tech.power or "energy" in tech.lacks():
         return _one_for_each_size(smallest)
     blocks, prices = mesh_blocks(chip, holds_taps(smallest)), prices_in(tech)
@@ -51,11 +65,42 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     def energy(found: Arrangements) -> float:
         return logic_energy + sum(counts[n] * rates[n] * b.read_energy for n, b in found.items())
 
+    least = _NEGLIGIBLE * energy(smallest)
+    busy = [n for n, built in smallest.items() if counts[n] * rates[n] * built.read_energy > least]
+
+    def chosen(weight: float) -> _Choice:
+        found = smallest | {n: arrange(memories[n], tech, uses[n], weight * rates[n]) for n in busy}
+        return _Choice(weight, area(found), energy(found), found)
+
     # As the die grows and its energy falls, energy is worth more than it was on the smallest.
-    least = tech.energy_weight * area(smallest) / energy(smallest)
-    tried = (chosen(least * 2 ** (step / 2)) for step in range(_STEPS))
-    best = min(smallest, *tried, key=lambda x: log(area(x)) + tech.energy_weight * log(energy(x)))
-    return _one_for_each_size(best)
+    worth = tech.energy_weight * area(smallest) / energy(smallest)
+    weights = [0, *(worth * 2 ** (step / 2) for step in range(_STEPS))]
+    return _one_for_each_size(_best(chosen, weights, tech.energy_weight))
+
+
+def _best(chosen: Callable[[float], _Choice], weights: list[float], power: float) -> Arrangements:
+    """Of the choices for these rising `weights`, the one with least area × energy ** `power`.
+
+    A choice has the least area + weight × energy, so no other lies below that line. Between two
+    weights, then, none is better than the point at which their lines cross.
+    """
+
+    def cost(area: float, energy: float) -> float:
+        return log(area) + power * log(energy)
+
+    last = len(weights) - 1
+    tried, gaps = {step: chosen(weights[step]) for step in (0, last)}, [(0, last)]
+    for start, end in gaps:
+        low, high = tried[start], tried[end]
+        if end - start > 1 and high.energy < low.energy:
+            energy = (high.total - low.total) / (high.weight - low.weight)
+            energy = min(max(energy, high.energy), low.energy)
+            least = min(cost(each.area, each.energy) for each in tried.values())
+            if cost(low.total - low.weight * energy, energy) < least - _CLOSE_ENOUGH:
+                middle = (start + end) // 2
+                tried[middle] = chosen(weights[middle])
+                gaps += [(start, middle), (middle, end)]
+    return min(tried.values(), key=lambda each: cost(each.area, each.energy)).built
 
 
 def read_rate(chip: Chip, name: str, memory: Memory) -> float:

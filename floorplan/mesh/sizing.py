@@ -4,12 +4,12 @@ The choice is by a rough model. The true one needs a placement, and that needs t
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 
-from codonmesh.floorplan.cost.macro_search import arrange
+from codonmesh.floorplan.cost.macro_search import arrange, least_for_a_bit
 from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.cost.technology import Technology
 from codonmesh.floorplan.mesh import timing
@@ -80,15 +80,21 @@ def choose(size: NetworkSize, options: ChipOptions, tech: Technology) -> tuple[M
     usual = default_mesh(sum(level.cns for level in size.levels))
     banks = [options.bank] if options.bank else suitable_banks(size.levels)
     meshes = [options.mesh] if options.mesh else _smaller_meshes(usual, options)
-    areas = {}
+    bounds, bit = {}, least_for_a_bit(tech)
     for mesh, bank in product(meshes, banks):
         most = LANES.most if mesh == meshes[-1] else _FEW_LANES
         for lanes in [options.lanes] if options.lanes else useful_lanes(size, mesh, bank, most):
             choice = _Choice.best(size, mesh, options, lanes, bank)
             if options.lanes or lanes <= _FEW_LANES or choice.lookups >= _MANY_LOOKUPS:
-                areas[choice] = choice.area(tech)
-    enough = _NEARLY_BEST * min(area * choice.clocks for choice, area in areas.items())
-    best = min((one for one in areas if areas[one] * one.clocks <= enough), key=areas.__getitem__)
+                bounds[choice] = choice.clocks * choice.area(tech, lambda each: each.bits * bit)
+    # The search for macros is slow, so it is spared where even perfect ones would not do.
+    areas, enough = {}, math.inf
+    for choice in sorted(bounds, key=bounds.__getitem__):
+        if bounds[choice] <= enough:
+            areas[choice] = choice.area(tech, lambda each: arrange(each, tech).footprint)
+            enough = min(enough, _NEARLY_BEST * areas[choice] * choice.clocks)
+    good = (one for one in bounds if areas.get(one, math.inf) * one.clocks <= enough)
+    best = min(good, key=areas.__getitem__)
     options.check_dead(*best.mesh)
     return best.mesh, best.organisation
 
@@ -169,7 +175,7 @@ class _Choice:
         cycles = _CYCLES if self.size.repeats else 1
         return max(cycles * cycle, self._host_words + timing.INPUTS_FREE)
 
-    def area(self, tech: Technology) -> float:
+    def area(self, tech: Technology, footprint: Callable[[Memory], float]) -> float:
         organisation, levels = self.organisation, self.size.levels
         entries = tap_rows = 0
         for level in levels:
@@ -182,7 +188,7 @@ class _Choice:
             Memory(per_row * organisation.bank * bits, ceiling(entries, per_row)),
             Memory(order * _TAP_BITS, tap_rows),
         )
-        lane = sum(arrange(memory, tech).footprint for memory in memories)
+        lane = sum(map(footprint, memories))
         state_bits = min(2 * self.size.inputs + sum(lv.cns for lv in levels[:-1]), 64 * WORD)
         flip_flops = (
             _TILE_FLIP_FLOPS
