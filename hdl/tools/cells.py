@@ -133,7 +133,10 @@ class Cell:
         return sum(energies) / max(1, len(energies)) * self.picofarads
 
     def look_up(self, table: Group, slew: float, load: Any) -> Any:
-        """A table's value in the library's own unit. Past its edges it stays level."""
+        """A table's value in the library's own unit.
+
+        Past its edges it stays level, except that what grows with the load goes on growing.
+        """
         template = self._templates.get(next(iter(table.names), ""), table)
         given = template.attributes | table.attributes
         try:
@@ -152,7 +155,7 @@ class Cell:
                     np.interp(slew / self._nanoseconds, index, row) for row in np.eye(len(index))
                 ]
                 values = np.tensordot(values, at_slew, (axis, 0))
-        return values + 0 * load if loads is None else np.interp(load, loads, values)
+        return values + 0 * load if loads is None else _at_load(load, loads, values)
 
     def _below(self, pin: str, kind: str) -> Iterator[Group]:
         """The groups of a pin, or of a bus and its bits."""
@@ -183,6 +186,11 @@ class Cell:
         if not (found := _QUANTITY.fullmatch(given)):
             raise InputError(f"{key} must be a unit such as {default}, not {given[:20]!r}")
         return float(found[1]) * _PREFIXES[found[2].lower()]
+
+
+def _at_load(load: Any, loads: np.ndarray, values: np.ndarray) -> Any:
+    slope = (values[-1] - values[-2]) / (loads[-1] - loads[-2]) if loads[-1] > loads[0] else 0
+    return np.interp(load, loads, values) + max(slope, 0) * np.maximum(load - loads[-1], 0)
 
 
 def _numbers(text: str) -> np.ndarray:

@@ -54,6 +54,12 @@ def test_tables_are_read_in_their_own_units_and_order(tmp_path):
     assert cell.toggle_energy("Y", slew=0.015, load=0.001) == pytest.approx((3 + 3) / 2 / 1000)
 
 
+def test_a_load_past_a_tables_edge_is_not_free(tmp_path):
+    (path := tmp_path / "one.lib").write_text(ONE_CELL)
+    (cell,) = read_cells(path)
+    assert cell.delay("Y", slew=0.01, load=0.007) == pytest.approx((70 + 5) / 2 / 1000)
+
+
 def test_a_librarys_figures_follow_its_unit_of_time(tmp_path):
     (path := tmp_path / "a.lib").write_text(OSU018.read_text().replace('"1ns"', '"100ps"'))
     (timing, power), (faster, same) = (
