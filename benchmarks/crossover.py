@@ -1,9 +1,10 @@
 """Crossover
 
-The fan-in past which the default mesh stays ahead of default direct wiring, as `area` prices them
-for a memory with four times as many CNs. *The paper's* is against a wire per connection, where a
-router draws a tree per source. Time is in ns, or in clocks for 1988. Direct wiring has a register
-after each step, though fewer can halve its area, and can be generated up to a fan-in of about 200.
+The fan-in past which the default mesh, at an `energy_weight` of 0, stays ahead of default direct
+wiring, for a memory with four times as many CNs. *The paper's* is against a wire per connection,
+where a router draws a tree per source. Time is in ns, or in clocks for 1988. Direct wiring has a
+register after each step, though fewer can halve its area, and can be generated up to a fan-in of
+about 200.
 """
 
 from itertools import product

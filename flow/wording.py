@@ -121,7 +121,7 @@ def beside_words(area: Price, other: Price) -> str:
 
 
 def crossover_words(family: Family, rule: str, *, with_time: bool = False) -> str:
-    """Where the default mesh beats default direct wiring, whose metal follows this rule."""
+    """Where the mesh beats default direct wiring, whose metal follows this rule."""
     if not (fan_in := family.crossovers(with_time=with_time)[rule]):
         return f"at no fan-in up to {LARGEST_FAN_IN:,}"
     if fan_in == family.least_fan_in:
@@ -143,4 +143,7 @@ def crossover_facts(family: Family, *, with_time: bool = False) -> dict[str, str
     facts = {"Mesh is smaller": routed}
     if with_time:
         facts["  in area × time"] = crossover_words(family, "routed", with_time=True)
-    return facts | {"  by the paper": f"{paper}, if each connection had a wire of its own"}
+    facts["  by the paper"] = f"{paper}, if each connection had a wire of its own"
+    if family.tech.weighs_energy:
+        facts["  for a mesh"] = "whose memories are chosen for area alone"
+    return facts

@@ -1,7 +1,8 @@
 """Area against fan-in, and the fan-in past which a multiplexed mesh beats direct wiring.
 
-Both are the designs that the commands make by default. The paper's crossover is against direct
-wiring with a wire for each connection, which no router would draw.
+Both are the designs that the commands make by default, except that the mesh spends no area to save
+energy. The paper's crossover is against direct wiring with a wire for each connection, which no
+router would draw.
 """
 
 import math
@@ -83,7 +84,7 @@ class Family:
         """Direct wiring is slow to price. It is priced roughly, or if that leaves the winner in
         doubt, scaled from a true price at about this fan-in."""
         shape, tech = self.shape_at(fan_in), self.tech
-        mesh = MeshPrice.of_shape(Workload(shape), ChipOptions(), tech)
+        mesh = MeshPrice.of_shape(Workload(shape), ChipOptions(), _for_area(tech))
         direct = DirectPrice.of_shape(Workload(shape, is_rough=True), _DIRECT, tech)
         each = 1e6 / shape.cns
         cells = _cells_mm2(direct)
@@ -104,6 +105,11 @@ class Family:
             return point.mesh * times[0], point.direct[rule] * times[1]
 
         return {rule: _last_crossing(partial(costs, rule), self.least_fan_in) for rule in RULES}
+
+
+@lru_cache(16)
+def _for_area(tech: Technology) -> Technology:
+    return replace(tech, energy_weight=0)
 
 
 def _cells_mm2(direct: Price) -> float:

@@ -51,7 +51,7 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     rates = {name: read_rate(chip, name, memory) for name, memory in memories.items()}
     uses = {name: _use(chip, name) for name in memories}
     smallest = {name: arrange(memory, tech, uses[name]) for name, memory in memories.items()}
-    if not tech.power or "energy" in tech.lacks():
+    if not (tech.power and tech.weighs_energy):
         return _one_for_each_size(smallest)
     blocks, prices = mesh_blocks(chip, holds_taps(smallest)), prices_in(tech)
     cells = sum(count * prices.area(name, terms) for name, (count, terms) in blocks.items())

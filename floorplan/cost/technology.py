@@ -249,6 +249,11 @@ class Technology:
         """The longest wire that a macro's output may drive. A longer one needs a buffer."""
         return self.drive / self.metal.capacitance if self.metal.capacitance else math.inf
 
+    @property
+    def weighs_energy(self) -> bool:
+        """Whether a mesh may have larger memories to save energy."""
+        return bool(self.energy_weight) and "energy" not in self.lacks()
+
     def lacks(self, macros: Iterable[Macro] | None = None) -> dict[str, str]:
         """Why there is no "clock rate" or no "energy" for hardware that has these `macros`.
 

@@ -130,6 +130,7 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
 )
 def test_the_prices_on_each_side_of_the_crossover_bear_it_out(tech, sizes):
     crossover = price(Shape(**sizes), tech=tech).summary()["crossover"]["routed"]
+    tech = replace(load_technology(tech), energy_weight=0)
     for times in (0.8, 0.95, 1.05, 2):
         shape = Shape(fan_in=round(times * crossover), **sizes)
         mesh, direct = (price(shape, each, tech=tech) for each in (None, DIRECT))

@@ -73,7 +73,7 @@ def test_a_billion_connections_are_priced_without_any_heavy_library():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert "1,024,000,000 connections" in done.stdout
-    assert re.search(r"1,\d+ dice of at most 26 × 33 mm, from 2\d wafers", done.stdout)
+    assert re.search(r"1,\d+ dice of at most 26 × 33 mm, from 1\d wafers", done.stdout)
     assert re.search(r"Energy +[\d.]+ mJ per vector.*; [\d.]+ k?W at", done.stdout)
     assert done.stdout.endswith("set()\n")
 
