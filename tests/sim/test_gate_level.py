@@ -206,12 +206,15 @@ def test_icarus_with_the_same_delays_has_the_same_toggles_on_every_net(built):
 
 def test_the_toggles_of_a_gated_counter_can_be_counted_by_hand(built, tmp_path):
     mesh = built["mesh"]
-    (tmp_path / "rtl").mkdir()
     shutil.copytree(mesh.folder / "syn", tmp_path / "syn")
-    for number, path in enumerate(mesh.folder.glob("rtl/*.v")):
-        counter = """module codonmesh(input clk, run, output reg [3:0] count);
-          always @(posedge clk) if (run) count <= count + 1; endmodule"""
-        (tmp_path / "rtl" / path.name).write_text(counter * (number == 0))
+    (tmp_path / "rtl").mkdir()
+    for path in mesh.folder.glob("rtl/*.v"):
+        (tmp_path / "rtl" / path.name).write_text(path.read_text() * ("clock_gate" in path.name))
+    (tmp_path / "rtl/codonmesh.v").write_text(
+        """module codonmesh(input clk, run, output reg [3:0] count);
+          wire gated; codonmesh__clock_gate gate(.clk(clk), .enable(run), .gated(gated));
+          always @(posedge gated) count <= count + 1; endmodule"""
+    )
     netlist = synthesized_netlist(tmp_path, "codonmesh")
     simulator = GateSimulator(netlist, mesh.cells, mesh.price.tech)
     for clock in range(33):
