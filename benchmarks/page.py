@@ -18,11 +18,11 @@ CHAPTERS = {
     ),
     "Learning": "learning_on_the_chip learning_patterns learning_defaults",
     "Hardware": (
-        "mnist_chips fpga_clock banks lesson_clocks learning_area crossover direct_luts placement "
-        "tile_size link_traffic macro_reach"
+        "mnist_chips fpga_clock banks lesson_clocks learning_area crossover cube_law direct_luts "
+        "placement tile_size link_traffic macro_reach"
     ),
     "Errors of the estimates": (
-        "area_error closed_form_error clock_count_error wire_length_error "
+        "area_error closed_form_error clock_count_error "
         "period_and_energy_error lesson_energy macro_energy"
     ),
     "Checks": "simulator_speed billion_connections table_coverage mutation soak macro_models",
