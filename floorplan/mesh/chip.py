@@ -19,6 +19,8 @@ BANK = limits.Limit("the number of CNs in a bank", WORD)
 TREE_FAN = 4
 # The most vectors that a chip with two buffers takes in before it has answered the first.
 IN_FLIGHT = 4
+# Each read port of the state has a gate for each of its bits, so with more a spare word is dear.
+_MANY_PORTS = 32
 SIDES = ("north", "east", "south", "west")
 _WIDTH = limits.Limit("the width in bits", WORD)
 _BUFFERS = limits.Limit("the number of buffers", 2)
@@ -154,7 +156,7 @@ class Chip:
             codons=(1 << self.codons.bit_length()) - 1,
             sum_bits=min(WORD, max(self.sum_bits + 1, widest_sum)),
             pool=(1 << largest_level.bit_length()) - 1,
-            state_words=_roomy_state(self.state_words),
+            state_words=_roomy_state(self.state_words, self.lanes * self.order),
             own_words=_a_quarter_more(self.own_words),
             sends=_a_quarter_more(self.sends),
             steps=max(16, _a_quarter_more(self.steps)),
@@ -334,7 +336,7 @@ def _a_quarter_more(depth: int) -> int:
     return depth + ceiling(depth, 4)
 
 
-def _roomy_state(words: int) -> int:
-    """A quarter more, or as little as an eighth more if that spares every tap a bit."""
-    named = 1 << address_bits(words + ceiling(words, 8))
-    return min(_a_quarter_more(words), named)
+def _roomy_state(words: int, ports: int) -> int:
+    """A quarter more, or down to an eighth if that spares every tap a bit, or `ports` are many."""
+    least = words + ceiling(words, 8)
+    return least if ports > _MANY_PORTS else min(_a_quarter_more(words), 1 << address_bits(least))
