@@ -15,7 +15,7 @@ from collections import Counter
 from functools import partial
 
 from benchmarks.page import table
-from checks.trials import large_trial, small_trial
+from checks.trials import large_trial, small_trial, with_tiny_macros
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import MeshDesign
 from codonmesh.flow.exploring.executors import executor
@@ -35,7 +35,9 @@ def attempt(tech, seed):
         trial = large_trial(seed, designs, learns) if designs > 1 else small_trial(seed, learns)
         style = "mesh" if isinstance(trial.designs[0], MeshDesign) else "direct"
         style = "learning " * learns + style
-        fault = trial.fault(simulator, tech and load_technology(tech))
+        # Real macros are too large for most trials' memories.
+        load = with_tiny_macros if seed % 2 else load_technology
+        fault = trial.fault(simulator, tech and load(tech))
         return f"{style} under {simulator}", trial.designs[0].summary, fault
     except Exception:
         return "crashed", "no result", traceback.format_exc()

@@ -5,12 +5,16 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from checks.memory_bench import memory_faults
+from checks.trials import Trial, with_tiny_macros
 from codonmesh.floorplan.cost.arrangement import Arrangement, Fold, RamBank, Use
 from codonmesh.floorplan.cost.macro_search import arrange
+from codonmesh.floorplan.cost.mesh_memories import arrangements
 from codonmesh.floorplan.cost.technology_file import load_technology
+from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.mesh.chip import Memory
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
@@ -23,6 +27,7 @@ from codonmesh.hdl.tools.liberty import read_liberty
 from codonmesh.hdl.tools.yosys import run_yosys
 from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
+from codonmesh.model.network import Level, Network
 from codonmesh.model.shape import Shape
 
 # Debian's qflow-tech-osu018.
@@ -136,6 +141,19 @@ def test_folded_and_gated_memories_equal_the_plain_ones_and_pass_the_linter(tmp_
         files = ["models.v", "codonmesh__clock_gate.v", f"codonmesh__{kind}.v"]
         lint = ["verilator", "--lint-only", "-Wall", "--top-module", f"codonmesh__{kind}", *files]
         subprocess.run([*lint, *(f"-G{k}={v}" for k, v in sizes.items())], cwd=tmp_path, check=True)
+
+
+def test_a_mesh_with_sliced_tables_and_folded_taps_equals_the_model():
+    tech, rng = with_tiny_macros("sg13g2"), np.random.default_rng(0)
+    network = Network(
+        20, [Level(rng.integers(20, size=(3, 8, 3)), rng.integers(16, size=(3, 8, 8)))]
+    )
+    design = fit(network, ChipOptions("1x1", 1), tech)
+    built = arrangements(design.chip, tech)
+    assert 1 < built["tables"].slices < design.chip.entries_per_row
+    assert built["taps"].fold.read_whole
+    inputs = rng.integers(2, size=(4, 20), dtype=np.uint8)
+    assert Trial(0, [design], [inputs], 0.2, 0.2).fault("icarus", tech) is None
 
 
 @pytest.mark.parametrize(("in_order", "wakes"), [(True, [32, 32, 32]), (False, [64, 96, 32])])
