@@ -2,8 +2,12 @@
 
 The parts of `parts_mm2` add up to the floorplan's rectangle. `buffers`, `spacing` and `halos` are
 the technology's allowances, and `gaps` is what packing leaves. `metal` is 0 if the wires fit above
-the cells. A memory is the whole macros and flip-flops that take least room; sky130 has no macro
-with two ports. The metal of a network is overstated if its numbering hides its locality.
+the cells. The metal of a network is overstated if its numbering hides its locality.
+
+Memories are the whole macros and flip-flops that make the chip's area × energy ** w least, where w
+is the technology's `energy_weight`. *Banks* divide their rows, and *slices* the columns of a table.
+*Folding* puts several rows into a word, so that one read serves several rows of taps. Each macro
+has a clock gate. The busiest lie nearest to a tile's middle. sky130 has no macro with two ports.
 
 Clocks are those of a long stream, without loading. They come from up to 256 of `--inputs`, or else
 from random bits or a shape's noisy patterns. Energy depends on the rows' order too. It counts the

@@ -126,7 +126,7 @@ def test_the_mesh_wins_past_the_crossover_and_not_just_before(with_time):
 
 
 @pytest.mark.parametrize(
-    ("tech", "sizes"), [("sky130", {}), ("sky130", {"cns": 10**5}), ("sg13g2", {"share": 32})]
+    ("tech", "sizes"), [("sky130", {}), ("sky130", {"cns": 10**5}), ("sg13g2", {"share": 16})]
 )
 def test_the_prices_on_each_side_of_the_crossover_bear_it_out(tech, sizes):
     crossover = price(Shape(**sizes), tech=tech).summary()["crossover"]["routed"]

@@ -69,6 +69,20 @@ def test_no_way_of_cutting_a_memory_into_banks_of_macros_is_smaller(name):
             assert built.footprint >= naive * (1 - 1e-9)
 
 
+@pytest.mark.parametrize("name", REAL)
+def test_each_energy_weight_gets_the_chip_that_suits_it(name):
+    tech, weights = load_technology(name), (0, 1.5, 10)
+    shape, hardware = Shape(1024, 256), ChipOptions("4x4", 12)
+    chips = [price(shape, hardware, tech=replace(tech, energy_weight=each)) for each in weights]
+    for weight, own in zip(weights, chips, strict=True):
+        assert own is min(chips, key=lambda chip: chip.total_mm2 * chip.energy_nj**weight)
+
+
+def test_the_taps_lie_nearer_to_the_logic_than_tables_that_give_fewer_bits():
+    wires = price(Shape(1024, 256), ChipOptions("4x4", 12), tech="sg13g2").floorplan.macro_wires
+    assert wires["taps"].mean < 0.75 * wires["tables"].mean
+
+
 @pytest.mark.parametrize(
     ("name", "memory", "macros"),
     [
