@@ -114,7 +114,8 @@ class _Catalogue:
         best = Arrangement(memory, tech, holds_address=holds_address)
         if tech.ram:
             return min(best, Arrangement(memory, tech, _by_formula(memory, tech.ram)), key=cost)
-        least, tried = cost(best), []
+        least = cost(best)
+        tried: list[tuple[float, int, int, Fold, _Stack]] = []
         for slices in self._slices(memory, use):
             width = memory.width // slices
             for fold in (

@@ -202,17 +202,18 @@ class Element(wiring.Component):
         m.d.comb += [ram.read.eq(valid[7]), ram.address.eq(position[packing:])]
         if self._slices > 1:
             m.d.comb += ram.slice.eq(position[packing - len(ram.slice) : packing])
-        columns = carry(m, position[:packing], valid[7:9], f"column{lane}") if packing else [0] * 3
+        columns = carry(m, position[:packing], valid[7:9], f"column{lane}") if packing else []
+        column = columns[2] if packing else 0
         if chip.learning:
-            return list(self._move(m, lane, ram, columns[2])[columns[2]])
+            return list(self._move(m, lane, ram, column)[column])
         if self._slices == 1:
-            return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][columns[2]])
+            return list(carry(m, ram.data, valid[8:9], f"entries{lane}")[1][column])
         # Each slice has a register of its own, so that only the one that was read is clocked.
         row, which, parts = ram.data.as_value(), columns[1][-len(ram.slice) :], []
         for number in range(self._slices):
             part = row.word_select(number, len(row) // self._slices)
             parts += carry(m, part, [valid[8] & (which == number)], f"entries{lane}_{number}")[1:]
-        return list(self._layouts.entries(Cat(parts))[columns[2]])
+        return list(self._layouts.entries(Cat(parts))[column])
 
     def _accumulate(self, m: Module, entries: list[Any]) -> None:
         """The last stage: the accumulators of this pass add their entries."""
