@@ -111,7 +111,8 @@ class Channels(NamedTuple):
         room = lower.area + upper.area
         if not upper.runs or 2 * room > self.width * (lower.height + upper.height):
             return math.inf, room
-        return max(run.footprint.group.traffic for run in (*lower.runs, *upper.runs)), room
+        traffic = [run.footprint.group.traffic for run in (*lower.runs, *upper.runs)]
+        return max(traffic) + min(traffic), room
 
     def stacked(self) -> Iterator[tuple[Pair, float, float]]:
         """Each pair, the y of its first copy, and the height of each copy."""
