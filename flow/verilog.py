@@ -141,7 +141,7 @@ def export_verilog(
         Chooses the testbench's vectors.
     tech
         As for `price`. The memories are then made of that technology's macros, and `syn/` has their
-        places, constraints and a script for Yosys.
+        places, constraints, a script for Yosys and any configuration for LibreLane.
     liberty
         As for `price`: Liberty files to take the cells from.
     dont_use

@@ -199,7 +199,7 @@ def _table(name: str, given: Any, defaults: dict[str, Any]) -> dict[str, Any]:
 
 def _constraints(given: Any) -> Constraints:
     keys = _table("constraints", given, _CONSTRAINTS_KEYS)
-    return Constraints(**keys | {"capacitance_unit": CAPACITANCE_UNITS[keys["capacitance_unit"]]})
+    return Constraints(keys["driver"], keys["load"], CAPACITANCE_UNITS[keys["capacitance_unit"]])
 
 
 def _librelane(given: Any) -> LibreLane:
@@ -327,4 +327,6 @@ def _checked_for_librelane(name: str, key: str, value: Any) -> Any:
     for text in value.values() if key == "lib" else [value]:
         if not isinstance(text, str) or not text:
             raise InputError(f"{name} must be text, not {text!r}")
+    if key == "pdk" and not _NAME.fullmatch(value.replace("-", "_")):
+        raise InputError(f"{name} must be a name of letters, digits, - and _, not {value!r}")
     return value

@@ -70,11 +70,11 @@ def handoff_section(rtl: Rtl, priced: Price) -> str:
         yosys=_DONT_USE_YOSYS,
         macros=real_macros(priced),
         librelane=has_configuration(priced) and priced.tech.librelane,
-        macro_inputs=_macro_inputs(priced),
+        macro_inputs=macro_inputs(priced),
     )
 
 
-def _macro_inputs(priced: Price) -> int:
+def macro_inputs(priced: Price) -> int:
     """The pins of all macros that logic drives, at each of which hold is checked."""
     return sum(
         priced.macros[macro.name] * macro.pin_width(pin)

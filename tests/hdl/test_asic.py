@@ -13,12 +13,15 @@ from checks.trials import Trial, with_tiny_macros
 from codonmesh.floorplan.cost.arrangement import Arrangement, Fold, RamBank, Use
 from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.mesh_memories import arrangements
+from codonmesh.floorplan.cost.technology import Constraints
 from codonmesh.floorplan.cost.technology_file import load_technology
 from codonmesh.floorplan.design import fit
 from codonmesh.floorplan.mesh.chip import Memory
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price
 from codonmesh.flow.verilog import export_verilog
+from codonmesh.hdl.asic.constraints import constraints
+from codonmesh.hdl.asic.handoff import handoff_files, handoff_section
 from codonmesh.hdl.asic.memories import stand_ins, with_macros
 from codonmesh.hdl.common.axis import Ports
 from codonmesh.hdl.common.clock_gate import gate_files
@@ -32,6 +35,7 @@ from codonmesh.model.shape import Shape
 
 # Debian's qflow-tech-osu018.
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
+PORTS_ONLY = Rtl("codonmesh", Ports(1, 1), {})
 OWN_TECHNOLOGY = """
 [cells]
 dff = 20
@@ -198,17 +202,74 @@ def places_in(folder):
 
 
 @pytest.mark.parametrize("port", ["stream", "axi-lite"])
-def test_every_memory_has_its_place_under_the_name_that_yosys_gives_it(tmp_path, port):
+def test_every_memory_has_its_place_and_power_under_the_name_that_yosys_gives_it(tmp_path, port):
     tech = load_technology("sg13g2")
     specks = tuple(replace(macro, width=1, height=1) for macro in tech.macros)
     tech = replace(tech, macros=specks, halo=0, energy_weight=0)
     hardware = ChipOptions("2x2", 2, port=port)
     area = export_verilog(Shape(16, 8), tmp_path, hardware, tech=tech).price
     assert all(item.arrangement.macros for item in area.memories)
-    read = ["read_verilog -lib syn/macros.v", "read_verilog rtl/*.v", "hierarchy -top codonmesh"]
-    kinds = instances(tmp_path, [*read, "proc"], "codonmesh")
-    placed = {name: macro for name, _, _, macro in places_in(tmp_path)}
-    assert {name: kind for name, kind in kinds.items() if kind.startswith("RM_")} == placed
+    settings = json.loads((tmp_path / "syn/librelane.json").read_bytes())
+    files = " ".join(path.replace("dir::", "syn/") for path in settings["VERILOG_FILES"])
+    read = ["verilog_defines -DUSE_POWER_PINS", "read_verilog -lib syn/macros.v"]
+    read += [f"read_verilog {files}", "hierarchy -top codonmesh", "proc"]
+    kinds = instances(tmp_path, read, "codonmesh")
+    built = {path: kind for path, kind in kinds.items() if kind.startswith("RM_")}
+    assert built == {path: macro for path, _, _, macro in places_in(tmp_path)}
+    assert built == {
+        p: kind for kind, each in settings["MACROS"].items() for p in each["instances"]
+    }
+
+    top = json.loads((tmp_path / "flat.json").read_bytes())["modules"]["codonmesh"]
+    hooks = [hook.split() for hook in settings["PDN_MACRO_CONNECTIONS"]]
+    supplies = {"VDD!": "VPWR", "VDDARRAY!": "VPWR", "VSS!": "VGND"}
+    left, bottom, right, upper = settings["CORE_AREA"]
+    for path, kind in built.items():
+        pins = top["cells"][path]["connections"]
+        assert all(pins[pin] == top["ports"][net]["bits"] for pin, net in supplies.items())
+        own = (hook for hook in hooks if re.fullmatch(hook[0], path))
+        assert {p: net for h in own for p, net in zip(h[3:], h[1:3], strict=True)} == supplies
+        x, y = settings["MACROS"][kind]["instances"][path]["location"]
+        assert left <= x < right and bottom <= y < upper
+    sheet = (tmp_path / "DATASHEET.md").read_text("utf-8")
+    assert f"librelane --pdk {settings['PDK']} syn/librelane.json" in sheet
+    driven = (
+        bits
+        for cell in map(top["cells"].get, built)
+        for pin, bits in cell["connections"].items()
+        if cell["port_directions"][pin] == "input" and re.search("(?i)^([AB]_)?(addr|din)$", pin)
+    )
+    stated = int(re.search(r"([\d,]+) inputs of the macros", sheet)[1].replace(",", ""))
+    # Beside its addresses and data, each has a few strobes and perhaps a mask.
+    assert 1 < stated / sum(map(len, driven)) < 2
+
+
+def test_a_technologys_words_stay_text_in_the_configuration(own_technology):
+    odd = 'a "b" \\ [c] $d {e'
+    table = f"""[librelane]\npdk = "own"\nsite = [1, 2]\npower_layer = "m2"
+        gds = '{odd}/{{macro}}.gds'\nlef = "a.lef"\nlib.'{odd}' = "a.lib"\n"""
+    own_technology.write_text(OWN_TECHNOLOGY + table)
+    files = handoff_files(PORTS_ONLY, price(Shape(16, 8), tech=own_technology))
+    macro = json.loads(files["syn/librelane.json"])["MACROS"]["own_100x6"]
+    assert macro["gds"] == [f"{odd}/own_100x6.gds"] and macro["lib"] == {odd: ["a.lib"]}
+
+
+@pytest.mark.parametrize("key", ["pdk", "power_layer", "strap_layer", "driver"])
+def test_a_name_that_goes_into_a_script_must_be_a_plain_one(own_technology, key):
+    tables = """[constraints]\ndriver = "driver"\n[librelane]\npdk = "pdk"\nsite = [1, 2]
+        power_layer = "power_layer"\nstrap_layer = "strap_layer"\ngds = "a"\nlef = "a"\nlib.a = "a"
+        """
+    own_technology.write_text(OWN_TECHNOLOGY + tables.replace(f'"{key}"', '"a [b]"'))
+    with pytest.raises(InputError, match=f"{key} must be a name"):
+        load_technology(own_technology)
+
+
+def test_a_technology_with_no_tables_for_a_flow_still_gets_constraints(own_technology):
+    priced = price(Shape(16, 8), tech=own_technology)
+    text = constraints(PORTS_ONLY, priced)
+    assert "set_input_transition" in text and "set_load 0.01 " in text
+    assert "syn/librelane.json" not in handoff_files(PORTS_ONLY, priced)
+    assert "librelane" not in handoff_section(PORTS_ONLY, priced).lower()
 
 
 def test_a_users_own_memory_is_not_replaced_by_macros(tmp_path):
@@ -282,7 +343,7 @@ def test_a_library_sets_the_unit_of_time_and_its_script_runs_in_the_systems_yosy
     period = re.search(
         r"(?s)units of 100ps.*set clk_period (\S+)", (folder / "syn/constraints.sdc").read_text()
     )
-    assert float(period[1]) == pytest.approx(10 * exported.price.period_ns, rel=0.005)
+    assert float(period[1]) == pytest.approx(10 * exported.price.period_slow_ns, rel=0.005)
     subprocess.run(["yosys", "-q", "syn/synth.ys"], cwd=folder, check=True)
     assert "DFFPOSX1" in (folder / "syn/netlist.v").read_text()
 
@@ -319,7 +380,7 @@ def test_opensta_takes_the_constraints_and_they_cover_every_port(tmp_path, hardw
     )
     command = ["sta", "-no_splash", "-exit", "check.tcl"]
     log = subprocess.check_output(command, cwd=tmp_path, text=True, stderr=subprocess.STDOUT)
-    period = exported.price.period_ns if liberty else 10
+    period = exported.price.period_slow_ns if liberty else 10
     # Any error or warning would stand before the period.
     assert float(log.partition("== SDC")[2]) == pytest.approx(period, rel=0.005)
 
@@ -328,4 +389,24 @@ def test_opensta_takes_the_constraints_and_they_cover_every_port(tmp_path, hardw
     first = re.search(r"^set\s+clk_period\s+(\S+)|-period\s+\S+", text, re.M)
     assert float(first[1]) == pytest.approx(period, rel=0.005)
     in_vivado = {"set", "expr", "create_clock", "set_input_delay", "set_output_delay"}
-    assert set(re.findall(r"(?:^|\[)(\w+)", text, re.M)) <= in_vivado | {"get_ports", "all_outputs"}
+    commands = set(re.findall(r"(?:^|\[)(\w+)", text, re.M))
+    assert liberty or commands <= in_vivado | {"get_ports", "all_outputs"}
+
+
+def test_ports_keep_their_part_of_the_slow_period_before_and_after_the_clock_tree(tmp_path):
+    tech = replace(load_technology("sg13g2"), constraints=Constraints("BUFX2", 6))
+    priced = price(Shape(16, 8), tech=tech)
+    (tmp_path / "c.sdc").write_text(constraints(PORTS_ONLY, priced))
+    (tmp_path / "n.v").write_text(
+        "module top(clk, rst, q); input clk, rst; output q; wire late;\n"
+        "BUFX2 tree (.A(clk), .Y(late)); DFFPOSX1 only (.CLK(late), .D(rst), .Q(q)); endmodule"
+    )
+    report = "report_checks -format end -digits 3 -group_count 2"
+    # A real tree, which takes as long as was estimated.
+    tree = "set_propagated_clock clk; set_assigned_delay -cell -from tree/A -to tree/Y $clk_latency"
+    read = f"read_liberty {OSU018}; read_verilog n.v; link_design top; source c.sdc"
+    (tmp_path / "check.tcl").write_text("\n".join([read, report, tree, report]))
+    log = subprocess.check_output(["sta", "-exit", "check.tcl"], cwd=tmp_path, text=True)
+    slacks = list(map(float, re.findall(r"(\S+) \(MET\)", log)))
+    # The flip-flop and the uncertainty take the rest.
+    assert slacks == pytest.approx([0.8 * priced.period_slow_ns - 0.3] * 4, abs=0.15)
