@@ -25,7 +25,10 @@ CHAPTERS = {
         "area_error closed_form_error clock_count_error "
         "period_and_energy_error lesson_energy macro_energy"
     ),
-    "Checks": "simulator_speed billion_connections table_coverage mutation soak macro_models",
+    "Checks": (
+        "simulator_speed billion_connections table_coverage mutation soak macro_models open_flow "
+        "plain_synthesis hold_repair"
+    ),
     "Time and memory": "first_run command_times large_jobs verilog_export size_limits",
 }
 NAMES = [name for names in CHAPTERS.values() for name in names.split()]
