@@ -18,7 +18,7 @@ from codonmesh.sim.simulators.interface import RESET_CLOCKS
 from .delays import NetFigures
 from .hosts import exchange
 from .netlist import LOW, Netlist
-from .simulation import GateSimulator, clock_tree, is_buffer
+from .simulation import GateSimulator, clock_tree, is_buffer, net_sources
 
 # More vectors than any design has under way.
 _FOLLOWING = 256
@@ -130,12 +130,7 @@ class Bench:
 
     def _macro_nets(self) -> np.ndarray:
         """Whether each net reaches a macro's pin, either way, through nothing but buffers."""
-        netlist, sources = self.netlist, np.arange(self.netlist.nets)
-        for kind, found in netlist.kinds.items():
-            if is_buffer(cell := self.cells[kind]):
-                sources[found.pins[cell.outputs[0]]] = found.pins[cell.inputs[0]]
-        while (sources != sources[sources]).any():
-            sources = sources[sources]
+        netlist, sources = self.netlist, net_sources(self.netlist, self.cells)
         macros = self.macros & netlist.kinds.keys()
         pins = [nets.ravel() for kind in macros for nets in netlist.kinds[kind].pins.values()]
         return np.isin(sources, sources[np.concatenate([[LOW], *pins])])

@@ -34,27 +34,40 @@ def is_buffer(cell: Cell) -> bool:
     return len(cell.inputs) == 1 and truth_table(cell.function or "0", cell.inputs) == 0b10
 
 
-def clock_nets(netlist: Netlist, gate: ClockGate | None) -> tuple[np.ndarray, ...]:
+def net_sources(netlist: Netlist, cells: Mapping[str, Cell]) -> np.ndarray:
+    """For each net, the one that it repeats through any number of buffers, or else itself."""
+    sources = np.arange(netlist.nets)
+    for kind, found in netlist.kinds.items():
+        if is_buffer(cell := cells[kind]):
+            sources[found.pins[cell.outputs[0]]] = found.pins[cell.inputs[0]]
+    while (sources != sources[sources]).any():
+        sources = sources[sources]
+    return sources
+
+
+def clock_nets(
+    netlist: Netlist, cells: Mapping[str, Cell], gate: ClockGate | None
+) -> tuple[np.ndarray, ...]:
     """The clock and the outputs of the clock gates, the net that enables each, and its input."""
     clock = netlist.inputs["clk"]
     more: list[np.ndarray] = [np.zeros(0, int)] * 3
     if gate and (found := netlist.kinds.get(gate.name)):
         more = [found.pins[pin][:, 0] for pin in (gate.gated, gate.enable, gate.clock)]
     elif gate and gate.cells.keys() & netlist.kinds.keys() == gate.cells.keys() != set():
-        # A built gate is an AND that reads a latch.
+        # A built gate is an AND that reads a latch, through buffers if they lie far apart.
         latch, both = (
             {net: netlist.kinds[name].pins[pin][:, 0] for pin, net in pins.items()}
             for name, pins in gate.cells.items()
         )
         (held,) = gate.inner_nets
-        ands = np.flatnonzero(np.isin(both[held], latch[held]))
+        ands = np.flatnonzero(np.isin(net_sources(netlist, cells)[both[held]], latch[held]))
         more = [both[net][ands] for net in (gate.gated, held, gate.clock)]
     return tuple(map(np.append, (clock, [HIGH], clock), more))
 
 
 def clock_tree(netlist: Netlist, cells: Mapping[str, Cell], gate: ClockGate | None) -> np.ndarray:
     """Rows as `clock_nets` gives columns, with the buffers too. Each follows that of its input."""
-    steps = [np.column_stack(clock_nets(netlist, gate))]
+    steps = [np.column_stack(clock_nets(netlist, cells, gate))]
     for kind, found in netlist.kinds.items():
         if is_buffer(cell := cells[kind]):
             output, source = (found.pins[pins[0]] for pins in (cell.outputs, cell.inputs))

@@ -13,7 +13,7 @@ import pytest
 
 from calibration.gate_level.measure import Bench, driver_without_sums
 from calibration.gate_level.netlist import synthesized_netlist
-from calibration.gate_level.simulation import GateSimulator
+from calibration.gate_level.simulation import GateSimulator, clock_tree
 from calibration.gate_level.timing import analyse
 from calibration.layout.die import die_of
 from calibration.layout.flow import lay_out
@@ -134,6 +134,16 @@ def test_a_gate_that_the_library_bans_is_built_from_a_latch_and_an_and(built, tm
     assert one.price.logic_mm2 > integrated.price.logic_mm2
     assert one.price.energy_nj > integrated.price.energy_nj
     assert passes_testbench(one, LOW_LATCH_MODEL)
+
+    # A layout puts a buffer between a latch and an AND that lie far apart.
+    latches, nets = kinds["LOW"], one.netlist.nets
+    new = nets + np.arange(len(latches.blocks))[:, None]
+    apart = {
+        "LOW": replace(latches, pins=latches.pins | {"Q": new}),
+        "CLKBUF1": replace(latches, pins={"A": new, "Y": latches.pins["Q"]}),
+    }
+    buffered = replace(one.netlist, kinds=kinds | apart, net_names=np.arange(nets + len(new)))
+    assert len(clock_tree(buffered, one.cells, one.price.tech.clock_gate)) == 1 + len(new)
 
 
 def passes_testbench(one, gate_model):
