@@ -48,7 +48,7 @@ class Workload:
 
     `shape` is what the network was built from, if anything. With no network, the shape is priced
     in closed form. `has_own_inputs` says that the user gave the inputs. A shape that `is_rough`
-    is only a point on a curve, and so gets a smaller sample of its tables.
+    is only a point on a curve, and so gets a smaller sample of its tables, and no spare rows.
     """
 
     shape: Shape | None

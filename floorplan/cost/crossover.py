@@ -84,8 +84,9 @@ class Family:
         """Direct wiring is slow to price. It is priced roughly, or if that leaves the winner in
         doubt, scaled from a true price at about this fan-in."""
         shape, tech = self.shape_at(fan_in), self.tech
-        mesh = MeshPrice.of_shape(Workload(shape), ChipOptions(), _for_area(tech))
-        direct = DirectPrice.of_shape(Workload(shape, is_rough=True), _DIRECT, tech)
+        rough = Workload(shape, is_rough=True)
+        mesh = MeshPrice.of_shape(rough, ChipOptions(), _for_area(tech))
+        direct = DirectPrice.of_shape(rough, _DIRECT, tech)
         each = 1e6 / shape.cns
         cells = _cells_mm2(direct)
         if 1 / _ROUGH < mesh.total_mm2 / cells < _ROUGH:

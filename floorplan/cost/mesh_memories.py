@@ -32,19 +32,20 @@ Arrangements = Mapping[str, Arrangement]
 
 
 class _Choice(NamedTuple):
-    """The memories that are `built` for a `weight`, and the chip's `area` and `energy`."""
+    """The memories `built` anew for a `weight`, and the chip's `area` and `energy`."""
 
     weight: float
     area: float
     energy: float
-    built: Arrangements
+    built: dict[str, Arrangement]
 
     @property
     def total(self) -> float:
         return self.area + self.weight * self.energy
 
 
-@lru_cache(256)
+# An exploration sizes all its chips before it prices any.
+@lru_cache(1 << 13)
 def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     memories = chip.lane_memories | chip.pn_memories | chip.host_memories
     counts = {n: chip.copies(n) * (1 if n in chip.host_memories else chip.pns) for n in memories}
@@ -58,28 +59,30 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     logic_area = cells * tech.placement_overhead
     flip_flops = chip.pns * cells_of("pn", blocks["pn"][1]).flip_flops
     logic_energy = flip_flops * _BUSY_LOGIC * tech.power.clock
+    reads = {name: counts[name] * rates[name] for name in memories}
 
     def area(found: Arrangements) -> float:
-        return logic_area + sum(counts[name] * built.footprint for name, built in found.items())
+        return sum(counts[name] * built.footprint for name, built in found.items())
 
     def energy(found: Arrangements) -> float:
-        return logic_energy + sum(counts[n] * rates[n] * b.read_energy for n, b in found.items())
+        return sum(reads[name] * built.read_energy for name, built in found.items())
 
-    least = _NEGLIGIBLE * energy(smallest)
-    busy = [n for n, built in smallest.items() if counts[n] * rates[n] * built.read_energy > least]
+    first = _Choice(0, logic_area + area(smallest), logic_energy + energy(smallest), {})
+    least = _NEGLIGIBLE * first.energy
+    busy = {n: built for n, built in smallest.items() if reads[n] * built.read_energy > least}
+    other_area, other_energy = first.area - area(busy), first.energy - energy(busy)
 
     def chosen(weight: float) -> _Choice:
-        found = smallest | {n: arrange(memories[n], tech, uses[n], weight * rates[n]) for n in busy}
-        return _Choice(weight, area(found), energy(found), found)
+        found = {n: arrange(memories[n], tech, uses[n], weight * rates[n]) for n in busy}
+        return _Choice(weight, other_area + area(found), other_energy + energy(found), found)
 
-    # As the die grows and its energy falls, energy is worth more than it was on the smallest.
-    worth = tech.energy_weight * area(smallest) / energy(smallest)
-    weights = [0, *(worth * 2 ** (step / 2) for step in range(_STEPS))]
-    return _one_for_each_size(_best(chosen, weights, tech.energy_weight))
+    return _one_for_each_size(smallest | _best(first, chosen, tech.energy_weight))
 
 
-def _best(chosen: Callable[[float], _Choice], weights: list[float], power: float) -> Arrangements:
-    """Of the choices for these rising `weights`, the one with least area × energy ** `power`.
+def _best(
+    first: _Choice, chosen: Callable[[float], _Choice], power: float
+) -> dict[str, Arrangement]:
+    """Of the `first` choice and those for some weights, that with least area × energy ** `power`.
 
     A choice has the least area + weight × energy, so no other lies below that line. Between two
     weights, then, none is better than the point at which their lines cross.
@@ -88,8 +91,10 @@ def _best(chosen: Callable[[float], _Choice], weights: list[float], power: float
     def cost(area: float, energy: float) -> float:
         return log(area) + power * log(energy)
 
-    last = len(weights) - 1
-    tried, gaps = {step: chosen(weights[step]) for step in (0, last)}, [(0, last)]
+    # As the die grows and its energy falls, energy is worth more than it was on the smallest.
+    worth = power * first.area / first.energy
+    weights = [0, *(worth * 2 ** (step / 2) for step in range(_STEPS))]
+    tried, gaps = {0: first, _STEPS: chosen(weights[-1])}, [(0, _STEPS)]
     for start, end in gaps:
         low, high = tried[start], tried[end]
         if end - start > 1 and high.energy < low.energy:
@@ -128,8 +133,10 @@ def _use(chip: Chip, name: str) -> Use:
 
 def _one_for_each_size(found: Arrangements) -> Arrangements:
     """The memory modules know a memory only by its size, so the first of a size decides."""
-    first: dict[Memory, Arrangement] = {}
-    sizes = {name: replace(b.slice, depth=max(2, b.memory.depth)) for name, b in found.items()}
+    first: dict[tuple[int, ...], Arrangement] = {}
+    sizes = {
+        n: (b.slice.width, max(2, b.slice.depth), b.slice.read_ports) for n, b in found.items()
+    }
     for name, built in found.items():
         other = first.setdefault(sizes[name], built)
         if other.holds_address and not built.holds_address:

@@ -69,7 +69,7 @@ class MeshPrice(Price):
             workload=workload,
             hardware=hardware,
             tech=tech,
-            chip=(chip := closed_form.chip(tech)),
+            chip=(chip := closed_form.chip(tech, workload.is_rough)),
             clocks_per_cycle=closed_form.clocks_per_cycle(chip),
             events=closed_form.events(),
             closed_form=closed_form,

@@ -89,9 +89,10 @@ class ClosedFormMesh:
         reached = math.prod(spans) - (4 - math.pi) * radius**2 * (2 * radius < side)
         return min(words, math.ceil(reached / patch**2))
 
-    def chip(self, tech: Technology) -> Chip:
-        """As `design.sized_chip`."""
-        return with_spare_rows(self._needs().with_headroom(self.shape.codons, self.shape.cns), tech)
+    def chip(self, tech: Technology, is_rough: bool = False) -> Chip:
+        """As `design.sized_chip`. One that `is_rough` lacks the spare rows, which cost nothing."""
+        chip = self._needs().with_headroom(self.shape.codons, self.shape.cns)
+        return chip if is_rough else with_spare_rows(chip, tech)
 
     def _needs(self) -> Chip:
         """The smallest chip that holds the shape."""
