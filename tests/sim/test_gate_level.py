@@ -29,7 +29,7 @@ from codonmesh.sim.stimulus import default_vectors
 
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 RECORDED = Path(__file__).with_name("gate_level.json")
-DRIFTED = f"the RTL has drifted: run python -m calibration energy, and update {RECORDED.name}"
+DRIFTED = "the RTL has drifted: recalibrate, as docs/architecture.md says"
 # The library has no clock gate, so it is given one, with about the figures of its latch.
 CLOCK_GATE = """lu_table_template (level) { variable_1 : related_pin_transition;
   index_1 ("0, 1"); }
