@@ -38,8 +38,8 @@ def fit_area(
 
 @app.command("period")
 def fit_period(pdk: Pdk):
-    """Fit period.json to OpenSTA."""
-    period.calibrate(pdk)
+    """Fit the wire length and the period in period.json to layouts, in about 30 CPU minutes."""
+    period.calibrate(list(period.samples(pdk)))
 
 
 @app.command("energy")
@@ -50,8 +50,7 @@ def fit_energy(pdk: Pdk):
 
 @app.command("lessons")
 def fit_lessons(pdk: Pdk):
-    """Fit what learning adds to the period and the energy, in about 3 CPU minutes."""
-    period.calibrate_learning(pdk)
+    """Fit what learning adds to the energy, in about 3 CPU minutes."""
     energy.calibrate_learning(pdk)
 
 

@@ -168,3 +168,44 @@ def fitted_designs():
         (drawn(2, 0.15, 8000), ChipOptions("1x1", 2)),
     ]
     return in_routed_technology(wired + meshes)
+
+
+def more_designs():
+    """Wires and period vary more from one small design to the next than energy does."""
+    lean = {"outputs": "class", "port": "plain"}
+    tree = DecisionTreeClassifier(max_depth=4, random_state=0)
+    return in_routed_technology(
+        [
+            (trained("iris", 1, luts=18), direct(**lean, latency=1)),
+            (trained("wine", 1, luts=12), direct(**lean, latency=1)),
+            (trained("wine", 1, luts=36), direct(**lean, features=5, latency=2)),
+            (trained("wine", 1, codons=12, order=3, bits=2), direct(**lean, latency=1)),
+            (trained("wine", 1, codons=20, order=4, bits=4), direct(**lean, latency=1)),
+            (trained("iris", 1, codons=24, order=5, bits=3), direct(**lean, latency=1)),
+            (trained("wine", 1, codons=10, order=4, bits=3), direct(features=10, port="axi-lite")),
+            (trained("digits", 1, codons=2, order=4, bits=3), direct(latency=4)),
+            (trained("digits", 1, codons=4, order=3, bits=2), direct(**lean, latency=1)),
+            (trained("digits", 1, luts=40), direct(**lean, latency=1)),
+            (trained("digits", 1, luts=50), direct(port="plain", latency=2)),
+            (memory(12, 6, 1, order=3, redundancy=1, bits=2, patterns=3), direct()),
+            (drawn(16), direct()),
+            (imported("wine", tree), direct(**lean, latency=1)),
+            (imported("wine", forest(3, 2)), direct(features=6, latency=3)),
+            (imported("iris", forest(5, 3)), direct(outputs="class", features=8, latency=4)),
+            (imported("iris", tree), direct(outputs="class")),
+        ]
+    )
+
+
+def large_designs():
+    """These show how wires grow. They are only placed, since routing would be slow."""
+    lean = {"outputs": "class", "port": "plain"}
+    return in_routed_technology(
+        [
+            (trained("digits", 1, codons=12, order=4, bits=4), direct(**lean, latency=1)),
+            (trained("digits", 1, luts=300), direct(**lean, latency=1)),
+            (trained("digits", 1, codons=16, order=5, bits=3), direct(outputs="class")),
+            (memory(32, 16, 1, order=2), direct()),
+            (drawn(22), direct()),
+        ]
+    )

@@ -4,7 +4,6 @@ Results are cached by the layout, the inputs and the method.
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,12 +56,6 @@ def measured_all(cases, pdk):
         yield title, priced, measured(priced, vectors, pdk)
         if priced.lesson:
             yield f"{title}, a lesson", priced.lesson, measured(priced.lesson, vectors, pdk)
-
-
-def without_long_wires(priced):
-    """The tools see no floorplan, so the model is set against them without it too."""
-    metal = replace(priced.tech.metal, capacitance=0)
-    return replace(priced, tech=replace(priced.tech, metal=metal))
 
 
 class Comparison(NamedTuple):

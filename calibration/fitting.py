@@ -1,16 +1,22 @@
-"""What the fits of the period and of the energy have in common."""
+"""What the fits of wire length, period and energy have in common."""
 
 import re
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import nnls
 
-from calibration.pdk import TECHNOLOGIES
 from codonmesh.hdl.mesh.instances import instance_paths
 
+# A kind of path or a part of the wires, and one of its terms.
+Key = tuple[str, str]
 # What a weight leans to where the designs say little, and how strongly.
-GUESS, PULL = 1.0, 0.015
+GUESS, PULL = 1.0, 0.02
+# These count no level of logic, so nothing can be guessed of them.
+_UNGUESSED = ("fixed", "input", "bus", "spread", "learning")
+_ROUNDS = 40
 
 
 def block_of(name, priced):
@@ -30,37 +36,42 @@ def is_in(block, wanted, priced):
     return block == wanted or (is_memory and block.startswith(wanted + "/"))
 
 
-class Fit:
-    """Weights of at least 0 by kind and term, and technologies' scales whose product is 1."""
+class Equation(NamedTuple):
+    """The greatest of some `sums` should be as `measured`. Its error counts in this `unit`.
 
-    def __init__(self, is_scaled=True):
-        self._columns, self._rows, self._is_scaled = {}, [], is_scaled
+    A sum is a part that is fixed, and what each of its terms adds at a weight of 1.
+    """
 
-    def row(self, kind_and_terms, unit, tech):
-        """Add a sum of weighted terms, in this `unit`."""
-        counts = defaultdict(float)
-        for kind, terms in kind_and_terms:
-            for term, count in terms.items():
-                counts[self._columns.setdefault((kind, term), len(self._columns))] += unit * count
-        self._rows.append((counts, TECHNOLOGIES.index(tech.name)))
+    sums: Sequence[tuple[float, Mapping[Key, float]]]
+    measured: float
+    unit: float
 
-    def solve(self, errors):
-        """`errors` gives the relative errors, from the values of all rows."""
-        matrix = np.zeros((len(self._rows), len(self._columns)))
-        for row, (counts, _) in zip(matrix, self._rows, strict=True):
-            row[list(counts)] = list(counts.values())
-        techs, count = [tech for _, tech in self._rows], len(self._columns)
+    def error(self, weights: Mapping[Key, float]) -> float:
+        """Relative to what was measured. A term that has no weight takes the guess."""
+        values = (
+            fixed + sum(size * weights.get(key, GUESS) for key, size in terms.items())
+            for fixed, terms in self.sums
+        )
+        return max(values) / self.measured - 1
 
-        def scales(found):
-            return np.exp((found[count:] - found[count:].mean()) * self._is_scaled)
 
-        def residuals(found):
-            leash = PULL * (found - GUESS)
-            return np.concatenate([errors(matrix @ found[:count] * scales(found)[techs]), leash])
+def fit(equations: Sequence[Equation]) -> dict[Key, float]:
+    """Weights of at least 0, for the least squares of the errors.
 
-        start = np.full(count + len(TECHNOLOGIES), GUESS)
-        found = least_squares(residuals, start, bounds=(0, np.inf)).x
-        weights = defaultdict(dict)
-        for (kind, term), weight in zip(self._columns, found.round(4).tolist(), strict=False):
-            weights[kind][term] = weight
-        return weights, scales(found)
+    Each round solves for the sums that were greatest in the last, and moves part of the way there.
+    """
+    sums = [each for equation in equations for each in equation.sums]
+    keys = sorted({key for _, terms in sums for key in terms})
+    fixed = np.array([each for each, _ in sums])
+    sizes = np.array([[terms.get(key, 0) for key in keys] for _, terms in sums], float)
+    spans = list(pairwise(np.cumsum([0, *(len(each.sums) for each in equations)])))
+    measured, units = np.array([equation[1:] for equation in equations]).T
+    weights = np.full(len(keys), GUESS)
+    pulls = np.array([PULL * (term not in _UNGUESSED) for _, term in keys])
+    for turn in range(_ROUNDS):
+        values = fixed + sizes @ weights
+        rows = [first + values[first:end].argmax() for first, end in spans]
+        system = np.vstack([sizes[rows] / units[:, None], np.diag(pulls)])
+        wanted = np.append((measured - fixed[rows]) / units, pulls * GUESS)
+        weights += (nnls(system, wanted)[0] - weights) / (1 + turn / 4)
+    return dict(zip(keys, weights.round(4).tolist(), strict=True))

@@ -2,22 +2,28 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from codonmesh.floorplan.cost.defects import Yield, plain_yield
 from codonmesh.floorplan.cost.direct_energy import direct_work
 from codonmesh.floorplan.cost.direct_logic import Tally, direct_terms
-from codonmesh.floorplan.cost.direct_period import PipelineLogic, control_path, pipeline_logic
+from codonmesh.floorplan.cost.direct_period import PipelineLogic, control_paths, pipeline_logic
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import Terms, prices_in
 from codonmesh.floorplan.cost.packing import Floorplan, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
-from codonmesh.floorplan.cost.port import direct_beat_bits, port_mm2, port_work
+from codonmesh.floorplan.cost.port import (
+    bus_words,
+    direct_beat_bits,
+    port_mm2,
+    port_region,
+    port_work,
+)
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.cost.wire_length import Region, region_of
+from codonmesh.floorplan.cost.wire_length import Region, region_of, together
 from codonmesh.floorplan.direct import stages
 from codonmesh.floorplan.direct.closed_form import in_closed_form
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -98,9 +104,16 @@ class DirectPrice(Price):
         for term, count in self.terms.items():
             part = {"table": "tables", "state": "state"}.get(term.split()[0], "logic")
             parts[part] += prices.area("direct", {term: count}) / 1e6
-        beat = direct_beat_bits(self.design or self.workload.nearest_shape)
-        parts["logic"] += port_mm2(self.hardware, self.tech, *beat)
+        parts["logic"] += port_mm2(self.hardware, self.tech, *self._beat_bits)
         return parts
+
+    @cached_property
+    def _beat_bits(self) -> tuple[int, int]:
+        return direct_beat_bits(self.design or self.workload.nearest_shape)
+
+    @property
+    def _is_streaming(self) -> bool:
+        return bool(self.design and self.design.streaming)
 
     @property
     def pitch(self) -> float:
@@ -109,29 +122,42 @@ class DirectPrice(Price):
 
     @cached_property
     def cell_region(self) -> Region:
-        return region_of("direct", self.terms, self.tech)
+        bridge = port_region(self.hardware, self.tech, *self._beat_bits)
+        return together([region_of("direct", self.terms, self.tech), bridge])
 
     def wire_terms(self) -> dict[str, Terms]:
         region, trees = self.cell_region, self.workload.wires.routed * self.workload.cns
+        # A stream's ends move to the die's edge, but a state that is fed back lies all over it.
+        ends = "ends of a stream" if self._is_streaming else "state"
         return {
-            "cells": {"direct": region.steps},
-            "taps": {"trees": trees * self.pitch},
-            "clock": {"flip-flops": region.clock_steps},
+            "cells": {"gates": region.gate_wire, "flip-flops": region.flip_flop_wire},
+            "taps": {"trees": trees * self.pitch * region.beyond_a_cluster},
+            "clock": {"flip-flops": region.flip_flop_wire},
+            "port": {ends: sum(self._beat_bits) * self.floorplan.width},
         }
 
     def paths(self) -> Iterable[LogicPath]:
-        yield from self.pipeline.paths(self.workload.wires.longest * self.pitch)
-        held = self.terms.registers / max(1, self.terms["stages"]) * (not self.tech.clock_gate)
-        if held or PORTS[self.hardware.port].has_back_pressure:
-            yield control_path(held + self.terms.get("queue bits", self.workload.cns))
+        # As the logic outgrows a cluster, the clock's skew grows, and so does each gate's wire.
+        spread = {"spread": self.cell_region.beyond_a_cluster}
+        return (replace(path, terms={**path.terms, **spread}) for path in self._logic_paths())
+
+    def _logic_paths(self) -> Iterable[LogicPath]:
+        port, stages = PORTS[self.hardware.port], self.terms["stages"]
+        longest_tap = self.workload.wires.longest * self.pitch
+        yield from self.pipeline.paths(longest_tap, self.cell_region.pins, not port.bridge)
+        held = self.terms.registers / max(1, stages) * (not self.tech.clock_gate)
+        if held or port.has_back_pressure:
+            held += self.terms.get("queue bits", self.workload.cns)
+            words = bus_words(self.design or self.workload.nearest_shape, self.hardware)
+            yield from control_paths(held, stages, words)
 
     def work(self) -> Iterable[Work]:
-        streaming, clocks = bool(self.design and self.design.streaming), self.clocks_per_vector
+        clocks = self.clocks_per_vector
         yield from direct_work(
             self.terms,
             self.pipeline,
             self.workload,
-            streaming=streaming,
+            streaming=self._is_streaming,
             clocks=clocks,
             tap_wire=1e3 * self.wire_parts_mm["taps"],
         )

@@ -15,12 +15,19 @@ from codonmesh.floorplan.cost.logic import Terms, learning_terms, prices_in
 from codonmesh.floorplan.cost.mesh_energy import mesh_work
 from codonmesh.floorplan.cost.mesh_memories import arrangements, blocks_in, read_rate
 from codonmesh.floorplan.cost.mesh_period import mesh_paths
+from codonmesh.floorplan.cost.mesh_wires import (
+    Regions,
+    link_bits,
+    mesh_regions,
+    mesh_wire_terms,
+    tree_bits,
+)
 from codonmesh.floorplan.cost.packing import Floorplan, MacroGroup, plan_die
 from codonmesh.floorplan.cost.period import LogicPath
 from codonmesh.floorplan.cost.port import port_mm2, port_work
 from codonmesh.floorplan.cost.price import Price
 from codonmesh.floorplan.cost.technology import Technology
-from codonmesh.floorplan.cost.wire_length import Region, region_of, together
+from codonmesh.floorplan.cost.wire_length import Region, together
 from codonmesh.floorplan.cost.wires import square_area
 from codonmesh.floorplan.design import MeshDesign, fit, sized_chip
 from codonmesh.floorplan.mesh.chip import BUILT_PNS, Chip, Memory
@@ -135,9 +142,7 @@ class MeshPrice(Price):
 
     @property
     def wires_mm2(self) -> float:
-        # A link runs each way with its valid and ready, and so does the tree beside it.
-        crossing = 2 * (self.chip.flit_bits + 2) + 2 * (self.chip.rank_bits + 4)
-        crossing += self.chip.tree_feed_bits + self.chip.tree_sum_bits
+        crossing = link_bits(self.chip) + tree_bits(self.chip)
         return self.chip.pns * square_area(2 * crossing, self.tech.metal) / 1e6
 
     @cached_property
@@ -206,21 +211,22 @@ class MeshPrice(Price):
         return math.sqrt(self.floorplan.tile_width * self.floorplan.tile_height)
 
     @cached_property
-    def cell_region(self) -> Region:
-        blocks = [(name, *each) for name, each in blocks_in(self.chip, self.tech).items()]
-        blocks += [("memory", item.count, item.arrangement.terms) for item in self.memories]
-        return together(
-            Region(*(count * size for size in region_of(name, terms, self.tech)))
-            for name, count, terms in blocks
-        )
+    def _regions(self) -> Regions:
+        return mesh_regions(self.chip, self.memories, self.hardware, self.tech)
 
-    def wire_terms(self) -> dict[str, Terms]:
-        region = self.cell_region
-        return {"cells": {"mesh": region.steps}, "clock": {"flip-flops": region.clock_steps}}
+    @cached_property
+    def cell_region(self) -> Region:
+        return together(region.times(count) for _, count, region in self._regions)
+
+    def wire_terms(self) -> Mapping[str, Terms]:
+        return mesh_wire_terms(self.chip, self.memories, self._regions, self.floorplan)
 
     def paths(self) -> Iterable[LogicPath]:
-        paths = mesh_paths(self.chip, self.memories, self.pitch)
-        return (replace(path, learns=bool(self.chip.learning)) for path in paths)
+        paths = mesh_paths(self.chip, self.memories, self.floorplan)
+        if not self.chip.learning:
+            return paths
+        # Learning adds choices, such as that of a row to read back or to move.
+        return (replace(path, terms={**path.terms, "learning": 1}) for path in paths)
 
     def work(self) -> Iterable[Work]:
         yield from mesh_work(

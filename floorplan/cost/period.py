@@ -1,7 +1,8 @@
 """The clock period: the longest of some paths that follow the RTL's structure.
 
-A path's *terms* count the levels of logic in it, and weights that were fitted to OpenSTA say how
-many typical gates each level takes. `python -m calibration period` writes the weights.
+A path's *terms* count the levels of logic in it. Weights that were fitted to OpenSTA's timing of
+layouts say how many typical gates each level takes, with its wires, its buffers and the clock's
+skew. `python -m calibration period` writes the weights.
 """
 
 import json
@@ -30,8 +31,8 @@ def weights() -> dict[str, Any]:
 class LogicPath:
     """Logic between two registers, with a long `wire` of this many µm. Its `kind` has its weights.
 
-    A path from a macro begins with that one's time of `access`. One `from_a_port` has only a
-    fraction of the period. One on a chip that `learns` is longer, by the choices that this adds.
+    A path from a macro begins with that one's time of `access`. One `from_a_port` has no flip-flop
+    at its start, and only a fraction of the period.
     """
 
     name: str
@@ -40,7 +41,6 @@ class LogicPath:
     wire: float = 0
     access: float = 0
     from_a_port: bool = False
-    learns: bool = False
 
     @property
     def stretch(self) -> float:
@@ -51,16 +51,14 @@ class LogicPath:
         """The ns that it takes beside its logic."""
         assert tech.timing
         per_micron = tech.metal.resistance * tech.metal.capacitance * 1e-6 * tech.timing.gate
-        return (self.access or tech.timing.flip_flop) + _REPEATED * math.sqrt(
-            per_micron
-        ) * self.wire
+        start = self.access or tech.timing.flip_flop * (not self.from_a_port)
+        return start + _REPEATED * math.sqrt(per_micron) * self.wire
 
     def period(self, tech: Technology) -> float:
         """The least that this path allows, in ns."""
         assert tech.timing
         each = weights()["paths"][self.kind]
         gates = sum(count * each[term] for term, count in self.terms.items())
-        gates += self.learns * weights()["paths"]["learning"]["fixed"]
         logic = gates * tech.timing.gate * tech.timing.scale
         return (self.fixed_delay(tech) + logic) * self.stretch
 

@@ -5,6 +5,7 @@ import numpy as np
 from codonmesh.floorplan.cost.energy import Work
 from codonmesh.floorplan.cost.logic import mix_area
 from codonmesh.floorplan.cost.technology import Technology
+from codonmesh.floorplan.cost.wire_length import Region, placed
 from codonmesh.floorplan.design import Design
 from codonmesh.floorplan.direct.comparators import plan_encoder
 from codonmesh.floorplan.direct.stages import DirectDesign
@@ -21,12 +22,18 @@ def port_mm2(
     hardware: ChipOptions, tech: Technology, in_bits: int = WORD, out_bits: int = WORD
 ) -> float:
     """For a core that reads `in_bits` of a beat and gives `out_bits`."""
+    return port_region(hardware, tech, in_bits, out_bits).area / tech.placement_overhead / 1e6
+
+
+def port_region(
+    hardware: ChipOptions, tech: Technology, in_bits: int = WORD, out_bits: int = WORD
+) -> Region:
     cells, gate = PORTS[hardware.port].cells(in_bits, out_bits), tech.clock_gate
     # Without a clock gate, a bit is held by a multiplexer.
     gates = {**cells.gates, "mux2": cells.gates.get("mux2", 0) + (0 if gate else cells.held_bits)}
-    area = (cells.flip_flops + cells.held_bits) * tech.cells["dff"]
-    area += mix_area(gates, tech.scaled_cells)
-    return (area + cells.held_words * (gate.area if gate else 0)) / 1e6
+    flip_flops = cells.flip_flops + cells.held_bits
+    area = flip_flops * tech.cells["dff"] + mix_area(gates, tech.scaled_cells)
+    return placed(gates, flip_flops, area + cells.held_words * (gate.area if gate else 0), tech)
 
 
 def direct_beat_bits(design: DirectDesign | Shape) -> tuple[int, int]:
@@ -55,6 +62,11 @@ def _words(design: Design | Shape, hardware: ChipOptions) -> tuple[int, int, int
     # On a mesh a command comes before the input words, and a status after the output words.
     writes, reads = (-(-each // WORD) + (not hardware.direct) for each in bits)
     return writes, reads, 2 if hardware.direct else writes + reads
+
+
+def bus_words(design: Design | Shape, hardware: ChipOptions) -> int:
+    """The words of a vector and its result that a bridge has addresses for, if there is one."""
+    return sum(_words(design, hardware)[:2]) * bool(PORTS[hardware.port].bridge)
 
 
 def port_clocks(design: Design | Shape, hardware: ChipOptions) -> int:

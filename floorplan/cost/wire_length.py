@@ -14,45 +14,72 @@ from codonmesh.floorplan.cost.technology import GATES, Technology
 
 WIRE_PARTS = {
     "cells": "between cells",
-    "taps": "taps",
+    "taps": "long taps",
     "links": "links",
     "macros": "to macros",
     "clock": "clock tree",
     "port": "port",
 }
 _INPUTS = {kind: len(set("ABCD") & set(gate.function)) for kind, gate in GATES.items()}
+# By Rent's rule the mean wire grows as this power of the pins, which are counted in thousands.
+_GROWTH = 0.3
+# It stops growing at about this many, where logic falls into clusters that only taps join.
+_CLUSTER_PINS = 20_000
 
 
 class Region(NamedTuple):
-    """Standard cells with this many input `pins` for signals, which take `area` once placed."""
+    """Gates with this many input `gate_pins`, and `flip_flops`. Areas are those once placed."""
 
-    pins: float
-    flip_flops: float
-    area: float
-
-    @property
-    def side(self) -> float:
-        return math.sqrt(self.area)
+    gate_pins: float = 0
+    gate_area: float = 0
+    flip_flops: float = 0
+    flip_flop_area: float = 0
 
     @property
-    def steps(self) -> float:
-        """The length of a wire from each pin to its neighbour, if all were evenly spread."""
-        return math.sqrt(self.pins * self.area)
+    def pins(self) -> float:
+        """The input pins for signals."""
+        return self.gate_pins + self.flip_flops
 
     @property
-    def clock_steps(self) -> float:
-        return math.sqrt(self.flip_flops * self.area)
+    def area(self) -> float:
+        return self.gate_area + self.flip_flop_area
+
+    @property
+    def beyond_a_cluster(self) -> float:
+        """The fraction of the gates that lie outside any one cluster."""
+        return self.gate_pins / (self.gate_pins + _CLUSTER_PINS)
+
+    @property
+    def gate_wire(self) -> float:
+        """A step from each gate's pin to its neighbour, stretched by Rent's rule."""
+        stretch = (self.beyond_a_cluster * _CLUSTER_PINS / 1000) ** _GROWTH
+        return math.sqrt(self.gate_pins * self.gate_area) * stretch
+
+    @property
+    def flip_flop_wire(self) -> float:
+        """A step across each flip-flop."""
+        return math.sqrt(self.flip_flops * self.flip_flop_area)
+
+    def times(self, count: float) -> "Region":
+        return Region(*(count * size for size in self))
+
+
+def placed(gates: Mapping[str, float], flip_flops: float, area: float, tech: Technology) -> Region:
+    """These `gates` by kind and `flip_flops`, whose cells have this `area` together."""
+    pins = sum(count * _INPUTS[kind] for kind, count in gates.items())
+    stored, overhead = flip_flops * tech.cells["dff"], tech.placement_overhead
+    sizes = pins, (area - stored) * overhead, flip_flops, stored * overhead
+    return Region(*(max(0, size) for size in sizes))
 
 
 def region_of(block: str, terms: Terms, tech: Technology) -> Region:
     cells, mix = cells_of(block, terms), calibration()["blocks"][block]["mix"]
-    pins = cells.gates * sum(mix[kind] * _INPUTS[kind] for kind in mix) + cells.flip_flops
-    area = prices_in(tech).area(block, terms) * tech.placement_overhead
-    return Region(max(0, pins), max(0, cells.flip_flops), max(0, area))
+    gates = {kind: cells.gates * count for kind, count in mix.items()}
+    return placed(gates, cells.flip_flops, prices_in(tech).area(block, terms), tech)
 
 
 def together(regions: Iterable[Region]) -> Region:
-    return Region(*map(sum, zip(Region(0, 0, 0), *regions, strict=True)))
+    return Region(*map(sum, zip(*regions, strict=True)))
 
 
 def lengths(parts: Mapping[str, Terms]) -> dict[str, float]:

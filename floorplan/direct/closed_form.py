@@ -92,8 +92,9 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     choosing = clocking.part(len(lookup) + adder.steps, pool.steps)
     tally.add(pool_terms(pool, choosing, varying), varying > 0)
     tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
-    tables = [table_step(sample.level, shape.bits, shape.codons * shape.order)] * len(lookup)
-    steps = with_taps([*tables, *adder_steps(adder), *pool_steps(pool)])
+    tables = [table_step(sample.level, shape.bits)] * len(lookup)
+    steps = [*tables, *adder_steps(adder, clocking.registered[len(tables) :])]
+    steps = with_taps(steps + pool_steps(pool, clocking.registered[len(steps) :]))
     steps = [LogicStep("state"), *steps, *[JOIN] * (len(depths) - len(steps))]
     return tally, PipelineLogic(steps, clocking.registered)
 
