@@ -172,13 +172,14 @@ def _holds_row(piece: Piece, fold: Fold) -> str:
 
 
 def _write_mask(piece: Piece, fold: Fold, macro: Macro) -> str:
-    """High for the bits of the row that is written."""
+    """High for the bits of the row that is written. It rests in reads, since its pins are dear."""
     rows = fold.rows_in(piece.low, piece.bits)
     lows = range(piece.low, piece.low + macro.bits, macro.masked_bits)
     if len(rows) == 1:
         return f"{{{len(lows)}{{1'b1}}}}"
     owners = groupby(min(low // fold.stride, rows[-1]) for low in reversed(lows))
-    return "{" + ", ".join(f"{{{len(list(n))}{{column[{row}]}}}}" for row, n in owners) + "}"
+    parts = (f"{{{len(list(n))}{{write && column[{row}]}}}}" for row, n in owners)
+    return "{" + ", ".join(parts) + "}"
 
 
 def _connections(piece: Piece, run: RowRange, built: Arrangement, clock: str) -> dict[str, str]:
