@@ -88,7 +88,7 @@ class _Catalogue:
         self._tech, self._macros, self._prices = tech, macros, prices_in(tech)
         self._least = min((macro.footprint(tech.halo) for macro in macros), default=math.inf)
         self._depths = sorted({macro.rows for macro in macros})
-        self._widths = sorted({macro.bits for macro in macros})
+        self._widths = tuple(sorted({macro.bits for macro in macros}))
         # A bank is chosen by the top bits of the address, so all but the last are a power of two.
         self.spans = sorted({1 << rows.bit_length() - 1 for rows in self._depths})
         # A last bank can also use the rows that a macro has beyond that.
@@ -97,8 +97,9 @@ class _Catalogue:
         self._masks = {m.masked_bits for m in macros if m.masked_bits and m.ports == 1}
         self.arrange = lru_cache(1 << 14)(self._arrange)
         self.full_banks = lru_cache(1 << 12)(self._full_banks)
-        self._bank = lru_cache(1 << 14)(self._best_bank)
-        self._covers = lru_cache(1 << 12)(self._best_covers)
+        self._bank = lru_cache(1 << 16)(self._best_bank)
+        self._covers = lru_cache(1 << 14)(self._best_covers)
+        self._of_each_width = lru_cache(1 << 12)(self._best_of_each_width)
 
     def _cells(self, terms: Terms) -> float:
         return self._prices.area("memory", terms) * self._tech.placement_overhead
@@ -135,8 +136,8 @@ class _Catalogue:
             found, banks = stack.best(stack.words)
             if found * slices * best.ports <= least + 1 and any(bank.macros for bank in banks):
                 built = Arrangement(memory, tech, banks, slices, fold)
-                if (cost(built), turn) < (least, first):
-                    least, first, best = cost(built), turn, built
+                if (key := (cost(built), turn)) < (least, first):
+                    (least, first), best = key, built
         return best
 
     def _slices(self, memory: Memory, use: Use | None) -> Iterator[int]:
@@ -189,32 +190,48 @@ class _Catalogue:
                 least, best = area + weight * energy, _Bank(area, energy, resting, macros, loose)
         return best
 
+    def _best_of_each_width(self, rows: int, mask: int, weight: float) -> list[tuple[Macro, float]]:
+        """Macros of at least so many rows, with their areas. They can write `mask` bits, if any."""
+        held = self._cells({"held bits": 1})
+        areas = {
+            macro: macro.footprint(self._tech.halo) + held * macro.bits * (not macro.holds)
+            for macro in self._macros
+            if macro.rows >= rows
+            and (not mask or (macro.masked_bits and mask % macro.masked_bits == 0))
+        }
+        cheapest_last = sorted(areas, key=lambda macro: -areas[macro] - weight * macro.read)
+        return list({macro.bits: (macro, areas[macro]) for macro in cheapest_last}.values())
+
     def _best_covers(self, rows: int, units: int, fold: Fold, weight: float) -> list[_Cover]:
         """For each number of a word's low units, the cheapest macros of at least so many rows.
 
         Only those for all the `units` may have bits to spare.
         """
-        held, common = self._cells({"held bits": 1}), math.gcd(fold.stride, self._unit)
-        areas = {
-            macro: macro.footprint(self._tech.halo) + held * macro.bits * (not macro.holds)
-            for macro in self._macros
-            if macro.rows >= rows
-            and (fold.rows == 1 or (macro.masked_bits and common % macro.masked_bits == 0))
-        }
-        cheapest_last = sorted(areas, key=lambda m: -areas[m] - weight * m.read / fold.rows)
-        of_each_width = {macro.bits: macro for macro in cheapest_last}.values()
+        mask = math.gcd(fold.stride, self._unit) * (fold.rows > 1)
+        choices = self._of_each_width(rows, mask, weight / fold.rows)
         covers: list[_Cover] = [_NO_MACROS, *[(math.inf, 0, ())] * units]
         costs = [0, *[math.inf] * units]
-        for start in range(units):
+        for start, steps in enumerate(_steps(fold, units, self._unit, self._widths)):
             area, energy, macros = covers[start]
-            for macro in of_each_width if area < math.inf else ():
-                end = min(units, start + macro.bits // self._unit)
-                more = macro.read * fold.reads(start * self._unit, macro.bits)
+            for macro, own in choices if area < math.inf else ():
+                end, reads = steps[macro.bits]
+                more = macro.read * reads
                 # Rounding must not decide between two orders of the same macros.
-                if (cost := costs[start] + areas[macro] + weight * more) < costs[end] - 1:
+                if (cost := costs[start] + own + weight * more) < costs[end] - 1:
                     costs[end] = cost
-                    covers[end] = area + areas[macro], energy + more, (*macros, macro)
+                    covers[end] = area + own, energy + more, (*macros, macro)
         return covers
+
+
+@lru_cache(1 << 10)
+def _steps(
+    fold: Fold, units: int, unit: int, widths: tuple[int, ...]
+) -> list[dict[int, tuple[int, float]]]:
+    """For a macro that begins at each unit of a word, by its width: its end, and its `reads`."""
+    return [
+        {bits: (min(units, at + bits // unit), fold.reads(at * unit, bits)) for bits in widths}
+        for at in range(units)
+    ]
 
 
 class _Stack:
