@@ -233,8 +233,8 @@ def table_logic(entries: np.ndarray, taps: np.ndarray, reachable: float = 1) -> 
         constants = ((clear < 2).astype(np.int8) + (set_ < 2))[chooses][first]
         sizes = _NODE_SIZES[constants[~np.isin(made, built, assume_unique=True)]]
         kinds = {_DEPTHS[min(depth, len(_DEPTHS)) - 1]: reachable, "unreachable": 1 - reachable}
-        for kind, fraction in kinds.items():
-            tally[f"table multiplexers, {kind}"] += fraction * float(sizes.sum())
+        for kind in filter(kinds.get, kinds):
+            tally[f"table multiplexers, {kind}"] += kinds[kind] * float(sizes.sum())
         built = np.union1d(built, made)
     counts = np.unique(trees[trees > 1], return_counts=True)[1]
     alike = float((counts * (counts - 1)).sum() / max(1, counts.sum() * (counts.sum() - 1)))

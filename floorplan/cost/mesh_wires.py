@@ -53,6 +53,8 @@ def mesh_wire_terms(
     to_logic = macros = 0.0
     for item in memories:
         way = plan.macro_wires.get(item.name, NO_WIRE).mean
+        # The banks of a memory share a tree for each pin.
+        way /= math.sqrt(max(1, item.arrangement.bank_count))
         for macro, count in item.arrangement.macros.items():
             pins = 2 * macro.bits + address_bits(macro.rows) + _CONTROL_PINS
             to_logic += item.count * count * pins * way

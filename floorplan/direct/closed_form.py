@@ -91,7 +91,8 @@ def _scaled_up(shape: Shape, hardware: ChipOptions, is_rough: bool) -> tuple[Tal
     tally.add(adder_logic(adder, operands, adding)[0], shape.cns * varying)
     choosing = clocking.part(len(lookup) + adder.steps, pool.steps)
     tally.add(pool_terms(pool, choosing, varying), varying > 0)
-    tally.add({"state registers": shape.cns} | feedback_terms(stages, shape.cns))
+    watched = shape.cns * varying
+    tally.add({"state registers": watched} | feedback_terms(stages, watched))
     tables = [table_step(sample.level, shape.bits)] * len(lookup)
     steps = [*tables, *adder_steps(adder, clocking.registered[len(tables) :])]
     steps = with_taps(steps + pool_steps(pool, clocking.registered[len(steps) :]))
