@@ -28,7 +28,7 @@ from codonmesh.model.metal import field_radius, wire_bound
 from codonmesh.model.network import Level, Network
 
 SIDE, ORDER = 8, 4
-FAN_INS, DRAWN_FAN_IN = (4, 8, 12, 16, 24, 32), 16
+FAN_INS, DRAWN_FAN_IN = (4, 8, 12, 16, 24, 32, 48), 16
 IMAGES = PAGE.parent / "images"
 _LINES = {
     "The paper's cube law": {"color": "black", "ls": ":", "zorder": 3},
