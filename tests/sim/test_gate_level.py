@@ -112,6 +112,7 @@ def test_period_and_energy_have_not_drifted_from_the_model(built, style):
     recorded = json.loads(RECORDED.read_text())[style]
     assert {"period_ns": period, "energy_nj": energy} == pytest.approx(recorded, rel=0.08), DRIFTED
     assert one.price.clocks_per_vector == pytest.approx(clocks, rel=0.05)
+    assert one.price.wire_mm == pytest.approx(one.layout.lengths.sum() / 1e3, rel=0.3)
     assert one.price.period_ns == pytest.approx(period, rel=0.2)
     assert one.price.energy_nj == pytest.approx(energy, rel=0.3)
 
