@@ -9,6 +9,10 @@ is the technology's `energy_weight`. *Banks* divide their rows, and *slices* the
 *Folding* puts several rows into a word, so that one read serves several rows of taps. Each macro
 has a clock gate. The busiest lie nearest to a tile's middle. sky130 has no macro with two ports.
 
+Wires between gates grow by Rent's rule up to a cluster of cells. The trees of taps count only as
+far as they leave such a cluster, so a small design has few long taps. The period is that of a
+layout which is mapped for area, and has buffers but no sizing for speed.
+
 Clocks are those of a long stream, without loading. They come from up to 256 of `--inputs`, or else
 from random bits or a shape's noisy patterns. Energy depends on the rows' order too. It counts the
 clock tree, the port, and every wire at its estimated length. It counts glitches, which grow with
