@@ -25,7 +25,11 @@ from codonmesh.flow.console import print_table
 Key = tuple[str, str, str]
 # What a weight leans to where the designs say little, and how strongly.
 GUESS, PULL = 1.0, 0.03
+# Flip-flops can be counted, so their weights are known better.
+CLOCK_PULL = 0.1
 TO_MACROS = "wires", "long", "macros"
+# No design that can be routed has enough of these to fit them, and a large one has little else.
+KNOWN = {("wires", "long", "taps"): energy.BUFFERED}
 
 
 class Equation(NamedTuple):
@@ -101,14 +105,16 @@ def fit(samples: Sequence[Sample], is_free: Callable[[Key], bool]) -> Weights:
         for kind, terms in kinds.items()
         for term, weight in terms.items()
         if not is_free((effect, kind, term))
-    }
-    free = list(dict.fromkeys(key for each in samples for key in each.whole.terms if is_free(key)))
+    } | KNOWN
+    keys = dict.fromkeys(key for each in samples for key in each.whole.terms)
+    free = [key for key in keys if is_free(key) and key not in KNOWN]
     rows = []
     for sample in samples:
         for terms, wanted in sample.equations:
             left = wanted - sum(pj * found.get(key, 0) for key, pj in terms.items())
             rows.append(np.array([*(terms.get(key, 0) for key in free), left]) / sample.cells)
-    leash = PULL * np.column_stack([np.eye(len(free)), np.full(len(free), GUESS)])
+    pulls = np.array([CLOCK_PULL if effect == "clocked" else PULL for effect, _, _ in free])
+    leash = np.column_stack([np.diag(pulls), GUESS * pulls])
     system = np.vstack([rows, leash])
     found |= zip(free, nnls(system[:, :-1], system[:, -1])[0].round(4).tolist(), strict=True)
     nested = defaultdict(lambda: defaultdict(lambda: defaultdict(lambda: GUESS)))

@@ -14,16 +14,17 @@ from codonmesh.floorplan.cost.logic import cells_of
 from codonmesh.floorplan.cost.period import weights
 from codonmesh.floorplan.workload import Workload
 
-# The terms of the area fall into these groups, by a word of their names.
+# The terms of the area fall into these groups, by a word of their names. Carry chains are among
+# the others: the wider a sum, the less of its chain a carry travels.
 _GROUPS = {
     word: group
     for group, words in {
         "tables": "table",
         "state": "state",
         "operands": "merged operand",
-        "partial sums": "counter pool",
-        "adders": "adders carries chain count top",
-        "choice of winners": "ranked compared chosen contestants candidates",
+        "partial sums": "counter",
+        "adders": "adders carries count",
+        "choice of winners": "pool ranked compared chosen contestants candidates",
         "encoder": "encoder",
     }.items()
     for word in words.split()

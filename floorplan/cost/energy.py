@@ -28,6 +28,8 @@ ENERGY_PARTS = {
 }
 # The pins that a typical gate drives.
 FAN_OUT = 2
+# A wire between cells takes this times the energy of its own charge, with the buffers on it.
+BUFFERED = 2
 # These terms count the clock pins that no gate shields.
 _ON_THE_TRUNK = ("flip-flops with no gate", "clock gates", "control")
 
@@ -81,7 +83,7 @@ class Costs(NamedTuple):
 
     @property
     def gate(self) -> float:
-        return self.bare_gate + FAN_OUT * self.pin_wire * self.wire
+        return self.bare_gate + FAN_OUT * self.pin_wire * self.wire * BUFFERED
 
     def clock_tree(self, works: Sequence[Work], pulses: float) -> Terms:
         """The pJ of each term, for this many `pulses` at flip-flops.

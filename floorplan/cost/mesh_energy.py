@@ -20,6 +20,8 @@ from codonmesh.model.learning.settings import DRAW_BITS
 _LINK_CHANGES = 0.4
 # What a bit of data takes at a pin that it may not pass, in changes of a gate's output.
 _PIN = 0.15
+# About as many of the host port's bits take part in any vector, however few its words.
+_HOST_BITS = 512
 _MEMORY_PARTS = {"tables": "tables", "taps": "taps", "shares": "taps", "state": "taps"}
 
 
@@ -113,7 +115,7 @@ def _block_events(
         "router": {"flit bits": (entering + events.hops) * chip.flit_bits},
         "row": {term: chip.height * count for term, count in tree(chip.width).items()},
         "host": {
-            "vectors": 1,
+            "vector bits": _HOST_BITS,
             "feed bits": events.feeds * chip.flit_bits,
             "output bits": events.output_words * WORD,
             "sum bits": sums,
