@@ -130,7 +130,8 @@ def draw_fan_in(axes: Axes, family: Family) -> None:
     spread = np.geomspace(family.least_fan_in, last, 28).round().astype(int).tolist()
     fan_ins = sorted({*spread, family.shape.fan_in, *filter(None, crossovers.values())})
     points = [family.at(fan_in) for fan_in in fan_ins]
-    axes.plot(fan_ins, [point.mesh for point in points], color=MESH, lw=2.2, label="Mesh")
+    label = "Mesh" + ", with its smallest memories" * family.tech.weighs_energy
+    axes.plot(fan_ins, [point.mesh for point in points], color=MESH, lw=2.2, label=label)
     for rule, colour, law in (("routed", DIRECT, "square"), ("paper", PAPER, "cube")):
         direct, metal = ([getattr(p, name)[rule] for p in points] for name in ("direct", "metal"))
         name = f"Direct, {RULES[rule]}"
