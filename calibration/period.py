@@ -50,6 +50,12 @@ def wire_equations(priced: Price, result: dict[str, Any]) -> Iterator[Equation]:
     yield equation(list(parts), whole)
     for part in USES if priced.chip else ["clock"]:
         yield equation([part], uses[USES[part]])
+    if crossbars := parts["cells"].get("crossbars"):
+        state = block_of("state", priced)
+        own = (each for block, each in result["wire"].items() if is_in(block, state, priced))
+        signals = sum(each.get("signal", 0) for each in own)
+        # It is little of a small mesh and most of a large one, so its own error counts.
+        yield Equation([(0, {("cells", "crossbars"): crossbars})], signals, signals)
 
 
 def measured_delay(path: LogicPath, priced: Price, paths: Mapping[str, float]) -> float | None:
@@ -75,6 +81,8 @@ def _owner(end: str, priced: Price) -> str:
     block, _, register = end.removeprefix("to ").partition(":")
     if register == "clock gate" or block.endswith("/macro"):
         return "gates"
+    if re.search(r"element\.(address|bit_)$", register):
+        return "state"
     for name in ("router", "row"):
         if is_in(block, block_of(name, priced), priced):
             return name

@@ -1,8 +1,10 @@
 """The paths that may be a mesh's longest."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from codonmesh.floorplan.cost.arrangement import PricedMemory
+from codonmesh.floorplan.cost.mesh_wires import crossbar_side
 from codonmesh.floorplan.cost.packing import Floorplan
 from codonmesh.floorplan.cost.period import LogicPath, levels
 from codonmesh.floorplan.mesh.chip import TREE_FAN, Chip
@@ -41,8 +43,12 @@ def mesh_paths(
         yield LogicPath("the tree", "row", terms, reach)
     sums = levels(chip.sum_bits) * (chip.classes > 1)
     yield LogicPath("the host port", "host", {"fixed": 1, "sum levels": sums})
-    # Memories of flip-flops are read sooner than their clock gates are enabled.
+    # Other memories of flip-flops are read sooner than their clock gates are enabled.
     for item in memories:
+        if side := crossbar_side(item):
+            # The wire that each of its gates drives grows with its side.
+            across = side / math.sqrt(plan.tile.tech.cells["dff"])
+            yield LogicPath("the reads of the state", "state", {"fixed": 1, "sides": across})
         if item.arrangement.macros:
             yield _macro_path(item, chip, plan.macro_wires[item.name].longest)
 

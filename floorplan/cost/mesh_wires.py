@@ -16,7 +16,7 @@ from codonmesh.floorplan.options import ChipOptions
 
 # Those of a macro beside its data and its address: the clock and the strobes.
 _CONTROL_PINS = 3
-# For each block and each memory: "logic" or "memories", how many there are, and one of them.
+# For each block and memory: "logic", "memories" or "crossbars", how many there are, and one.
 Regions = Sequence[tuple[str, int, Region]]
 
 
@@ -27,8 +27,20 @@ def mesh_regions(
     return [
         ("logic", 1, port_region(hardware, tech)),
         *(("logic", count, region_of(name, terms, tech)) for name, (count, terms) in blocks),
-        *(("memories", m.count, region_of("memory", m.arrangement.terms, tech)) for m in memories),
+        *((_kind(m), m.count, region_of("memory", m.arrangement.terms, tech)) for m in memories),
     ]
+
+
+def _kind(item: PricedMemory) -> str:
+    return "crossbars" if crossbar_side(item) else "memories"
+
+
+def crossbar_side(item: PricedMemory) -> float:
+    """The µm across a state of flip-flops, which has a port for each tap. Any other has 0."""
+    built = item.arrangement
+    if item.name != "state" or built.banks:
+        return 0
+    return math.sqrt(built.cell_area * built.tech.placement_overhead)
 
 
 def link_bits(chip: Chip) -> int:
@@ -47,9 +59,14 @@ def mesh_wire_terms(
     cells: dict[str, float] = defaultdict(float)
     clock: dict[str, float] = defaultdict(float)
     for kind, count, region in regions:
-        cells["gates of a mesh"] += count * region.gate_wire
+        if kind == "crossbars":
+            # Every bit meets every port, so no placement keeps their wires short.
+            cells[kind] += count * region.gate_pins * math.sqrt(region.area)
+        else:
+            cells["gates of a mesh"] += count * region.gate_wire
         cells["flip-flops"] += count * region.flip_flop_wire
-        clock[f"flip-flops of {kind}"] += count * region.flip_flop_wire
+        owner = "logic" if kind == "logic" else "memories"
+        clock[f"flip-flops of {owner}"] += count * region.flip_flop_wire
     to_logic = macros = 0.0
     for item in memories:
         way = plan.macro_wires.get(item.name, NO_WIRE).mean

@@ -77,3 +77,10 @@ def test_adders_that_share_a_clock_overlap_their_carries():
     many = AdderPlan((255,) * 30, 13)
     assert np.log2(30) < depth(many, False) < depth(many, True)
     assert depth(AdderPlan((1, 1), 2), True) == 1
+
+
+def test_a_state_with_many_read_ports_has_longer_wires():
+    few, many = (
+        price(Shape(512, 256), ChipOptions("1x1", lanes), tech="sg13g2") for lanes in (1, 16)
+    )
+    assert many.pin_wire_um > 1.5 * few.pin_wire_um
