@@ -70,7 +70,7 @@ def direct_terms(design: DirectDesign) -> Tally:
     return tally
 
 
-def feedback_terms(stages: int, watched: int) -> dict[str, float]:
+def feedback_terms(stages: int, watched: float) -> dict[str, float]:
     """What surrounds the datapath. `watched` bits are compared with those of the cycle before."""
     return {"stages": stages, "control registers": stages + 12, "fed-back bits": watched}
 
