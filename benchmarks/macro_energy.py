@@ -14,6 +14,8 @@ does. The four sizes below took 13.2, 27.1, 64.6 and 57.8 pJ. The formula is wit
 for reads and 9% for writes, and within 1% and 4% of an eighth macro that ran after the fit.
 """
 
+from collections.abc import Iterator
+
 from benchmarks.page import table
 from codonmesh.floorplan.cost.technology_file import load_technology
 
@@ -21,7 +23,7 @@ SIZES = ((256, 8), (256, 32), (512, 64), (1024, 32))
 MAKERS = {"sky130": "SRAM22 at 1.8 V, by the formula", "sg13g2": "IHP's at 1.2 V, quoted"}
 
 
-def figures():
+def figures() -> Iterator[str]:
     rows = []
     for tech, name in MAKERS.items():
         macros = (macro for macro in load_technology(tech).macros if macro.ports == 1)

@@ -176,6 +176,20 @@ def test_a_direct_stage_is_clocked_only_when_a_vector_reaches_it(classifier):
     assert stream.energy_nj < bus.energy_nj < 1.2 * stream.energy_nj + bridge_nj
 
 
+def test_fewer_registers_save_clock_pulses_and_cost_glitches(classifier):
+    lean = replace(DIRECT, outputs="class", port="plain")
+    piped, deep = (price(classifier, each) for each in (lean, replace(lean, latency=1)))
+    assert deep.energy_parts_nj["clock"] < piped.energy_parts_nj["clock"] / 10
+
+    def in_glitches(found):
+        calm = [replace(work, glitches={}) for work in found.work()]
+        pj = sum(dynamic_energy(calm, found.energy_costs, weights()).values())
+        return 1 - pj / 1e3 / found.energy_nj
+
+    # In gate-level runs of sums they take 2% to 11% when pipelined, and 43% to 62% in one clock.
+    assert 0.02 < in_glitches(piped) < 0.2 and 0.35 < in_glitches(deep) < 0.7
+
+
 def test_the_bus_slows_a_shape_as_it_does_the_built_design():
     shape, bus = Shape(256, 32), replace(DIRECT, port="axi-lite", latency=41)
     estimated, built = (price(shape, bus, build=build) for build in (False, True))

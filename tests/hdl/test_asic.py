@@ -170,15 +170,19 @@ def test_a_macros_clock_runs_only_for_the_reads_that_are_priced(tmp_path, in_ord
     rtl = Rtl("codonmesh", Ports(1, 1), MEMORY_FILES | gate_files(tech.clock_gate))
     clocks = [f"memory.size128x20.bank0_{number}.A_CLK" for number in range(3)]
     counters = "".join(f"always @(posedge {c}) n[{i}] = n[{i}] + 1; " for i, c in enumerate(clocks))
-    bench = f"""module bench; reg clk = 0, write = 1, read = 0; reg [6:0] row = 0; integer n [0:2];
+    # Its write mask rests too.
+    counters += "always @(memory.size128x20.bank0_0.A_BM) n[3] = n[3] + 1;"
+    bench = f"""module bench; reg clk = 0, write = 1, read = 0; reg [6:0] row = 0; integer n [0:3];
       codonmesh__ram #(20, 128, 7) memory (clk, write, row, 20'd0, read, ); {counters}
-      initial begin #1 clk = 1; #1 clk = 0; write = 0; n[0] = 0; n[1] = 0; n[2] = 0;
+      initial begin #1 clk = 1; #1 clk = 0; write = 0;
+        #1 n[0] = 0; n[1] = 0; n[2] = 0; n[3] = 0;
         repeat (256) begin read = !read; #1 clk = 1; #1 clk = 0; row = row + read; end
-        $display(n[0], n[1], n[2]); end endmodule"""
+        $display(n[0], n[1], n[2], n[3]); end endmodule"""
     text = "".join(with_macros(rtl, [built]).files.values()) + stand_ins(built.macros) + bench
     (tmp_path / "all.v").write_text(text)
     subprocess.run(["iverilog", "-s", "bench", "-o", "sim", "all.v"], cwd=tmp_path, check=True)
-    counted = subprocess.check_output(["vvp", "sim"], cwd=tmp_path, text=True).split()
+    *counted, masks = subprocess.check_output(["vvp", "sim"], cwd=tmp_path, text=True).split()
+    assert masks == "0"
     assert list(map(int, counted)) == wakes == [128 * each.reads for each in built.macro_uses]
 
 
