@@ -34,8 +34,8 @@ def small_run(tmp_path):
 def test_a_mismatch_exits_1(cli, tmp_path, monkeypatch):
     sound = export_folder.generate
 
-    def broken(design, name):
-        rtl = sound(design, name)
+    def broken(*arguments):
+        rtl = sound(*arguments)
         for name in rtl.files:
             if "__tile" in name:
                 rtl.files[name] = rtl.files[name].replace(" + ", " - ")
