@@ -131,6 +131,10 @@ def test_verilator_has_no_warning(export):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+# The maker's names, which Verilog can only write with an escape.
+IHP_SUPPLY_PINS = {r"\VDD!", r"\VDDARRAY!", r"\VSS!"}
+
+
 def test_every_file_says_what_it_is_and_every_name_is_plain(export):
     for path in export.glob("**/*.v"):
         text = path.read_text()
@@ -138,9 +142,11 @@ def test_every_file_says_what_it_is_and_every_name_is_plain(export):
         assert not re.match(r"// codonmesh\w*\n", text), path
         if path.parent.name == "syn" and path.name != "macros.v":
             continue  # Maps for Yosys, which have to name its cells.
-        assert not re.findall(r"\\\S+|\w\$\d+", re.sub(r"//.*", "", text)), path
+        odd_names = set(re.findall(r"\\\S+|\w\$\d+", re.sub(r"//.*", "", text)))
+        assert odd_names <= IHP_SUPPLY_PINS, path
         assert not re.findall(r"reg .*\bt\d+;", text), f"a register in {path} has no name"
-        assert set(re.findall(r"lint_off (\w+)", text)) <= {"TIMESCALEMOD", "DECLFILENAME"}
+        waivers = ["TIMESCALEMOD", "DECLFILENAME", *["LATCH"] * path.stem.endswith("clock_gate")]
+        assert set(re.findall(r"lint_off (\w+)", text)) <= set(waivers)
     top = (export / "rtl/codonmesh.v").read_text()
     ports = re.findall(r"^  (?:in|out)put .*?(\w+),?$", top, re.M)
     assert ports[:2] == ["clk", "rst"]
