@@ -5,11 +5,12 @@ clock rate and energy are estimated. The energy has the clock tree, glitches, al
 port, but no pads. The peers are quoted from their papers' abstracts: ULEEN, ConvCoTM
 (arXiv 2501.19347) and a gate network after layout (arXiv 2604.19334).
 
-The second table checks the chips in sg13g2, which no fit has seen. Each is placed on its estimated
-die, but not routed, then timed and run at gate level as for
-[the other estimates](#period-and-energy-error). The run takes 24 images, and so does the estimate
-beside it. Both price a macro's accesses by its maker's figures. The mesh is far slower than its
-estimate: its state has 42 read ports, and spreads over three channels between the macros.
+The second table checks the chips in sg13g2. Each is placed on its estimated die, but not routed,
+then timed and run at gate level as for [the other estimates](#period-and-energy-error). The run
+takes 24 images, and so does the estimate beside it. Both price a macro's accesses by its maker's
+figures. Neither chip is in any fit, but the model's term for the state's wires was made with this
+mesh in view. The mesh is far slower than its estimate: its state has 42 read ports and spreads over
+three channels between the macros, and this flow does not repair the overloaded gates there.
 """
 
 from collections.abc import Iterator
