@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from calibration.area import memory_alone
 from codonmesh.floorplan.cost.logic import calibration, prices_in
 from codonmesh.floorplan.cost.macro_search import arrange
 from codonmesh.floorplan.cost.mesh_memories import blocks_in
@@ -13,8 +14,8 @@ from codonmesh.floorplan.direct.stages import DirectDesign
 from codonmesh.floorplan.mesh.chip import Chip, Memory
 from codonmesh.floorplan.options import ChipOptions
 from codonmesh.flow.area import price, technology
+from codonmesh.hdl.asic.memories import with_macros
 from codonmesh.hdl.common.axis import Ports
-from codonmesh.hdl.common.ram import REGISTER_FILE_VERILOG
 from codonmesh.hdl.tools.synthesis import area_liberty, synthesize, with_liberty
 from codonmesh.hdl.verilog import Rtl, generate, mesh_rtl
 from codonmesh.model.errors import InputError
@@ -61,12 +62,9 @@ def test_a_circuit_that_can_be_counted_by_hand():
 @pytest.mark.parametrize(("depth", "ports"), [(4, 1), (16, 4)])
 def test_a_memory_of_flip_flops_is_priced_as_yosys_builds_it(depth, ports):
     memory = Memory(16, depth, ports)
-    sizes = f"WIDTH = 16, DEPTH = {depth}, ADDRESS = {memory.address_bits}, PORTS = {ports}"
-    verilog = REGISTER_FILE_VERILOG.replace("WIDTH = 1, DEPTH = 2, ADDRESS = 1, PORTS = 1", sizes)
-    verilog += "module top; (* keep *) codonmesh__register_file rows (); endmodule"
     built = arrange(memory, TECH)
     assert not built.macros
-    measured = synthesize(alone(verilog), TECH, "").cells_mm2 * 1e6
+    measured = synthesize(with_macros(memory_alone(memory), [built]), TECH, "").cells_mm2 * 1e6
     assert built.cell_area == pytest.approx(measured, rel=0.1)
 
 
