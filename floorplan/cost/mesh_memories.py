@@ -19,6 +19,8 @@ from codonmesh.floorplan.mesh.chip import Chip, Memory
 
 # A busy PN takes about this many times the energy of clocking all its flip-flops.
 _BUSY_LOGIC = 2
+# A die grows by at most this factor to the power of w, however much energy more would save.
+_MOST_GROWTH = 1.5
 # The number of weights that may be tried, each √2 times the last.
 _STEPS = 7
 # No weight is tried that can better the area × energy ** w by less than this fraction.
@@ -91,6 +93,11 @@ def _best(
     def cost(area: float, energy: float) -> float:
         return log(area) + power * log(energy)
 
+    def best() -> _Choice:
+        largest = first.area * _MOST_GROWTH**power
+        small_enough = (each for each in tried.values() if each.area <= largest)
+        return min(small_enough, key=lambda each: cost(each.area, each.energy))
+
     # As the die grows and its energy falls, energy is worth more than it was on the smallest.
     worth = power * first.area / first.energy
     weights = [0, *(worth * 2 ** (step / 2) for step in range(_STEPS))]
@@ -100,12 +107,12 @@ def _best(
         if end - start > 1 and high.energy < low.energy:
             energy = (high.total - low.total) / (high.weight - low.weight)
             energy = min(max(energy, high.energy), low.energy)
-            least = min(cost(each.area, each.energy) for each in tried.values())
+            least = cost(best().area, best().energy)
             if cost(low.total - low.weight * energy, energy) < least - _CLOSE_ENOUGH:
                 middle = (start + end) // 2
                 tried[middle] = chosen(weights[middle])
                 gaps += [(start, middle), (middle, end)]
-    return min(tried.values(), key=lambda each: cost(each.area, each.energy)).built
+    return best().built
 
 
 def read_rate(chip: Chip, name: str, memory: Memory) -> float:

@@ -75,7 +75,14 @@ def test_each_energy_weight_gets_the_chip_that_suits_it(name):
     shape, hardware = Shape(1024, 256), ChipOptions("4x4", 12)
     chips = [price(shape, hardware, tech=replace(tech, energy_weight=each)) for each in weights]
     for weight, own in zip(weights, chips, strict=True):
-        assert own is min(chips, key=lambda chip: chip.total_mm2 * chip.energy_nj**weight)
+        allowed = [chip for chip in chips if chip.total_mm2 <= chips[0].total_mm2 * 1.5**weight]
+        assert own is min(allowed, key=lambda chip: chip.total_mm2 * chip.energy_nj**weight)
+
+
+def test_saving_energy_adds_at_most_about_half_to_a_die():
+    tech, shape, hardware = load_technology("sg13g2"), Shape(256, 64), ChipOptions("2x2", 32)
+    smallest = price(shape, hardware, tech=replace(tech, energy_weight=0))
+    assert 1 < price(shape, hardware, tech=tech).total_mm2 / smallest.total_mm2 < 1.55
 
 
 def test_the_taps_lie_nearer_to_the_logic_than_tables_that_give_fewer_bits():
