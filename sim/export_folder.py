@@ -33,6 +33,7 @@ from codonmesh.model.support.folders import (
     edited_files,
     folder_lock,
     foreign_files,
+    was_written_as,
     write_folder,
     written_files,
 )
@@ -236,6 +237,12 @@ class ExportFolder:
             if placed_macros(cast(bytes, files.get(PLACES, b""))) != placed_macros(wrapped):
                 raise self._unsuited("this `tech` has other macros than those that it wraps")
             keep.append(STAND_INS)
+        gate = self._gate in keep and files.get(self._gate)
+        if gate and not was_written_as(self.path, self._gate, gate):
+            raise InputError(
+                f"{self.path / self._gate} is your own, but was made for another technology or "
+                "release; move it away or choose another folder"
+            )
         ours = {name: content for name, content in files.items() if name not in keep}
         changed = changed_files(self.path, ours)
         if any(name != REPORT and not name.startswith("tb/") for name in changed):

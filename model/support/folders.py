@@ -69,6 +69,11 @@ def edited_files(folder: PathLike) -> list[str]:
     return foreign_files(folder, written_files(folder))
 
 
+def was_written_as(folder: PathLike, name: str, content: Content) -> bool:
+    """Whether we last wrote this `content` there, whatever the file holds now."""
+    return digest_of(content) in _read_manifest(Path(folder)).get(name, ())
+
+
 def changed_files(folder: PathLike, files: Mapping[str, Content]) -> list[str]:
     """Those of `files` that are not in the folder already."""
     return [name for name in files if file_digest(Path(folder, name)) != digest_of(files[name])]

@@ -23,6 +23,17 @@ def test_a_later_export_keeps_the_users_files_and_says_what_it_outdates(cli, tmp
     assert {path: path.read_text() for path in tmp_path.glob("syn/*")} == dict.fromkeys(own, "mine")
 
 
+def test_an_edited_clock_gate_stays_but_not_in_another_technology(cli, tmp_path):
+    export = ("verilog", "--cns", 16, "--fan-in", 8, "--direct", "-o", tmp_path)
+    cli(*export, "--tech", "sg13g2")
+    gate = tmp_path / "rtl/codonmesh__clock_gate.v"
+    gate.write_text(edited := gate.read_text() + "// mine\n")
+    for _ in range(2):
+        assert "your own rtl/codonmesh__clock_gate.v" in cli(*export, "--tech", "sg13g2").out
+    assert "made for another technology" in cli(*export, "--tech", "sky130", status=2).err
+    assert gate.read_text() == edited and "sky130" not in (tmp_path / "DATASHEET.md").read_text()
+
+
 @pytest.mark.slow
 def test_a_users_whole_library_stays_and_its_banned_cells_are_still_left_out(tmp_path):
     (library := tmp_path / "a.lib").write_bytes(area_liberty(load_technology()))
