@@ -118,7 +118,9 @@ def draw_floorplan(axes: Axes, area: Price) -> None:
     axes.set_title("Floorplan" if tiles == 1 else f"One of {tiles:,} tiles")
     solid, pale = (Patch(color="#5b6470", alpha=alpha, lw=0) for alpha in (1, 0.5))
     handles = solid, Line2D([], [], color=_PINS, lw=2), pale
-    _legend_below(axes, handles=handles, labels=("Dark: macros", "Their pins", "Pale: cells"), ncols=3)
+    _legend_below(
+        axes, handles=handles, labels=("Dark: macros", "Their pins", "Pale: cells"), ncols=3
+    )
 
 
 def draw_fan_in(axes: Axes, family: Family) -> None:

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from amaranth.lib import data
 from numpy.typing import ArrayLike
 
 from codonmesh.floorplan.mesh.chip import WORD
 from codonmesh.model.support.threads import runs
+
+if TYPE_CHECKING:
+    from amaranth.lib import data
 
 # Text is made and read in blocks, since working on all of it takes several times its size.
 _BLOCK = 1 << 20
@@ -93,7 +95,7 @@ def chunks(bits: int) -> int:
     return -(-bits // WORD)
 
 
-def pack(layout: data.Layout, values: Mapping[Any, ArrayLike]) -> np.ndarray:
+def pack(layout: "data.Layout", values: Mapping[Any, ArrayLike]) -> np.ndarray:
     """Rows (..., chunks) of `layout`, from arrays for its fields, which broadcast. Others are 0."""
     arrays = {key: np.asarray(value) for key, value in values.items()}
     shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
@@ -108,7 +110,7 @@ def pack(layout: data.Layout, values: Mapping[Any, ArrayLike]) -> np.ndarray:
     return rows
 
 
-def unpack(layout: data.Layout, key: str, words: np.ndarray) -> np.ndarray:
+def unpack(layout: "data.Layout", key: str, words: np.ndarray) -> np.ndarray:
     """One field of a layout that fits a word."""
     return words >> layout[key].offset & (1 << layout[key].width) - 1
 

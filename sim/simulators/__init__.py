@@ -14,12 +14,14 @@ no word moves. A cluster that has no worker for 30 seconds ends it too.
 
 from dataclasses import dataclass
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from codonmesh.hdl.verilog import Rtl
 from codonmesh.model.errors import InputError
-from codonmesh.sim import ports
 from codonmesh.sim.simulators.interface import Simulator
-from codonmesh.sim.simulators.messages import naming_files
+
+# Every run of Icarus imports this package afresh, and has no use for the generator of RTL.
+if TYPE_CHECKING:
+    from codonmesh.hdl.verilog import Rtl
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,15 @@ def check_simulator(simulator: str | None) -> str:
 
 
 def build_simulator(
-    rtl: Rtl, simulator: str = SIMULATORS[0], waves: bool = False, *, tiled: bool = False
+    rtl: "Rtl", simulator: str = SIMULATORS[0], waves: bool = False, *, tiled: bool = False
 ) -> Simulator:
     """Compile the Verilog, or find it in the cache. With `waves`, it can run jobs with a `vcd`.
 
     `tiled` says that it is mostly copies of one tile. That changes only the speed.
     """
+    from codonmesh.sim import ports
+    from codonmesh.sim.simulators.messages import naming_files
+
     module = import_module(f"codonmesh.sim.simulators.{check_simulator(simulator)}")
     rtl = ports.adapter_of(rtl.ports).with_streams(rtl)
     with naming_files(rtl):
