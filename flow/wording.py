@@ -145,5 +145,5 @@ def crossover_facts(family: Family, *, with_time: bool = False) -> dict[str, str
         facts["  in area × time"] = crossover_words(family, "routed", with_time=True)
     facts["  by the paper"] = f"{paper}, if each connection had a wire of its own"
     if family.tech.weighs_energy:
-        facts["  for a mesh"] = "whose memories are chosen for area alone"
+        facts["  assuming"] = "that the mesh has its smallest memories"
     return facts

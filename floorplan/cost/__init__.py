@@ -22,7 +22,7 @@ SRAM22's energy is from SPICE, since its Liberty files give some reads less than
 A lesson is priced as one that moves all that it can: a class and its rival, or every CN of a
 memory. Tables keep their one port, so learning adds logic and wider entries, but no other macros.
 
-`--synth` flattens the design, gates its clocks and maps it for least area, each repeated module
-once. Without `--liberty` it uses the technology's thirteen cells. From a Liberty file, only plain
-gates, flip-flops and a clock gate are used, less those that are marked `dont_use`.
+`--synth` flattens the design, with its clock gates, and maps it for least area, each repeated
+module once. Without `--liberty` it uses the technology's thirteen cells. From a Liberty file, only
+plain gates, flip-flops and a clock gate are used, less those that are marked `dont_use`.
 """

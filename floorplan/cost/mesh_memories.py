@@ -19,6 +19,8 @@ from codonmesh.floorplan.mesh.chip import Chip, Memory
 
 # A busy PN takes about this many times the energy of clocking all its flip-flops.
 _BUSY_LOGIC = 2
+# Beside its lookups, an update spends about this many clocks on sums, winners and sending.
+_OTHER_CLOCKS = 32
 # A die grows by at most this factor to the power of w, however much energy more would save.
 _MOST_GROWTH = 1.5
 # The number of weights that may be tried, each √2 times the last.
@@ -60,7 +62,8 @@ def arrangements(chip: Chip, tech: Technology) -> Arrangements:
     cells = sum(count * prices.area(name, terms) for name, (count, terms) in blocks.items())
     logic_area = cells * tech.placement_overhead
     flip_flops = chip.pns * cells_of("pn", blocks["pn"][1]).flip_flops
-    logic_energy = flip_flops * _BUSY_LOGIC * tech.power.clock
+    clocks_per_lookup = 1 + _OTHER_CLOCKS / _lookups(chip)
+    logic_energy = clocks_per_lookup * flip_flops * _BUSY_LOGIC * tech.power.clock
     reads = {name: counts[name] * rates[name] for name in memories}
 
     def area(found: Arrangements) -> float:
@@ -117,8 +120,12 @@ def _best(
 
 def read_rate(chip: Chip, name: str, memory: Memory) -> float:
     """The reads in one clock of lookups. Most memories are walked once in an update."""
-    lookups = max(1, chip.table_entries >> chip.order)
-    return 1 if name in _READ_IN_EVERY_LOOKUP else min(1, memory.depth / lookups)
+    return 1 if name in _READ_IN_EVERY_LOOKUP else min(1, memory.depth / _lookups(chip))
+
+
+def _lookups(chip: Chip) -> int:
+    """Those of one lane in an update, if its tables are full."""
+    return max(1, chip.table_entries >> chip.order)
 
 
 def holds_taps(built: Arrangements) -> bool:

@@ -85,6 +85,15 @@ def test_saving_energy_adds_at_most_about_half_to_a_die():
     assert 1 < price(shape, hardware, tech=tech).total_mm2 / smallest.total_mm2 < 1.55
 
 
+def test_lanes_that_are_mostly_idle_get_no_larger_memories_for_nothing():
+    tech, hardware = load_technology("sg13g2"), ChipOptions("5x1", 32)
+    shape = Shape(17, 13, order=9, redundancy=4)
+    chosen, smallest = (
+        price(shape, hardware, tech=each) for each in (tech, replace(tech, energy_weight=0))
+    )
+    assert chosen.total_mm2 * chosen.energy_nj <= smallest.total_mm2 * smallest.energy_nj
+
+
 def test_the_taps_lie_nearer_to_the_logic_than_tables_that_give_fewer_bits():
     wires = price(Shape(1024, 256), ChipOptions("4x4", 12), tech="sg13g2").floorplan.macro_wires
     assert wires["taps"].mean < 0.75 * wires["tables"].mean

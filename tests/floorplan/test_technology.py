@@ -118,6 +118,15 @@ def test_a_wrong_list_of_macros_is_refused_with_the_key(tmp_path, old, new, mess
         load_technology(path)
 
 
+def test_a_clock_gate_whose_cells_leave_out_a_pin_is_refused(tmp_path):
+    gate = "[clock_gate]\nname = 'g'\narea = 9\nclock = 'C'\nenable = 'E'\ngated = 'G'\n"
+    (path := tmp_path / "tech.toml").write_text(
+        LEAST + gate + "cells.AND2 = { A = 'C', B = 'E', Y = 'gated' }"
+    )
+    with pytest.raises(InputError, match="joins no pin to G"):
+        load_technology(path)
+
+
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(InputError, match=r"sky13 is neither.*sky130"):
         load_technology("sky13")
