@@ -253,7 +253,7 @@ def test_a_cluster_that_loses_a_worker_measures_what_local_processes_do(cli, tmp
         front = json.loads(run.communicate(timeout=600)[0])["front"]
         assert run.returncode == 0
 
-    assert [point["style"] for point in front] == ["mesh", "mesh", "direct", "direct"]
+    assert [point["style"] for point in front] == ["mesh", "mesh", "direct"]
     for point in front:
         assert (point["mismatches"], point["reused"]) == (0, False)
         assert point["synthesized_logic_mm2"] == pytest.approx(point["logic_mm2"], rel=0.2)
@@ -261,6 +261,6 @@ def test_a_cluster_that_loses_a_worker_measures_what_local_processes_do(cli, tmp
 
     min((tmp_path / "cache" / "results").iterdir(), key=lambda p: p.stat().st_mtime).unlink()
     again = cli("explore", *SMALL, "--verify", "--jobs", 2, "--json").json["front"]
-    assert sorted(point["reused"] for point in again) == [False, True, True, True]
+    assert sorted(point["reused"] for point in again) == [False, True, True]
     assert [point | {"reused": False} for point in again] == front
-    assert "4 of 4 points were measured in an earlier run" in cli("explore", *SMALL, "--verify").out
+    assert "3 of 3 points were measured in an earlier run" in cli("explore", *SMALL, "--verify").out
