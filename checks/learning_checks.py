@@ -7,7 +7,15 @@ from itertools import product
 import numpy as np
 
 from checks import mesh_checks
-from checks.mesh_checks import all_of, drawn_designs, level, strewn, vector_check, vectors
+from checks.mesh_checks import (
+    all_of,
+    drawn_designs,
+    driver_of,
+    level,
+    strewn,
+    vector_check,
+    vectors,
+)
 from checks.timed_reset import cut_off
 from codonmesh.floorplan.design import fit, fit_placed
 from codonmesh.floorplan.mesh import timing
@@ -24,7 +32,6 @@ from codonmesh.model.evaluate import evaluate
 from codonmesh.model.learning.rule import learning_of, teach, with_tables
 from codonmesh.model.learning.settings import Learning
 from codonmesh.model.network import Level, Network
-from codonmesh.sim.driver import driver_for
 from codonmesh.sim.driver.lessons import (
     course,
     dump,
@@ -97,7 +104,7 @@ def _of_kind(rng, built, kind, size):
 
 
 def steps_check(design, steps, idle=0.0, stall=0.0, seed=0):
-    host = Host(driver_for(design), idle, stall, seed)
+    host = Host(driver_of(design), idle, stall, seed)
     return lambda simulator: run_steps(host.exchange(simulator), host.driver, steps).fault
 
 
@@ -110,7 +117,7 @@ def lessons(design, count, seed=0):
 
 def course_check(design, seed):
     """Lessons back to back, lessons among vectors that do not wait, and all that `sim` checks."""
-    driver, (rows, targets) = driver_for(design), lessons(design, 36, seed)
+    driver, (rows, targets) = driver_of(design), lessons(design, 36, seed)
     first = course(design, rows[:24], targets[:24])
     later = with_network(design, first.taught.network)
     second = course(later, rows[24:], targets[24:], driver.back_to_back or driver)
@@ -157,11 +164,11 @@ def misuse(design, other):
     for opcode, code in ((Opcode.BEGIN, Code.WRONG_CHIP), (Opcode.COMMIT, Code.NOT_LOADING)):
         steps += [refusal(opcode, code, command(opcode)), learn(Code.NOT_LOADED, lesson)]
         steps.append(resume(design))
-    steps += [*read_back(design), *learning_check(driver_for(design), rows)]
+    steps += [*read_back(design), *learning_check(driver_of(design), rows)]
     steps.append(refusal(Opcode.READ, Code.NOT_RUN, addressed(chip, Opcode.READ, pn, Target.SUMS)))
     # Part of an image is no image, though it has brought its identity.
-    image = driver_for(other).load[:-2]
-    steps.append(Step("the load", image, driver_for(other).load_answers[:-1]))
+    image = driver_of(other).load[:-2]
+    steps.append(Step("the load", image, driver_of(other).load_answers[:-1]))
     return steps + [again(Code.NOT_LOADED, resume(each).requests.data) for each in (design, other)]
 
 
@@ -172,7 +179,7 @@ def write(design, pn, target, copy, rows):
 
 def memory_test(design, pn, seed):
     """Every bit of every memory of a PN and of the host port holds a 0 and a 1 of its own."""
-    begin = Step("the answer to BEGIN", driver_for(design).load[:1], status(Opcode.BEGIN))
+    begin = Step("the answer to BEGIN", driver_of(design).load[:1], status(Opcode.BEGIN))
     steps = [begin]
     for inverted in (0, 1):
         rng, later = np.random.default_rng(seed), []
@@ -200,7 +207,7 @@ def memory_test(design, pn, seed):
 
 def dumped_sums(design):
     """The copies of the keys and of the totals, which WRITE fills alike, are each accumulator's."""
-    chip, driver, inputs = design.chip, driver_for(design), vectors(design.network, 1)
+    chip, driver, inputs = design.chip, driver_of(design), vectors(design.network, 1)
     result = evaluate(design.network, inputs)
     steps = [Step("a vector", driver.requests(inputs), driver.answers(result))]
     sums = np.append(result.sums, empty_sum(chip)) % (1 << chip.sum_bits)
@@ -213,7 +220,7 @@ def dumped_sums(design):
 
 def restoring(design):
     """What was saved goes back with the image, and the lessons go on as if it had never left."""
-    driver, (rows, targets) = driver_for(design), lessons(design, 12)
+    driver, (rows, targets) = driver_of(design), lessons(design, 12)
     learnt = with_network(design, teach(design.network, rows[:6], targets[:6]).network)
     to_write = Opcode.WRITE - Opcode.DUMP << 28
     saved = [
@@ -228,7 +235,7 @@ def restoring(design):
 
 
 def power_up_check(design, seed):
-    host, lesson = Host(driver_for(design), seed=seed), lesson_words(design, *lessons(design, 1))
+    host, lesson = Host(driver_of(design), seed=seed), lesson_words(design, *lessons(design, 1))
     words = [
         Words.packet(command(Opcode.RESUME), name) for name in (identity(design), 0, 2**32 - 1)
     ]
@@ -252,7 +259,7 @@ def eager(design):
 
 def reset_check(design):
     """A reset in each clock of two lessons leaves at most one part done, and the chip goes on."""
-    driver, (rows, targets) = driver_for(design), lessons(design, 13)
+    driver, (rows, targets) = driver_of(design), lessons(design, 13)
     states = [design.network]
     for number in range(3):
         states.append(teach(states[-1], rows[[number]], targets[[number]]).network)
@@ -302,12 +309,12 @@ def reset_check(design):
 
 def reset_in_load_check(design, other):
     """An image that a reset cuts off can be resumed only if its last row has arrived."""
-    driver, image = driver_for(other), driver_for(design).load
+    driver, image = driver_of(other), driver_of(design).load
     pn, rows = max(design.layout.nodes), np.arange(1, 4)
     last = write(design, pn, Target.BITS, 0, np.column_stack([rows, 0 * rows])).requests
     image = committed(image[:1], [image[1:-2], last])
     head, tail = image[: -len(last) - 2], image[-len(last) - 2 :]
-    loaded = Step("", head, driver_for(design).load_answers[:-1])
+    loaded = Step("", head, driver_of(design).load_answers[:-1])
     blank = write(design, pn, Target.BITS, 0, np.zeros(6))
     begin = Step("", image[:1], status(Opcode.BEGIN))
     arrived = Step("", dump(design, pn, Target.BITS, 0, 3), dumped(last.data[1:]))
@@ -337,7 +344,7 @@ def reset_in_load_check(design, other):
 
 def pace_check(design):
     """Lessons that all move entries come at the predicted pace, and show on the port `activity`."""
-    host, count = Host(driver_for(design)), 9
+    host, count = Host(driver_of(design)), 9
     step = course(design, *lessons(design, count)).step
     pace = lesson_clocks(design, Workload(None, design.network).activity)
     last = len(design.network.levels) - 1
@@ -372,7 +379,7 @@ def checks(built):
             for number, each in enumerate(drawn):
                 found[f"{kind} {number}, {seed}"] = course_check(each[seed], seed + number)
     for seed, kind in enumerate(kinds):
-        design, other = min(small[kind], key=lambda each: len(driver_for(each).load)), patterns[1]
+        design, other = min(small[kind], key=lambda each: len(driver_of(each).load)), patterns[1]
         found[f"misuse of {kind}"] = steps_check(design, misuse(design, other), stall=0.4 * seed)
         found[f"restoring {kind}"] = steps_check(small[kind][2], restoring(small[kind][2]))
         found[f"resets in {kind}"] = reset_check(eager(design))

@@ -7,7 +7,7 @@ built simulator, and gives None or what went wrong.
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -44,6 +44,8 @@ from codonmesh.sim.jobs import Host
 
 MESH, LANES = (3, 3), 2
 LEAST, MOST = -8, 7
+# A check asks for a design's driver many times, and each would make the load image again.
+driver_of = lru_cache(8)(driver_for)
 # What a chip with no network answers.
 OUT_OF_TURN = {
     Opcode.WRITE: Code.NOT_LOADING,
@@ -293,7 +295,7 @@ def at_rest(cns):
 
 def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
     """What `sim` checks: every word of every answer, and the counts of traffic and phases."""
-    inputs, host = vectors(design.network, count, seed), Host(driver_for(design), idle, stall, seed)
+    inputs, host = vectors(design.network, count, seed), Host(driver_of(design), idle, stall, seed)
     expected = evaluate(design.network, inputs)
     job, links = host.vector_job(inputs, expected.cycles), predict_traffic(design, inputs).links
     computing, passes = np.zeros(design.chip.pns, int), len(host.driver.passes)
@@ -320,7 +322,7 @@ def vector_check(design, count, idle=0.0, stall=0.0, seed=0):
 
 def pace_check(design):
     """Once a classifier of one level is under way, it answers at exactly the predicted pace."""
-    host, inputs = Host(driver_for(design).back_to_back), vectors(design.network, 16)
+    host, inputs = Host(driver_of(design).back_to_back), vectors(design.network, 16)
     job = host.vector_job(inputs, np.ones(1, int))
     pace = predicted_clocks(design, Workload(None, design.network).activity)
 
@@ -341,12 +343,12 @@ def refusal(opcode, code, *words):
 
 def good_run(design, seed=0):
     """One vector with all its READs, and its answers."""
-    driver, inputs = driver_for(design), vectors(design.network, 1, seed)
+    driver, inputs = driver_of(design), vectors(design.network, 1, seed)
     return driver.requests(inputs), driver.answers(evaluate(design.network, inputs))
 
 
 def good_load(design):
-    driver = driver_for(design)
+    driver = driver_of(design)
     return driver.load, driver.load_answers
 
 
@@ -413,7 +415,7 @@ def misuse(design, other):
 
 def bursts(design, other, seed, count=24):
     """Plain RUNs that overlap, and between them commands that must each wait for their turn."""
-    rng, driver = np.random.default_rng(seed), driver_for(design).back_to_back
+    rng, driver = np.random.default_rng(seed), driver_of(design).back_to_back
     script, levels = [good_load(design)], len(design.network.levels)
     for _ in range(count):
         inputs = rng.integers(2, size=(rng.integers(1, 8), design.network.inputs), dtype=np.uint8)
@@ -451,7 +453,7 @@ def reads_when_off(design):
 
 def every_vector(design):
     """All the vectors of a network with few inputs, back to back."""
-    driver, bits = driver_for(design).back_to_back, design.network.inputs
+    driver, bits = driver_of(design).back_to_back, design.network.inputs
     inputs = (np.arange(1 << bits)[:, None] >> np.arange(bits) & 1).astype(np.uint8)
     runs = driver.requests(inputs), driver.answers(evaluate(design.network, inputs))
     return [good_load(design), runs]
@@ -491,12 +493,12 @@ def unserved_accumulators_check(built):
         if unpack(ADDRESSED, "target", image.data[start, 0]) == Target.TABLES:
             image.data[start + 1 : stop].reshape(-1, len(stray))[:] |= stray
     image.data[-1] = checksum(image.data[1:-1, 0], image.last[1:-1])
-    return script_check(design, [(image, driver_for(design).load_answers), good_run(design)])
+    return script_check(design, [(image, driver_of(design).load_answers), good_run(design)])
 
 
 def script_check(design, script, idle=0.0, stall=0.0, seed=0):
     words, answers = map(Words.join, zip(*script, strict=True))
-    host = Host(driver_for(design), idle, stall, seed)
+    host = Host(driver_of(design), idle, stall, seed)
     job = host.job(words, len(answers), design.network.cycles, load=False)
 
     def check(simulator):
@@ -512,7 +514,7 @@ def script_check(design, script, idle=0.0, stall=0.0, seed=0):
 
 def update_check(design):
     """Every sum and bit after every update, as the diagnosis reads them."""
-    host, inputs = Host(driver_for(design), stall=0.3), vectors(design.network, 1)
+    host, inputs = Host(driver_of(design), stall=0.3), vectors(design.network, 1)
     return lambda simulator: first_wrong_update(host, simulator, inputs)
 
 
