@@ -14,5 +14,5 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: .ci/run
+      - run: PYTHON=python .ci/run
       - run: .ci/check-install python
