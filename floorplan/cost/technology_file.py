@@ -210,12 +210,12 @@ def _clock_gate(given: Any, dont_use: tuple[str, ...]) -> ClockGate | None:
     if given is None:
         return None
     gate = ClockGate(**_table("clock_gate", given, _CLOCK_GATE_KEYS))
-    nets = {net for pins in gate.cells.values() for net in pins.values()}
-    if gate.cells and (unused := {gate.clock, gate.enable, gate.gated} - nets):
-        raise InputError(f"clock_gate.cells joins no pin to {' or '.join(sorted(unused))}")
     for name in gate.library_cells:
         if any(fnmatchcase(name, pattern) for pattern in dont_use):
             raise InputError(f"the clock gate needs {name}, which cells.dont_use leaves out")
+    nets = {net for pins in gate.cells.values() for net in pins.values()}
+    if gate.cells and (unused := {gate.clock, gate.enable, gate.gated} - nets):
+        raise InputError(f"clock_gate.cells joins no pin to {' or '.join(sorted(unused))}")
     return gate
 
 

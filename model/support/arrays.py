@@ -83,6 +83,16 @@ def npz_mark(kind: str) -> bytes:
     return f"codonmesh {kind} file".encode()
 
 
+class _Member(zipfile.ZipInfo):
+    """Before 3.11.4, Python wrote another header, which would change a chip's SIGNATURE."""
+
+    def FileHeader(self, zip64: bool | None = None) -> bytes:
+        self.create_version = self.extract_version = 45
+        header = super().FileHeader(zip64)
+        # Version 4.5 is ZIP64, whose sizes stand in the extra field and not in these eight bytes.
+        return header[:18] + b"\xff" * 8 + header[26:]
+
+
 def npz_bytes(arrays: Mapping[str, ArrayLike], kind: str) -> bytes:
     """The contents of an `.npz` of this `kind`."""
     buffer = io.BytesIO()
@@ -90,7 +100,7 @@ def npz_bytes(arrays: Mapping[str, ArrayLike], kind: str) -> bytes:
         archive.comment = npz_mark(kind)
         for key, array in arrays.items():
             # A bare ZipInfo has a fixed date, so equal arrays give equal bytes.
-            with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w", force_zip64=True) as member:
+            with archive.open(_Member(f"{key}.npy"), "w", force_zip64=True) as member:
                 npy.write_array(member, np.asarray(array), allow_pickle=False)
     return buffer.getvalue()
 
