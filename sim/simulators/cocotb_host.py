@@ -1,5 +1,6 @@
 """The host's side of the AXI4-Stream ports in cocotb, and the test that Icarus runs for a job."""
 
+import gc
 import pickle
 import traceback
 from collections import Counter
@@ -110,6 +111,8 @@ async def _beat() -> None:
 @cocotb.test()
 async def run_job(dut: Any) -> None:
     """Both files are in a private scratch folder, and only pass between our own two processes."""
+    # What is imported lives until the exit, which would otherwise spend its time collecting it.
+    gc.freeze()
     try:
         Clock(dut.clk, 10, "ns").start(start_high=False)
         cocotb.start_soon(_beat())

@@ -56,8 +56,8 @@ def run_cocotb(folder: Path, top: str, module: str, log_level: str = "INFO") -> 
         "COCOTB_TEST_MODULES": module,
         "COCOTB_LOG_LEVEL": log_level,
         "GPI_LOG_LEVEL": log_level,
-        # By default cocotb recompiles every module that is imported, for the sake of its asserts.
-        "COCOTB_REWRITE_ASSERTION_FILES": f"{module.rpartition('.')[2]}.py",
+        # By default cocotb starts pytest and recompiles every module, for the sake of its asserts.
+        "COCOTB_REWRITE_ASSERTION_FILES": "",
         "PYGPI_PYTHON_BIN": sys.executable,
         "GPI_USERS": f"{find_libpython.find_libpython()};{config.pygpi_entry_point()}",
         "PYTHONPATH": os.pathsep.join(sys.path),
