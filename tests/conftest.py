@@ -11,6 +11,9 @@ from hypothesis import settings
 # Tests already run one per core, and their matrices are small.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("CODONMESH_CACHE", str(Path(__file__).parents[1] / ".pytest_cache/sim"))
+# Every build by Verilator compiles the same runtime library.
+os.environ.setdefault("OBJCACHE", "ccache")
+os.environ.setdefault("CCACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache/ccache"))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
